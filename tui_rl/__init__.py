@@ -1,0 +1,1 @@
+"""See how temporal-difference learning works."""

@@ -1,0 +1,28 @@
+"""The `tui-rl` command. Commands import what they need when they run, so `--help` is instant."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tui_rl.cli.arguments import parse
+from tui_rl.errors import BadInput
+from tui_rl.text import printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        module, function = arguments.handler.split(":")
+        status = getattr(import_module(f"tui_rl.cli.{module}"), function)(arguments)
+        sys.stdout.flush()
+    except BadInput as problem:
+        print("tui-rl:", "\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader has had enough. Python flushes stdout again on exit, so point it nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    return status or 0

@@ -1,0 +1,87 @@
+"""The commands and their options."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from tui_rl import values
+from tui_rl.errors import BadInput
+
+AGENTS = "sarsa, q-learning, expected-sarsa or n-step-sarsa"
+SETTINGS = {
+    "alpha": (values.SHARE, "learning rate α"),
+    "gamma": (values.SHARE, "discount γ"),
+    "epsilon": (values.SHARE, "chance ε of exploring"),
+    "n": (values.LOOKAHEAD, "steps that n-step SARSA looks ahead, or inf (default: 5)"),
+}
+EXAMPLES = """\
+examples:
+  tui-rl                                 watch SARSA learn ShortCut
+  tui-rl q-learning --world windy        another agent, in another world
+  tui-rl trace sarsa --steps 3           the same steps as JSON
+
+`tui-rl COMMAND --help` lists a command's options. In the app, ? lists the keys."""
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See `{self.prog} --help`.")
+
+    def number(self, option: str, allowed: values.Range, help: str, **more: Any) -> None:
+        self.add_argument(option, type=partial(allowed.read, option), help=help, **more)
+
+    def world_options(self) -> None:
+        self.add_argument(
+            "--world", default="shortcut", metavar="NAME", help="shortcut, windy, cliff or tiny"
+        )
+        self.add_argument("--wind", metavar="DIRECTION:CHANCE", help="such as down:0.5, or none")
+        self.number("--max-steps", values.MAX_STEPS, "cut each episode off here", metavar="K")
+
+    def run_options(self) -> None:
+        self.world_options()
+        for name, (allowed, meaning) in SETTINGS.items():
+            option = f"--{name}"
+            self.add_argument(option, type=_listed(option, allowed), metavar="X", help=meaning)
+        self.add_argument("--ties", help="random (default), or first, as argmax does")
+        self.number(
+            "--seed", values.SEED, "fixes all the luck (default: 0)", default=0, metavar="S"
+        )
+        self.number("--episodes", values.EPISODES, "how many to learn for", metavar="E")
+
+    def one_agent(self) -> None:
+        self.add_argument("agent", nargs="?", default="sarsa", metavar="AGENT", help=AGENTS)
+        self.run_options()
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = Parser(
+        prog="tui-rl",
+        description="See how temporal-difference learning works.",
+        epilog=EXAMPLES,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_const", const="about:version", dest="handler")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> Parser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=handler)
+        return added
+
+    watch = command("watch", "screens:watch", "watch one agent learn (the default)")
+    watch.one_agent()
+    watch.add_argument("--paused", action="store_true", help="open without playing")
+
+    trace = command("trace", "trace:trace", "print steps as JSON Lines")
+    trace.one_agent()
+    trace.number("--steps", values.STEP, "how many to print", required=True, metavar="K")
+    trace.number("--from", values.FIRST_STEP, "the first one", dest="first", default=1, metavar="T")
+
+    if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
+        argv = ["watch", *argv]
+    return parser.parse_args(argv)
+
+
+def _listed(option: str, allowed: values.Range) -> Callable[[str], list[float]]:
+    return lambda text: [allowed.read(option, part) for part in text.split(",")]

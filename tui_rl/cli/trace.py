@@ -1,0 +1,43 @@
+"""`tui-rl trace`: steps as JSON Lines."""
+
+import json
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tui_rl.cli.options import settings_of, world_of
+from tui_rl.runs.simulation import Simulation
+from tui_rl.td import engine
+from tui_rl.td.log import Log
+from tui_rl.td.specs import read_agent
+
+_LEADING = ("step", "episode", "state", "action", "reward", "next_state", "next_action")
+_FLAGS = ("explored", "terminated", "truncated")
+_TARGETS = ("sarsa_target", "max_target", "expected_target")
+_UPDATE = ("state", "action", "old", "target", "new")
+
+
+def trace(arguments: Namespace) -> None:
+    world = world_of(arguments)
+    run = Simulation(
+        world, read_agent(arguments.agent, world, settings_of(arguments)), arguments.seed
+    )
+    after = arguments.first - 1
+    engine.prepare_for(after + arguments.steps)
+    for log in run.logs(after, after + arguments.steps):
+        if isinstance(log, Log):
+            sys.stdout.writelines(_lines(log))
+
+
+def _lines(log: Log) -> Iterator[str]:
+    updates = defaultdict(list)
+    for step, *update in log.updates[["step", *_UPDATE]].tolist():
+        updates[step].append(dict(zip(_UPDATE, update, strict=True)))
+    for *plain, sarsa, best, expected in log.steps[[*_LEADING, *_FLAGS, *_TARGETS]].tolist():
+        line = dict(zip(_LEADING + _FLAGS, plain, strict=True))
+        if line["terminated"]:
+            line["next_action"] = None
+        line["targets"] = {"sarsa": sarsa, "max": best, "expected": expected}
+        line["updates"] = updates.get(line["step"], [])
+        yield json.dumps(line) + "\n"

@@ -1,0 +1,114 @@
+"""Lines of styled text, and boxes round them. Nothing here reads markup: text stays text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from rich.cells import cached_cell_len, set_cell_size
+from rich.segment import Segment
+
+from tui_rl.paint.palette import Palette, Pen
+
+Line: TypeAlias = list[Segment]
+text_width = cached_cell_len
+
+
+def width_of(line: Line) -> int:
+    return sum([text_width(segment[0]) for segment in line])
+
+
+def clipped(line: Line, width: int) -> Line:
+    if width_of(line) <= width:
+        return line
+    kept: Line = []
+    for segment in line:
+        if text_width(segment.text) >= width:
+            cut = set_cell_size(segment.text, max(0, width - 1)) + "…" * (width > 0)
+            return [*kept, Segment(cut, segment.style)]
+        kept.append(segment)
+        width -= text_width(segment.text)
+    return kept
+
+
+def fitted(ink: Palette, line: Line, width: int) -> Line:
+    spare = width - width_of(line)
+    return clipped(line, width) if spare <= 0 else [*line, ink.text(" " * spare)]
+
+
+def centred(ink: Palette, line: Line, width: int) -> Line:
+    return [ink.text(" " * max(0, (width - width_of(line)) // 2)), *line]
+
+
+def spread(left: Line, right: Line, width: int, filler: Pen, fill: str = " ") -> Line:
+    """`left` and `right` at the two ends. If both do not fit, `right` gives way."""
+    if width_of(left) + width_of(right) > width:
+        left, right = clipped(left, width), []
+    return [*left, filler(fill * (width - width_of(left) - width_of(right))), *right]
+
+
+def first_fit(width: int, *choices: Line) -> Line:
+    """The first wording that fits, or else the last."""
+    return next((line for line in choices if width_of(line) <= width), choices[-1])
+
+
+def joined(separator: Segment, parts: Iterable[Line]) -> Line:
+    return [segment for part in parts for segment in (separator, *part)][1:]
+
+
+def wrapped(line: Line, width: int) -> list[Line]:
+    """Broken at spaces."""
+    lines: list[Line] = [[]]
+    used = 0
+    for segment in line:
+        for index, word in enumerate(segment.text.split(" ")):
+            gap = " " * (index > 0)
+            if used and gap and used + 1 + text_width(word) > width - 1:
+                lines.append([])
+                used, gap = 0, ""
+            last = lines[-1]
+            before = last.pop().text if last and last[-1].style == segment.style else ""
+            last.append(Segment(before + gap + word, segment.style))
+            used += len(gap) + text_width(word)
+    return lines
+
+
+def runs(texts: Sequence[str], pens: Sequence[Pen]) -> Line:
+    """Neighbouring pieces that share a pen become one segment."""
+    line, begun = [], 0
+    for index in range(1, len(pens) + 1):
+        if index == len(pens) or pens[index] is not pens[begun]:
+            line.append(pens[begun]("".join(texts[begun:index])))
+            begun = index
+    return line
+
+
+@dataclass
+class Panel:
+    """A pane's content, and the captions set into its frame."""
+
+    lines: list[Line]
+    title: Line = field(default_factory=list)
+    corner: Line = field(default_factory=list)  # top right
+    footer: Line = field(default_factory=list)
+    footnote: Line = field(default_factory=list)  # bottom right
+    frame: Pen | None = None
+
+    def framed(self, ink: Palette, width: int, height: int) -> list[Line]:
+        pen = self.frame or ink.frame
+        side, inner = pen("│"), width - 2
+        body = (self.lines + [[]] * height)[: height - 2]
+        return [
+            _edge(ink, pen, "╭╮", self.title, self.corner, width),
+            *([side, *fitted(ink, line, inner), side] for line in body),
+            _edge(ink, pen, "╰╯", self.footer, self.footnote, width),
+        ]
+
+
+def _edge(ink: Palette, pen: Pen, corners: str, left: Line, right: Line, width: int) -> Line:
+    gap = ink.text(" ")
+    left = [gap, *clipped(left, width - 4), gap] if left else []
+    right = [gap, *right, gap] if right else []
+    if left and width_of(left) + width_of(right) < width - 3:
+        left = [pen("─"), *left]
+        right = [*right, pen("─")] if right else []
+    return [pen(corners[0]), *spread(left, right, width - 2, pen, "─"), pen(corners[1])]

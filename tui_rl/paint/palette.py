@@ -1,0 +1,130 @@
+"""Every colour, by its role, for each theme and each depth of terminal."""
+
+from functools import cache, lru_cache
+
+from rich.color import Color, blend_rgb
+from rich.segment import Segment
+from rich.style import Style
+
+from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
+
+# role: (dark theme, light theme, 16 colours on dark, 16 colours on light)
+ROLES = {
+    "page": ("#10141c", "#fbfaf7", "black", "bright_white"),
+    "bar": ("#1c2330", "#e9e7e1", "black", "bright_white"),
+    "text": ("#dde3ee", "#1f2530", "bright_white", "black"),
+    "dim": ("#94a0b5", "#5b6472", "white", "bright_black"),
+    "faint": ("#5d6980", "#959ba6", "bright_black", "bright_black"),
+    "frame": ("#39445a", "#c3c5c9", "bright_black", "white"),
+    "accent": ("#8ab4ff", "#2456c4", "bright_blue", "blue"),
+    "warn": ("#ff7a85", "#c21f33", "bright_red", "red"),
+    "good": ("#5fdc96", "#13753f", "bright_green", "green"),
+    "white": ("#ffffff", "#ffffff", "bright_white", "bright_white"),
+    "start": ("#2f66d8", "#2f66d8", "blue", "blue"),
+    "goal": ("#3ccf7f", "#1d9a55", "green", "green"),
+    "cliff": ("#e2505f", "#d23345", "red", "red"),
+    "chasm": ("#4a1520", "#f7cfd2", "black", "bright_white"),
+    "wall": ("#697386", "#7d8490", "white", "bright_black"),
+    "agent": ("#ffe680", "#33291a", "bright_yellow", "black"),
+    "trail": ("#e6cf7a", "#e8b320", "yellow", "yellow"),
+    "explore": ("#c9a2ff", "#7a3fd1", "bright_magenta", "magenta"),
+    "low": ("#161a2c", "#f3f0e6", "", ""),
+    "middle": ("#223a5e", "#cfe3df", "", ""),
+    "high": ("#2a6f78", "#8cc4d6", "", ""),
+    "error": ("#96502a", "#f0a070", "", ""),
+    "series0": ("#ffab4d", "#b85c00", "bright_yellow", "red"),
+    "series1": ("#5cc2ff", "#0a6cbd", "bright_cyan", "blue"),
+    "series2": ("#46d9b0", "#00795c", "bright_green", "green"),
+    "series3": ("#f291d0", "#b0368a", "bright_magenta", "magenta"),
+    "series4": ("#e9e26b", "#777000", "bright_white", "black"),
+    "series5": ("#a9a1ff", "#5a4bd1", "bright_blue", "cyan"),
+}
+SERIES = 6
+SHAPES = "●▲◆■▼◇"  # so that no series is told by colour alone
+RULE_SERIES = {SARSA: 0, Q_LEARNING: 1, EXPECTED_SARSA: 2, N_STEP_SARSA: 3}
+SHADES = 24
+
+
+class Pen:
+    """Call it to write text in its style."""
+
+    __slots__ = ("style",)
+
+    def __init__(self, style: Style) -> None:
+        self.style = style
+
+    def __call__(self, text: str) -> Segment:
+        return Segment(text, self.style)
+
+
+class Palette:
+    """`depth` is Rich's colour system ("truecolor", "256", "standard"), or None for no colour."""
+
+    def __init__(self, dark: bool, depth: str | None, page: bool) -> None:
+        self.dark, self.depth = dark, depth
+        self.blends = depth in ("truecolor", "256")
+        column = (0 if dark else 1) + (0 if self.blends else 2)
+        self.colours = {role: row[column] if depth else "" for role, row in ROLES.items()}
+        self._page = "page" if page else ""
+        self.pen = lru_cache(maxsize=None)(self._pen)
+        self.mix = lru_cache(maxsize=None)(self._mix)
+        self.text, self.dim, self.faint = self.pen("text"), self.pen("dim"), self.pen("faint")
+        self.bold, self.frame = self.pen("text", look="bold"), self.pen("frame")
+        self.accent, self.key = self.pen("accent"), self.pen("accent", look="bold")
+        self.warn, self.good = self.pen("warn"), self.pen("good")
+
+    def series(self, index: int, look: str = "") -> Pen:
+        return self.pen(series_role(index), look=look)
+
+    def rule(self, rule: int, look: str = "") -> Pen:
+        return self.series(RULE_SERIES.get(rule, rule), look)
+
+    def shade(self, level: int, top: str = "high") -> str:
+        """Level 0 to SHADES - 1 of the value ramp."""
+        share = level / (SHADES - 1)
+        if self.depth == "256":  # its few dark colours make a lumpy ramp, but its greys are even
+            grey = round(28 + 70 * share if self.dark else 238 - 70 * share)
+            return "#" + f"{grey:02x}" * 3
+        if top != "high":
+            return self.mix("low", top, share)
+        if share < 0.5:
+            return self.mix("low", "middle", share * 2)
+        return self.mix("middle", "high", share * 2 - 1)
+
+    def _mix(self, under: str, over: str, share: float) -> str:
+        if not self.blends:
+            return under
+        one, other = (Color.parse(self.colours.get(c, c)).get_truecolor() for c in (under, over))
+        return blend_rgb(one, other, share).hex
+
+    def _pen(self, colour: str, on: str = "", look: str = "") -> Pen:
+        """`colour` and `on` are roles or hex codes; `look` is such as "bold underline"."""
+        if self.depth is None and colour in ("faint", "frame"):
+            look += " dim"
+        page = self.colours.get(self._page, "")
+        front, back = self.colours.get(colour, colour), self.colours.get(on, on) or page
+        return Pen(Style(color=front or None, bgcolor=back or None) + Style.parse(look.strip()))
+
+    def block(self, colour: str, on: str) -> Pen:
+        """For something that must stand out as a solid patch, even with no colour."""
+        return self.pen(colour, on, "bold" if self.depth else "bold reverse")
+
+
+def series_role(index: int) -> str:
+    return f"series{index % SERIES}"
+
+
+def shape(index: int) -> str:
+    return SHAPES[index % SERIES]
+
+
+def series_for(rules: list[int]) -> list[int]:
+    """A rule keeps its own colour. A second entrant with that rule takes a spare one."""
+    own = [RULE_SERIES.get(rule, rule) for rule in rules]
+    spare = [index for index in (4, 5, *range(4), *range(6, 6 + len(own))) if index not in own]
+    return [index if own.index(index) == at else spare.pop(0) for at, index in enumerate(own)]
+
+
+@cache
+def palette(dark: bool = True, depth: str | None = "truecolor", page: bool = True) -> Palette:
+    return Palette(dark, depth, page)

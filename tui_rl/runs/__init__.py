@@ -1,0 +1,1 @@
+"""Runs over time: seeking, forking, searching, racing and studying them."""

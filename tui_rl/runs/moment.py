@@ -1,0 +1,83 @@
+"""What the panes draw: one step's record, and the state of the run just after it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tui_rl.td.agent import Agent
+from tui_rl.td.log import StepRow
+from tui_rl.td.state import Learner
+from tui_rl.world.dynamics import Array
+from tui_rl.world.model import World
+
+ROLLING = 20  # episodes in the rolling mean
+
+
+@dataclass(frozen=True, eq=False)
+class StepRecord:
+    row: StepRow
+    agent: Agent  # the settings under which the step was taken
+    updates: Array  # UpdateRow: none, one or many
+    window: Array  # Pending, oldest first: the pairs just updated, then those still waiting
+    forced: bool  # the user chose this action
+    next_forced: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Returns:
+    """The finished episodes."""
+
+    count: int
+    bucket_size: int
+    buckets: Array  # Score, each the sum of bucket_size episodes; the last may hold fewer
+    latest: Array  # Score, oldest first
+
+    @classmethod
+    def of(cls, learner: Learner) -> "Returns":
+        count, size = int(learner.now.episodes), 1 << int(learner.now.bucket_shift)
+        ring = np.arange(max(0, count - len(learner.latest)), count) % len(learner.latest)
+        return cls(count, size, learner.buckets[: -(-count // size)], learner.latest.take(ring))
+
+    @cached_property
+    def ends(self) -> Array:
+        """The last episode in each bucket."""
+        return np.minimum(np.arange(1, len(self.buckets) + 1) * self.bucket_size, self.count)
+
+    @cached_property
+    def means(self) -> Array:
+        return self.buckets["total"] / np.diff(self.ends, prepend=0)
+
+    @cached_property
+    def rolling_mean(self) -> float:
+        return float(self.latest["total"][-ROLLING:].mean())
+
+    @cached_property
+    def falls(self) -> int:
+        return int(self.buckets["falls"].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    world: World
+    agent: Agent  # the settings from here on
+    step: int
+    start: int
+    position: int  # where the agent stands
+    record: StepRecord | None  # None before the first step
+    trail: tuple[StepRow, ...]  # the last few steps of this episode, newest last
+    q: Array
+    visits: Array
+    returns: Returns
+
+    @property
+    def episode(self) -> int:
+        return self.record.row.episode if self.record else 1
+
+    @property
+    def episode_over(self) -> bool:
+        return self.returns.count == self.episode
+
+    @cached_property
+    def policy(self) -> Array:
+        return self.q.argmax(axis=1)

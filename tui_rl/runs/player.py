@@ -1,0 +1,100 @@
+"""Paces a session: play, pause, speed, and long jobs done a slice at a time."""
+
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import NamedTuple
+
+from tui_rl.runs.jobs import Job
+from tui_rl.runs.session import Session
+from tui_rl.td import engine
+
+FLAT_OUT = float("inf")
+SPEEDS = (1, 2, 4, 8, 20, 60, 300, 2_000, 20_000, FLAT_OUT)  # steps a second
+SLICE = 0.0065  # seconds of work in a frame; drawing needs the rest
+
+
+class Task(NamedTuple):
+    job: Job[str | None]  # returns a message for the user, or nothing
+    label: str  # shown if it takes a while; empty for ordinary play
+
+
+class Player:
+    def __init__(self, session: Session, say: Callable[[str], None]) -> None:
+        self.session = session
+        self.speed: float = 4
+        self.direction = 0  # 1 forwards, -1 backwards, 0 paused
+        self.progress = 0  # the step that the current task has got to
+        self.rate = 0.0  # measured steps a second, all lanes together
+        self.advance: Callable[[int], Job[str]] = lambda ticks: self.session.play(ticks)
+        self._say = say
+        self._tasks: deque[Task] = deque()
+        self._owed = 0.0  # ticks that have fallen due
+        self._stride = 1.0  # ticks that fit in one slice
+        self._worked = 0.0
+        self._sample = (perf_counter(), 0)
+
+    @property
+    def active(self) -> bool:
+        return bool(self.direction or self._tasks)
+
+    @property
+    def busy_with(self) -> str:
+        return self._tasks[0].label if self._tasks else ""
+
+    def play(self, direction: int) -> None:
+        self.stop()
+        self.direction, self._owed = direction, 1.0
+
+    def stop(self) -> None:
+        self.direction = 0
+        self._tasks.clear()
+
+    def change_speed(self, notches: int) -> None:
+        self.speed = SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + notches))]
+
+    def do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
+        """After whatever the user has already asked for. A quick job is done on return."""
+        if self._tasks and not self._tasks[0].label:
+            self._tasks.popleft()
+        self._tasks.append(Task(job, label))
+        self._work()
+
+    def tick(self, elapsed: float) -> None:
+        if self.direction and not self._tasks:
+            self._owed = min(self._owed + self.speed * elapsed, max(1.0, self.speed / 10))
+            ticks = int(self._stride if self.speed == FLAT_OUT else self._owed + 0.1)
+            if ticks:
+                self._owed = 0 if self.speed == FLAT_OUT else self._owed - ticks
+                self._tasks.append(Task(self._play(ticks), ""))
+        self._work()
+        self._measure()
+
+    def _play(self, ticks: int) -> Job[str]:
+        self._worked = 0.0
+        began = perf_counter()
+        reason = yield from self.advance(ticks * self.direction)
+        if self.speed == FLAT_OUT:
+            spent = self._worked or perf_counter() - began
+            fitted = ticks * min(8.0, 0.9 * SLICE / spent)
+            self._stride = max(fitted, engine.stride() / 4 / len(self.session.lanes), 1.0)
+        if reason:
+            self.direction = 0
+        return reason
+
+    def _work(self) -> None:
+        began = perf_counter()
+        while self._tasks and perf_counter() - began < SLICE * 1.25:
+            try:
+                self.progress = next(self._tasks[0].job)
+            except StopIteration as end:
+                self._tasks.popleft()
+                if end.value:
+                    self._say(end.value)
+        self._worked += perf_counter() - began
+
+    def _measure(self) -> None:
+        (then, before), now = self._sample, perf_counter()
+        if now - then > 0.5:
+            steps = sum(moment.step for moment in self.session.moments)
+            self.rate, self._sample = abs(steps - before) / (now - then), (now, steps)

@@ -1,0 +1,84 @@
+"""One or more runs, side by side, and where the user is in them."""
+
+from collections.abc import Sequence
+
+from tui_rl.runs.clocks import BY_STEP, Clock, Place
+from tui_rl.runs.jobs import Job, finish
+from tui_rl.runs.moment import Moment
+from tui_rl.runs.simulation import Simulation
+from tui_rl.runs.timeline import Timeline
+from tui_rl.td.agent import Agent
+from tui_rl.td.state import NEVER
+from tui_rl.world.model import World
+
+
+class Session:
+    """Moving is a job. It changes nothing until it ends, so it can be dropped half way."""
+
+    def __init__(
+        self, lanes: Sequence[Timeline], seed: int, episodes: int, clock: Clock = BY_STEP
+    ) -> None:
+        self.lanes, self.seed, self.episodes, self.clock = tuple(lanes), seed, episodes, clock
+        self.place = self.furthest = clock.origin
+        self.moments: tuple[Moment, ...] = ()
+        finish(self.go(self.place))
+
+    @classmethod
+    def of(
+        cls, world: World, agents: Sequence[Agent], seed: int, episodes: int, clock: Clock = BY_STEP
+    ) -> "Session":
+        return cls([Simulation(world, agent, seed) for agent in agents], seed, episodes, clock)
+
+    @property
+    def world(self) -> World:
+        return self.lanes[0].world
+
+    @property
+    def finished(self) -> int:
+        """How many episodes every lane has finished."""
+        going = [
+            now
+            for now, lane in zip(self.moments, self.lanes, strict=True)
+            if now.step < lane.length
+        ]
+        return min(moment.returns.count for moment in going or self.moments)
+
+    def go(self, place: Place, lanes: Sequence[Timeline] | None = None) -> Job[None]:
+        """Move to `place`, in other `lanes` if the runs have changed."""
+        lanes = lanes or self.lanes
+        moments = []
+        for lane, step in zip(lanes, (yield from self.clock.steps(lanes, place)), strict=True):
+            waiting = [
+                now
+                for old, now in zip(self.lanes, self.moments, strict=False)
+                if old is lane and now.step == step
+            ]
+            moments.append(waiting[0] if waiting else (yield from lane.moment(step)))
+        self.lanes, self.moments, self.place = tuple(lanes), tuple(moments), place
+        self.furthest = max(self.furthest, place)
+
+    def step(self, ticks: int) -> Job[None]:
+        yield from self.go((yield from self.clock.shift(self.lanes, self.place, ticks, NEVER)))
+
+    def to_episode(self, episode: int) -> Job[None]:
+        """To its last step."""
+        yield from self.go((yield from self.clock.end_of(self.lanes, max(0, episode))))
+
+    def skip_episodes(self, count: int) -> Job[None]:
+        """To the `count`th episode end from here, ahead or behind."""
+        target = self.finished + count
+        if count < 0 and (yield from self.clock.end_of(self.lanes, self.finished)) < self.place:
+            target += 1
+        yield from self.to_episode(target)
+
+    def play(self, ticks: int) -> Job[str]:
+        """Move on, or back. Returns why play must stop here, if it must."""
+        last = self.episodes if ticks > 0 and self.finished < self.episodes else NEVER
+        target = yield from self.clock.shift(self.lanes, self.place, ticks, last)
+        stuck = target == self.place
+        yield from self.go(target)
+        if self.finished >= last:
+            return f"Paused after {self.episodes:,} episodes. Space goes on."
+        if stuck:
+            return "This is the end of the recording." if ticks > 0 else "This is the beginning."
+        return ""

@@ -1,0 +1,1 @@
+"""Temporal-difference learning. Start at loop.py, then rules.py and policy.py."""

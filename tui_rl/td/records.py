@@ -1,0 +1,36 @@
+"""Declares NumPy records as annotated classes, so that plain and compiled code share them."""
+
+from collections import namedtuple
+from typing import Annotated, Any, Self, get_type_hints
+
+import numpy as np
+
+from tui_rl.world.dynamics import Array
+
+Index = Annotated[int, np.uint32]  # unsigned, so compiled look-ups skip the test for negatives
+Key = Annotated[int, np.uint64]
+Row = Annotated[Array, (np.float64, 4)]
+_PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
+
+
+class Record:
+    """Never instantiated: a subclass names the fields of the elements of `array`."""
+
+    dtype: np.dtype[Any]
+    _tuple: Any
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        del hints["dtype"], hints["_tuple"]
+        fields = [(name, _PLAIN.get(hint) or hint.__metadata__[0]) for name, hint in hints.items()]
+        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        cls._tuple = namedtuple(cls.__name__, hints)  # type: ignore[misc]
+
+    @classmethod
+    def array(cls, *shape: int) -> Array:
+        return np.zeros(shape, cls.dtype)
+
+    @classmethod
+    def plain(cls, element: Any) -> Self:
+        """An immutable copy that holds ordinary Python numbers."""
+        return cls._tuple._make(element.item())

@@ -1,0 +1,52 @@
+"""How numbers and users' words are written, the same on every screen and in every command."""
+
+import math
+import re
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line with no terminal escapes in it."""
+    return _CONTROL.sub(" ", text)
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    if math.isfinite(value):
+        return f"{value:z,.{decimals}f}"
+    return "?" if math.isnan(value) else "∞" if value > 0 else "-∞"
+
+
+def short(value: float, decimals: int = 4) -> str:
+    """Without trailing zeros: -1, 0.95."""
+    text = fixed(value, decimals)
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def setting(value: float) -> str:
+    """Every digit of a setting, so that it can be typed back."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def squeezed(value: float, width: int) -> str:
+    """As many digits as fit in `width` characters."""
+    if value == 0 or not math.isfinite(value):
+        return short(value)
+    for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T")):
+        most = 1 if suffix else 0 if isinstance(value, int) else 3
+        for decimals in range(max(0, min(width - 2, most)), -1, -1):
+            text = f"{value / scale:.{decimals}f}{suffix}"
+            if len(text) > width and abs(value / scale) < 1:
+                text = text.replace("0.", ".", 1)
+            if len(text) <= width:
+                return text
+    return "…"
+
+
+def plural(count: float, noun: str) -> str:
+    return f"{short(count, 1)} {noun}{'' if count == 1 else 's'}"
+
+
+def slug(name: str) -> str:
+    """A name with case and punctuation dropped, for forgiving look-ups."""
+    return re.sub(r"[\W_]", "", name.lower())

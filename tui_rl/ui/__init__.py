@@ -1,0 +1,1 @@
+"""The Textual app. Panes turn a moment into lines; screens place them and take the keys."""

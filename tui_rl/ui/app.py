@@ -1,0 +1,100 @@
+"""The application: its themes, its screens, and leaving the terminal as it was found."""
+
+import asyncio
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterable
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.theme import Theme
+
+from tui_rl.paint.palette import Palette, palette
+from tui_rl.td import engine
+from tui_rl.ui.link import Link
+from tui_rl.ui.screens.base import BaseScreen
+
+
+class TuiRL(App[None]):
+    TITLE = "tui-rl"
+    BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(self, first: BaseScreen) -> None:
+        super().__init__()
+        self.link = Link(self)
+        self._first = first
+        for name in ("dark", "light"):
+            self.register_theme(_theme(name))
+        # Terminals that export COLORFGBG end it with their background: 7 and 15 are white.
+        self.theme = "light" if os.environ.get("COLORFGBG", "").endswith((";7", ";15")) else "dark"
+        self.animation_level = "none"
+
+    @property
+    def ink(self) -> Palette:
+        depth = "truecolor" if self.is_headless else self.console.color_system or "standard"
+        return palette(self.theme == "dark", None if self.no_color else depth)
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if isinstance(screen, BaseScreen):
+            for key in screen.commands():
+                run = partial(screen.perform, key.action)
+                yield SystemCommand(key.description, f"Key: {key.key_display}", run)
+
+
+def launch(first: BaseScreen) -> int:
+    """Run the app in the terminal, and return the exit status."""
+    app = TuiRL(first)
+    first.call_after_refresh(_settle_in, app)
+    app.run()
+    return app.return_code or 0
+
+
+def _settle_in(app: TuiRL) -> None:
+    """What can wait until the first frame is up."""
+    loop = asyncio.get_running_loop()
+
+    def leave(number: int, _: object) -> None:
+        loop.call_soon_threadsafe(partial(app.exit, return_code=128 + number))
+
+    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), leave)
+    sys.setswitchinterval(0.0005)  # so that a background thread cannot hold up a key
+    threading.Thread(target=_load_slow_parts, daemon=True).start()
+
+
+def _load_slow_parts() -> None:
+    gc.disable()  # a full collection among numba's objects would stall several frames
+    try:
+        engine.compile_aside()
+        import_module("tui_rl.world.chains")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _theme(name: str) -> Theme:
+    colours = palette(dark=name == "dark").colours
+    return Theme(
+        name,
+        dark=name == "dark",
+        primary=colours["accent"],
+        accent=colours["accent"],
+        foreground=colours["text"],
+        background=colours["page"],
+        surface=colours["page"],
+        panel=colours["bar"],
+        error=colours["warn"],
+        success=colours["good"],
+        variables={"block-cursor-foreground": colours["page"]},
+    )

@@ -1,0 +1,49 @@
+"""The questions that several screens ask: which rule, which world, which settings."""
+
+from collections.abc import Callable
+
+from tui_rl.errors import BadInput
+from tui_rl.td.agent import Agent
+from tui_rl.td.rules import RULES
+from tui_rl.td.specs import read_settings
+from tui_rl.text import setting
+from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.ui.dialogs.prompt import Prompt
+from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.world.catalogue import BUILT_IN, built_in
+from tui_rl.world.model import ACTION_NAMES, World
+
+SETTINGS_NOTE = (
+    "alpha, gamma and epsilon run from 0 to 1. n is 1 or more, or inf.\n"
+    "ties is random or first. What you leave out stays as it is."
+)
+
+
+def ask_rule(screen: BaseScreen, current: int, then: Callable[[int], object]) -> None:
+    rules = [(rule, about.title, about.summary) for rule, about in RULES.items()]
+    screen.ask(Pick("Agent", rules, list(RULES).index(current)), then)
+
+
+def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
+    def picked(name: str) -> None:
+        if name in BUILT_IN:
+            then(built_in(name))
+            return
+        now = f"{ACTION_NAMES[current.wind.direction]}:{setting(current.wind.chance)}"
+        note = "A direction and a chance, such as left:0.3, or none."
+        screen.ask(Prompt("Wind", lambda text: current.with_wind(text), note, now), then)
+
+    worlds = [(name, name, about) for name, about in BUILT_IN.items()]
+    screen.ask(Pick("World", [*worlds, ("wind", "wind…", "change this world's wind")]), picked)
+
+
+def ask_settings(screen: BaseScreen, agent: Agent, then: Callable[[Agent], object]) -> None:
+    def read(text: str) -> Agent:
+        typed = read_settings(text)
+        for name, values in typed.items():
+            if len(values) > 1:
+                raise BadInput(f"give {name[:40]} one value, with a point for decimals.")
+        return agent.changed({name: values[0] for name, values in typed.items()})
+
+    now = agent.spec.partition(":")[2].replace(",", " ")
+    screen.ask(Prompt(f"Settings of {agent.title}", read, SETTINGS_NOTE, now), then)

@@ -1,0 +1,40 @@
+"""Declares keys once, for the key handler, the help, the command palette and the footer."""
+
+from textual.binding import Binding
+
+_NAMES = {
+    "full_stop": ".",
+    "comma": ",",
+    "plus": "+",
+    "minus": "-",
+    "question_mark": "?",
+    "number_sign": "#",
+    "colon": ":",
+    "greater_than_sign": ">",
+    "less_than_sign": "<",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "escape": "esc",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+}
+
+
+def keys(
+    group: str, *rows: tuple[str, str, str]
+) -> list[Binding | tuple[str, str] | tuple[str, str, str]]:
+    """Each row is (keys, action, description). The first of the keys is the one shown."""
+    return [
+        Binding(
+            key,
+            action,
+            description,
+            key_display=_NAMES.get(key.split(",")[0], key.split(",")[0]),
+            group=Binding.Group(group),
+        )
+        for key, action, description in rows
+    ]

@@ -1,0 +1,1 @@
+"""Panes: plain functions from what is happening to lines of styled text."""

@@ -1,0 +1,144 @@
+"""The return of each episode: over the whole run, and lately."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.paint import chart
+from tui_rl.paint.lines import Line, Panel, centred
+from tui_rl.paint.palette import Palette, series_role
+from tui_rl.paint.scale import Scale
+from tui_rl.runs.moment import ROLLING, Moment, Returns
+from tui_rl.text import plural, short
+from tui_rl.world.dynamics import Array
+
+TALL = 13  # rows from which there is room for two charts
+
+
+class Columns(NamedTuple):
+    """The run in a few columns, each the mean of `size` episodes."""
+
+    size: int
+    means: Array
+    falls: Array  # per episode
+    ends: Array  # the last episode in each
+
+    @classmethod
+    def of(cls, returns: Returns, width: int) -> "Columns":
+        merge = max(1, -(-len(returns.buckets) // width))
+        firsts = np.arange(0, len(returns.buckets), merge)
+        ends = np.minimum((firsts + merge) * returns.bucket_size, returns.count)
+        counts = np.diff(ends, prepend=0)
+        totals, falls = (
+            np.add.reduceat(returns.buckets[name], firsts) for name in ("total", "falls")
+        )
+        return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
+
+
+def rewards_panel(ink: Palette, moment: Moment, series: int, width: int, height: int) -> Panel:
+    returns, title = moment.returns, [ink.bold("Return per episode")]
+    if not returns.count:
+        return Panel(_first_episode(ink, moment, width, height), title)
+    if height < TALL:
+        columns = Columns.of(returns, width - chart.GUTTER)
+        lines = _bars(ink, columns.means, columns.falls, series, height - 2)
+        corner = f"{columns.size:,} a bar" if columns.size > 1 else ""
+    else:
+        lines = _two_charts(ink, returns, series, width, height - 1)
+        corner = plural(returns.count, "episode")
+    lines.append(_figures(ink, moment))
+    falls = [ink.dim(plural(returns.falls, "fall"))]
+    return Panel(lines, title, [ink.faint(corner)] * bool(corner), _running(ink, moment), falls)
+
+
+def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int | None:
+    """The episode under a point inside the panel's frame."""
+    width, column = size[0] - chart.GUTTER, max(0, x - chart.GUTTER)
+    if not returns.count:
+        return None
+    if size[1] < TALL:
+        ends = Columns.of(returns, width).ends
+        return int(ends[min(column, len(ends) - 1)])
+    if y < _split(size[1] - 1):
+        return min(returns.count, 1 + round(column / (width - 1) * (_span(returns) - 1)))
+    return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
+
+
+def smoothed(returns: Returns) -> tuple[Array, int]:
+    """A rolling mean for each bucket, and its length: ROLLING, or the nearest whole buckets."""
+    reach = max(1, round(ROLLING / returns.bucket_size))
+    sums = np.concatenate([[0], np.cumsum(returns.buckets["total"])])
+    ends = np.concatenate([[0], returns.ends])
+    back = np.maximum(np.arange(1, len(sums)) - reach, 0)
+    return (sums[1:] - sums[back]) / (ends[1:] - ends[back]), reach * returns.bucket_size
+
+
+def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> list[Line]:
+    upper, span = _split(height), (1, _span(returns))
+    mean, length = smoothed(returns)
+    colour = series_role(series)
+    scale = Scale.around([returns.means, mean])
+    curves = [
+        chart.Curve(returns.ends, returns.means, ink.mix("faint", "page", 0.25)),
+        chart.Curve(returns.ends, mean, colour),
+    ]
+    latest = returns.latest[-(width - chart.GUTTER) :]
+    note = "log scale" * scale.logarithmic
+    key = [ink.pen(colour)(f"{'':{chart.GUTTER}}── mean of {length:,}"), ink.faint(f"   {note}")]
+    return [
+        key,
+        *chart.plot(ink, (width, upper - 2), span, scale, curves[returns.bucket_size > 8 :]),
+        chart.x_axis(ink, width, span, ""),
+        [ink.faint(f"{'':{chart.GUTTER}}the last {plural(len(latest), 'episode')}")],
+        *_bars(ink, latest["total"], latest["falls"], series, height - upper - 2),
+    ]
+
+
+def _bars(ink: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
+    pens = [ink.series(series)] * len(values)
+    marks = "".join(" " if not share else "✕" if share >= 1 else "·" for share in falls.tolist())
+    return [
+        *chart.bar_chart(ink, values, pens, Scale.around([values]), height),
+        [ink.dim("falls ".rjust(chart.GUTTER)), ink.warn(marks)],
+    ]
+
+
+def _figures(ink: Palette, moment: Moment) -> Line:
+    returns, decimals = moment.returns, moment.world.decimals - 1
+    return [
+        ink.dim(" last "),
+        ink.bold(short(returns.latest["total"][-1], decimals)),
+        ink.dim(f"   mean of {min(ROLLING, returns.count)} "),
+        ink.bold(short(returns.rolling_mean, decimals)),
+    ]
+
+
+def _running(ink: Palette, moment: Moment) -> Line:
+    if not moment.record or moment.episode_over:
+        return []
+    return [ink.dim("so far "), ink.text(short(moment.record.row.episode_return))]
+
+
+def _first_episode(ink: Palette, moment: Moment, width: int, height: int) -> list[Line]:
+    total = moment.record.row.episode_return if moment.record else 0
+    finish = [ink.key("e"), ink.dim(" finishes it, "), ink.key("+"), ink.dim(" speeds up")]
+    lines = [
+        [ink.dim("The first episode is a blind search.")],
+        [
+            ink.dim("return so far "),
+            ink.bold(short(total)),
+            ink.dim(f" in {plural(moment.step, 'step')}"),
+        ],
+        [],
+        finish,
+    ]
+    return [[]] * ((height - len(lines) + 1) // 2) + [centred(ink, line, width) for line in lines]
+
+
+def _split(height: int) -> int:
+    """Rows for the whole-run chart."""
+    return height - max(5, min(9, height // 3 + 1))
+
+
+def _span(returns: Returns) -> int:
+    return max(ROLLING, returns.count)

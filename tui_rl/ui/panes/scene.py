@@ -1,0 +1,116 @@
+"""Decides what the grid shows for a moment: values, the agent and its trail, and the layers."""
+
+import numpy as np
+
+from tui_rl.paint.lines import Line, first_fit, joined
+from tui_rl.paint.palette import SHADES, Palette
+from tui_rl.runs.moment import Moment
+from tui_rl.runs.timeline import TRAIL
+from tui_rl.text import squeezed
+from tui_rl.ui.panes.grid import Scene
+from tui_rl.world.dynamics import dynamics
+from tui_rl.world.model import ACTIONS, ARROWS, GOAL, World
+from tui_rl.world.routes import Route
+
+LEGEND = (
+    ("●", "The agent, with a fading trail"),
+    ("?", "An exploring move"),
+    ("≈", "A gust, or a slip"),
+    ("✕", "A fall"),
+    ("→", "The greedy action"),
+    ("+", "Greedy actions that tie"),
+    ("·", "Not visited yet"),
+    ("S G ░", "Start, goal, cliff"),
+    ("▓ H", "Wall, hole"),
+)
+
+
+def learned(moment: Moment) -> Scene:
+    """Shaded by max Q."""
+    q, visits = moment.q, moment.visits
+    # Column by column: NumPy is slow at reducing over a short last axis.
+    best = np.maximum(np.maximum(q[:, 0], q[:, 1]), np.maximum(q[:, 2], q[:, 3]))
+    known = (visits[:, 0] | visits[:, 1] | visits[:, 2] | visits[:, 3]) > 0
+    return Scene(moment.world, q, known, best, span_of(best[known]), moment.position)
+
+
+def span_of(values: np.ndarray) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+
+
+def add_visits(scene: Scene, moment: Moment) -> None:
+    scene.counts = moment.visits.sum(axis=1)
+    scene.shading = np.log1p(scene.counts)
+    scene.span = (0.0, float(scene.shading.max()))
+
+
+def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
+    for state in frozenset().union(*(route.cells for route in routes)):
+        scene.mark(state, tint=colour, strength=0.36)
+
+
+def add_moves(scene: Scene, origin: int) -> None:
+    """Light every cell that a move from `origin` can end on, with the arrow of that move."""
+    landing = dynamics(scene.world).landing[:, origin]
+    for state in set(landing.ravel().tolist()) - {origin}:
+        arrows = "".join(ARROWS[action] for action in ACTIONS if state in landing[:, action])
+        scene.mark(state, tint="explore", strength=1, glyph=arrows, before="", after="")
+
+
+def add_agent(scene: Scene, moment: Moment, position: int | None = None) -> None:
+    for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
+        fading = 0.5 * (1 - age / TRAIL) ** 1.5
+        scene.mark(row.state, tint="trail", strength=fading, after="?" * row.explored)
+        if row.fell:
+            scene.mark(row.landing, tint="cliff", strength=1 if age < 3 else fading, glyph="✕")
+    here = moment.position if position is None else position
+    scene.mark(here, tint="agent", strength=1, glyph="●", before="", after="")
+    if moment.record and position is None:
+        row = moment.record.row
+        scene.mark(here, before="≈" * (row.gust or row.slipped), after="?" * row.explored)
+        for state, action in moment.record.updates[["state", "action"]][-64:].tolist():
+            scene.mark(state, written=action)
+
+
+def event_tag(ink: Palette, moment: Moment) -> Line:
+    """What is notable about this step, in a word or two."""
+    if not moment.record:
+        return []
+    row, world = moment.record.row, moment.world
+    at_goal = world.cells[row.landing] == GOAL
+    events = [
+        (row.fell or (row.terminated and not at_goal), "✕ fell", "warn"),
+        (at_goal, "goal", "good"),
+        (row.truncated, "cut off", "warn"),
+        (row.gust, f"≈ gust {ARROWS[world.wind.direction]}", "accent"),
+        (row.slipped, "≈ slip", "accent"),
+        (row.explored, "? exploring", "explore"),
+    ]
+    tags = [[ink.pen(colour, look="bold")(text)] for happened, text, colour in events if happened]
+    return joined(ink.text(" "), tags[:2])
+
+
+def route_caption(ink: Palette, world: World, routes: tuple[Route, ...], width: int) -> Line:
+    def verdict(route: Route, brief: bool) -> Line:
+        text = route.verdict.replace(" steps", "") if brief else route.verdict
+        return [(ink.bold if "step" in route.verdict else ink.warn)(text)]
+
+    def caption(labelled: bool, brief: bool) -> Line:
+        parts = [
+            [ink.dim(f"{world.label(start)} " * labelled), *verdict(route, brief)]
+            for start, route in zip(world.starts, routes, strict=True)
+        ]
+        return joined(ink.faint(" · "), parts)
+
+    full = caption(True, False)
+    shorter = (caption(True, True), caption(False, False), caption(False, True))
+    return first_fit(width, [ink.dim("greedy path from "), *full], full, *shorter)
+
+
+def ramp_key(ink: Palette, scene: Scene, name: str) -> Line:
+    if not ink.blends:
+        return []
+    low, high = (round(np.expm1(end)) if scene.counts is not None else end for end in scene.span)
+    ramp = [ink.pen("text", ink.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)]
+    return [ink.dim(f"{name} {squeezed(low, 5)} "), *ramp, ink.dim(f" {squeezed(high, 5)}")]

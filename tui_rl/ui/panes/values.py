@@ -1,0 +1,102 @@
+"""The Q-values that this step read, and those of any cell that the user points at."""
+
+from tui_rl.paint.lines import Line, Panel, first_fit, joined
+from tui_rl.paint.palette import RULE_SERIES, Palette, shape
+from tui_rl.runs.moment import Moment
+from tui_rl.td.policy import MEMBERS, greedy_set, probabilities
+from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
+from tui_rl.text import fixed, plural, short, squeezed
+from tui_rl.world.dynamics import SAFE, dynamics
+from tui_rl.world.model import ACTIONS, ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, World
+
+_KINDS = {FLOOR: "floor", START: "start", GOAL: "goal", CLIFF: "cliff", WALL: "wall", HOLE: "hole"}
+_NO_VALUES = {
+    GOAL: "The episode ends here, so it is worth 0.",
+    HOLE: "The episode ends here, so it is worth 0.",
+    CLIFF: "Back to the start; the episode goes on.",
+    WALL: "A move into it stays in place.",
+}
+
+
+def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
+    """Q(S,·) and Q(S′,·) as they were before the update, marked with who reads which."""
+    if not moment.record:
+        return cell_values(ink, moment, moment.position, width)
+    row, agent, world = moment.record.row, moment.record.agent, moment.world
+    wide = width >= 56
+    column = 14 if wide else 10
+    chances = probabilities(row.next_values, agent.epsilon, agent.ties == "random")
+    best = MEMBERS[greedy_set(row.next_values)]
+    sarsa, maximum, expected = (ink.rule(rule) for rule in (SARSA, Q_LEARNING, EXPECTED_SARSA))
+    here, there = f"S {world.label(row.state)}", f"S′ {world.label(row.next_state)}"
+    lines = [
+        [
+            ink.dim(f"{here:>{column + 1}}  {there:>{column}}"),
+            expected("" if row.terminated else f"  {_shape(EXPECTED_SARSA)} π"),
+            ink.faint("   read by" if wide and not row.terminated else ""),
+        ]
+    ]
+    for action in ACTIONS:
+        taken, next_taken = action == row.action, action == row.next_action
+        line = [
+            ink.dim(f" {ARROWS[action]}"),
+            (ink.bold if taken else ink.text)(_cell(row.values[action], world, column - 1)),
+            ink.rule(agent.rule, "bold")(" A" if taken else "  "),
+        ]
+        if row.terminated:
+            line.append(ink.faint(f"{0:>{column}}" + "  terminal" * (action == 0)))
+        else:
+            pen = sarsa if next_taken else maximum if action in best else ink.text
+            line += [
+                pen(_cell(row.next_values[action], world, column)),
+                expected(f" {chances[action]:.3f}".replace(" 0.", " .")[:5] + " " * (1 + 2 * wide)),
+                sarsa(f"{_shape(SARSA)}{' SARSA: ' * wide}A′ " * next_taken),
+                maximum(f"{_shape(Q_LEARNING)}{' ' * wide}max" * (action in best)),
+            ]
+        lines.append(line)
+    return Panel(lines, [ink.bold("Q-values")], [ink.faint("before the update")])
+
+
+def cell_values(ink: Palette, moment: Moment, state: int, width: int) -> Panel:
+    world, agent, tables = moment.world, moment.agent, dynamics(moment.world)
+    kind = world.cells[state]
+    title = [ink.bold(f"Cell {world.label(state)}"), ink.dim(f" state {state}")]
+    footer = [ink.dim(_KINDS[kind] + f", reward {short(tables.reward[state])}" * (kind != WALL))]
+    if kind in _NO_VALUES:
+        return Panel([[], [], [ink.dim(_NO_VALUES[kind].center(width))]], title, footer=footer)
+    values, visits = moment.q[state], moment.visits[state]
+    chances = probabilities(values, agent.epsilon, agent.ties == "random")
+    best = MEMBERS[greedy_set(values)]
+    lines = [[ink.dim(f"{'Q':>11}{'π':>6}{'visits':>8}  leads to")]]
+    for action in ACTIONS:
+        pen = ink.bold if action in best else ink.text
+        lines.append(
+            [
+                pen(f" {ARROWS[action]}{_cell(values[action], world, 9)}"),
+                ink.dim(f" {chances[action]:.3f}{squeezed(int(visits[action]), 6):>8}  "),
+                *_destinations(ink, world, state, action, width - 27),
+            ]
+        )
+    return Panel(lines, title, [], footer, [ink.dim(plural(int(visits.sum()), "visit"))])
+
+
+def _destinations(ink: Palette, world: World, state: int, action: int, width: int) -> Line:
+    tables = dynamics(world)
+    landings = tables.landing[:, state, action]
+    full, brief = [], []
+    for cell in dict.fromkeys(landings.tolist()):
+        effect, chance = tables.effect[cell], tables.chance[landings == cell].sum()
+        name = world.label(cell) if effect == SAFE else _KINDS[world.cells[cell]]
+        pen = ink.good if name == "goal" else ink.dim if effect == SAFE else ink.warn
+        full.append([pen(name + f" {chance:.0%}" * bool(chance < 0.9999))])
+        brief.append([pen(name)])
+    return first_fit(width, joined(ink.text(" "), full), joined(ink.text(" "), brief))
+
+
+def _cell(value: float, world: World, width: int) -> str:
+    text = fixed(value, world.decimals)
+    return (text if len(text) < width else squeezed(float(value), width - 1)).rjust(width)
+
+
+def _shape(rule: int) -> str:
+    return shape(RULE_SERIES[rule])

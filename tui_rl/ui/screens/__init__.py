@@ -1,0 +1,1 @@
+"""The screens: each holds its state, lays out panes and takes keys."""

@@ -1,0 +1,190 @@
+"""What every screen has: a stage, a header, a footer for keys and messages, and help."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from textual import events
+from textual.actions import parse as parse_action
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.geometry import Region
+from textual.screen import Screen
+
+from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
+from tui_rl.paint.palette import Palette
+from tui_rl.text import printable
+from tui_rl.ui.keys import keys
+from tui_rl.ui.stage import Piece, Pointer, Stage
+
+if TYPE_CHECKING:
+    from tui_rl.ui.app import TuiRL
+
+T = TypeVar("T")
+Hint = tuple[str, str, str]  # the keys as shown, what they do, and the action that a click runs
+SMALLEST = (80, 24)
+
+
+class BaseScreen(Screen[None], inherit_bindings=False):
+    BINDINGS = keys(
+        "Everywhere",
+        ("question_mark", "help", "Show all keys"),
+        ("colon", "app.command_palette", "Search all commands"),
+        ("t", "switch_theme", "Light or dark theme"),
+        ("q", "leave", "Quit"),
+    )
+    TAB = ""
+    LEGEND: tuple[tuple[str, str], ...] = ()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stage = Stage(self.pointer_moved)
+        self.message = ""
+        self._message_is_problem = False
+        self._stale = False
+
+    # What a screen supplies.
+
+    def pieces(self, body: Region) -> Iterable[Piece]:
+        raise NotImplementedError
+
+    def status(self, width: int) -> Line:
+        return []
+
+    def hints(self) -> list[Hint]:
+        """The most useful first: those that do not fit are left out."""
+        return []
+
+    def pointer_moved(self) -> None:
+        pass
+
+    @property
+    def is_busy(self) -> bool:
+        """Is something that the user asked for still being worked out?"""
+        return False
+
+    # What a screen can use.
+
+    @property
+    def main(self) -> "TuiRL":
+        return cast("TuiRL", self.app)
+
+    @property
+    def ink(self) -> Palette:
+        return self.main.ink
+
+    def say(self, message: str, problem: bool = False) -> None:
+        """Show a line in the footer until the next key."""
+        self.message, self._message_is_problem = printable(message), problem
+        self.redraw()
+
+    def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
+        """Open a dialog, and pass on its answer unless it was cancelled."""
+
+        def answered(answer: T | None) -> None:
+            if answer is not None:
+                then(answer)
+            self.redraw()
+
+        self.app.push_screen(dialog, answered)
+
+    def boxed(
+        self, region: Region, panel: Panel, on_pointer: Callable[[Pointer], object] | None = None
+    ) -> Piece:
+        return Piece(region, panel.framed(self.ink, *region.size), on_pointer)
+
+    def button(self, region: Region, action: str) -> Piece:
+        def pressed(pointer: Pointer) -> None:
+            if pointer.kind == "press":
+                self.call_next(self.perform, action)
+
+        return Piece(region, [], pressed)
+
+    def redraw(self) -> None:
+        """Once, when the events now waiting have been handled."""
+        if not self._stale:
+            self._stale = True
+            self.call_later(self._draw_if_stale)
+
+    def commands(self) -> list[Binding]:
+        """The keys that do something now, each once."""
+        declared = (key for cls in type(self).__mro__ for key in vars(cls).get("BINDINGS", ()))
+        found = {key.action: key for key in declared if isinstance(key, Binding) and key.group}
+        return [key for key in found.values() if self.check_action(*parse_action(key.action)[1:])]
+
+    # The rest is machinery.
+
+    def compose(self) -> ComposeResult:
+        yield self.stage
+
+    def on_mount(self) -> None:
+        self.draw()
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def on_screen_resume(self) -> None:
+        self.draw()
+
+    async def on_key(self, event: events.Key) -> None:
+        """Runs the key's binding here, so that its effect is drawn without another round trip."""
+        event.stop()
+        for key in self.commands():
+            if event.key in key.key.split(","):
+                await self.perform(key.action)
+                break
+
+    def draw(self) -> None:
+        self._stale = False
+        width, height = self.app.size
+        if width < SMALLEST[0] or height < SMALLEST[1]:
+            note = [self.ink.text("Needs {}×{}; this is {}×{}.".format(*SMALLEST, width, height))]
+            pieces = [Piece(Region(0, height // 2, width, 1), [clipped(note, width)])]
+        else:
+            body = self.pieces(Region(0, 1, width, height - 2))
+            pieces = [*self._header(width), *body, *self._footer(width, height - 1)]
+        self.stage.show(self.ink, pieces, self.main.link)
+
+    def _draw_if_stale(self) -> None:
+        if self._stale:
+            self.draw()
+
+    async def perform(self, action: str) -> None:
+        self.message = ""
+        await self.run_action(action)
+        self.redraw()
+
+    def _header(self, width: int) -> Iterator[Piece]:
+        ink = self.ink
+        tabs = [ink.block("page", "accent")(" tui-rl ")]
+        status = [*self.status(width - width_of(tabs) - 2), ink.text(" ")]
+        yield Piece(Region(0, 0, width, 1), [spread(tabs, status, width, ink.text)])
+
+    def _footer(self, width: int, y: int) -> Iterator[Piece]:
+        ink = self.ink
+        pen = partial(ink.pen, on="bar")
+        line: Line = []
+        if self.message:
+            line = [
+                pen("warn" if self._message_is_problem else "text", look="bold")(f" {self.message}")
+            ]
+        else:
+            last = [("?", "help", "help"), ("q", "quit", "leave")]
+            for hint in [*self.hints(), *last]:
+                key, label, action = hint
+                shown = [pen("accent", look="bold")(f" {key}"), pen("dim")(f" {label} ")]
+                if hint in last or width_of(line) + width_of(shown) <= width - 16:
+                    yield self.button(Region(width_of(line), y, width_of(shown), 1), action)
+                    line += shown
+        yield Piece(Region(0, y, width, 1), [spread(line, [], width, pen("dim"))])
+
+    def action_help(self) -> None:
+        from tui_rl.ui.dialogs.help import Help
+
+        self.app.push_screen(Help(self.ink, self.commands(), self.LEGEND))
+
+    def action_switch_theme(self) -> None:
+        self.app.theme = "light" if self.app.theme == "dark" else "dark"
+
+    def action_leave(self) -> None:
+        self.app.exit()

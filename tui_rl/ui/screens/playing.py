@@ -1,0 +1,164 @@
+"""A screen that plays a session: the transport keys, the frame timer and the cell cursor."""
+
+import asyncio
+from time import perf_counter
+
+from tui_rl.paint.lines import Line, first_fit
+from tui_rl.paint.scale import axis_number
+from tui_rl.runs.jobs import Job
+from tui_rl.runs.player import FLAT_OUT, Player
+from tui_rl.runs.session import Session
+from tui_rl.td import engine
+from tui_rl.text import plural
+from tui_rl.ui.keys import keys
+from tui_rl.ui.panes.grid import Viewport
+from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.ui.stage import Pointer
+from tui_rl.world.model import OFFSETS
+
+FRAME = 1 / 60
+
+
+class PlayingScreen(BaseScreen):
+    BINDINGS = keys(
+        "Play",
+        ("space", "play", "Play or pause"),
+        ("full_stop", "step(1)", "One step"),
+        ("e", "episodes(1)", "Finish this episode"),
+        ("greater_than_sign", "episodes(100)", "100 episodes on"),
+        ("end", "to_end", "To the last episode"),
+        ("plus,equals_sign", "speed(1)", "Faster"),
+        ("minus,underscore", "speed(-1)", "Slower"),
+        ("escape", "escape", "Cancel, or go back"),
+    ) + keys(
+        "Cursor (also h j k l, mouse)",
+        ("up,k", "cursor(0)", "Cursor up"),
+        ("down,j", "cursor(1)", "Cursor down"),
+        ("left,h", "cursor(2)", "Cursor left"),
+        ("right,l", "cursor(3)", "Cursor right"),
+    )
+
+    def __init__(self, session: Session, playing: bool = False) -> None:
+        super().__init__()
+        self.player = Player(session, self.say)
+        self.cursor: int | None = None
+        self.hovered: int | None = None
+        self._wake = asyncio.Event()
+        if playing:
+            self.player.play(1)
+
+    @property
+    def session(self) -> Session:
+        return self.player.session
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.player.busy_with)
+
+    @property
+    def inspected(self) -> int | None:
+        return self.cursor if self.hovered is None else self.hovered
+
+    def load(self, session: Session) -> None:
+        """Play another session, as this one was being played."""
+        if session.world.rows != self.session.world.rows:
+            self.cursor = self.hovered = None
+        self.player.play(max(0, self.player.direction))
+        self.player.session = session
+
+    def do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
+        self.player.do(job, label)
+        self.redraw()
+
+    def pause_and_do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
+        self.player.direction = 0
+        self.do(job, label)
+
+    def on_mount(self) -> None:
+        self.run_worker(self._frames())
+
+    def draw(self) -> None:
+        super().draw()
+        if self.player.active:
+            self._wake.set()
+
+    async def _frames(self) -> None:
+        """Sleeps for good while nothing moves, so that a paused app costs nothing."""
+        while True:
+            await self._wake.wait()
+            self._wake.clear()
+            last = due = perf_counter()
+            while self.player.active and self.is_active:
+                due = max(due + FRAME, perf_counter() + 0.001)
+                await asyncio.sleep(due - perf_counter())
+                now, shown = perf_counter(), self.session.moments
+                was = self.player.direction, self.player.busy_with
+                self.player.tick(now - last)
+                last = now
+                if self.session.moments is not shown or was != (self.player.direction, ""):
+                    self.draw()
+
+    def status(self, width: int) -> Line:
+        ink, player = self.ink, self.player
+        if player.busy_with:
+            pace = [ink.key(f"{player.busy_with}… "), ink.text(f"step {player.progress:,}")]
+            return first_fit(width, [*pace, ink.dim(" · esc cancels")], pace)
+        if player.speed != FLAT_OUT:
+            speed = f"{plural(player.speed, 'step')}/s"
+        elif not engine.is_compiled():
+            speed = "flat out (compiling)"
+        else:
+            rate = f" {axis_number(float(f'{player.rate:.2g}'))}/s" if player.direction else ""
+            speed = f"flat out{rate}"
+        sign = {1: "▶", -1: "◀", 0: "paused ·"}[player.direction]
+        pace = [(ink.good if player.direction else ink.dim)(f"{sign} {speed}")]
+        world, seed = (
+            ink.text(f"{self.session.world.name} · "),
+            ink.dim(f"seed {self.session.seed} · "),
+        )
+        return first_fit(width, [world, seed, *pace], [seed, *pace], pace)
+
+    def pointer_moved(self) -> None:
+        if self.hovered is not None:
+            self.hovered = None
+            self.redraw()
+
+    def point_at_grid(self, view: Viewport, pointer: Pointer) -> None:
+        state = view.state_at(self.session.world, pointer.x - 1, pointer.y - 1)
+        if pointer.kind == "hover":
+            self.hovered = state
+        elif pointer.kind.startswith("wheel"):
+            self.action_step(1 if pointer.kind == "wheel down" else -1)
+        elif state is not None:
+            self.cursor = None if pointer.kind == "press" and state == self.cursor else state
+        self.redraw()
+
+    def action_play(self) -> None:
+        self.player.play(0 if self.player.active else 1)
+
+    def action_step(self, ticks: int) -> None:
+        self.pause_and_do(self.session.step(ticks))
+
+    def action_episodes(self, count: int) -> None:
+        self.pause_and_do(self.session.skip_episodes(count))
+
+    def action_to_end(self) -> None:
+        self.pause_and_do(self.session.to_episode(self.session.episodes))
+
+    def action_speed(self, notches: int) -> None:
+        self.player.change_speed(notches)
+
+    def action_cursor(self, action: int) -> None:
+        world, self.hovered = self.session.world, None
+        if self.cursor is None:
+            self.cursor = self.session.moments[0].position
+        (row, column), (down, across) = world.place(self.cursor), OFFSETS[action]
+        if 0 <= row + down < world.height and 0 <= column + across < world.width:
+            self.cursor += down * world.width + across
+
+    def action_escape(self) -> None:
+        if self.player.busy_with:
+            self.player.stop()
+            self.say("Cancelled.")
+        else:
+            self.cursor = self.hovered = None

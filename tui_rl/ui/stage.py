@@ -1,0 +1,117 @@
+"""The one widget on each screen. It shows placed lines, and repaints only what changed."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui_rl.paint.lines import Line, text_width
+from tui_rl.paint.palette import Palette
+from tui_rl.ui.link import Link
+
+Row = dict[int, Segment]  # by the column where each begins
+
+
+class Pointer(NamedTuple):
+    kind: str  # "hover", "press", "drag", "wheel up" or "wheel down"
+    x: int  # from the corner of the piece
+    y: int
+
+
+class Piece(NamedTuple):
+    """Something placed on the stage. One with no lines is only a target for the mouse."""
+
+    region: Region
+    lines: list[Line]
+    on_pointer: Callable[[Pointer], object] | None = None
+
+
+class Stage(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Stage { width: 100%; height: 100%; }"
+
+    def __init__(self, on_stray: Callable[[], None]) -> None:
+        """`on_stray` hears of the mouse moving, before any piece under it does."""
+        super().__init__()
+        self._rows: list[Row] = []
+        self._pieces: list[Piece] = []
+        self._held: Piece | None = None
+        self._on_stray = on_stray
+
+    @property
+    def text(self) -> str:
+        return "\n".join("".join(part.text for part in row.values()) for row in self._rows)
+
+    def show(self, ink: Palette, pieces: Iterable[Piece], link: Link) -> None:
+        self._pieces = list(pieces)
+        width, height = self.app.size
+        before, self._rows = self._rows, _compose(ink, self._pieces, width, height)
+        if len(before) == height and self.size == self.app.size and link.is_open(self.screen):
+            link.write(_changes(before, self._rows))
+        else:
+            self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        rows = (self._rows[y] if y < len(self._rows) else {} for y in crop.line_range)
+        return [Strip(row.values()).crop_extend(crop.x, crop.right, Style()) for row in rows]
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self._held = self._point("press", event)
+
+    def on_mouse_up(self) -> None:
+        self._held = None
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button and self._held:
+            self._point("drag", event, self._held)
+        else:
+            self._on_stray()
+            self._point("hover", event)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._point("wheel up", event)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._point("wheel down", event)
+
+    def _point(
+        self, kind: str, event: events.MouseEvent, held: Piece | None = None
+    ) -> Piece | None:
+        under = [piece for piece in self._pieces if piece.region.contains(event.x, event.y)]
+        for piece in [held] if held else reversed(under):
+            if piece.on_pointer:
+                piece.on_pointer(Pointer(kind, event.x - piece.region.x, event.y - piece.region.y))
+                return piece
+        return None
+
+
+def _compose(ink: Palette, pieces: list[Piece], width: int, height: int) -> list[Row]:
+    rows: list[Row] = [{} for _ in range(height)]
+    filled = [0] * height
+    for region, lines, _ in sorted(pieces, key=lambda piece: piece.region.x):
+        for y, line in zip(range(region.y, min(region.bottom, height)), lines, strict=False):
+            row, x = rows[y], region.x
+            if filled[y] < x:
+                row[filled[y]] = ink.text(" " * (x - filled[y]))
+            for segment in line:
+                if size := text_width(segment[0]):
+                    row[x] = segment
+                    x += size
+            filled[y] = x
+    for row, x in zip(rows, filled, strict=True):
+        if x < width:
+            row[x] = ink.text(" " * (width - x))
+    return rows
+
+
+def _changes(before: list[Row], after: list[Row]) -> list[tuple[int, list[tuple[int, Segment]]]]:
+    return [
+        (y, [item for item in new.items() if old.get(item[0]) != item[1]])
+        for y, (old, new) in enumerate(zip(before, after, strict=True))
+        if old != new
+    ]

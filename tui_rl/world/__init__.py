@@ -1,0 +1,1 @@
+"""Grid worlds: their maps, their transition tables and their exact values."""

@@ -1,0 +1,88 @@
+"""A world as arrays: the one account of where each move leads, for learners and solver alike."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tui_rl.world.model import (
+    ACTIONS,
+    CLIFF,
+    DOWN,
+    GOAL,
+    HOLE,
+    LEFT,
+    OFFSETS,
+    RIGHT,
+    UP,
+    WALL,
+    World,
+)
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+SAFE, FALL, END = range(3)
+_SIDES = np.array([(LEFT, RIGHT), (RIGHT, LEFT), (DOWN, UP), (UP, DOWN)])
+
+
+class Dynamics(NamedTuple):
+    """An outcome is one way that luck can go: calm or gust, straight on or slipping."""
+
+    landing: Array  # [outcome, state, action]: the cell where the move ends up
+    chance: Array  # [outcome]
+    thresholds: Array  # running totals of `chance`, without the last
+    gust: Array  # [outcome]: did the wind blow?
+    slip: Array  # [outcome]: did the move veer?
+    reward: Array  # [cell]: for ending up there
+    effect: Array  # [cell]: SAFE, FALL or END
+    starts: Array
+    max_steps: int
+
+
+@lru_cache(maxsize=16)
+def dynamics(world: World) -> Dynamics:
+    cells = np.array(list(world.cells))
+    neighbour = _neighbours(world, cells == WALL)
+    headings = [
+        (np.array(ACTIONS), 1 - world.slip, False),
+        (_SIDES[:, 0], world.slip / 2, True),
+        (_SIDES[:, 1], world.slip / 2, True),
+    ]
+    outcomes = [
+        (_blown(world, neighbour, heading) if gust else neighbour[:, heading], chance, gust, slip)
+        for heading, steer, slip in headings
+        for gust, weather in ((False, 1 - world.wind.chance), (True, world.wind.chance))
+        if (chance := steer * weather) > 0
+    ]
+    landing, chances, gusts, slips = map(np.array, zip(*outcomes, strict=True))
+    rewards = world.rewards
+    kinds = [cells == CLIFF, cells == GOAL, cells == HOLE]
+    return Dynamics(
+        landing=np.ascontiguousarray(landing, np.uint32),
+        chance=chances.astype(float),
+        thresholds=np.cumsum(chances, dtype=float)[:-1].copy(),
+        gust=gusts,
+        slip=slips,
+        reward=np.select(kinds, [rewards.cliff, rewards.goal, rewards.hole], float(rewards.step)),
+        effect=np.select(kinds, [FALL, END, END], SAFE).astype(np.uint8),
+        starts=np.array(world.starts, np.uint32),
+        max_steps=world.max_steps,
+    )
+
+
+def _neighbours(world: World, is_wall: Array) -> Array:
+    """[state, direction]: the next cell, or the same one at an edge or a wall."""
+    states = np.arange(len(world.cells))[:, None]
+    down, across = np.array(OFFSETS).T
+    rows = (states // world.width + down).clip(0, world.height - 1)
+    columns = (states % world.width + across).clip(0, world.width - 1)
+    ahead = rows * world.width + columns
+    return np.where(is_wall[ahead], states, ahead)
+
+
+def _blown(world: World, neighbour: Array, heading: Array) -> Array:
+    pushes = np.tile(world.wind.columns or [1] * world.width, world.height)[:, None]
+    landing = neighbour[:, heading]
+    for push in range(pushes.max()):
+        landing = np.where(push < pushes, neighbour[landing, world.wind.direction], landing)
+    return landing

@@ -1,0 +1,96 @@
+"""What a world is: a grid, its rewards and its weather."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tui_rl.errors import BadInput, unknown
+from tui_rl.values import SHARE
+
+UP, DOWN, LEFT, RIGHT = ACTIONS = range(4)
+ACTION_NAMES = ("up", "down", "left", "right")
+ARROWS = "↑↓←→"
+OFFSETS = ((-1, 0), (1, 0), (0, -1), (0, 1))
+
+FLOOR, START, GOAL, CLIFF, WALL, HOLE = ".SGC#H"
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """The reward for a step, by the kind of cell on which it ends."""
+
+    step: float = -1.0
+    goal: float = -1.0
+    cliff: float = -100.0
+    hole: float = -100.0
+
+
+@dataclass(frozen=True)
+class Wind:
+    direction: int = DOWN
+    chance: float = 0.0
+    columns: tuple[int, ...] = ()  # cells pushed, by the column moved from; empty means 1 in all
+
+    @classmethod
+    def parse(cls, text: str) -> "Wind":
+        """From `down:0.5`, `left` or `none`."""
+        direction, colon, chance = (part.strip() for part in text.lower().partition(":"))
+        if direction in ("none", "off") and not colon:
+            return cls()
+        if direction not in ACTION_NAMES:
+            problem = unknown("wind direction", direction, (*ACTION_NAMES, "none"))
+            raise BadInput(f"{problem} Write it like down:0.5.")
+        strength = SHARE.read("the wind's chance", chance) if colon else 0.5
+        return cls(ACTION_NAMES.index(direction), strength)
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """Settings under which learning works well in a world."""
+
+    alpha: float = 0.1
+    gamma: float = 1.0
+    epsilon: float = 0.1
+    episodes: int = 10_000
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    rows: tuple[str, ...]
+    rewards: Rewards = Rewards()
+    wind: Wind = Wind()
+    slip: float = 0.0  # chance that a move veers, half of it to each side
+    max_steps: int = 100_000
+    defaults: Defaults = Defaults()
+
+    @cached_property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    @cached_property
+    def cells(self) -> str:
+        """One letter for each state."""
+        return "".join(self.rows)
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        return tuple(state for state, cell in enumerate(self.cells) if cell == START)
+
+    @cached_property
+    def decimals(self) -> int:
+        """How many decimals it takes to follow the arithmetic in this world."""
+        return 2 if abs(self.rewards.step) >= 1 else 4
+
+    def with_wind(self, text: str) -> "World":
+        """A new direction and chance. Columns that the wind spares are still spared."""
+        return replace(self, wind=replace(Wind.parse(text), columns=self.wind.columns))
+
+    def place(self, state: int) -> tuple[int, int]:
+        return divmod(int(state), self.width)
+
+    def label(self, state: int) -> str:
+        return "({},{})".format(*self.place(state))

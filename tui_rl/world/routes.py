@@ -1,0 +1,113 @@
+"""Where a greedy policy leads from each start, and exactly what it earns."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.text import plural, short
+from tui_rl.world.dynamics import END, FALL, Array, dynamics
+from tui_rl.world.model import GOAL, World
+
+
+class Prospects(NamedTuple):
+    """Expected values, each [policy, start]."""
+
+    value: Array  # discounted return
+    steps: Array  # ∞ if it may never end
+    falls: Array
+    success: Array  # chance of reaching a goal
+
+
+class Route(NamedTuple):
+    cells: frozenset[int]  # where luck plays a part, the cells that it often crosses
+    verdict: str  # "12 steps", "≈14.2 steps", "loops", "falls"
+
+
+def prospects(world: World, policies: Array, gamma: float) -> Prospects:
+    """Evaluate many policies ([policy, state] → action) in one sparse system."""
+    return _evaluate(world, policies, gamma, with_visits=False)[0]
+
+
+def routes(world: World, policy: Array) -> tuple[Route, ...]:
+    """One for each start."""
+    return _routes(world, policy.astype(np.uint8).tobytes())
+
+
+def verdict(world: World, steps: float, falls: float, success: float) -> str:
+    if np.isinf(falls):
+        return "falls"
+    if np.isinf(steps):
+        return "loops" if success < 0.005 else "may loop"
+    if success < 0.005:
+        return "falls"
+    if success < 0.995:
+        return f"{success:.0%} get there"
+    if len(dynamics(world).chance) == 1:
+        return plural(round(steps), "step")
+    return f"≈{short(steps, 1)} steps" + ", may fall" * bool(falls > 0.005)
+
+
+@lru_cache(maxsize=32)
+def _routes(world: World, policy: bytes) -> tuple[Route, ...]:
+    if len(dynamics(world).chance) == 1:
+        return tuple(_walk(world, policy, start) for start in world.starts)
+    found, visits = _evaluate(world, np.frombuffer(policy, np.uint8)[None], 1.0, with_visits=True)
+    return tuple(
+        Route(frozenset(np.flatnonzero(often >= 0.3).tolist()), verdict(world, *figures))
+        for often, *figures in zip(visits, *(part[0] for part in found[1:]), strict=True)
+    )
+
+
+def _walk(world: World, policy: bytes, start: int) -> Route:
+    """With no luck involved there is one path, and following it is quick enough for each frame."""
+    tables, state, seen = dynamics(world), start, set()
+    while state not in seen:
+        seen.add(state)
+        state = tables.landing.item(0, state, policy[state])
+        if tables.effect.item(state) in (FALL, END):
+            success = world.cells[state] == GOAL
+            return Route(frozenset(seen | {state}), verdict(world, len(seen), 0, success))
+    return Route(frozenset(seen), verdict(world, np.inf, 0, 0))
+
+
+def _evaluate(
+    world: World, policies: Array, gamma: float, with_visits: bool
+) -> tuple[Prospects, Array]:
+    from tui_rl.world import chains  # SciPy is slow to import, and the first frame needs none
+
+    tables, size, starts = dynamics(world), len(world.cells), len(world.starts)
+    # A node is (policy, start, state), because a fall returns to the episode's own start.
+    trips = np.arange(len(policies) * starts)
+    roots = trips * size + tables.starts[trips % starts]
+
+    def follow(nodes: Array) -> tuple[Array, Array]:
+        trip, state = np.divmod(nodes, size)
+        landing = tables.landing[:, state, policies[trip // starts, state]]
+        return landing, np.where(tables.effect[landing] == FALL, roots[trip], trip * size + landing)
+
+    reached, frontier = np.zeros(len(trips) * size, bool), roots
+    while len(frontier):
+        reached[frontier] = True
+        landing, onward = follow(frontier)
+        frontier = np.unique(onward[(tables.effect[landing] != END) & ~reached[onward]])
+    nodes = np.flatnonzero(reached)
+    landing, onward = follow(nodes)
+    chain = chains.link(
+        len(nodes),
+        np.tile(np.arange(len(nodes)), len(tables.chance)),
+        np.searchsorted(nodes, onward.ravel()),
+        np.repeat(tables.chance, len(nodes)),
+        tables.effect[landing].ravel() == END,
+    )
+    is_goal = np.array(list(world.cells)) == GOAL
+    by_cell = (tables.reward, np.ones(size), tables.effect == FALL, is_goal)
+    gains = np.stack([tables.chance @ gain[landing] for gain in by_cell], axis=1)
+    sums = chains.totals(chain, gains, 1.0)
+    if gamma < 1:
+        sums[:, :1] = chains.totals(chain, gains[:, :1], gamma)
+    at_roots = np.searchsorted(nodes, roots)
+    visits = np.zeros(len(trips) * size * with_visits)
+    if with_visits:  # slightly discounted, so that a loop has a finite count too
+        visits[nodes] = chains.solve_linear(0.999 * chain.moves.T, np.isin(nodes, roots) * 1.0)
+    return Prospects(*sums[at_roots].T.reshape(4, -1, starts)), visits.reshape(-1, size)
