@@ -11,7 +11,6 @@ from tui_rl.td import engine
 
 FLAT_OUT = float("inf")
 SPEEDS = (1, 2, 4, 8, 20, 60, 300, 2_000, 20_000, FLAT_OUT)  # steps a second
-SLICE = 0.0065  # seconds of work in a frame; drawing needs the rest
 
 
 class Task(NamedTuple):
@@ -24,6 +23,7 @@ class Player:
         self.session = session
         self.speed: float = 4
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
+        self.slice = 0.008  # seconds of work in a frame: what drawing leaves free
         self.progress = 0  # the step that the current task has got to
         self.rate = 0.0  # measured steps a second, all lanes together
         self.advance: Callable[[int], Job[str]] = lambda ticks: self.session.play(ticks)
@@ -76,7 +76,7 @@ class Player:
         reason = yield from self.advance(ticks * self.direction)
         if self.speed == FLAT_OUT:
             spent = self._worked or perf_counter() - began
-            fitted = ticks * min(8.0, 0.9 * SLICE / spent)
+            fitted = ticks * min(8.0, 0.9 * self.slice / spent)
             self._stride = max(fitted, engine.stride() / 4 / len(self.session.lanes), 1.0)
         if reason:
             self.direction = 0
@@ -84,7 +84,7 @@ class Player:
 
     def _work(self) -> None:
         began = perf_counter()
-        while self._tasks and perf_counter() - began < SLICE * 1.25:
+        while self._tasks and perf_counter() - began < self.slice * 1.2:
             try:
                 self.progress = next(self._tasks[0].job)
             except StopIteration as end:

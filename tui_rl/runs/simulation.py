@@ -43,6 +43,7 @@ class Simulation(Timeline):
 
     def _run(self, learner: Learner, step: int, episode: int, log: Log | None) -> None:
         now = learner.now
+        learner = learner._replace(agent=self.agent_after(now.step).for_loop)
         for fork in self.forks[bisect_right(self.forks, now.step, key=_step) :]:
             if fork.step > step:
                 break
@@ -53,19 +54,18 @@ class Simulation(Timeline):
             now.forced = NO_ACTION
             if now.step < fork.step:
                 return
-            _apply(fork, learner)
+            learner = _apply(fork, learner)
         engine.learn(self._dynamics, learner, step, episode, log)
 
 
-def _apply(fork: Fork, learner: Learner) -> None:
+def _apply(fork: Fork, learner: Learner) -> Learner:
     if fork.move is not None:
         learner.now.action, learner.now.explored = fork.move, False
     if fork.agent:
-        settings = fork.agent.record()
-        for name in settings.dtype.names or ():
-            setattr(learner.agent, name, getattr(settings, name))
+        learner = learner._replace(agent=fork.agent.for_loop)
         if fork.agent.rule == N_STEP_SARSA:
             window.fold(learner)  # its sums were discounted with the old γ
+    return learner
 
 
 def _step(fork: Fork) -> int:

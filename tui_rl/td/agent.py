@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from tui_rl.errors import unknown
@@ -83,8 +84,8 @@ class Agent:
         parts = [f"{name}={setting(value)}" for name, value in self.settings.items()]
         return f"{self.name}:{','.join(parts)}" + ",ties=first" * (self.ties == "first")
 
-    def record(self) -> Settings:
-        array = Settings.array(1)
-        n = min(self.n, NEVER)
-        array[0] = (self.rule, self.alpha, self.gamma, self.epsilon, n, self.ties == "random")
-        return array[0]
+    @cached_property
+    def for_loop(self) -> Settings:
+        alpha, gamma, epsilon = map(float, (self.alpha, self.gamma, self.epsilon))
+        n = int(min(self.n, NEVER))
+        return Settings(self.rule, alpha, gamma, epsilon, n, self.ties == "random")

@@ -61,7 +61,7 @@ def compile_now(name: str = "learn") -> None:
 def compile_aside(name: str = "learn") -> None:
     """For a background thread. A first compile goes to a child, so that it holds up no frames."""
     folder = cache_folder()
-    if folder and not is_compiled(name) and not any(folder.glob(f"*/loop.{name}-*.nbc")):
+    if folder and not is_compiled(name) and not any(folder.glob(f"*/*.{name}-*.nbc")):
         code = f"from tui_rl.td.engine import compile_now; compile_now({name!r})"
         quiet = subprocess.DEVNULL
         subprocess.run([sys.executable, "-P", "-c", code], stdin=quiet, stdout=quiet, stderr=quiet)

@@ -25,7 +25,7 @@ def new_batch(
         now["step_key"], now["start_key"] = draw(scrambled, 1), draw(scrambled, 2)
     now["forced"] = NO_ACTION
     return Batch(
-        agent.record(),
+        agent.for_loop,
         now,
         np.zeros(table),
         np.zeros(table, np.int64),
@@ -46,13 +46,13 @@ def new_learner(world: World, agent: Agent, seed: int) -> Learner:
 def frozen(learner: Learner) -> Learner:
     """A copy to keep. Its window holds only the waiting pairs, so thaw it before it runs."""
     waiting = learner.window[learner.now.oldest : learner.now.episode_step]
-    return Learner(*map(_copy, learner._replace(window=waiting)))
+    return Learner(learner.agent, *map(_copy, learner._replace(window=waiting)[1:]))
 
 
 def thawed(kept: Learner, world: World) -> Learner:
     window = np.empty(_window_size(world, kept.agent.rule), Pending.dtype)
     window[kept.now.oldest : kept.now.oldest + len(kept.window)] = kept.window
-    return Learner(*map(_copy, kept))._replace(window=window)
+    return Learner(kept.agent, *map(_copy, kept[1:]))._replace(window=window)
 
 
 def _window_size(world: World, rule: int) -> int:

@@ -9,7 +9,7 @@ NEVER = 2**62
 NO_ACTION = 4
 
 
-class Settings(Record):
+class Settings(NamedTuple):
     rule: int
     alpha: float
     gamma: float

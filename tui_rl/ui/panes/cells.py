@@ -81,7 +81,7 @@ def draw_cell(
     glyph = "" if kind in _TEXTURED else kind if kind in _SOLID else arrow
     if values and len(values) == 1:
         text = _number(values[0], _room(width))
-        put(middle + 1, centre - len(text) // 2, text, look.rest)
+        put(middle + 1, (width - len(text)) // 2, text, look.rest)
         values = None
     if values:
         glyph = arrow

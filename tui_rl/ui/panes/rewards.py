@@ -95,7 +95,7 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
 
 
 def _bars(ink: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
-    pens = [ink.series(series)] * len(values)
+    pens = [ink.pen(ink.mix(series_role(series), "page", 0.3))] * len(values)
     marks = "".join(" " if not share else "✕" if share >= 1 else "·" for share in falls.tolist())
     return [
         *chart.bar_chart(ink, values, pens, Scale.around([values]), height),

@@ -89,14 +89,17 @@ class PlayingScreen(BaseScreen):
             self._wake.clear()
             last = due = perf_counter()
             while self.player.active and self.is_active:
-                due = max(due + FRAME, perf_counter() + 0.001)
-                await asyncio.sleep(due - perf_counter())
+                due = max(due + FRAME, perf_counter() - FRAME)
+                await asyncio.sleep(max(0.0005, due - perf_counter()))  # keys get their turn here
                 now, shown = perf_counter(), self.session.moments
                 was = self.player.direction, self.player.busy_with
                 self.player.tick(now - last)
                 last = now
                 if self.session.moments is not shown or was != (self.player.direction, ""):
+                    drawing = perf_counter()
                     self.draw()
+                    free = max(0.003, 0.88 * FRAME - (perf_counter() - drawing))
+                    self.player.slice += 0.2 * (free - self.player.slice)
 
     def status(self, width: int) -> Line:
         ink, player = self.ink, self.player
