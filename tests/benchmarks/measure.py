@@ -27,7 +27,8 @@ def best_of(count, function, *arguments, **named):
 
 def settle(terminal):
     """Wait until the app has loaded the compiled loop and gone quiet."""
-    terminal.await_bytes("quit")
+    if not terminal.output:
+        terminal.await_bytes("quit")
     before = -1
     while cpu_seconds(terminal) - before > 0.02:
         before = cpu_seconds(terminal)
@@ -59,7 +60,7 @@ def key_to_paint(terminal, presses=40):
 
 
 def shown_step(output):
-    return int(re.findall(rb"m step ([\d,]+)\x1b", output)[-1].replace(b",", b""))
+    return int(re.findall(rb"[mH] step ([\d,]+)\x1b", output)[-1].replace(b",", b""))
 
 
 def steps_a_second(terminal, seconds=2):

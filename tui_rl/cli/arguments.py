@@ -52,6 +52,20 @@ class Parser(ArgumentParser):
     def one_agent(self) -> None:
         self.add_argument("agent", nargs="?", default="sarsa", metavar="AGENT", help=AGENTS)
         self.run_options()
+        self.add_argument(
+            "--fork",
+            action="append",
+            default=[],
+            metavar="T:CHANGE",
+            help="after step T, change a setting or choose the move: 500:alpha=0.5, 500:left",
+        )
+
+    def opening(self) -> None:
+        self.add_argument("--paused", action="store_true", help="open without playing")
+        self.number("--step", values.STEP, "open paused at this step", metavar="T")
+
+    def json_option(self) -> None:
+        self.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -71,12 +85,22 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     watch = command("watch", "screens:watch", "watch one agent learn (the default)")
     watch.one_agent()
-    watch.add_argument("--paused", action="store_true", help="open without playing")
+    watch.opening()
+
+    command("open", "screens:reopen", "open a saved run or race").add_argument(
+        "file", metavar="FILE"
+    )
 
     trace = command("trace", "trace:trace", "print steps as JSON Lines")
     trace.one_agent()
     trace.number("--steps", values.STEP, "how many to print", required=True, metavar="K")
     trace.number("--from", values.FIRST_STEP, "the first one", dest="first", default=1, metavar="T")
+
+    solve = command("solve", "solve:solve", "print a world's exact values")
+    solve.world_options()
+    for name in ("gamma", "epsilon"):
+        solve.number(f"--{name}", *SETTINGS[name], metavar="X")
+    solve.json_option()
 
     if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
         argv = ["watch", *argv]

@@ -3,6 +3,9 @@
 from argparse import Namespace
 
 from tui_rl.cli.arguments import SETTINGS
+from tui_rl.runs.forks import with_typed_forks
+from tui_rl.runs.simulation import Simulation
+from tui_rl.td.specs import read_agent
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.model import World
 
@@ -18,3 +21,9 @@ def settings_of(arguments: Namespace) -> dict[str, list[object]]:
 
 def episodes_of(arguments: Namespace, world: World) -> int:
     return arguments.episodes or world.defaults.episodes
+
+
+def run_of(arguments: Namespace) -> Simulation:
+    world = world_of(arguments)
+    agent = read_agent(arguments.agent, world, settings_of(arguments))
+    return with_typed_forks(Simulation(world, agent, arguments.seed), arguments.fork)

@@ -3,21 +3,37 @@
 import sys
 from argparse import Namespace
 
-from tui_rl.cli.options import episodes_of, settings_of, world_of
+from tui_rl.cli.options import episodes_of, run_of
 from tui_rl.errors import BadInput
+from tui_rl.files import user_path
+from tui_rl.runs.clocks import Place
+from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
-from tui_rl.td.specs import read_agent
 
 
 def watch(arguments: Namespace) -> int:
-    world = world_of(arguments)
-    agent = read_agent(arguments.agent, world, settings_of(arguments))
-    session = Session.of(world, [agent], arguments.seed, episodes_of(arguments, world))
+    run = run_of(arguments)
+    session = Session([run], arguments.seed, episodes_of(arguments, run.world))
+    place = None if arguments.step is None else Place(0, arguments.step)
+    return open_session(session, place, playing=not arguments.paused and place is None)
+
+
+def reopen(arguments: Namespace) -> int:
+    path = user_path(arguments.file)
+    recipe = Recipe.load(path)
+    return open_session(recipe.session(), recipe.place, file=str(path))
+
+
+def open_session(
+    session: Session, place: Place | None, playing: bool = False, file: str = ""
+) -> int:
     require_terminal()
     from tui_rl.ui.app import launch
     from tui_rl.ui.screens.watch import WatchScreen
 
-    return launch(WatchScreen(session, playing=not arguments.paused))
+    screen = WatchScreen(session, playing, place)
+    screen.file = file
+    return launch(screen)
 
 
 def require_terminal() -> None:

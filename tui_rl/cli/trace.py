@@ -6,11 +6,9 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tui_rl.cli.options import settings_of, world_of
-from tui_rl.runs.simulation import Simulation
+from tui_rl.cli.options import run_of
 from tui_rl.td import engine
 from tui_rl.td.log import Log
-from tui_rl.td.specs import read_agent
 
 _LEADING = ("step", "episode", "state", "action", "reward", "next_state", "next_action")
 _FLAGS = ("explored", "terminated", "truncated")
@@ -19,10 +17,7 @@ _UPDATE = ("state", "action", "old", "target", "new")
 
 
 def trace(arguments: Namespace) -> None:
-    world = world_of(arguments)
-    run = Simulation(
-        world, read_agent(arguments.agent, world, settings_of(arguments)), arguments.seed
-    )
+    run = run_of(arguments)
     after = arguments.first - 1
     engine.prepare_for(after + arguments.steps)
     for log in run.logs(after, after + arguments.steps):

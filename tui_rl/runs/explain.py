@@ -10,9 +10,15 @@ from tui_rl.world.dynamics import FALL, dynamics
 from tui_rl.world.model import ARROWS, GOAL, World
 
 
+def how_chosen(record: StepRecord, ahead: bool = False) -> str:
+    """Of A, or of A′."""
+    if record.next_forced if ahead else record.forced:
+        return "your move"
+    return "exploring" if (record.row.next_explored if ahead else record.row.explored) else "greedy"
+
+
 def what_happened(world: World, record: StepRecord) -> str:
     row = record.row
-    how = "your move" if record.forced else "exploring" if row.explored else "greedy"
     luck = " gust," * row.gust + " slip," * row.slipped
     there = world.label(row.next_state)
     if row.fell:
@@ -22,14 +28,13 @@ def what_happened(world: World, record: StepRecord) -> str:
     else:
         where = "stays put" if row.next_state == row.state else f"to {there}"
     move = f"{world.label(row.state)} {ARROWS[row.action]}"
-    text = f"{move} {how},{luck} {where}. R = {short(row.reward)}."
+    text = f"{move} {how_chosen(record)},{luck} {where}. R = {short(row.reward)}."
     if row.terminated:
         return text
     if row.truncated:
         return f"{text} Cut off at the step cap."
-    how = "your move" if record.next_forced else "exploring" if row.next_explored else "greedy"
     verb = "is" if commits_early(record.agent.rule) else "would be"
-    return f"{text} A′ {verb} {ARROWS[row.next_action]}, {how}."
+    return f"{text} A′ {verb} {ARROWS[row.next_action]}, {how_chosen(record, ahead=True)}."
 
 
 def why(world: World, record: StepRecord) -> str:

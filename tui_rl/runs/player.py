@@ -24,6 +24,7 @@ class Player:
         self.speed: float = 4
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
         self.slice = 0.008  # seconds of work in a frame: what drawing leaves free
+        self.done = 0  # tasks finished
         self.progress = 0  # the step that the current task has got to
         self.rate = 0.0  # measured steps a second, all lanes together
         self.advance: Callable[[int], Job[str]] = lambda ticks: self.session.play(ticks)
@@ -89,6 +90,7 @@ class Player:
                 self.progress = next(self._tasks[0].job)
             except StopIteration as end:
                 self._tasks.popleft()
+                self.done += 1
                 if end.value:
                     self._say(end.value)
         self._worked += perf_counter() - began

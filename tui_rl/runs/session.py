@@ -1,15 +1,26 @@
 """One or more runs, side by side, and where the user is in them."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from tui_rl.runs import search
 from tui_rl.runs.clocks import BY_STEP, Clock, Place
+from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Timeline
 from tui_rl.td.agent import Agent
+from tui_rl.td.specs import labels
 from tui_rl.td.state import NEVER
 from tui_rl.world.model import World
+
+MOST_LANES = 6
+
+
+class Bookmark(NamedTuple):
+    place: Place
+    note: str
 
 
 class Session:
@@ -21,6 +32,8 @@ class Session:
         self.lanes, self.seed, self.episodes, self.clock = tuple(lanes), seed, episodes, clock
         self.place = self.furthest = clock.origin
         self.moments: tuple[Moment, ...] = ()
+        self.breakpoints: list[Condition] = []
+        self.bookmarks: list[Bookmark] = []
         finish(self.go(self.place))
 
     @classmethod
@@ -32,6 +45,15 @@ class Session:
     @property
     def world(self) -> World:
         return self.lanes[0].world
+
+    @property
+    def is_simulated(self) -> bool:
+        return all(isinstance(lane, Simulation) for lane in self.lanes)
+
+    @property
+    def names(self) -> list[str]:
+        made = labels([moment.agent for moment in self.moments])
+        return [lane.name or label for lane, label in zip(self.lanes, made, strict=True)]
 
     @property
     def finished(self) -> int:
@@ -60,6 +82,11 @@ class Session:
     def step(self, ticks: int) -> Job[None]:
         yield from self.go((yield from self.clock.shift(self.lanes, self.place, ticks, NEVER)))
 
+    def to_step(self, step: int, lane: int = 0) -> Job[None]:
+        """To when `lane` takes that step."""
+        record = (yield from self.lanes[lane].moment(step)).record
+        yield from self.go(self.clock.place_of(record.row) if record else self.clock.origin)
+
     def to_episode(self, episode: int) -> Job[None]:
         """To its last step."""
         yield from self.go((yield from self.clock.end_of(self.lanes, max(0, episode))))
@@ -76,9 +103,37 @@ class Session:
         last = self.episodes if ticks > 0 and self.finished < self.episodes else NEVER
         target = yield from self.clock.shift(self.lanes, self.place, ticks, last)
         stuck = target == self.place
+        if self.breakpoints and not stuck:
+            hit = yield from search.between(
+                self.lanes, self.clock, self.breakpoints, self.place, target
+            )
+            if hit:
+                return (yield from self._stop_at(hit))
         yield from self.go(target)
         if self.finished >= last:
             return f"Paused after {self.episodes:,} episodes. Space goes on."
         if stuck:
             return "This is the end of the recording." if ticks > 0 else "This is the beginning."
         return ""
+
+    def to_hit(self, direction: int) -> Job[str]:
+        """Forwards, it looks to the end of the planned episodes, or through as many again."""
+        last = self.episodes if self.finished < self.episodes else self.finished + self.episodes
+        hit = yield from search.search(
+            self.lanes,
+            self.clock,
+            self.breakpoints,
+            self.place,
+            direction,
+            last if direction > 0 else NEVER,
+        )
+        if hit:
+            return (yield from self._stop_at(hit))
+        last = min(last, max(lane.episodes for lane in self.lanes))
+        end = f"the end of episode {last:,}" if direction > 0 else "the beginning"
+        return f"No breakpoint hits between here and {end}."
+
+    def _stop_at(self, hit: search.Hit) -> Job[str]:
+        yield from self.go(hit.place)
+        who = f"{self.names[hit.lane]}: " * (len(self.lanes) > 1)
+        return f"Breakpoint. {who}{hit.condition}"

@@ -32,6 +32,7 @@ class Timeline(ABC):
     """Subclasses say how to take steps: by learning them, or by reading a recording."""
 
     length = episodes = NEVER  # a recording has an end
+    name = ""  # if its agent's title will not do
     forks: tuple[Fork, ...] = ()
 
     def __init__(self, world: World, agent: Agent, origin: Learner) -> None:
@@ -70,9 +71,11 @@ class Timeline(ABC):
             oldest = learner.now.oldest
             log = self._logged(learner, step)
             rows.append(row := StepRow.plain(log.steps[0]))
-            agent, moves = self.agent_after(step - 1), self._forced_after(step)
+            agent = self.agent_after(step - 1)
+            moves = {fork.step for fork in self.forks if fork.move is not None}
             window = learner.window[oldest : row.episode_step * (agent.rule == N_STEP_SARSA)]
-            record = StepRecord(row, agent, log.updates, window, *moves)
+            forced, next_forced = step - 1 in moves, step in moves and not row.truncated
+            record = StepRecord(row, agent, log.updates, window, forced, next_forced)
         return Moment(
             world=self.world,
             agent=self.agent_after(step),
@@ -120,10 +123,6 @@ class Timeline(ABC):
 
     def _most_updates(self, learner: Learner, steps: int) -> int:
         return steps + len(learner.window[learner.now.oldest : learner.now.episode_step])
-
-    def _forced_after(self, step: int) -> tuple[bool, bool]:
-        moves = {fork.step for fork in self.forks if fork.move is not None}
-        return step - 1 in moves, step in moves
 
 
 def _next_multiple(step: int, stride: int) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.slow_imports import one_at_a_time
 from tui_rl.td import loop
 from tui_rl.td.agent import Agent
 from tui_rl.td.cache import cache_folder
@@ -43,8 +44,12 @@ def learn_batch(world: Dynamics, batch: Batch, episodes: int, turns: int) -> boo
 
 def compile_now(name: str = "learn") -> None:
     """Blocks for about a second, or for several the first time on a machine."""
-    if is_compiled(name):
-        return
+    with one_at_a_time:
+        if not is_compiled(name):
+            _ready[name] = _compiled(name)
+
+
+def _compiled(name: str) -> Callable[..., Any]:
     function = getattr(import_module("tui_rl.td.compiled"), name)
     world = built_in("tiny")
     agent = Agent.at_home(SARSA, world)
@@ -55,7 +60,7 @@ def compile_now(name: str = "learn") -> None:
     for arguments in samples[name]:
         with suppress(OSError):  # a full disk: the loop is compiled, and only its cache is lost
             function(dynamics(world), *arguments)
-    _ready[name] = function
+    return function
 
 
 def compile_aside(name: str = "learn") -> None:

@@ -40,6 +40,14 @@ def read_agent(
     return first
 
 
+def with_settings(agent: Agent, text: str) -> Agent:
+    typed = read_settings(text)
+    for name, values in typed.items():
+        if len(values) > 1:
+            raise BadInput(f"give {name[:40]} one value, with a point for decimals.")
+    return agent.changed({name: values[0] for name, values in typed.items()})
+
+
 def read_settings(text: str) -> dict[str, list[str]]:
     settings: dict[str, list[str]] = {}
     name = None

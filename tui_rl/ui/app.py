@@ -8,7 +8,6 @@ import sys
 import threading
 from collections.abc import Iterable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from textual.app import App, SystemCommand
@@ -16,8 +15,10 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.theme import Theme
 
+from tui_rl import slow_imports
 from tui_rl.paint.palette import Palette, palette
 from tui_rl.td import engine
+from tui_rl.text import printable
 from tui_rl.ui.link import Link
 from tui_rl.ui.screens.base import BaseScreen
 
@@ -29,6 +30,7 @@ class TuiRL(App[None]):
     def __init__(self, first: BaseScreen) -> None:
         super().__init__()
         self.link = Link(self)
+        self.parting_words = ""
         self._first = first
         for name in ("dark", "light"):
             self.register_theme(_theme(name))
@@ -40,6 +42,11 @@ class TuiRL(App[None]):
     def ink(self) -> Palette:
         depth = "truecolor" if self.is_headless else self.console.color_system or "standard"
         return palette(self.theme == "dark", None if self.no_color else depth)
+
+    @property
+    def places(self) -> list[BaseScreen]:
+        """Every screen that is open, shown or not."""
+        return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
 
     def on_mount(self) -> None:
         self.push_screen(self._first)
@@ -56,6 +63,8 @@ def launch(first: BaseScreen) -> int:
     app = TuiRL(first)
     first.call_after_refresh(_settle_in, app)
     app.run()
+    if app.parting_words:
+        print(printable(app.parting_words))
     return app.return_code or 0
 
 
@@ -77,7 +86,7 @@ def _load_slow_parts() -> None:
     gc.disable()  # a full collection among numba's objects would stall several frames
     try:
         engine.compile_aside()
-        import_module("tui_rl.world.chains")
+        slow_imports.sparse()
     finally:
         gc.freeze()
         gc.enable()

@@ -1,11 +1,14 @@
 """The questions that several screens ask: which rule, which world, which settings."""
 
+import os
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from tui_rl.errors import BadInput
+from tui_rl.files import user_path
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import RULES
-from tui_rl.td.specs import read_settings
+from tui_rl.td.specs import with_settings
 from tui_rl.text import setting
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
@@ -31,19 +34,35 @@ def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object
             return
         now = f"{ACTION_NAMES[current.wind.direction]}:{setting(current.wind.chance)}"
         note = "A direction and a chance, such as left:0.3, or none."
-        screen.ask(Prompt("Wind", lambda text: current.with_wind(text), note, now), then)
+        screen.ask(Prompt("Wind", current.with_wind, note, now), then)
 
     worlds = [(name, name, about) for name, about in BUILT_IN.items()]
     screen.ask(Pick("World", [*worlds, ("wind", "wind…", "change this world's wind")]), picked)
 
 
 def ask_settings(screen: BaseScreen, agent: Agent, then: Callable[[Agent], object]) -> None:
-    def read(text: str) -> Agent:
-        typed = read_settings(text)
-        for name, values in typed.items():
-            if len(values) > 1:
-                raise BadInput(f"give {name[:40]} one value, with a point for decimals.")
-        return agent.changed({name: values[0] for name, values in typed.items()})
-
+    read = partial(with_settings, agent)
     now = agent.spec.partition(":")[2].replace(",", " ")
     screen.ask(Prompt(f"Settings of {agent.title}", read, SETTINGS_NOTE, now), then)
+
+
+def confirm(
+    screen: BaseScreen, question: str, no: str, yes: str, then: Callable[[], object]
+) -> None:
+    screen.ask(Pick(question, [(False, no, ""), (True, yes, "")]), lambda sure: sure and then())
+
+
+def ask_to_write(
+    screen: BaseScreen, heading: str, name: str, write: Callable[[Path], None]
+) -> None:
+    def written(path: Path) -> None:
+        write(path)
+        screen.say(f"Wrote {path}")
+
+    def named(path: Path) -> None:
+        if os.path.lexists(path):
+            confirm(screen, f"{path} exists", "Keep it", "Overwrite it", partial(written, path))
+        else:
+            written(path)
+
+    screen.ask(Prompt(heading, user_path, "The name of the file.", name), named)

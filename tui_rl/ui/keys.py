@@ -9,6 +9,8 @@ _NAMES = {
     "minus": "-",
     "question_mark": "?",
     "number_sign": "#",
+    "slash": "/",
+    "apostrophe": "'",
     "colon": ":",
     "greater_than_sign": ">",
     "less_than_sign": "<",

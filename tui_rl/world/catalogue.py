@@ -1,14 +1,16 @@
-"""Finds a world by its name."""
+"""Finds a world by its name or its file."""
 
-import tomllib
+import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tui_rl.errors import unknown
+from tui_rl.errors import BadInput, unknown
+from tui_rl.files import user_path
 from tui_rl.text import slug
 from tui_rl.values import MAX_STEPS
-from tui_rl.world.model import ACTION_NAMES, Defaults, Rewards, Wind, World
+from tui_rl.world.mapfile import read_map
+from tui_rl.world.model import World
 
 BUILT_IN = {
     "shortcut": "a short corridor between cliffs, or the long way round",
@@ -20,25 +22,26 @@ BUILT_IN = {
 
 @cache
 def built_in(name: str) -> World:
-    table = tomllib.loads((Path(__file__).parent / "maps" / f"{name}.toml").read_text("utf-8"))
-    wind = table.get("wind", {"direction": "down", "chance": 0.0})
-    return World(
-        table["name"],
-        tuple(table["map"].split()),
-        Rewards(**table["rewards"]),
-        Wind(ACTION_NAMES.index(wind["direction"]), wind["chance"]),
-        max_steps=table.get("max_steps", 100_000),
-        defaults=Defaults(**table["defaults"]),
-    )
+    return replace(read_map(Path(__file__).parent / "maps" / f"{name}.toml"), source=name)
 
 
-def load_world(name: str, wind: str | None = None, max_steps: int | None = None) -> World:
-    found = [known for known in BUILT_IN if slug(known) == slug(name)]
-    if not found:
-        raise unknown("world", name, BUILT_IN)
-    world = built_in(found[0])
+def load_world(
+    world: str | os.PathLike[str] | World, wind: str | None = None, max_steps: int | None = None
+) -> World:
+    """A built-in world by name, or a map file, with its wind or step cap changed if asked."""
+    found = world if isinstance(world, World) else _find(os.fspath(world))
     if wind is not None:
-        world = world.with_wind(wind)
+        found = found.with_wind(wind)
     if max_steps is not None:
-        world = replace(world, max_steps=MAX_STEPS.count("max_steps", max_steps))
-    return world
+        found = replace(found, max_steps=MAX_STEPS.count("max_steps", max_steps))
+    return found
+
+
+def _find(name: str) -> World:
+    is_path = any(sign in name for sign in "./\\")
+    for known in BUILT_IN:
+        if slug(known) == slug(name) and not is_path:
+            return built_in(known)
+    if is_path or os.path.exists(name):
+        return read_map(user_path(name))
+    raise BadInput(f"{unknown('world', name, BUILT_IN)} Or give a map file.")

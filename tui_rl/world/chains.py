@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph, linalg
 
+from tui_rl.slow_imports import sparse
 from tui_rl.world.dynamics import Array
 
 
@@ -17,7 +16,7 @@ class Chain(NamedTuple):
 def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Array) -> Chain:
     """A chain from its edges. An edge that `ends` leads nowhere."""
     onward = ~ends & (chance > 0)
-    moves = sparse.csr_matrix(
+    moves = sparse().csr_matrix(
         (chance[onward], (origin[onward], destination[onward])), shape=(nodes, nodes)
     )
     return Chain(moves, np.bincount(origin[ends & (chance > 0)], minlength=nodes) > 0)
@@ -28,7 +27,7 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
     if gamma < 1:
         return solve_linear(gamma * chain.moves, gains)
     trapped = _trapped(chain)
-    result = solve_linear(sparse.diags((~trapped) * 1.0) @ chain.moves, gains * ~trapped[:, None])
+    result = solve_linear(sparse().diags((~trapped) * 1.0) @ chain.moves, gains * ~trapped[:, None])
     for column, gain in enumerate(gains.T):
         for sign in (-1, 1):
             sources = np.flatnonzero(trapped & (sign * gain > 0))
@@ -40,19 +39,21 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
 
 def solve_linear(moves: Any, gains: Array) -> Array:
     """x = gains + moves x"""
-    system = (sparse.identity(moves.shape[0]) - moves).tocsc()
+    system = (sparse().identity(moves.shape[0]) - moves).tocsc()
     # Diagonally dominant, so it needs no pivoting, and the small panels suit thin grids.
-    factors = linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1)
+    factors = sparse().linalg.splu(
+        system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1
+    )
     return factors.solve(gains)
 
 
 def hops_to(chain: Chain, nodes: Array) -> Array:
-    return csgraph.dijkstra(chain.moves.T, indices=nodes, unweighted=True, min_only=True)
+    return sparse().csgraph.dijkstra(chain.moves.T, indices=nodes, unweighted=True, min_only=True)
 
 
 def _trapped(chain: Chain) -> Array:
     """The nodes that are visited for ever, once reached."""
-    count, group = csgraph.connected_components(chain.moves, connection="strong")
+    count, group = sparse().csgraph.connected_components(chain.moves, connection="strong")
     origin, destination = chain.moves.nonzero()
     has_exit = np.zeros(count, bool)
     has_exit[group[origin[group[origin] != group[destination]]]] = True

@@ -9,11 +9,13 @@ from tui_rl.world.model import (
     ACTIONS,
     CLIFF,
     DOWN,
+    FLOOR,
     GOAL,
     HOLE,
     LEFT,
     OFFSETS,
     RIGHT,
+    START,
     UP,
     WALL,
     World,
@@ -68,6 +70,24 @@ def dynamics(world: World) -> Dynamics:
         starts=np.array(world.starts, np.uint32),
         max_steps=world.max_steps,
     )
+
+
+def stranded_starts(world: World) -> list[int]:
+    """The starts from which no moves and no luck lead to a goal."""
+    tables = dynamics(world)
+    comes_from: list[set[int]] = [set() for _ in world.cells]
+    for state, cells in enumerate(
+        tables.landing.transpose(1, 0, 2).reshape(len(world.cells), -1).tolist()
+    ):
+        if world.cells[state] in (FLOOR, START):
+            for cell in cells:
+                comes_from[cell].add(state)
+    frontier = {state for state, cell in enumerate(world.cells) if cell == GOAL}
+    leads_home = set(frontier)
+    while frontier:
+        frontier = set().union(*(comes_from[state] for state in frontier)) - leads_home
+        leads_home |= frontier
+    return [start for start in world.starts if start not in leads_home]
 
 
 def _neighbours(world: World, is_wall: Array) -> Array:

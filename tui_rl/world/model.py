@@ -1,9 +1,10 @@
 """What a world is: a grid, its rewards and its weather."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 from tui_rl.errors import BadInput, unknown
+from tui_rl.text import short
 from tui_rl.values import SHARE
 
 UP, DOWN, LEFT, RIGHT = ACTIONS = range(4)
@@ -11,7 +12,10 @@ ACTION_NAMES = ("up", "down", "left", "right")
 ARROWS = "↑↓←→"
 OFFSETS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
-FLOOR, START, GOAL, CLIFF, WALL, HOLE = ".SGC#H"
+FLOOR, START, GOAL, CLIFF, WALL, HOLE = ".", "S", "G", "C", "#", "H"
+KINDS = {FLOOR: "floor", START: "start", GOAL: "goal", CLIFF: "cliff", WALL: "wall", HOLE: "hole"}
+LARGEST = 200  # rows or columns
+MOST_STARTS = 200
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,8 @@ class World:
     slip: float = 0.0  # chance that a move veers, half of it to each side
     max_steps: int = 100_000
     defaults: Defaults = Defaults()
+    source: str = field(default="", compare=False)  # what --world takes to load it
+    bare: bool = field(default=False, compare=False)  # its file gave no rewards
 
     @cached_property
     def height(self) -> int:
@@ -84,6 +90,18 @@ class World:
     def decimals(self) -> int:
         """How many decimals it takes to follow the arithmetic in this world."""
         return 2 if abs(self.rewards.step) >= 1 else 4
+
+    @property
+    def is_certain(self) -> bool:
+        """Does each move have only one outcome?"""
+        return self.slip == 0 and self.wind.chance in (0, 1)
+
+    @property
+    def reward_key(self) -> str:
+        """The rewards that can occur here, in words."""
+        present = {"step", *(KINDS[cell] for cell in set(self.cells))}
+        rewards = asdict(self.rewards).items()
+        return ", ".join(f"{kind} {short(reward)}" for kind, reward in rewards if kind in present)
 
     def with_wind(self, text: str) -> "World":
         """A new direction and chance. Columns that the wind spares are still spared."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.text import plural, short
+from tui_rl.world import chains
 from tui_rl.world.dynamics import END, FALL, Array, dynamics
 from tui_rl.world.model import GOAL, World
 
@@ -43,14 +44,14 @@ def verdict(world: World, steps: float, falls: float, success: float) -> str:
         return "falls"
     if success < 0.995:
         return f"{success:.0%} get there"
-    if len(dynamics(world).chance) == 1:
+    if world.is_certain:
         return plural(round(steps), "step")
     return f"≈{short(steps, 1)} steps" + ", may fall" * bool(falls > 0.005)
 
 
 @lru_cache(maxsize=32)
 def _routes(world: World, policy: bytes) -> tuple[Route, ...]:
-    if len(dynamics(world).chance) == 1:
+    if world.is_certain:
         return tuple(_walk(world, policy, start) for start in world.starts)
     found, visits = _evaluate(world, np.frombuffer(policy, np.uint8)[None], 1.0, with_visits=True)
     return tuple(
@@ -74,8 +75,6 @@ def _walk(world: World, policy: bytes, start: int) -> Route:
 def _evaluate(
     world: World, policies: Array, gamma: float, with_visits: bool
 ) -> tuple[Prospects, Array]:
-    from tui_rl.world import chains  # SciPy is slow to import, and the first frame needs none
-
     tables, size, starts = dynamics(world), len(world.cells), len(world.starts)
     # A node is (policy, start, state), because a fall returns to the episode's own start.
     trips = np.arange(len(policies) * starts)

@@ -8,12 +8,10 @@ from rich.segment import Segment
 
 from tui_rl.paint.lines import runs
 from tui_rl.paint.palette import Palette, Pen
-from tui_rl.td.policy import MEMBERS
 from tui_rl.text import squeezed
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import ARROWS, CLIFF, DOWN, GOAL, HOLE, LEFT, RIGHT, START, UP, WALL
 
-UNVISITED = 0  # as a set of greedy actions
 _SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("white", "cliff")}
 _TEXTURED = {CLIFF: ("░", "cliff", "chasm"), WALL: ("▓", "wall", "page")}
 
@@ -41,13 +39,13 @@ class Look(NamedTuple):
     written: Pen
 
 
-def shown_values(q: Array, size: tuple[int, int]) -> list[tuple[float, ...] | None]:
+def shown_values(q: Array, best: Array, size: tuple[int, int]) -> list[tuple[float, ...] | None]:
     """What each cell has room for, rounded as shown so that most cells come from the cache."""
     width, height = size
     if width < 5 or height < 2:
         return [None] * len(q)
     if width < 9 or height < 3:
-        q = q.max(axis=1, keepdims=True)
+        q = best[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
         whole = np.maximum(np.floor(np.log10(np.abs(q))) + 1, 0)
         scale = 10.0 ** (_room(width) - (q < 0) - whole - 1).clip(0, 3)
@@ -64,7 +62,7 @@ def draw_cell(
     values: tuple[float, ...] | None,
     mark: Mark,
 ) -> tuple[tuple[Segment, ...], ...]:
-    """`greedy` is a set of actions as bits; `values` holds all four Q-values, or only the best."""
+    """`greedy` is a set of actions as bits, 0 if unvisited; `values` holds all four Q-values, or only the best."""
     (width, height), arrow = size, _arrow(greedy)
     look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor)
     blank = look.rest if values else look.glyph
@@ -120,9 +118,8 @@ def _room(width: int) -> int:
 
 
 def _arrow(greedy: int) -> str:
-    if greedy == UNVISITED:
-        return "·"
-    return ARROWS[MEMBERS[greedy][0]] if len(MEMBERS[greedy]) == 1 else "+"
+    """By the set of greedy actions. A tie of two points between them; a wider tie is a cross."""
+    return "·↑↓↕←↖↙+→↗↘+↔+++"[greedy]
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +139,13 @@ def _look(
         ground = ink.mix("page" if tint.startswith("series") else ground, tint, strength)
     if fill == " ":
         colour = (
-            tint if tint.startswith("series") else {"·": "faint", "+": "dim"}.get(arrow, colour)
+            tint
+            if tint.startswith("series")
+            else colour
+            if arrow in ARROWS
+            else "faint"
+            if arrow == "·"
+            else "dim"
         )
     quiet = ink.mix(ground, "text", 0.42) if ink.blends else "faint"
     return Look(

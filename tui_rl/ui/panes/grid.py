@@ -29,6 +29,8 @@ class Scene:
     focus: int  # kept in view
     ramp: str = "high"
     numbers: bool = True  # where the cells have room for them
+    errors: Array | None = None  # written in place of q,
+    best: Array | None = None  # and of max q
     counts: Array | None = None  # written in place of the arrows
     marks: dict[int, Mark] = field(default_factory=dict)
 
@@ -85,7 +87,11 @@ def draw_grid(ink: Palette, scene: Scene, view: Viewport) -> list[Line]:
         )
     levels = np.where(known, np.rint(share.clip(0, 1) * (SHADES - 1)), SHADES).astype(int).tolist()
     grounds = [*(ink.shade(level, scene.ramp) for level in range(SHADES)), "page"]
-    numbers = shown_values(q, view.cell if scene.numbers and scene.counts is None else (1, 1))
+    numbers = shown_values(
+        q if scene.errors is None else scene.errors[states],
+        q.max(axis=1) if scene.best is None else scene.best[states],
+        view.cell if scene.numbers and scene.counts is None else (1, 1),
+    )
 
     cells = []
     for state, level, best, values in zip(states.tolist(), levels, greedy, numbers, strict=True):

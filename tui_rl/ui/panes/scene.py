@@ -18,7 +18,7 @@ LEGEND = (
     ("≈", "A gust, or a slip"),
     ("✕", "A fall"),
     ("→", "The greedy action"),
-    ("+", "Greedy actions that tie"),
+    ("↘ +", "Two tied actions, or more"),
     ("·", "Not visited yet"),
     ("S G ░", "Start, goal, cliff"),
     ("▓ H", "Wall, hole"),
@@ -58,15 +58,15 @@ def add_moves(scene: Scene, origin: int) -> None:
         scene.mark(state, tint="explore", strength=1, glyph=arrows, before="", after="")
 
 
-def add_agent(scene: Scene, moment: Moment, position: int | None = None) -> None:
+def add_agent(scene: Scene, moment: Moment) -> None:
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
         fading = 0.5 * (1 - age / TRAIL) ** 1.5
         scene.mark(row.state, tint="trail", strength=fading, after="?" * row.explored)
         if row.fell:
             scene.mark(row.landing, tint="cliff", strength=1 if age < 3 else fading, glyph="✕")
-    here = moment.position if position is None else position
+    here = moment.position
     scene.mark(here, tint="agent", strength=1, glyph="●", before="", after="")
-    if moment.record and position is None:
+    if moment.record:
         row = moment.record.row
         scene.mark(here, before="≈" * (row.gust or row.slipped), after="?" * row.explored)
         for state, action in moment.record.updates[["state", "action"]][-64:].tolist():

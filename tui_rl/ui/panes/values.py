@@ -6,10 +6,9 @@ from tui_rl.runs.moment import Moment
 from tui_rl.td.policy import MEMBERS, greedy_set, probabilities
 from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
 from tui_rl.text import fixed, plural, short, squeezed
-from tui_rl.world.dynamics import SAFE, dynamics
-from tui_rl.world.model import ACTIONS, ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, World
+from tui_rl.world.dynamics import SAFE, Array, dynamics
+from tui_rl.world.model import ACTIONS, ARROWS, CLIFF, GOAL, HOLE, KINDS, WALL, World
 
-_KINDS = {FLOOR: "floor", START: "start", GOAL: "goal", CLIFF: "cliff", WALL: "wall", HOLE: "hole"}
 _NO_VALUES = {
     GOAL: "The episode ends here, so it is worth 0.",
     HOLE: "The episode ends here, so it is worth 0.",
@@ -57,26 +56,41 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
     return Panel(lines, [ink.bold("Q-values")], [ink.faint("before the update")])
 
 
-def cell_values(ink: Palette, moment: Moment, state: int, width: int) -> Panel:
+def cell_values(
+    ink: Palette, moment: Moment, state: int, width: int, exact: Array | None = None
+) -> Panel:
     world, agent, tables = moment.world, moment.agent, dynamics(moment.world)
     kind = world.cells[state]
     title = [ink.bold(f"Cell {world.label(state)}"), ink.dim(f" state {state}")]
-    footer = [ink.dim(_KINDS[kind] + f", reward {short(tables.reward[state])}" * (kind != WALL))]
+    footer = [ink.dim(KINDS[kind] + f", reward {short(tables.reward[state])}" * (kind != WALL))]
     if kind in _NO_VALUES:
         return Panel([[], [], [ink.dim(_NO_VALUES[kind].center(width))]], title, footer=footer)
     values, visits = moment.q[state], moment.visits[state]
     chances = probabilities(values, agent.epsilon, agent.ties == "random")
     best = MEMBERS[greedy_set(values)]
-    lines = [[ink.dim(f"{'Q':>11}{'π':>6}{'visits':>8}  leads to")]]
+    heading = (
+        f"{'π':>6}{'visits':>8}  leads to"
+        if exact is None
+        else f"{'exact':>10}{'error':>10}{'visits':>8}"
+    )
+    lines = [[ink.dim(f"{'Q':>11}{heading}")]]
     for action in ACTIONS:
         pen = ink.bold if action in best else ink.text
-        lines.append(
-            [
-                pen(f" {ARROWS[action]}{_cell(values[action], world, 9)}"),
-                ink.dim(f" {chances[action]:.3f}{squeezed(int(visits[action]), 6):>8}  "),
+        line = [pen(f" {ARROWS[action]}{_cell(values[action], world, 9)}")]
+        tried = f"{squeezed(int(visits[action]), 6):>8}"
+        if exact is None:
+            line += [
+                ink.dim(f" {chances[action]:.3f}{tried}  "),
                 *_destinations(ink, world, state, action, width - 27),
             ]
-        )
+        else:
+            true = exact[state, action]
+            pen = ink.bold if true >= exact[state].max() - 1e-9 else ink.text
+            line += [
+                pen(_cell(true, world, 10)),
+                ink.dim(_cell(values[action] - true, world, 10) + tried),
+            ]
+        lines.append(line)
     return Panel(lines, title, [], footer, [ink.dim(plural(int(visits.sum()), "visit"))])
 
 
@@ -86,7 +100,7 @@ def _destinations(ink: Palette, world: World, state: int, action: int, width: in
     full, brief = [], []
     for cell in dict.fromkeys(landings.tolist()):
         effect, chance = tables.effect[cell], tables.chance[landings == cell].sum()
-        name = world.label(cell) if effect == SAFE else _KINDS[world.cells[cell]]
+        name = world.label(cell) if effect == SAFE else KINDS[world.cells[cell]]
         pen = ink.good if name == "goal" else ink.dim if effect == SAFE else ink.warn
         full.append([pen(name + f" {chance:.0%}" * bool(chance < 0.9999))])
         brief.append([pen(name)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual import events
 from textual.actions import parse as parse_action
@@ -11,9 +11,11 @@ from textual.binding import Binding
 from textual.geometry import Region
 from textual.screen import Screen
 
+from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.text import printable
+from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.stage import Piece, Pointer, Stage
 
@@ -42,6 +44,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.message = ""
         self._message_is_problem = False
         self._stale = False
+        self._asides: list[Aside[Any]] = []
 
     # What a screen supplies.
 
@@ -61,7 +64,12 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     @property
     def is_busy(self) -> bool:
         """Is something that the user asked for still being worked out?"""
-        return False
+        return any(aside.busy for aside in self._asides)
+
+    @property
+    def unsaved(self) -> str:
+        """What quitting now would lose, if anything."""
+        return ""
 
     # What a screen can use.
 
@@ -78,12 +86,29 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.message, self._message_is_problem = printable(message), problem
         self.redraw()
 
+    def aside(self) -> Aside[Any]:
+        def ready(problem: str) -> None:
+            if problem:
+                self.complain(problem)
+            self.redraw()
+
+        made: Aside[Any] = Aside(ready)
+        self._asides.append(made)
+        return made
+
+    def complain(self, problem: object) -> None:
+        text = str(problem)
+        self.say(text[:1].upper() + text[1:], problem=True)
+
     def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Open a dialog, and pass on its answer unless it was cancelled."""
 
         def answered(answer: T | None) -> None:
-            if answer is not None:
-                then(answer)
+            try:
+                if answer is not None:
+                    then(answer)
+            except BadInput as problem:
+                self.complain(problem)
             self.redraw()
 
         self.app.push_screen(dialog, answered)
@@ -151,7 +176,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     async def perform(self, action: str) -> None:
         self.message = ""
-        await self.run_action(action)
+        try:
+            if action:
+                await self.run_action(action)
+        except BadInput as problem:
+            self.complain(problem)
         self.redraw()
 
     def _header(self, width: int) -> Iterator[Piece]:
@@ -187,4 +216,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.app.theme = "light" if self.app.theme == "dark" else "dark"
 
     def action_leave(self) -> None:
-        self.app.exit()
+        from tui_rl.ui.choices import confirm
+
+        lost = [what for screen in self.main.places if (what := screen.unsaved)]
+        if lost:
+            question = f"Not saved: {', '.join(dict.fromkeys(lost))}"
+            confirm(self, question, "Stay", "Quit, and lose that", self.app.exit)
+        else:
+            self.app.exit()

@@ -4,48 +4,70 @@ import asyncio
 from time import perf_counter
 
 from tui_rl.paint.lines import Line, first_fit
+from tui_rl.paint.palette import series_role
 from tui_rl.paint.scale import axis_number
+from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
+from tui_rl.runs.moment import Moment
 from tui_rl.runs.player import FLAT_OUT, Player
-from tui_rl.runs.session import Session
+from tui_rl.runs.session import MOST_LANES, Session
 from tui_rl.td import engine
 from tui_rl.text import plural
+from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
-from tui_rl.ui.panes.grid import Viewport
-from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.ui.panes import scene as scenes
+from tui_rl.ui.panes.grid import Scene, Viewport
+from tui_rl.ui.screens.base import BaseScreen, Hint
 from tui_rl.ui.stage import Pointer
-from tui_rl.world.model import OFFSETS
+from tui_rl.world.dynamics import Array
+from tui_rl.world.model import OFFSETS, World
+from tui_rl.world.routes import Route, routes
 
 FRAME = 1 / 60
 
 
 class PlayingScreen(BaseScreen):
-    BINDINGS = keys(
-        "Play",
-        ("space", "play", "Play or pause"),
-        ("full_stop", "step(1)", "One step"),
-        ("e", "episodes(1)", "Finish this episode"),
-        ("greater_than_sign", "episodes(100)", "100 episodes on"),
-        ("end", "to_end", "To the last episode"),
-        ("plus,equals_sign", "speed(1)", "Faster"),
-        ("minus,underscore", "speed(-1)", "Slower"),
-        ("escape", "escape", "Cancel, or go back"),
-    ) + keys(
-        "Cursor (also h j k l, mouse)",
-        ("up,k", "cursor(0)", "Cursor up"),
-        ("down,j", "cursor(1)", "Cursor down"),
-        ("left,h", "cursor(2)", "Cursor left"),
-        ("right,l", "cursor(3)", "Cursor right"),
+    BINDINGS = (
+        keys(
+            "Play",
+            ("space", "play", "Play or pause"),
+            ("full_stop", "step(1)", "One step"),
+            ("e", "episodes(1)", "Finish this episode"),
+            ("greater_than_sign", "episodes(100)", "100 episodes on"),
+            ("end", "to_end", "To the last episode"),
+            ("plus,equals_sign", "speed(1)", "Faster"),
+            ("minus,underscore", "speed(-1)", "Slower"),
+            ("escape", "escape", "Cancel, or go back"),
+        )
+        + keys(
+            "Cursor (also h j k l, mouse)",
+            ("up,k", "cursor(0)", "Cursor up"),
+            ("down,j", "cursor(1)", "Cursor down"),
+            ("left,h", "cursor(2)", "Cursor left"),
+            ("right,l", "cursor(3)", "Cursor right"),
+        )
+        + keys(
+            "Layers",
+            ("p", "layer('paths')", "Greedy path from each start"),
+            ("v", "layer('visits')", "Visit counts"),
+            ("number_sign", "layer('plain')", "Numbers in large cells"),
+        )
     )
 
-    def __init__(self, session: Session, playing: bool = False) -> None:
+    def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
         super().__init__()
         self.player = Player(session, self.say)
         self.cursor: int | None = None
         self.hovered: int | None = None
         self._wake = asyncio.Event()
+        self.overlays: set[str] = set()
+        self._routes: list[Aside[tuple[World, tuple[Route, ...]]]] = [
+            self.aside() for _ in range(MOST_LANES)
+        ]
         if playing:
             self.player.play(1)
+        if place:
+            self.player.do(session.go(place))
 
     @property
     def session(self) -> Session:
@@ -53,7 +75,7 @@ class PlayingScreen(BaseScreen):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.player.busy_with)
+        return bool(self.player.busy_with) or super().is_busy
 
     @property
     def inspected(self) -> int | None:
@@ -91,11 +113,10 @@ class PlayingScreen(BaseScreen):
             while self.player.active and self.is_active:
                 due = max(due + FRAME, perf_counter() - FRAME)
                 await asyncio.sleep(max(0.0005, due - perf_counter()))  # keys get their turn here
-                now, shown = perf_counter(), self.session.moments
-                was = self.player.direction, self.player.busy_with
+                now, done = perf_counter(), self.player.done
                 self.player.tick(now - last)
                 last = now
-                if self.session.moments is not shown or was != (self.player.direction, ""):
+                if self.player.done != done or self.player.busy_with:
                     drawing = perf_counter()
                     self.draw()
                     free = max(0.003, 0.88 * FRAME - (perf_counter() - drawing))
@@ -120,6 +141,42 @@ class PlayingScreen(BaseScreen):
             ink.dim(f"seed {self.session.seed} · "),
         )
         return first_fit(width, [world, seed, *pace], [seed, *pace], pace)
+
+    def hints(self) -> list[Hint]:
+        return [
+            ("space", "pause" if self.player.direction else "play", "play"),
+            (".", "step", "step(1)"),
+            (",", "back", "step(-1)"),
+            ("e", "episode", "episodes(1)"),
+            ("+/-", "speed", "speed(1)"),
+        ]
+
+    def lay_over(
+        self, scene: Scene, moment: Moment, lane: int, policy: Array, series: int, width: int
+    ) -> Line:
+        """Add the paths, the agent and the cursor to a lane's scene. Returns the paths' caption."""
+        caption: Line = []
+        if "paths" in self.overlays and (found := self._paths(lane, moment.world, policy)):
+            scenes.add_routes(scene, found, series_role(series))
+            caption = scenes.route_caption(self.ink, moment.world, found, width)
+        scenes.add_agent(scene, moment)
+        scene.numbers = "plain" not in self.overlays
+        if self.inspected is not None:
+            scene.mark(self.inspected, cursor=True)
+        if self.cursor is not None:
+            scene.focus = self.cursor
+        return caption
+
+    def _paths(self, lane: int, world: World, policy: Array) -> tuple[Route, ...]:
+        if world.is_certain:
+            return routes(world, policy)
+        aside = self._routes[lane]
+        aside.get((world, policy.tobytes()), lambda: (world, routes(world, policy)))
+        # While it works, the last answer is better than a flicker.
+        return aside.answer[1] if aside.answer and aside.answer[0] is world else ()
+
+    def action_layer(self, name: str) -> None:
+        self.overlays ^= {name}
 
     def pointer_moved(self) -> None:
         if self.hovered is not None:

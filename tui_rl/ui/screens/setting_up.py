@@ -4,18 +4,22 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tui_rl.errors import BadInput
+from tui_rl.runs.jobs import Job
+from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
 from tui_rl.td.agent import Agent
+from tui_rl.td.state import NEVER
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import next_knob, turned
-from tui_rl.ui.screens.playing import PlayingScreen
+from tui_rl.ui.screens.debugging import DebuggingScreen
 from tui_rl.world.model import World
 
 
-class SettingUpScreen(PlayingScreen):
+class SettingUpScreen(DebuggingScreen):
     BINDINGS = keys(
         "Set up",
         ("a", "pick_agent", "Another agent"),
@@ -24,11 +28,13 @@ class SettingUpScreen(PlayingScreen):
         ("tab", "next_knob", "Choose α, γ, ε or n"),
         ("right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left_square_bracket", "turn(-1)", "Lower the chosen setting"),
+        ("u", "undo", "Undo the last change"),
         ("r", "restart", "Restart"),
         ("R", "new_seed", "Restart with a new seed"),
     )
     knob = "alpha"
     lane = 0  # the one that these keys change
+    _undo: tuple[Recipe, ...] = ()
 
     @property
     def agents(self) -> list[Agent]:
@@ -42,14 +48,56 @@ class SettingUpScreen(PlayingScreen):
         if world and episodes == old.world.defaults.episodes:
             episodes = world.defaults.episodes
         seed = old.seed if seed is None else seed
-        self.load(Session.of(world or old.world, agents or self.agents, seed, episodes, old.clock))
+        self._remember()
+        new = Session.of(world or old.world, agents or self.agents, seed, episodes, old.clock)
+        new.breakpoints = old.breakpoints
+        if Recipe.of(new).same_runs(self._undo[-1]):
+            new.bookmarks = old.bookmarks
+        elif old.bookmarks:
+            self.say("A new run. u brings back the old one and its bookmarks.")
+        self.load(new)
+
+    def fork(self, fork: Fork, then_steps: int = 0) -> None:
+        def forking() -> Job[None]:
+            lane = session.lanes[index]
+            assert isinstance(lane, Simulation)
+            lanes = [*session.lanes[:index], lane.forked(fork), *session.lanes[index + 1 :]]
+            place = yield from session.clock.shift(lanes, session.place, then_steps, NEVER)
+            yield from session.go(place, lanes)
+            session.furthest = place
+
+        session, index = self.session, self.lane
+        self._remember()
+        self.do(forking())
 
     def change_settings(self, agent: Agent) -> None:
-        lane = self.session.lanes[self.lane]
-        assert isinstance(lane, Simulation)
-        lanes = list(self.session.lanes)
-        lanes[self.lane] = lane.forked(Fork(self.session.moments[self.lane].step, agent))
-        self.do(self.session.go(self.session.place, lanes))
+        if agent != self.agents[self.lane]:
+            step = self.session.moments[self.lane].step
+            self.fork(Fork(step, agent))
+            if step:
+                self.say(f"The run forks after step {step:,}. u undoes that; r restarts with it.")
+
+    def _remember(self) -> None:
+        if not self.session.is_simulated:
+            raise BadInput("a recording of your own agent cannot be changed.")
+        self._undo = (*self._undo[-999:], Recipe.of(self.session))
+
+    def action_undo(self) -> None:
+        session = self.session
+        if self._undo:
+            self._undo, recipe = self._undo[:-1], self._undo[-1]
+        elif any(lane.forks for lane in session.lanes):  # forks that came with a saved run
+            recipe = Recipe.of(session).less_last_fork()
+        else:
+            self.say("Nothing to undo.")
+            return
+        self.player.stop()
+        if lanes := recipe.lanes_from(session):
+            self.do(session.go(recipe.place, lanes))
+        else:
+            self.load(recipe.session())
+            self.do(self.session.go(recipe.place))
+        self.say("Undone.")
 
     def action_pick_agent(self) -> None:
         def picked(rule: int) -> None:

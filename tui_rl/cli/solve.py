@@ -1,0 +1,41 @@
+"""`tui-rl solve`: a world's exact values."""
+
+import json
+from argparse import Namespace
+
+from rich.table import Table
+
+from tui_rl.cli.options import world_of
+from tui_rl.cli.output import console, describe_world
+from tui_rl.td.agent import Agent
+from tui_rl.td.rules import SARSA
+from tui_rl.text import fixed, setting
+from tui_rl.world import solver
+from tui_rl.world.routes import routes
+
+
+def solve(arguments: Namespace) -> None:
+    world = world_of(arguments)
+    agent = Agent.at_home(SARSA, world).changed(
+        {"gamma": arguments.gamma, "epsilon": arguments.epsilon}
+    )
+    rows = []
+    for index, start in enumerate(world.starts):
+        row: dict[str, object] = {"state": start}
+        for name, epsilon in (("optimal", 0.0), ("epsilon_greedy", agent.epsilon)):
+            solution = solver.solve(world, agent.gamma, epsilon, start)
+            solver.require_finite(world, agent.gamma, start, solution.values[start])
+            row[name] = float(solution.values[start])
+            row[f"{name}_path"] = routes(world, solution.policy)[index].verdict
+        rows.append(row)
+    if arguments.json:
+        print(json.dumps({"gamma": agent.gamma, "epsilon": agent.epsilon, "starts": rows}))
+        return
+    table = Table(box=None, header_style="dim")
+    for heading in ("start", "optimal", "path", f"best with ε {setting(agent.epsilon)}", "path"):
+        table.add_column(heading, justify="right")
+    for start, (_, *figures) in zip(world.starts, map(dict.values, rows), strict=True):
+        cells = (fixed(each, 6) if isinstance(each, float) else str(each) for each in figures)
+        table.add_row(world.label(start), *cells)
+    console().print(f"Exact expected return in {describe_world(world)}, γ {setting(agent.gamma)}\n")
+    console().print(table)

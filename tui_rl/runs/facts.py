@@ -1,0 +1,90 @@
+"""The names that a condition can use, each worked out for a whole log at once."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_rl.td.log import Log
+from tui_rl.td.state import NO_ACTION
+from tui_rl.world.dynamics import Array
+from tui_rl.world.model import GOAL, World
+
+
+class Facts(NamedTuple):
+    """Some of a log's steps, each paired with one of its updates or with none."""
+
+    world: World
+    steps: Array
+    chosen: Array | None = None  # which steps, if not all
+    updates: Array | None = None
+
+    def of_step(self, field: str) -> Array:
+        return self.steps[field] if self.chosen is None else self.steps[field][self.chosen]
+
+    def of_update(self, field: str, otherwise: float = np.nan) -> Any:
+        return otherwise if self.updates is None else self.updates[field]
+
+    def where(self, holds: Any) -> Array:
+        found = np.flatnonzero(
+            np.broadcast_to(holds, len(self.steps if self.chosen is None else self.chosen))
+        )
+        return found if self.chosen is None else self.chosen[found]
+
+    def enters(self, row: Any, column: Any) -> Array:
+        """Arrives from elsewhere. A fall enters both the cliff cell and the start."""
+        cell = np.where(
+            (column >= 0) & (column < self.world.width), row * self.world.width + column, -1
+        )
+        arrives = (self.of_step("landing") == cell) | (self.of_step("next_state") == cell)
+        return arrives & (self.of_step("state") != cell)
+
+
+def facts_of(world: World, log: Log, with_updates: bool) -> list[Facts]:
+    steps, updates = log.steps, log.updates
+    if not with_updates:
+        return [Facts(world, steps)]
+    if np.array_equal(updates["step"], steps["step"]):
+        return [Facts(world, steps, None, updates)]
+    owners = updates["step"] - steps["step"][0]
+    idle = np.flatnonzero(np.bincount(owners, minlength=len(steps)) == 0)
+    return [Facts(world, steps, owners, updates), Facts(world, steps, idle)]
+
+
+def _step(field: str) -> Callable[[Facts], Any]:
+    return lambda facts: facts.of_step(field)
+
+
+def _update(field: str) -> Callable[[Facts], Any]:
+    return lambda facts: facts.of_update(field)
+
+
+def _next_action(facts: Facts) -> Array:
+    return np.where(facts.of_step("next_action") == NO_ACTION, np.nan, facts.of_step("next_action"))
+
+
+def _at_goal(facts: Facts) -> Array:
+    return (np.frombuffer(facts.world.cells.encode(), np.uint8) == ord(GOAL))[
+        facts.of_step("landing")
+    ]
+
+
+NUMBERS: dict[str, Callable[[Facts], Any]] = {
+    **{name: _step(name) for name in ("step", "episode", "episode_step", "episode_return")},
+    **{name: _step(name) for name in ("state", "action", "reward", "next_state")},
+    "next_action": _next_action,
+    "row": lambda facts: facts.of_step("state") // facts.world.width,
+    "column": lambda facts: facts.of_step("state") % facts.world.width,
+    **{name: _update(name) for name in ("old", "target", "new")},
+    "td_error": lambda facts: facts.of_update("target") - facts.of_update("old"),
+    **{name: _step(name) for name in ("sarsa_target", "max_target", "expected_target")},
+}
+TRUTHS: dict[str, Callable[[Facts], Any]] = {
+    "fell": lambda facts: facts.of_step("fell") | (facts.of_step("terminated") & ~_at_goal(facts)),
+    "goal": _at_goal,
+    **{name: _step(name) for name in ("explored", "next_explored", "gust", "slipped")},
+    **{name: _step(name) for name in ("terminated", "truncated", "wrong")},
+    "flipped": lambda facts: facts.of_update("flipped", False),
+    "disagree": lambda facts: facts.of_step("max_target") - facts.of_step("sarsa_target") > 1e-9,
+}
+OF_UPDATES = ("old", "target", "new", "td_error", "flipped")

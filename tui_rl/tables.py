@@ -1,0 +1,119 @@
+"""Reads TOML key by key, so that a mistake is reported with its line and column."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from tui_rl.errors import BadInput, unknown
+from tui_rl.values import Range
+
+REQUIRED: Any = object()
+
+
+class Source(NamedTuple):
+    name: str
+    text: str
+
+    def problem(self, offset: int, message: object) -> BadInput:
+        line = self.text.count("\n", 0, offset) + 1
+        column = offset - self.text.rfind("\n", 0, offset)
+        return BadInput(f"{self.name}, line {line}, column {column}: {message}")
+
+
+class Table:
+    """Keys may be in any case. `offset` is where the table begins in the source."""
+
+    def __init__(self, data: dict[str, Any], source: Source, offset: int = 0) -> None:
+        self.source, self._offset = source, offset
+        self.data = {key.lower(): value for key, value in data.items()}
+        if len(self.data) < len(data):
+            raise source.problem(offset, "a key is given twice here, in different case.")
+
+    @classmethod
+    def parse(cls, source: Source, kind: str, version: int) -> "Table":
+        """`kind` names the format for messages; `version` is the newest that can be read."""
+        try:
+            table = cls(tomllib.loads(source.text), source)
+        except (ValueError, RecursionError) as problem:
+            raise BadInput(f"{source.name} is not a readable {kind}: {problem}.") from None
+        if "version" not in table.data:
+            raise source.problem(0, f"a {kind} begins with `version = {version}`.")
+        if (found := table.count("version", Range(1, 10**6, whole=True))) > version:
+            newer = f"this {kind} has version {found}, and this tui-rl reads up to {version}."
+            raise table.problem("version", f"{newer} Upgrade tui-rl to open it.")
+        return table
+
+    def locate(self, key: str) -> int:
+        name = re.escape(key)
+        for pattern in (
+            rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.]|\[+[ \t]*(?:\w+\.)*{name}[ \t]*\])""",
+            rf"""[{{,.][ \t]*(["']?{name}["']?[ \t]*=)""",
+        ):
+            if found := re.compile(pattern, re.I | re.M).search(self.source.text, self._offset):
+                return found.start(1)
+        return self._offset
+
+    def problem(self, key: str, message: object) -> BadInput:
+        return self.source.problem(self.locate(key), message)
+
+    @contextmanager
+    def at(self, key: str) -> Iterator[None]:
+        """Gives the place of `key` to any bad input found in the block."""
+        try:
+            yield
+        except BadInput as problem:
+            if str(problem).startswith(f"{self.source.name}, line"):
+                raise
+            raise self.problem(key, problem) from None
+
+    def only(self, *keys: str) -> "Table":
+        for key in self.data:
+            if key not in keys:
+                raise self.problem(key, unknown("key", key, keys))
+        return self
+
+    def get(self, key: str, kind: type, what: str, default: Any = REQUIRED) -> Any:
+        if key not in self.data:
+            if default is REQUIRED:
+                raise self.source.problem(self._offset, f"`{key}` is missing.")
+            return default
+        if not isinstance(self.data[key], kind):
+            raise self.problem(key, f"{key} must be {what}.")
+        return self.data[key]
+
+    def text(self, key: str, default: Any = REQUIRED) -> str:
+        return self.get(key, str, "text in quotes", default)
+
+    def texts(self, key: str) -> list[str]:
+        found = self.get(key, list, "a list of texts", [])
+        if not all(isinstance(item, str) for item in found):
+            raise self.problem(key, f"{key} must be a list of texts.")
+        return found
+
+    def choice(self, key: str, options: Collection[str], default: Any = REQUIRED) -> str:
+        chosen = self.text(key, default)
+        if chosen is not default and (chosen := chosen.strip().lower()) not in options:
+            raise self.problem(key, unknown(key, chosen, options))
+        return chosen
+
+    def number(self, key: str, allowed: Range, default: Any = REQUIRED) -> float:
+        given = self.get(key, object, "", default)
+        with self.at(key):
+            return allowed.read(key, given) if key in self.data else given
+
+    def count(self, key: str, allowed: Range, default: Any = REQUIRED) -> int:
+        return int(self.number(key, allowed, default))
+
+    def table(self, key: str) -> "Table":
+        return Table(self.get(key, dict, f"a [{key}] section", {}), self.source, self.locate(key))
+
+    def tables(self, key: str) -> list["Table"]:
+        items = self.get(key, list, f"[[{key}]] sections", [])
+        if not all(isinstance(item, dict) for item in items):
+            raise self.problem(key, f"{key} must be [[{key}]] sections.")
+        heading = re.compile(rf"^[ \t]*\[\[[ \t]*(?:\w+\.)*{key}[ \t]*\]\]", re.I | re.M)
+        offsets = (found.start() for found in heading.finditer(self.source.text, self._offset))
+        inline = self.locate(key) if items else 0
+        return [Table(item, self.source, next(offsets, inline)) for item in items]

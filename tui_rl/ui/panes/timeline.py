@@ -1,0 +1,58 @@
+"""The timeline, set into the lower edge of the bottom pane: position, forks and bookmarks."""
+
+from typing import NamedTuple
+
+from tui_rl.paint.lines import Line, clipped, runs, width_of
+from tui_rl.paint.palette import Palette
+from tui_rl.runs.clocks import Place
+from tui_rl.runs.session import Session
+
+LEGEND = (("▼ ⚑", "A fork, a bookmark"),)
+
+
+class Track(NamedTuple):
+    line: Line
+    x: int  # where the bar begins
+    width: int
+    end: int  # the step or episode at its right end
+
+    def at(self, x: int) -> int:
+        return round(min(max((x - self.x) / (self.width - 1), 0), 1) * self.end)
+
+
+def timeline(ink: Palette, session: Session, width: int) -> Track:
+    marked = [place for place, _ in session.bookmarks]
+    forks = [Place(0, fork.step) for lane in session.lanes for fork in lane.forks]
+    if session.place.episode:
+        forks = []  # the episode clock cannot place them without a replay
+    end = max(map(_distance, [session.furthest, *marked, *forks]))
+    label = [ink.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
+    if session.breakpoints:
+        conditions = " | ".join(condition.text for condition in session.breakpoints)
+        label += [
+            ink.frame("─"),
+            *clipped([ink.warn(f" break: {conditions}")], width // 3),
+            ink.text(" "),
+        ]
+    length = width - 6 - width_of(label)
+
+    def column(place: Place) -> int:
+        return round(_distance(place) / max(1, end) * (length - 1))
+
+    here = column(session.place)
+    glyphs, pens = (
+        ["━"] * here + ["─"] * (length - here),
+        [ink.accent] * here + [ink.faint] * (length - here),
+    )
+    for places, glyph, pen in ((marked, "⚑", ink.good), (forks, "▼", ink.pen("explore"))):
+        for place in places:
+            glyphs[column(place)], pens[column(place)] = glyph, pen
+    if glyphs[here] == "─":
+        glyphs[here] = "●"
+    pens[here] = ink.key
+    line = [ink.frame("╰"), ink.dim(" 0 "), *runs(glyphs, pens), *label, ink.frame("─╯")]
+    return Track(line, 4, length, end)
+
+
+def _distance(place: Place) -> int:
+    return place.episode or place.step

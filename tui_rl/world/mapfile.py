@@ -1,0 +1,114 @@
+"""Map files: a bare grid of letters, or TOML that adds rewards, wind and defaults."""
+
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from tui_rl.errors import BadInput
+from tui_rl.files import read_text, write_toml
+from tui_rl.tables import Source, Table
+from tui_rl.text import printable
+from tui_rl.values import EPISODES, MAX_STEPS, REWARD, SHARE, Range
+from tui_rl.world.dynamics import stranded_starts
+from tui_rl.world.grid_text import SEPARATORS, Problem, read_grid
+from tui_rl.world.model import ACTION_NAMES, KINDS, LARGEST, Defaults, Rewards, Wind, World
+
+VERSION = 1
+PUSH = Range(0, LARGEST, whole=True)
+_KEYS = ("version", "name", "map", "max_steps", "slip", "rewards", "wind", "legend", "defaults")
+
+
+def read_map(path: Path) -> World:
+    return replace(parse_map(Source(str(path), read_text(path)), path.stem), source=str(path))
+
+
+def parse_map(source: Source, name: str) -> World:
+    if re.search(r"""^[ \t]*(version|map|name)[ \t]*=""", source.text, re.I | re.M):
+        return world_from(Table.parse(source, "map file", VERSION), name)
+    grid = read_grid(source.text, {}, source.problem)
+    world = World(printable(name)[:60], grid.rows, bare=True)
+    _check_reachable(world, grid.offsets, source.problem)
+    return world
+
+
+def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> World:
+    text, problem = _map_text(table.only(*_KEYS))
+    grid = read_grid(text, _legend(table.table("legend")), problem)
+    rewards = table.table("rewards").only(*asdict(Rewards()))
+    defaults = table.table("defaults").only(*asdict(Defaults()))
+    given: dict[str, Any] = {
+        key: defaults.number(key, EPISODES if key == "episodes" else SHARE) for key in defaults.data
+    }
+    world = World(
+        printable(table.text("name", name))[:60],
+        grid.rows,
+        Rewards(**{key: rewards.number(key, REWARD) for key in rewards.data}),
+        _wind(table.table("wind"), len(grid.rows[0])),
+        table.number("slip", SHARE, 0.0),
+        table.count("max_steps", MAX_STEPS, World.max_steps),
+        Defaults(**given),
+    )
+    if must_reach_goal:
+        _check_reachable(world, grid.offsets, problem)
+    return world
+
+
+def table_of(world: World) -> dict[str, Any]:
+    table: dict[str, Any] = {
+        "name": world.name,
+        "max_steps": world.max_steps,
+        "slip": world.slip,
+        "map": "\n".join(world.rows) + "\n",
+        "rewards": asdict(world.rewards),
+        "defaults": asdict(world.defaults),
+    }
+    if (wind := world.wind) != Wind():
+        table["wind"] = {"direction": ACTION_NAMES[wind.direction], "chance": wind.chance}
+        table["wind"] |= {"columns": list(wind.columns)} if wind.columns else {}
+    return table
+
+
+def write_map(path: Path, world: World) -> None:
+    write_toml(path, {"version": VERSION, **table_of(world)})
+
+
+def _map_text(table: Table) -> tuple[str, Problem]:
+    """The grid, and how to report a place in it."""
+    listed = isinstance(table.data.get("map"), list)
+    text = "\n".join(table.texts("map")) if listed else table.text("map")
+    begins = table.source.text.find(text, table.locate("map"))
+
+    def problem(offset: int, message: str) -> BadInput:
+        if begins >= 0:
+            return table.source.problem(begins + offset, message)
+        return table.problem("map", Source("in the map", text).problem(offset, message))
+
+    return text, problem
+
+
+def _legend(table: Table) -> dict[str, str]:
+    letters = {name: letter for letter, name in KINDS.items()}
+    for key in table.data:
+        if len(key.upper()) != 1 or key.isspace() or key in SEPARATORS:
+            raise table.problem(key, 'a legend entry is one letter and its kind, like X = "cliff".')
+    return {key.upper(): letters[table.choice(key, letters)] for key in table.data}
+
+
+def _wind(table: Table, width: int) -> Wind:
+    if not table.only("direction", "chance", "columns").data:
+        return Wind()
+    with table.at("columns"):
+        listed = table.get("columns", list, "a list of numbers", [])
+        columns = tuple(PUSH.count("a column's push", push) for push in listed)
+        if columns and len(columns) != width:
+            raise BadInput(f"columns has {len(columns)} numbers, and the map has {width} columns.")
+    direction = ACTION_NAMES.index(table.choice("direction", ACTION_NAMES))
+    return Wind(direction, table.number("chance", SHARE, 1.0 if columns else 0.5), columns)
+
+
+def _check_reachable(world: World, offsets: list[int], problem: Problem) -> None:
+    for start in stranded_starts(world):
+        raise problem(
+            offsets[start], f"no goal can be reached from the start {world.label(start)}."
+        )
