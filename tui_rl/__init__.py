@@ -1,1 +1,20 @@
-"""See how temporal-difference learning works."""
+"""See how temporal-difference learning works: `train` an agent, run a `study`, `solve` a world."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tui_rl.api import BadInput, Exact, Outcome, Run, load_world, solve, study, train
+
+__all__ = ["BadInput", "Exact", "Outcome", "Run", "load_world", "solve", "study", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads NumPy on first use, so that `tui-rl --help` need not."""
+    if name not in __all__:
+        raise AttributeError(f"module 'tui_rl' has no attribute {name!r}")
+    return getattr(import_module("tui_rl.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -21,6 +21,15 @@ def user_path(text: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(text))
 
 
+def output_path(text: str) -> Path:
+    """Checked before the work that will fill it."""
+    path = user_path(text)
+    if os.path.isdir(path) or not os.path.isdir(path.parent):
+        problem = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
+        raise BadInput(f"cannot write {path}: {problem}.")
+    return path
+
+
 def read_text(path: Path, megabytes: int = 2) -> str:
     try:
         with path.open(encoding="utf-8-sig") as file:

@@ -10,9 +10,13 @@ one_at_a_time = RLock()
 
 
 @cache
+def load(name: str) -> Any:
+    with one_at_a_time:
+        return import_module(name)
+
+
 def sparse() -> Any:
     """`scipy.sparse`, with `csgraph` and `linalg`."""
-    with one_at_a_time:
-        import_module("scipy.sparse.csgraph")
-        import_module("scipy.sparse.linalg")
-        return import_module("scipy.sparse")
+    load("scipy.sparse.csgraph")
+    load("scipy.sparse.linalg")
+    return load("scipy.sparse")

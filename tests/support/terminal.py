@@ -90,7 +90,9 @@ class Terminal:
         """Seconds until new output matches. Cheap enough to time the app with."""
         began, searched = time.perf_counter(), len(self.output)
         floor, regex = searched, re.compile(pattern.encode())
-        while not regex.search(self.output, max(floor, searched - 200)):
+        while not regex.search(
+            self.output, max(floor, searched - 100_000 * ("(?s)" in pattern) - 200)
+        ):
             assert time.perf_counter() - began < timeout, f"no {pattern!r} in:\n{self.text()}"
             searched = len(self.output)
             self.read(0.05)

@@ -44,9 +44,7 @@ class Parser(ArgumentParser):
             option = f"--{name}"
             self.add_argument(option, type=_listed(option, allowed), metavar="X", help=meaning)
         self.add_argument("--ties", help="random (default), or first, as argmax does")
-        self.number(
-            "--seed", values.SEED, "fixes all the luck (default: 0)", default=0, metavar="S"
-        )
+        self.seed_option()
         self.number("--episodes", values.EPISODES, "how many to learn for", metavar="E")
 
     def one_agent(self) -> None:
@@ -58,6 +56,26 @@ class Parser(ArgumentParser):
             default=[],
             metavar="T:CHANGE",
             help="after step T, change a setting or choose the move: 500:alpha=0.5, 500:left",
+        )
+
+    def many_agents(self) -> None:
+        self.add_argument(
+            "agents",
+            nargs="*",
+            metavar="AGENT",
+            help=f"{AGENTS}, perhaps with its own settings: sarsa:alpha=0.5 (default: all four)",
+        )
+        self.run_options()
+        self.epilog = "A setting can be a list: --alpha 0.1,0.9"
+
+    def runs_option(self) -> None:
+        self.number(
+            "--runs", values.RUNS, "for each setting (default: 100)", default=100, metavar="R"
+        )
+
+    def seed_option(self) -> None:
+        self.number(
+            "--seed", values.SEED, "fixes all the luck (default: 0)", default=0, metavar="S"
         )
 
     def opening(self) -> None:
@@ -96,6 +114,21 @@ def parse(argv: Sequence[str]) -> Namespace:
     trace.number("--steps", values.STEP, "how many to print", required=True, metavar="K")
     trace.number("--from", values.FIRST_STEP, "the first one", dest="first", default=1, metavar="T")
 
+    study = command("study", "study:study", "average many runs of each setting")
+    study.many_agents()
+    study.runs_option()
+    study.json_option()
+    study.add_argument("--csv", metavar="FILE", help="write the mean curves")
+    study.add_argument("--plot", metavar="FILE", help="draw them, as .png, .svg or .pdf")
+    study.number("--smooth", values.EPISODES, "episodes in the plots' rolling mean", metavar="K")
+    study.number("--threads", values.THREADS, "default: one for each core", metavar="K")
+    study.add_argument("--app", action="store_true", help="open the Study screen instead")
+
+    report = command("report", "study:report", "write the whole course study, with figures")
+    report.add_argument("folder", metavar="FOLDER")
+    report.runs_option()
+    report.seed_option()
+
     solve = command("solve", "solve:solve", "print a world's exact values")
     solve.world_options()
     for name in ("gamma", "epsilon"):
@@ -104,6 +137,8 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
         argv = ["watch", *argv]
+    if argv[0] in commands.choices:  # agents and options may then come in any order
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
     return parser.parse_args(argv)
 
 

@@ -5,7 +5,9 @@ from argparse import Namespace
 from tui_rl.cli.arguments import SETTINGS
 from tui_rl.runs.forks import with_typed_forks
 from tui_rl.runs.simulation import Simulation
-from tui_rl.td.specs import read_agent
+from tui_rl.td.agent import Agent
+from tui_rl.td.rules import RULES
+from tui_rl.td.specs import read_agent, read_agents
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.model import World
 
@@ -27,3 +29,8 @@ def run_of(arguments: Namespace) -> Simulation:
     world = world_of(arguments)
     agent = read_agent(arguments.agent, world, settings_of(arguments))
     return with_typed_forks(Simulation(world, agent, arguments.seed), arguments.fork)
+
+
+def agents_of(arguments: Namespace, world: World) -> list[Agent]:
+    specs = arguments.agents or [rule.name for rule in RULES.values()]
+    return read_agents(specs, world, settings_of(arguments))

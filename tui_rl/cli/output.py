@@ -1,7 +1,15 @@
 """Printed output."""
 
-from rich.console import Console
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
+from rich.console import Console
+from rich.progress import Progress
+from rich.segment import Segment, Segments
+
+from tui_rl.paint.lines import Line
+from tui_rl.paint.palette import Palette, palette
 from tui_rl.world.model import World
 
 
@@ -12,3 +20,34 @@ def console(stderr: bool = False) -> Console:
 
 def describe_world(world: World) -> str:
     return f"{world.name} ({world.reward_key})" if world.bare else world.name
+
+
+def printed_ink() -> Palette:
+    """The terminal's own 16 colours, since its background is not ours to choose."""
+    return palette(True, "standard" if console().color_system else None, page=False)
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    segments = [segment for line in lines for segment in (*line, Segment.line())]
+    console().print(Segments(segments), crop=False)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """On stderr, once the work has proved slow. Call the result with the share done."""
+    terminal, began = console(stderr=True), time.monotonic()
+    bar = Progress(
+        console=terminal, transient=True, disable=not terminal.is_terminal, redirect_stdout=False
+    )
+    task = bar.add_task(label, total=1)
+
+    def report(share: float) -> None:
+        bar.update(task, completed=share)
+        if time.monotonic() - began > 0.5:
+            bar.start()
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -7,8 +7,10 @@ from tui_rl.cli.options import episodes_of, run_of
 from tui_rl.errors import BadInput
 from tui_rl.files import user_path
 from tui_rl.runs.clocks import Place
+from tui_rl.runs.outcome import Plan
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
+from tui_rl.td.agent import Agent
 
 
 def watch(arguments: Namespace) -> int:
@@ -34,6 +36,14 @@ def open_session(
     screen = WatchScreen(session, playing, place)
     screen.file = file
     return launch(screen)
+
+
+def open_study(plan: Plan, agents: list[Agent]) -> int:
+    require_terminal()
+    from tui_rl.ui.app import launch
+    from tui_rl.ui.screens.study import StudyScreen
+
+    return launch(StudyScreen(plan, agents))
 
 
 def require_terminal() -> None:

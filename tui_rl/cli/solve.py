@@ -23,8 +23,7 @@ def solve(arguments: Namespace) -> None:
     for index, start in enumerate(world.starts):
         row: dict[str, object] = {"state": start}
         for name, epsilon in (("optimal", 0.0), ("epsilon_greedy", agent.epsilon)):
-            solution = solver.solve(world, agent.gamma, epsilon, start)
-            solver.require_finite(world, agent.gamma, start, solution.values[start])
+            solution = solver.solve_finite(world, agent.gamma, epsilon, start)
             row[name] = float(solution.values[start])
             row[f"{name}_path"] = routes(world, solution.policy)[index].verdict
         rows.append(row)

@@ -9,20 +9,20 @@ import numpy as np
 
 from tui_rl.errors import BadInput
 from tui_rl.files import write_csv, writing
-from tui_rl.runs.moment import Moment
 from tui_rl.runs.recipe import Recipe
 from tui_rl.text import setting
 from tui_rl.world.catalogue import load_world
+from tui_rl.world.dynamics import Array
 from tui_rl.world.model import ACTION_NAMES, World
 
 
-def write_npy(path: Path, moment: Moment) -> None:
+def write_npy(path: Path, q: Array) -> None:
     with writing(path) as file:
-        np.save(file, moment.q)
+        np.save(file, q)
 
 
-def write_q_csv(path: Path, moment: Moment) -> None:
-    rows = ((state, *moment.world.place(state), *q) for state, q in enumerate(moment.q.tolist()))
+def write_q_csv(path: Path, world: World, q: Array) -> None:
+    rows = ((state, *world.place(state), *values) for state, values in enumerate(q.tolist()))
     write_csv(path, ("state", "row", "column", *ACTION_NAMES), rows)
 
 

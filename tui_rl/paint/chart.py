@@ -48,10 +48,11 @@ def plot(
     for number, band in enumerate(bands, 1):
         low = _extent(band.x, band.low, edges)[0]
         dots = _dots(low, _extent(band.x, band.high, edges)[1], scale, height)
-        if ink.blends:
-            back[dots > 0] = number
-        else:
-            codes |= dots & 0x11  # a stipple, where there are no tints
+        # A tint fills a whole cell, so it would overstate a narrow band: those get dots.
+        solid = (np.bitwise_count(dots) >= 6) & ink.blends
+        back[solid] = number
+        codes = np.where(solid, 0, np.where(dots, dots & (0xFF if ink.blends else 0x55), codes))
+        front = np.where(dots, len(curves) + number, front)
     for number, curve in enumerate(curves, 1):
         dots = _dots(*_extent(curve.x, curve.y, edges), scale, height)
         if curve.dashed:
@@ -73,7 +74,8 @@ def plot(
             rows = ((1 - y) * height).astype(int).clip(0, height - 1)
             codes[rows, columns], front[rows, columns] = ord(curve.marker), number
     grounds = ["", *(ink.mix("page", band.colour, 0.2) if ink.blends else "" for band in bands)]
-    colours = ["faint", *(curve.colour for curve in curves)]
+    hazes = [ink.mix("page", band.colour, 0.4) if ink.blends else "faint" for band in bands]
+    colours = ["faint", *(curve.colour for curve in curves), *hazes]
     pens = [ink.pen(colour, ground) for colour in colours for ground in grounds]
     return _with_axis(ink, scale, _coloured(codes, front * len(grounds) + back, pens))
 

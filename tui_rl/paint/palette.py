@@ -66,6 +66,8 @@ class Palette:
         column = (0 if dark else 1) + (0 if self.blends else 2)
         self.colours = {role: row[column] if depth else "" for role, row in ROLES.items()}
         self._page = "page" if page else ""
+        if not page:
+            self.colours |= {"text": "", "dim": ""}  # the terminal's own, whatever its background
         self.pen = lru_cache(maxsize=None)(self._pen)
         self.mix = lru_cache(maxsize=None)(self._mix)
         self.text, self.dim, self.faint = self.pen("text"), self.pen("dim"), self.pen("faint")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -31,31 +32,36 @@ class Scale:
     def logarithmic(self) -> bool:
         return not self.linear and self.low < -5 * max(abs(self.high), 1)
 
+    def warp(self, values: Any) -> Any:
+        """Minus the logarithm of the distance below a ceiling just over the best value."""
+        if not self.logarithmic:
+            return values
+        return -np.log(np.maximum(self._ceiling - values, 1e-9))
+
+    def unwarp(self, warped: Any) -> Any:
+        return self._ceiling - np.exp(-warped) if self.logarithmic else warped
+
     def share(self, values: Any) -> Any:
         """0 at the bottom, 1 at the top."""
         low, high = self._ends
-        warped = np.arcsinh(values) if self.logarithmic else values
-        return np.minimum(np.maximum((warped - low) / (high - low), 0), 1)
+        return np.minimum(np.maximum((self.warp(values) - low) / (high - low), 0), 1)
 
-    def value_at(self, share: float) -> float:
-        low, high = self._ends
-        warped = low + share * (high - low)
-        return math.sinh(warped) if self.logarithmic else warped
+    def ticks(self, rows: int) -> list[float]:
+        """For each of `rows` equal slices, top first: the roundest number that falls in it."""
+        edges = self.unwarp(np.linspace(*self._ends, rows + 1)).tolist()
+        return [roundest(low, high) for low, high in pairwise(edges)][::-1]
 
     def labels(self, rows: int) -> list[str]:
-        """For each row, top first: the roundest number that falls in it, or nothing."""
         every = 1 if rows < 5 else 2 if rows < 14 else 3
-        edges = [self.value_at(1 - row / rows) for row in range(rows + 1)]
-        return [
-            axis_number(roundest(edges[row + 1], edges[row])) if row % every == 0 else ""
-            for row in range(rows)
-        ]
+        return [axis_number(tick) * (row % every == 0) for row, tick in enumerate(self.ticks(rows))]
+
+    @property
+    def _ceiling(self) -> float:
+        return self.high + 0.4 * max(abs(self.high), 1)
 
     @cached_property
     def _ends(self) -> tuple[float, float]:
-        if self.logarithmic:
-            return math.asinh(self.low), math.asinh(self.high)
-        return self.low, self.high
+        return self.warp(self.low), self.warp(self.high)
 
 
 def roundest(low: float, high: float) -> float:

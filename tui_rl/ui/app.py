@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from textual.app import App, SystemCommand
@@ -20,7 +21,8 @@ from tui_rl.paint.palette import Palette, palette
 from tui_rl.td import engine
 from tui_rl.text import printable
 from tui_rl.ui.link import Link
-from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.ui.screens.base import BaseScreen, Setup
+from tui_rl.ui.screens.playing import PlayingScreen
 
 
 class TuiRL(App[None]):
@@ -32,6 +34,7 @@ class TuiRL(App[None]):
         self.link = Link(self)
         self.parting_words = ""
         self._first = first
+        self._tabs = {first.TAB: first}
         for name in ("dark", "light"):
             self.register_theme(_theme(name))
         # Terminals that export COLORFGBG end it with their background: 7 and 15 are white.
@@ -46,10 +49,28 @@ class TuiRL(App[None]):
     @property
     def places(self) -> list[BaseScreen]:
         """Every screen that is open, shown or not."""
-        return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)]
+        screens = [*self._tabs.values(), *self.screen_stack]
+        return [screen for screen in screens if isinstance(screen, BaseScreen)]
 
     def on_mount(self) -> None:
+        self.install_screen(self._first, self._first.TAB)
         self.push_screen(self._first)
+
+    def show_tab(self, tab: str, setup: Setup) -> None:
+        """Each screen keeps its state while another is shown."""
+        if tab not in self._tabs:
+            module = import_module(f"tui_rl.ui.screens.{tab.lower()}")
+            self._tabs[tab] = getattr(module, f"{tab}Screen").fresh(setup)
+            self.install_screen(self._tabs[tab], tab)
+        while len(self.screen_stack) > 2:
+            self.pop_screen()
+        if self.screen is not self._tabs[tab]:
+            self.switch_screen(self._tabs[tab])
+
+    def visit(self, screen: PlayingScreen) -> None:
+        """Open a screen over this one. Escape comes back."""
+        screen.is_visit = True
+        self.push_screen(screen)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, BaseScreen):

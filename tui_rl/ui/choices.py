@@ -16,6 +16,10 @@ from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.model import ACTION_NAMES, World
 
+AGENTS_NOTE = (
+    "Agents, with spaces between them. A setting can be a list:\n"
+    "sarsa:alpha=0.1,0.5,0.9  n-step:n=2,10  q-learning"
+)
 SETTINGS_NOTE = (
     "alpha, gamma and epsilon run from 0 to 1. n is 1 or more, or inf.\n"
     "ties is random or first. What you leave out stays as it is."

@@ -38,7 +38,8 @@ def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> Wo
     rewards = table.table("rewards").only(*asdict(Rewards()))
     defaults = table.table("defaults").only(*asdict(Defaults()))
     given: dict[str, Any] = {
-        key: defaults.number(key, EPISODES if key == "episodes" else SHARE) for key in defaults.data
+        key: defaults.number(key, EPISODES if key.endswith("episodes") else SHARE)
+        for key in defaults.data
     }
     world = World(
         printable(table.text("name", name))[:60],

@@ -55,6 +55,7 @@ class Defaults:
     gamma: float = 1.0
     epsilon: float = 0.1
     episodes: int = 10_000
+    study_episodes: int = 1_000  # or `episodes`, if that is fewer
 
 
 @dataclass(frozen=True)

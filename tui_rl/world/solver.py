@@ -38,11 +38,13 @@ def best_returns(world: World, gamma: float, epsilon: float = 0.0) -> Array:
     return np.array([solve(world, gamma, epsilon, start).values[start] for start in world.starts])
 
 
-def require_finite(world: World, gamma: float, start: int, value: float) -> None:
-    if not np.isfinite(value):
+def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
+    solution = solve(world, gamma, epsilon, start)
+    if not np.isfinite(value := solution.values[start]):
         cause = "no policy is sure to end the episode" if value < 0 else "a loop pays for ever"
         where = f"from {world.label(start)} with γ {setting(gamma)}"
         raise BadInput(f"no finite value {where}: {cause}. Try γ below 1.")
+    return solution
 
 
 @lru_cache(maxsize=16)

@@ -62,7 +62,7 @@ def draw_cell(
     values: tuple[float, ...] | None,
     mark: Mark,
 ) -> tuple[tuple[Segment, ...], ...]:
-    """`greedy` is a set of actions as bits, 0 if unvisited; `values` holds all four Q-values, or only the best."""
+    """`greedy` is a set of actions as bits, 0 if unvisited. `values` is all four, or the best."""
     (width, height), arrow = size, _arrow(greedy)
     look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor)
     blank = look.rest if values else look.glyph

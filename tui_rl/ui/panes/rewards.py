@@ -83,7 +83,7 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
         chart.Curve(returns.ends, mean, colour),
     ]
     latest = returns.latest[-(width - chart.GUTTER) :]
-    note = "log scale" * scale.logarithmic
+    note = "log-like scale" * scale.logarithmic
     key = [ink.pen(colour)(f"{'':{chart.GUTTER}}── mean of {length:,}"), ink.faint(f"   {note}")]
     return [
         key,

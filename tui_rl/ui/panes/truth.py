@@ -29,9 +29,7 @@ class Question(NamedTuple):
         return cls(moment.world, agent.gamma, agent.epsilon * soft, start)
 
     def solve(self) -> solver.Solution:
-        solution = solver.solve(*self)
-        solver.require_finite(self.world, self.gamma, self.start, solution.values[self.start])
-        return solution
+        return solver.solve_finite(*self)
 
 
 def exact_scene(world: World, solution: solver.Solution, focus: int) -> Scene:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from textual import events
 from textual.actions import parse as parse_action
@@ -18,6 +18,7 @@ from tui_rl.text import printable
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.stage import Piece, Pointer, Stage
+from tui_rl.world.model import World
 
 if TYPE_CHECKING:
     from tui_rl.ui.app import TuiRL
@@ -25,11 +26,20 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Hint = tuple[str, str, str]  # the keys as shown, what they do, and the action that a click runs
 SMALLEST = (80, 24)
+TABS = ("Watch", "Race", "Study", "Learn", "Edit")
+
+
+class Setup(NamedTuple):
+    """What a screen that is opened for the first time takes over from the one before."""
+
+    world: World
+    seed: int
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
     BINDINGS = keys(
         "Everywhere",
+        *((str(key), f"tab('{tab}')", f"{tab} screen") for key, tab in enumerate(TABS, 1)),
         ("question_mark", "help", "Show all keys"),
         ("colon", "app.command_palette", "Search all commands"),
         ("t", "switch_theme", "Light or dark theme"),
@@ -47,6 +57,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._asides: list[Aside[Any]] = []
 
     # What a screen supplies.
+
+    @property
+    def setup(self) -> Setup:
+        raise NotImplementedError
 
     def pieces(self, body: Region) -> Iterable[Piece]:
         raise NotImplementedError
@@ -166,7 +180,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             note = [self.ink.text("Needs {}×{}; this is {}×{}.".format(*SMALLEST, width, height))]
             pieces = [Piece(Region(0, height // 2, width, 1), [clipped(note, width)])]
         else:
-            body = self.pieces(Region(0, 1, width, height - 2))
+            body = list(self.pieces(Region(0, 1, width, height - 2)))  # the status may depend on it
             pieces = [*self._header(width), *body, *self._footer(width, height - 1)]
         self.stage.show(self.ink, pieces, self.main.link)
 
@@ -185,7 +199,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def _header(self, width: int) -> Iterator[Piece]:
         ink = self.ink
-        tabs = [ink.block("page", "accent")(" tui-rl ")]
+        tabs: Line = []
+        for key, tab in enumerate(TABS, 1):
+            label = [ink.faint(f" {key}"), ink.dim(f" {tab}" + " " * (width >= 100))]
+            if tab == self.TAB:
+                label = [ink.text(" " * (key > 1)), ink.block("page", "accent")(f" {tab} ")]
+            yield self.button(Region(width_of(tabs), 0, width_of(label), 1), f"tab('{tab}')")
+            tabs += label
         status = [*self.status(width - width_of(tabs) - 2), ink.text(" ")]
         yield Piece(Region(0, 0, width, 1), [spread(tabs, status, width, ink.text)])
 
@@ -206,6 +226,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
                     yield self.button(Region(width_of(line), y, width_of(shown), 1), action)
                     line += shown
         yield Piece(Region(0, y, width, 1), [spread(line, [], width, pen("dim"))])
+
+    def action_tab(self, tab: str) -> None:
+        self.main.show_tab(tab, self.setup)
 
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help

@@ -17,7 +17,7 @@ from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.grid import Scene, Viewport
-from tui_rl.ui.screens.base import BaseScreen, Hint
+from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
 from tui_rl.ui.stage import Pointer
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import OFFSETS, World
@@ -60,6 +60,7 @@ class PlayingScreen(BaseScreen):
         self.cursor: int | None = None
         self.hovered: int | None = None
         self._wake = asyncio.Event()
+        self.is_visit = False
         self.overlays: set[str] = set()
         self._routes: list[Aside[tuple[World, tuple[Route, ...]]]] = [
             self.aside() for _ in range(MOST_LANES)
@@ -72,6 +73,10 @@ class PlayingScreen(BaseScreen):
     @property
     def session(self) -> Session:
         return self.player.session
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.session.world, self.session.seed)
 
     @property
     def is_busy(self) -> bool:
@@ -109,14 +114,16 @@ class PlayingScreen(BaseScreen):
         while True:
             await self._wake.wait()
             self._wake.clear()
-            last = due = perf_counter()
+            last = due = drawing = perf_counter()
             while self.player.active and self.is_active:
                 due = max(due + FRAME, perf_counter() - FRAME)
                 await asyncio.sleep(max(0.0005, due - perf_counter()))  # keys get their turn here
                 now, done = perf_counter(), self.player.done
                 self.player.tick(now - last)
                 last = now
-                if self.player.done != done or self.player.busy_with:
+                if self.player.done == done and self.player.busy_with and now < drawing + 0.1:
+                    self.player.slice = 0.8 * FRAME  # only the progress changes: draw it seldom
+                elif self.player.done != done or self.player.busy_with:
                     drawing = perf_counter()
                     self.draw()
                     free = max(0.003, 0.88 * FRAME - (perf_counter() - drawing))
@@ -144,6 +151,7 @@ class PlayingScreen(BaseScreen):
 
     def hints(self) -> list[Hint]:
         return [
+            *[("esc", "return", "escape")] * self.is_visit,
             ("space", "pause" if self.player.direction else "play", "play"),
             (".", "step", "step(1)"),
             (",", "back", "step(-1)"),
@@ -220,5 +228,7 @@ class PlayingScreen(BaseScreen):
         if self.player.busy_with:
             self.player.stop()
             self.say("Cancelled.")
+        elif self.is_visit and self.cursor is None:
+            self.app.pop_screen()
         else:
             self.cursor = self.hovered = None

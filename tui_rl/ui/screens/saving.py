@@ -74,11 +74,11 @@ class SavingScreen(SettingUpScreen):
         self.player.stop()
         moment, picture = self.session.moments[self.lane], self.app.export_screenshot()
         formats = {
-            "q.npy": ("Q table, .npy", "states × 4", partial(export.write_npy, moment=moment)),
+            "q.npy": ("Q table, .npy", "states × 4", partial(export.write_npy, q=moment.q)),
             "q.csv": (
                 "Q table, CSV",
                 "a row for each state",
-                partial(export.write_q_csv, moment=moment),
+                partial(export.write_q_csv, world=moment.world, q=moment.q),
             ),
             "screen.svg": ("The screen, SVG", "as it is now", partial(write_text, text=picture)),
         }

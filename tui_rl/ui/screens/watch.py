@@ -12,6 +12,8 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
 from tui_rl.runs.timeline import Fork
+from tui_rl.td.agent import Agent
+from tui_rl.td.rules import SARSA
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
@@ -24,7 +26,7 @@ from tui_rl.ui.panes.rewards import episode_at, rewards_panel
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.screens.asking_why import AskingWhyScreen
-from tui_rl.ui.screens.base import Hint
+from tui_rl.ui.screens.base import Hint, Setup
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.world.solver import Solution
 
@@ -55,6 +57,13 @@ class WatchScreen(AskingWhyScreen):
         self._part_way = (self.moment, UPDATE)
         self._solution: Aside[Solution] = self.aside()
         self.player.advance = self._advance
+
+    @classmethod
+    def fresh(cls, setup: Setup) -> "WatchScreen":
+        world, seed = setup
+        return cls(
+            Session.of(world, [Agent.at_home(SARSA, world)], seed, world.defaults.episodes), True
+        )
 
     @property
     def moment(self) -> Moment:

@@ -1,0 +1,71 @@
+"""Studies, through Python, the command line and the app."""
+
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import tui_rl
+from tests.benchmarks import baselines
+from tests.benchmarks.measure import LARGE, best_of, settle, show, timed
+from tests.support.terminal import Terminal
+from tui_rl.export.report import COURSE
+
+PEAK = "from tui_rl.cli import main; main(); print(open('/proc/self/status').read())"
+
+
+def rate(agent, world="shortcut", runs=1000):
+    began = time.perf_counter()
+    (outcome,) = tui_rl.study(agent, world, runs=runs)
+    return outcome.steps / (time.perf_counter() - began)
+
+
+def command(*arguments):
+    """Seconds and peak megabytes."""
+    began = time.perf_counter()
+    words = [sys.executable, "-c", PEAK, *map(str, arguments)]
+    status = subprocess.run(words, capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - began, int(status.split("VmHWM:")[1].split()[0]) / 1000
+
+
+def run():
+    rate("sarsa", runs=2)
+    rounds = [(baselines.numpy_loop(), rate("q-learning")) for _ in range(5)]
+    baseline, ours = map(statistics.median, zip(*rounds, strict=True))
+    show("baseline: the per-step NumPy loop", baseline, "steps/s")
+    show("Q-learning, 1,000 runs", ours / 1e6, "million/s")
+    show("  against the baseline", ours / baseline, "times", "≥ 1,000")
+    for agent, runs in (
+        ("sarsa", 1000),
+        ("expected-sarsa", 1000),
+        ("n-step:n=25", 1000),
+        ("n-step:n=inf", 40),
+    ):
+        show(f"{agent}, against Q-learning", rate(agent, runs=runs) / ours, "", "≥ 0.33")
+    show("Q-learning in windy", rate("q-learning", "windy") / 1e6, "million/s")
+    library = baselines.table_rl_on_gymnasium()
+    show("table-rl on Gymnasium's CliffWalking", library, "steps/s")
+    show("  tui-rl in cliff, against that", rate("q-learning", "cliff", 10_000) / library, "times")
+    show("the 17-setting study, from Python", best_of(3, tui_rl.study, COURSE), "s", "≤ 2")
+    show("  as a command, start-up and table included", command("study", *COURSE)[0], "s")
+    few, many = (timed(tui_rl.study, "sarsa", runs=runs) for runs in (1000, 10_000))
+    show("ten times the runs: time", many / few, "times", "10")
+    few, many = (command("study", "sarsa", "--runs", runs)[1] for runs in (1000, 10_000))
+    show("ten times the runs: peak memory", many / few, "times", "about 1")
+    with tempfile.TemporaryDirectory() as folder:
+        show("tui-rl report", command("report", folder)[0], "s")
+
+    with Terminal("study", "sarsa", "--app", size=LARGE) as terminal:
+        settle(terminal)
+        delays = []
+        for _ in range(5):
+            terminal.send("]")
+            delays.append(terminal.await_bytes("(?s)learning.*runs\x1b"))
+            terminal.drain(0.2)
+        show("one 100-run curve, key to redrawn, worst of 5", 1000 * max(delays), "ms", "≤ 100")
+    with Terminal("study", "--runs", 10**5) as terminal:
+        terminal.await_bytes("Learning")
+        terminal.process.send_signal(signal.SIGINT)
+        show("ctrl+c to exit", 1000 * timed(terminal.process.wait), "ms")

@@ -1,0 +1,193 @@
+"""The whole ShortCut course study: figures, their data, and a page that gathers them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from tui_rl.errors import BadInput
+from tui_rl.export import figures
+from tui_rl.export.run import write_q_csv
+from tui_rl.export.study import write_curves
+from tui_rl.files import write_csv, write_text
+from tui_rl.paint import study as tables
+from tui_rl.paint.palette import RULE_SERIES
+from tui_rl.runs.outcome import Outcome, Plan, estimate
+from tui_rl.runs.study import rolling_mean, study, train
+from tui_rl.td.rules import RULES
+from tui_rl.td.specs import read_agent, read_agents
+from tui_rl.text import fixed
+from tui_rl.world.catalogue import built_in
+
+ALPHAS = "alpha=0.01,0.1,0.5,0.9"
+COURSE = (
+    f"q-learning:{ALPHAS}",
+    f"sarsa:{ALPHAS}",
+    f"expected-sarsa:{ALPHAS}",
+    "n-step-sarsa:n=1,2,5,10,25",
+)
+LONG_RUN = 10_000
+PAGE = "report.md"
+HEADING = "# Temporal-difference learning in ShortCut\n\nMade by `tui-rl report`."
+_STEMS = (*(rule.name for rule in RULES.values()), "best", "windy", "tiny")
+
+
+def write_report(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> Path:
+    _claim(folder)
+    world = built_in("shortcut")
+    plan = Plan(world, runs, 1000, seed, smoothing=20)
+    outcomes = study(plan, read_agents(COURSE, world), lambda share: progress(0.2 * share))
+    families = [
+        [each for each in outcomes if spec.startswith(f"{each.agent.name}:")] for spec in COURSE
+    ]
+    _make(folder)
+    write_text(folder / PAGE, f"{HEADING} It was interrupted: run it again.\n")
+    sections = [_settings(plan), _table(outcomes)]
+    for done, family in enumerate(families, 1):
+        sections.append(_family(folder, family))
+        progress(0.2 + 0.12 * done)
+    sections += [_best(folder, families), _windy(folder, seed), _tiny(folder, runs, seed)]
+    write_text(folder / PAGE, "\n\n".join(sections) + "\n")
+    return folder / PAGE
+
+
+def _claim(folder: Path) -> None:
+    """Only an earlier report may be overwritten: students have a sarsa.png of their own."""
+    page = folder / PAGE
+    try:
+        if page.is_file() and page.read_text("utf-8", "replace").startswith(HEADING):
+            return
+        found = [path for stem in ("report", *_STEMS) for path in folder.glob(f"{stem}*")]
+    except OSError as problem:
+        raise BadInput(f"cannot use {folder}: {problem.strerror}.") from None
+    for path in found:
+        if path.suffix in (".md", ".png", ".csv"):
+            raise BadInput(f"{path} is not from an earlier report. Choose another folder.")
+
+
+def _make(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as problem:
+        raise BadInput(f"cannot make the folder {folder}: {problem.strerror}.") from None
+
+
+def _settings(plan: Plan) -> str:
+    return (
+        f"{HEADING} Each setting has {plan.runs:,} runs of {plan.episodes:,} episodes, with seeds "
+        f"from {plan.seed}, γ 1 and ε 0.1. Q starts at 0 and ties are broken at random. Policies "
+        f"are those of seed {plan.seed} at α 0.1. The world was designed by Daniël Pelt and "
+        "Thomas Moerland."
+    )
+
+
+def _table(outcomes: list[Outcome]) -> str:
+    rows = [[label, *tables.cells(outcome)] for outcome, label, _ in tables.entries(outcomes)]
+    key = " ".join(f"**{term}**: {meaning}." for term, meaning in tables.TABLE_KEY)
+    return (
+        f"## Results\n\n{_markdown(['setting', *tables.headings(outcomes[0].plan)], rows)}\n\n{key}"
+    )
+
+
+def _family(folder: Path, family: list[Outcome]) -> str:
+    plan, rule = family[0].plan, RULES[family[0].agent.rule]
+    agent = read_agent(rule.name, plan.world)
+    q = train(plan.world, agent, plan.seed, LONG_RUN).q[0]
+    figure = figures.new_figure(12.5, 4.8)
+    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    figures.draw_curves(left, tables.entries(family), f"{rule.title} in ShortCut")
+    title = f"{agent.title} after {LONG_RUN:,} episodes"
+    figures.draw_policy(right, plan.world, q, RULE_SERIES[agent.rule], title)
+    figures.save(figure, folder / f"{rule.name}.png")
+    write_curves(folder / f"{rule.name}.csv", family)
+    write_q_csv(folder / f"{rule.name}-q.csv", plan.world, q)
+    return _section(rule.title, rule.name, f"{rule.name}.csv", f"{rule.name}-q.csv")
+
+
+def _best(folder: Path, families: list[list[Outcome]]) -> str:
+    best = [max(family, key=lambda outcome: outcome.overall.mean()) for family in families]
+    title = "The best setting of each agent, by mean return over all episodes"
+    figures.save(figures.curves_figure(tables.entries(best), title), folder / "best.png")
+    write_curves(folder / "best.csv", best)
+    return _section("The best setting of each agent", "best", "best.csv")
+
+
+def _windy(folder: Path, seed: int) -> str:
+    world, figure, names = built_in("windy"), figures.new_figure(11, 4.8), []
+    for axes, agent in zip(
+        figure.subplots(1, 2), read_agents(["q-learning", "sarsa"], world), strict=True
+    ):
+        q = train(world, agent, seed, LONG_RUN).q[0]
+        figures.draw_policy(
+            axes,
+            world,
+            q,
+            RULE_SERIES[agent.rule],
+            f"{agent.title} in wind, after {LONG_RUN:,} episodes",
+        )
+        names.append(f"windy-{agent.name}-q.csv")
+        write_q_csv(folder / names[-1], world, q)
+    figures.save(figure, folder / "windy.png")
+    note = "Path lengths are exact expectations. The cells picked out are those crossed most often."
+    return f"{_section('Wind', 'windy', *names)} {note}"
+
+
+def _tiny(folder: Path, runs: int, seed: int) -> str:
+    world, figure = built_in("tiny"), figures.new_figure(12.5, 4)
+    curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
+    episodes, agents = (
+        np.arange(1, world.defaults.episodes + 1),
+        read_agents(["sarsa", "q-learning"], world),
+    )
+    outcomes = study(Plan(world, runs, len(episodes), seed), agents)
+    columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
+    for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
+        run, series = train(world, agent, seed, len(episodes)), RULE_SERIES[agent.rule]
+        raw = columns[agent.name] = run.buckets["total"][0]
+        smooth = columns[f"{agent.name}_mean_of_20"] = rolling_mean(raw, 20)
+        curves.plot(
+            episodes, raw, color=figures.colour(series), alpha=0.3, lw=0.8, label=agent.title
+        )
+        curves.plot(
+            episodes,
+            smooth,
+            color=figures.colour(series),
+            lw=1.8,
+            label=f"{agent.title}, mean of 20",
+        )
+        figures.draw_policy(axes, world, run.q[0], series, f"{agent.title}: final max Q")
+        names.append(f"tiny-{agent.name}-q.csv")
+        write_q_csv(folder / names[-1], world, run.q[0])
+        means = (
+            raw.mean(),
+            raw[-50:].mean(),
+            estimate(outcome.overall).mean,
+            outcome.mean_return[-50:].mean(),
+        )
+        rows.append([agent.title, *(fixed(mean, 4) for mean in means)])
+    figures.label_axes(curves, f"The 2×2 world, seed {seed}\nα 0.1, γ 0.95, ε 0.1", "Return")
+    curves.legend(frameon=False, fontsize=9, loc="lower right", ncols=2)
+    figures.save(figure, folder / "tiny.png")
+    write_csv(
+        folder / "tiny.csv",
+        list(columns),
+        zip(*(each.tolist() for each in columns.values()), strict=True),
+    )
+    spans = [
+        f"{who}, {span}"
+        for who in (f"seed {seed}", f"{runs:,} runs")
+        for span in ("all", "last 50")
+    ]
+    return (
+        f"{_section('The 2×2 world', 'tiny', *names)}\n\n{_markdown(['mean return', *spans], rows)}"
+    )
+
+
+def _section(title: str, stem: str, *data: str) -> str:
+    links = ", ".join(f"[{name}]({name})" for name in data)
+    return f"## {title}\n\n![{title}]({stem}.png)\n\nData: {links}."
+
+
+def _markdown(headings: list[str], rows: list[list[str]]) -> str:
+    rule = ["---", *["--:"] * (len(headings) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))

@@ -1,0 +1,258 @@
+"""Mean curves of many runs, redrawn as the settings change."""
+
+from collections.abc import Iterator, Sequence
+
+from textual.geometry import Region
+
+from tui_rl.errors import BadInput
+from tui_rl.paint import study as paint
+from tui_rl.paint.lines import Line, Panel, centred, first_fit
+from tui_rl.paint.palette import SERIES, series_for
+from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.session import Session
+from tui_rl.runs.study import check_size, usual_episodes, usual_smoothing
+from tui_rl.td.agent import SYMBOLS, Agent
+from tui_rl.td.rules import RULES
+from tui_rl.td.specs import labels, read_agents
+from tui_rl.text import fixed
+from tui_rl.ui import choices
+from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.ui.dialogs.prompt import Prompt
+from tui_rl.ui.keys import keys
+from tui_rl.ui.knobs import knob_line, next_knob, turned
+from tui_rl.ui.layout import inside
+from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.studies import Studies
+from tui_rl.world.model import World
+
+SWEEPS = {
+    "alpha": (0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9),
+    "gamma": (0.9, 0.95, 0.99, 1),
+    "epsilon": (0, 0.01, 0.05, 0.1, 0.2, 0.3),
+    "n": (1, 2, 3, 5, 10, 25),
+}
+SMOOTHINGS = (1, 5, 20, 50)
+
+
+class StudyScreen(BaseScreen):
+    BINDINGS = keys(
+        "Study",
+        ("tab", "next_knob", "Choose α, γ, ε or n"),
+        ("right_square_bracket,right,l", "turn(1)", "Raise the chosen setting"),
+        ("left_square_bracket,left,h", "turn(-1)", "Lower the chosen setting"),
+        ("v", "switch_view", "Curves, or sweep that setting"),
+        ("down,j", "choose(1)", "Next curve"),
+        ("up,k", "choose(-1)", "Previous curve"),
+        ("enter", "open_run", "Debug a run of that curve"),
+        ("a,s", "type_agents", "Type agents and settings"),
+        ("w", "pick_world", "Another world, or wind"),
+        ("m", "next_smoothing", "More or less smoothing"),
+        ("z", "zoom", "Zoom to the late episodes"),
+    )
+    TAB = "Study"
+    LEGEND = paint.TABLE_KEY
+
+    def __init__(self, plan: Plan, agents: Sequence[Agent]) -> None:
+        super().__init__()
+        self.plan, self.agents = plan, _few(agents)
+        self.knob, self.chosen = "alpha", 0
+        self.sweeping = self.zoomed = False
+        self._studies = Studies(self.aside(), self.redraw)
+        self._shown: dict[int, paint.Entry] = {}
+
+    @classmethod
+    def fresh(cls, setup: Setup) -> "StudyScreen":
+        agents = [Agent.at_home(rule, setup.world) for rule in RULES]
+        return cls(_plan_for(setup.world, 100, setup.seed), agents)
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.plan.world, self.plan.seed)
+
+    def hints(self) -> list[Hint]:
+        return [
+            ("←→", f"change {SYMBOLS[self.knob]}", "turn(1)"),
+            ("tab", "setting", "next_knob"),
+            ("v", "curves" if self.sweeping else "sweep", "switch_view"),
+            ("enter", "debug", "open_run"),
+            ("w", "world", "pick_world"),
+            ("↑↓", "curve", "choose(1)"),
+            ("a", "agents", "type_agents"),
+            ("z", "zoom", "zoom"),
+            ("m", "smoothing", "next_smoothing"),
+        ]
+
+    def status(self, width: int) -> Line:
+        ink, share = self.ink, self._studies.progress
+        state = (
+            ink.dim(f"{self.plan.runs:,} runs")
+            if share is None
+            else ink.key(f"learning {share:.0%}")
+        )
+        return first_fit(width, [ink.text(f"{self.plan.world.name} · "), state], [state])
+
+    def pieces(self, body: Region) -> Iterator[Piece]:
+        ink, count = self.ink, len(self.agents)
+        upper, lower = body.split_horizontal(-count - 3)
+        swept = [agent for line in self._sweep() for agent in line.values()]
+        found = self._studies.get(self.plan, self.agents + swept)
+        series = series_for([agent.rule for agent in self.agents])
+        for index, (outcome, label) in enumerate(zip(found, labels(self.agents), strict=False)):
+            if outcome:  # until then the old curve stays, so that the change can be seen
+                self._shown[index] = paint.Entry(outcome, label, series[index])
+        shown = [entry for _, entry in sorted(self._shown.items())]
+        knobs = knob_line(ink, self._knobs(), self.knob)
+        if self.sweeping:
+            yield from self._sweep_pieces(
+                upper, dict(zip(swept, found[count:], strict=True)), series, knobs
+            )
+        else:
+            waiting: list[Line] = [[]] * (upper.height // 2 - 1) + [
+                centred(ink, [ink.dim("Learning…")], upper.width)
+            ]
+            lines = (
+                paint.curves_chart(ink, shown, *inside(upper), self.zoomed) if shown else waiting
+            )
+            yield self.boxed(upper, Panel(lines, knobs[1:], [ink.dim(paint.method(self.plan))]))
+        table = paint.table(ink, shown, lower.width - 2, self.chosen) if shown else []
+        for index, outcome in enumerate(found[: len(shown)], 1):
+            table[index] = (
+                table[index] if outcome else [ink.faint(part.text) for part in table[index]]
+            )
+        panel = Panel(table, [ink.bold("Return while learning")], [ink.bold("Final greedy policy")])
+        yield self.boxed(lower, panel, self._point_at_table)
+
+    def _sweep(self) -> list[dict[int, Agent]]:
+        """For each curve, its agent at each place on the swept axis."""
+        values = SWEEPS[self.knob] if self.sweeping else ()
+        return [
+            {at: agent.changed({self.knob: value}) for at, value in enumerate(values)}
+            for agent in self.agents
+        ]
+
+    def _sweep_pieces(
+        self, region: Region, found: dict[Agent, Outcome | None], series: list[int], knobs: Line
+    ) -> Iterator[Piece]:
+        ink, name, edge = self.ink, SYMBOLS[self.knob], self.plan.edge
+        halves = region.split_vertical(region.width // 2)
+        for half, span, which in zip(halves, ("early", "late"), ("first", "last"), strict=True):
+            lines = [
+                (
+                    index,
+                    {at: getattr(found[agent], span) for at, agent in line.items() if found[agent]},
+                )
+                for index, line in zip(series, self._sweep(), strict=True)
+            ]
+            chart = paint.sweep_chart(ink, lines, name, SWEEPS[self.knob], inside(half))
+            title = [ink.bold(f"Mean return, {which} {edge} episodes")]
+            footer = (
+                knobs[1:]
+                if span == "early"
+                else [ink.dim(f"{self.plan.runs:,} runs a point, 95% bands")]
+            )
+            yield self.boxed(half, Panel(chart, title, footer=footer))
+
+    def _knobs(self) -> dict[str, float | str]:
+        values = {
+            name: {each.settings[name] for each in self.agents if name in each.settings}
+            for name in SYMBOLS
+        }
+        return {
+            name: found.pop() if len(found) == 1 else "varies"
+            for name, found in values.items()
+            if found
+        }
+
+    def _point_at_table(self, pointer: Pointer) -> None:
+        if pointer.kind == "press" and 0 <= pointer.y - 2 < len(self.agents):
+            self.chosen = pointer.y - 2
+            self.redraw()
+
+    def on_screen_suspend(self) -> None:
+        self._studies.stop()
+
+    def on_unmount(self) -> None:
+        self._studies.stop()
+
+    def action_next_knob(self) -> None:
+        self.knob = next_knob(self.knob, list(self._knobs()))
+
+    def action_turn(self, direction: int) -> None:
+        name = self.knob
+        self.agents = [
+            agent.changed({name: turned(name, getattr(agent, name), direction)})
+            for agent in self.agents
+        ]
+
+    def action_switch_view(self) -> None:
+        self.sweeping = not self.sweeping
+
+    def action_choose(self, change: int) -> None:
+        self.chosen = (self.chosen + change) % len(self.agents)
+
+    def action_zoom(self) -> None:
+        self.zoomed = not self.zoomed
+
+    def action_next_smoothing(self) -> None:
+        longer = [length for length in SMOOTHINGS if length > self.plan.smoothing]
+        self.plan = self.plan._replace(smoothing=(longer or SMOOTHINGS)[0])
+
+    def action_type_agents(self) -> None:
+        def read(text: str) -> list[Agent]:
+            return _few(read_agents(text.split() or [""], self.plan.world))
+
+        def typed(agents: list[Agent]) -> None:
+            self.agents, self.chosen, self.knob, self._shown = agents, 0, "alpha", {}
+
+        note = choices.AGENTS_NOTE
+        self.ask(
+            Prompt("Curves to draw", read, note, " ".join(agent.name for agent in self.agents)),
+            typed,
+        )
+
+    def action_pick_world(self) -> None:
+        def picked(world: World) -> None:
+            plan = _plan_for(world, self.plan.runs, self.plan.seed)
+            check_size(plan, 1)
+            self.agents = [agent.moved(self.plan.world, world) for agent in self.agents]
+            self.plan, self._shown = plan, {}
+
+        choices.ask_world(self, self.plan.world, picked)
+
+    def action_open_run(self) -> None:
+        if self.chosen not in self._shown:
+            raise BadInput("that curve is not ready yet.")
+        outcome, label, _ = self._shown[self.chosen]
+        plan = outcome.plan
+
+        def picked(seed: int) -> None:
+            screen = WatchScreen(Session.of(plan.world, [outcome.agent], seed, plan.episodes))
+            screen.overlays.add("paths")
+            screen.player.do(screen.session.to_episode(plan.episodes))
+            self.main.visit(screen)
+
+        def mean(seed: int) -> str:
+            return fixed(outcome.overall[seed - plan.seed], plan.world.decimals)
+
+        runs = [
+            (
+                seed,
+                f"the {name} run",
+                f"seed {seed}, mean return {mean(seed)}",
+            )
+            for name, seed in outcome.ranked_seeds.items()
+        ]
+        self.ask(Pick(f"Debug {label}", runs), picked)
+
+
+def _plan_for(world: World, runs: int, seed: int) -> Plan:
+    episodes = usual_episodes(world)
+    return Plan(world, runs, episodes, min(seed, 2**62), usual_smoothing(episodes))
+
+
+def _few(agents: Sequence[Agent]) -> list[Agent]:
+    if len(agents) > SERIES:
+        raise BadInput(f"the screen draws up to {SERIES} curves, and that is {len(agents)}.")
+    return list(agents)

@@ -1,0 +1,59 @@
+"""Runs the studies that a screen wants, in the background, and remembers the results."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from time import monotonic
+
+from tui_rl.errors import BadInput
+from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.study import study
+from tui_rl.td import engine
+from tui_rl.td.agent import Agent
+from tui_rl.ui.aside import Aside
+
+KEPT = 120
+
+
+class Studies:
+    def __init__(self, aside: Aside[None], redraw: Callable[[], None]) -> None:
+        self.progress: float | None = None  # of all that is wanted; None when nothing is missing
+        self._aside, self._redraw = aside, redraw
+        self._done: dict[tuple[Plan, str], Outcome] = {}
+        self._missing: list[tuple[Plan, str]] = []
+        self._share, self._reported, self._attempt = 0.0, 0.0, 0
+
+    def get(self, plan: Plan, agents: Sequence[Agent]) -> list[Outcome | None]:
+        """What is ready. Work on anything else that was asked for earlier is dropped."""
+        found = [self._done.get((plan, agent.spec)) for agent in agents]
+        missing = [agent for agent, outcome in zip(agents, found, strict=True) if not outcome]
+        self._missing = [(plan, agent.spec) for agent in missing]
+        self.progress = 1 - (len(missing) - self._share) / len(agents) if missing else None
+        if missing:
+            self._aside.get(
+                (self._missing[0], self._attempt), partial(self._work, plan, missing[0])
+            )
+        return found
+
+    def stop(self) -> None:
+        self._missing = []
+
+    def _work(self, plan: Plan, agent: Agent) -> None:
+        key = (plan, agent.spec)
+
+        def report(share: float) -> None:
+            if key not in self._missing:
+                self._attempt += 1
+                raise BadInput("")
+            if monotonic() > self._reported + 0.1:
+                self._share, self._reported = share, monotonic()
+                self._redraw()
+
+        engine.compile_aside("learn_batch")
+        self._reported = monotonic()
+        try:
+            (outcome,) = study(plan, [agent], report)
+        finally:
+            self._share = 0.0
+        _ = outcome.greedy  # here, rather than in the middle of a frame
+        self._done = dict([*self._done.items(), (key, outcome)][-KEPT:])
+        self._attempt += 1
