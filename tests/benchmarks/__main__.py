@@ -5,7 +5,7 @@ from importlib import import_module
 
 from tui_rl.td import engine
 
-ALL = ("watch", "debugger", "study")
+ALL = ("watch", "debugger", "study", "race")
 
 engine.compile_now()
 for name in sys.argv[1:] or ALL:

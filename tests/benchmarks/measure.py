@@ -49,13 +49,13 @@ def frames_a_second(terminal, seconds=2):
     return terminal.drain(seconds).count(FRAME_END) / seconds
 
 
-def key_to_paint(terminal, presses=40):
-    """95th percentile, in ms, from pressing v to the arrival of the caption that it changes."""
+def key_to_paint(terminal, presses=40, key="v", marks=("visits 0 ", "max Q [-0-9.]")):
+    """95th percentile, in ms, from pressing a key to the arrival of the caption that it changes."""
     delays, pause = [], random.Random(0)
     for press in range(presses):
         terminal.drain(pause.uniform(0.03, 0.06))
-        terminal.send("v")
-        delays.append(terminal.await_bytes("max Q [-0-9.]" if press % 2 else "visits 0 "))
+        terminal.send(key)
+        delays.append(terminal.await_bytes(marks[press % len(marks)]))
     return 1000 * np.percentile(delays, 95)
 
 

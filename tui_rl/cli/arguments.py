@@ -105,6 +105,19 @@ def parse(argv: Sequence[str]) -> Namespace:
     watch.one_agent()
     watch.opening()
 
+    race = command("race", "screens:race", "race two to six agents on the same luck")
+    race.many_agents()
+    race.opening()
+    race.number(
+        "--at-episode",
+        values.EPISODES,
+        "open paused here; --step then counts within it",
+        metavar="E",
+    )
+    race.add_argument(
+        "--clock", choices=("episode", "step"), type=str.lower, help="default: episode"
+    )
+
     command("open", "screens:reopen", "open a saved run or race").add_argument(
         "file", metavar="FILE"
     )

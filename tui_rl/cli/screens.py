@@ -3,11 +3,12 @@
 import sys
 from argparse import Namespace
 
-from tui_rl.cli.options import episodes_of, run_of
+from tui_rl.cli.options import agents_of, episodes_of, run_of, world_of
 from tui_rl.errors import BadInput
 from tui_rl.files import user_path
-from tui_rl.runs.clocks import Place
+from tui_rl.runs.clocks import BY_STEP, CLOCKS, Place
 from tui_rl.runs.outcome import Plan
+from tui_rl.runs.race import check_entrants
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
 from tui_rl.td.agent import Agent
@@ -17,6 +18,19 @@ def watch(arguments: Namespace) -> int:
     run = run_of(arguments)
     session = Session([run], arguments.seed, episodes_of(arguments, run.world))
     place = None if arguments.step is None else Place(0, arguments.step)
+    return open_session(session, place, playing=not arguments.paused and place is None)
+
+
+def race(arguments: Namespace) -> int:
+    world, step, episode = world_of(arguments), arguments.step, arguments.at_episode
+    check_entrants(agents := agents_of(arguments, world))
+    clock = CLOCKS[arguments.clock or ("step" if step is not None and not episode else "episode")]
+    if episode and clock is BY_STEP:
+        raise BadInput("--at-episode goes with the episode clock.")
+    session = Session.of(world, agents, arguments.seed, episodes_of(arguments, world), clock)
+    place = None
+    if episode or step is not None:
+        place = Place(episode or clock.origin.episode, 1 if step is None else step)
     return open_session(session, place, playing=not arguments.paused and place is None)
 
 
@@ -31,9 +45,10 @@ def open_session(
 ) -> int:
     require_terminal()
     from tui_rl.ui.app import launch
+    from tui_rl.ui.screens.race import RaceScreen
     from tui_rl.ui.screens.watch import WatchScreen
 
-    screen = WatchScreen(session, playing, place)
+    screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
     screen.file = file
     return launch(screen)
 

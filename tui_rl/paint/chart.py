@@ -61,13 +61,15 @@ def plot(
     codes = np.where(codes, codes + 0x2800, ord(" ")).astype(np.uint32)
     for number, curve in enumerate(curves, 1):
         if curve.marker and len(curve.x):
-            spots = edges[(2 * number * 3 % 36) + 1 :: 36]
+            spots = edges[(2 * number * 3 % 36) + 1 :: max(36, width // 2)]
             x = (
                 curve.x
                 if curve.at_points
                 else spots[(spots >= curve.x[0]) & (spots <= curve.x[-1])]
             )
-            y = np.nan_to_num(scale.share(np.interp(x, curve.x, curve.y)))
+            y = np.interp(x, curve.x, curve.y)
+            in_view = (y >= scale.low) & (y <= scale.high)
+            x, y = x[in_view], scale.share(y[in_view])
             columns = (
                 ((x - edges[0]) / (edges[-1] - edges[0]) * width).astype(int).clip(0, width - 1)
             )
@@ -98,7 +100,7 @@ def bar_chart(
 def x_axis(ink: Palette, width: int, span: tuple[float, float], name: str) -> Line:
     """Round numbers under a plot, with the axis's name in the gutter."""
     columns, (first, last) = width - GUTTER, span
-    least = max(1.0, (last - first) * 7 / columns)
+    least = max(1.0, (last - first) * max(7 / columns, 0.08))
     decade = 10.0 ** np.floor(np.log10(least))
     unit = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
     ticks = np.arange(np.ceil(first / unit) * unit, last + unit / 2, unit)
@@ -134,7 +136,8 @@ def _dots(low: Array, high: Array, scale: Scale, height: int) -> Array:
     depth = 4 * height
     top, bottom = (np.minimum((1 - scale.share(v)) * depth, depth - 1) // 1 for v in (high, low))
     rows = np.arange(depth)[:, None]
-    lit = ((rows >= top) & (rows <= bottom)).reshape(height, 4, -1, 2)
+    in_view = (high >= scale.low) & (low <= scale.high)
+    lit = ((rows >= top) & (rows <= bottom) & in_view).reshape(height, 4, -1, 2)
     weighted = (lit * _DOTS[None, :, None, :]).sum(axis=1, dtype=np.uint32)
     return weighted[..., 0] + weighted[..., 1]
 

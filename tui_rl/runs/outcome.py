@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,9 +49,9 @@ class Outcome:
     agent: Agent
     steps: int
     mean_return: Array  # [episode]
-    margin: Array  # [episode]: half the 95% interval of mean_return
+    sd: Array  # [episode]: between runs
     smoothed: Array  # [episode]: the mean of the runs' rolling means
-    smoothed_margin: Array
+    smoothed_sd: Array
     overall: Array  # [run]: mean return
     early: Array  # [run]
     late: Array  # [run]
@@ -62,6 +62,15 @@ class Outcome:
         size = f"{self.plan.runs} runs of {self.plan.episodes} episodes"
         means = f"early {self.early.mean():.4g}, late {self.late.mean():.4g}"
         return f"<{self.agent.spec}: {size}, mean return {self.overall.mean():.4g}, {means}>"
+
+    @property
+    def margin(self) -> Array:
+        """[episode]: half the 95% interval of mean_return."""
+        return _margin(self.sd, self.plan.runs)
+
+    @property
+    def smoothed_margin(self) -> Array:
+        return _margin(self.smoothed_sd, self.plan.runs)
 
     @property
     def seeds(self) -> range:
@@ -97,12 +106,10 @@ class Outcome:
 
 
 def estimate(by_run: Array) -> Estimate:
-    mean = by_run.mean()
-    return Estimate(float(mean), float(margin(((by_run - mean) ** 2).sum(), len(by_run))))
+    sd = by_run.std(ddof=1) if len(by_run) > 1 else np.nan
+    return Estimate(float(by_run.mean()), float(_margin(sd, len(by_run))))
 
 
-def margin(squares: Array, runs: int) -> Array:
-    """Student's t interval, from the sum of squared deviations."""
-    if runs < 2:
-        return squares * np.nan
-    return load("scipy.special").stdtrit(runs - 1, 0.975) * np.sqrt(squares / (runs - 1) / runs)
+def _margin(sd: Any, runs: int) -> Any:
+    """Student's t interval."""
+    return load("scipy.special").stdtrit(runs - 1, 0.975) * sd / np.sqrt(runs)

@@ -79,13 +79,40 @@ class Session:
         self.lanes, self.moments, self.place = tuple(lanes), tuple(moments), place
         self.furthest = max(self.furthest, place)
 
+    def open_at(self, place: Place) -> Job[None]:
+        """For a place that was typed: one past the end of its episode means that end."""
+        if place.episode:
+            place = min(place, (yield from self.clock.end_of(self.lanes, place.episode)))
+        yield from self.go(place)
+
     def step(self, ticks: int) -> Job[None]:
         yield from self.go((yield from self.clock.shift(self.lanes, self.place, ticks, NEVER)))
 
     def to_step(self, step: int, lane: int = 0) -> Job[None]:
         """To when `lane` takes that step."""
+        yield from self.go((yield from self._place_of(step, lane, self.clock)))
+
+    def switch_clock(self, clock: Clock, lane: int) -> Job[None]:
+        """`lane` stays where it is, and each bookmark stays on that lane's step."""
+        places = []
+        for place in (self.place, *(mark.place for mark in self.bookmarks)):
+            step = (yield from self.clock.steps(self.lanes, place))[lane]
+            places.append((yield from self._place_of(step, lane, clock)))
+        other = Session(self.lanes, self.seed, self.episodes, clock)
+        yield from other.go(places[0])
+        self.clock, self.moments, self.place, self.furthest = (
+            clock,
+            other.moments,
+            other.place,
+            other.place,
+        )
+        self.bookmarks = [
+            Bookmark(at, mark.note) for at, mark in zip(places[1:], self.bookmarks, strict=True)
+        ]
+
+    def _place_of(self, step: int, lane: int, clock: Clock) -> Job[Place]:
         record = (yield from self.lanes[lane].moment(step)).record
-        yield from self.go(self.clock.place_of(record.row) if record else self.clock.origin)
+        return clock.place_of(record.row) if record else clock.origin
 
     def to_episode(self, episode: int) -> Job[None]:
         """To its last step."""

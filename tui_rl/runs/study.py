@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.errors import BadInput
-from tui_rl.runs.outcome import Outcome, Plan, margin
+from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.td import engine
 from tui_rl.td.agent import Agent
 from tui_rl.td.learners import new_batch
@@ -41,6 +41,10 @@ class Spread(NamedTuple):
         total = returns.sum(axis=0)
         deviations = returns - total / len(returns)
         return cls(len(returns), total, np.einsum("ij,ij->j", deviations, deviations))
+
+    @property
+    def sd(self) -> Array:
+        return np.sqrt(self.squares / (self.runs - 1 or np.nan))
 
     def plus(self, other: "Spread") -> "Spread":
         runs, apart = self.runs + other.runs, self.total / self.runs - other.total / other.runs
@@ -167,7 +171,5 @@ def _gather(plan: Plan, agent: Agent, blocks: Iterator[Block]) -> Outcome:
             smoothed.plus(block.smoothed),
         )
         by_run.append(block.by_run)
-    curves = [
-        part for s in (raw, smoothed) for part in (s.total / s.runs, margin(s.squares, s.runs))
-    ]
+    curves = [part for s in (raw, smoothed) for part in (s.total / s.runs, s.sd)]
     return Outcome(plan, agent, steps, *curves, *map(np.concatenate, zip(*by_run, strict=True)))

@@ -49,6 +49,10 @@ class Timeline(ABC):
         changes = (fork.agent for fork in reversed(self.forks) if fork.agent and fork.step <= step)
         return next(changes, self.agent)
 
+    def fork_episodes(self) -> list[int]:
+        """Roughly where each fork is, without a replay: by the checkpoint before it."""
+        return [max(1, self.checkpoints.nearest(fork.step, NEVER).episode) for fork in self.forks]
+
     def reach(self, step: int = NEVER, episode: int = NEVER) -> Job[int]:
         """`step`, or the last step of `episode` or of the run if that comes first."""
         if episode not in self._episode_ends:

@@ -11,6 +11,7 @@ _NAMES = {
     "number_sign": "#",
     "slash": "/",
     "apostrophe": "'",
+    "delete": "del",
     "colon": ":",
     "greater_than_sign": ">",
     "less_than_sign": "<",

@@ -8,6 +8,7 @@ from tui_rl.ui.panes.grid import cell_size
 from tui_rl.world.model import World
 
 VALUES_HEIGHT = 7
+LEAST_CHART = 10
 
 
 class WatchLayout(NamedTuple):
@@ -29,6 +30,39 @@ class WatchLayout(NamedTuple):
         if rest.height < VALUES_HEIGHT + 15:
             return cls(grid, values, None, rest, update)
         return cls(grid, values, *rest.split_horizontal(VALUES_HEIGHT), update)
+
+
+class RaceLayout(NamedTuple):
+    lanes: dict[int, Region]  # those that there is room for
+    grid_rows: int
+    spark_rows: int
+    captions: bool  # a row for the greedy paths' lengths
+    chart: Region | None
+    board: Region
+
+    @classmethod
+    def of(
+        cls, body: Region, world: World, count: int, chosen: int, wants_chart: bool
+    ) -> "RaceLayout":
+        top, board = body.split_horizontal(-count - 3)
+        shown = min(count, body.width // 16)
+        first, pitch = max(0, chosen - shown + 1), (body.width + 1) // shown
+        roomy = top.height >= 29
+        spark_rows, captions = 1 + roomy, top.height >= 17
+        trim = 2 + spark_rows + captions
+        grid_rows = top.height - trim - LEAST_CHART * roomy
+        grid_rows = min(grid_rows, world.height * cell_size(world, pitch - 1, grid_rows)[1])
+        row, chart = top.split_horizontal(grid_rows + trim)
+        if chart.height < LEAST_CHART - 3:
+            if wants_chart:
+                return cls({}, 0, 0, False, top, board)
+            row, spark_rows = top, spark_rows + chart.height
+        margin = (body.width + 1 - shown * pitch) // 2
+        lanes = {
+            first + at: Region(margin + at * pitch, row.y, pitch - 1, row.height)
+            for at in range(shown)
+        }
+        return cls(lanes, grid_rows, spark_rows, captions, None if row is top else chart, board)
 
 
 def inside(region: Region) -> tuple[int, int]:

@@ -54,6 +54,6 @@ class Studies:
             (outcome,) = study(plan, [agent], report)
         finally:
             self._share = 0.0
-        _ = outcome.greedy  # here, rather than in the middle of a frame
+        _ = outcome.greedy, outcome.margin  # here, rather than in the middle of a frame
         self._done = dict([*self._done.items(), (key, outcome)][-KEPT:])
         self._attempt += 1

@@ -64,7 +64,7 @@ def draw_cell(
 ) -> tuple[tuple[Segment, ...], ...]:
     """`greedy` is a set of actions as bits, 0 if unvisited. `values` is all four, or the best."""
     (width, height), arrow = size, _arrow(greedy)
-    look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor)
+    look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor, width >= 3)
     blank = look.rest if values else look.glyph
     texts = [[look.fill] * width for _ in range(height)]
     pens = [[blank] * width for _ in range(height)]
@@ -124,7 +124,14 @@ def _arrow(greedy: int) -> str:
 
 @lru_cache(maxsize=4096)
 def _look(
-    ink: Palette, kind: str, ground: str, arrow: str, tint: str, strength: float, cursor: bool
+    ink: Palette,
+    kind: str,
+    ground: str,
+    arrow: str,
+    tint: str,
+    strength: float,
+    cursor: bool,
+    roomy: bool,
 ) -> Look:
     if strength == 1 or kind in _SOLID:
         pen = ink.block(*(("page", tint) if strength == 1 else _SOLID[kind]))
@@ -135,22 +142,18 @@ def _look(
     if tint and not ink.blends:
         pen = ink.pen(tint, look="bold underline" if tint == "trail" else "bold reverse")
         return Look(fill, pen, pen, pen, pen)
-    if tint:  # a path is one colour all along, whatever the values under it
-        ground = ink.mix("page" if tint.startswith("series") else ground, tint, strength)
+    if tint.startswith("series") and fill == " ":  # a path is one colour all along
+        ground = ink.mix("page", tint, strength)
+        strong, plain = ink.pen("page", ground, "bold"), ink.pen("page", ground)
+        return Look(fill, strong, strong, plain, ink.pen("page", ground, "bold underline"))
+    if tint:
+        ground = ink.mix(ground, tint, strength)
     if fill == " ":
-        colour = (
-            tint
-            if tint.startswith("series")
-            else colour
-            if arrow in ARROWS
-            else "faint"
-            if arrow == "·"
-            else "dim"
-        )
+        colour = "faint" if arrow == "·" else colour if arrow in ARROWS and roomy else "dim"
     quiet = ink.mix(ground, "text", 0.42) if ink.blends else "faint"
     return Look(
         fill,
-        ink.pen(colour, ground, "bold" * (fill == " " and arrow in ARROWS)),
+        ink.pen(colour, ground, "bold" * (fill == " " and arrow in ARROWS and roomy)),
         ink.pen("text", ground),
         ink.pen(quiet, ground),
         ink.pen("text", ground, "bold underline"),

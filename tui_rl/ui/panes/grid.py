@@ -47,13 +47,15 @@ class Viewport(NamedTuple):
     numbered: bool
 
     @classmethod
-    def fit(cls, world: World, width: int, height: int, focus: int = 0) -> "Viewport":
+    def fit(
+        cls, world: World, width: int, height: int, focus: int, numbered: bool = True
+    ) -> "Viewport":
         across, down = cell_size(world, width, height)
         row, column = world.place(focus)
         rows = _visible(world.height, height // down, row)
         columns = _visible(world.width, width // across, column)
         spare_x, spare_y = width - len(columns) * across, height - len(rows) * down
-        numbered = spare_x >= _MARGIN and spare_y >= 1 and across >= 3
+        numbered = numbered and spare_x >= _MARGIN and spare_y >= 1 and across >= 3
         x, y = (spare_x + _MARGIN * numbered) // 2, (spare_y + numbered) // 2
         return cls((across, down), rows, columns, x, y, numbered)
 

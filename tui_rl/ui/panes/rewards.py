@@ -64,9 +64,9 @@ def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int |
     return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
 
 
-def smoothed(returns: Returns) -> tuple[Array, int]:
-    """A rolling mean for each bucket, and its length: ROLLING, or the nearest whole buckets."""
-    reach = max(1, round(ROLLING / returns.bucket_size))
+def smoothed(returns: Returns, length: int = ROLLING) -> tuple[Array, int]:
+    """A rolling mean for each bucket, and its real length, in whole buckets."""
+    reach = max(1, round(length / returns.bucket_size))
     sums = np.concatenate([[0], np.cumsum(returns.buckets["total"])])
     ends = np.concatenate([[0], returns.ends])
     back = np.maximum(np.arange(1, len(sums)) - reach, 0)

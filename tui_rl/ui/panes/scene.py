@@ -45,9 +45,19 @@ def add_visits(scene: Scene, moment: Moment) -> None:
     scene.span = (0.0, float(scene.shading.max()))
 
 
+def add_disagreement(grids: list[Scene]) -> None:
+    """Mark the cells where no action is greedy in every lane."""
+    greedy = [scene.q == scene.q.max(axis=1, keepdims=True) for scene in grids]
+    agreed = np.logical_and.reduce(greedy).any(axis=1)
+    for state in np.flatnonzero(~agreed).tolist():
+        for scene in grids:
+            scene.mark(state, tint="explore", strength=0.5, after="≠")
+
+
 def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
     for state in frozenset().union(*(route.cells for route in routes)):
-        scene.mark(state, tint=colour, strength=0.36)
+        if state not in scene.marks:
+            scene.mark(state, tint=colour, strength=0.72)
 
 
 def add_moves(scene: Scene, origin: int) -> None:

@@ -24,7 +24,7 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
     marked = [place for place, _ in session.bookmarks]
     forks = [Place(0, fork.step) for lane in session.lanes for fork in lane.forks]
     if session.place.episode:
-        forks = []  # the episode clock cannot place them without a replay
+        forks = [Place(episode, 0) for lane in session.lanes for episode in lane.fork_episodes()]
     end = max(map(_distance, [session.furthest, *marked, *forks]))
     label = [ink.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
     if session.breakpoints:

@@ -68,7 +68,7 @@ class PlayingScreen(BaseScreen):
         if playing:
             self.player.play(1)
         if place:
-            self.player.do(session.go(place))
+            self.player.do(session.open_at(place))
 
     @property
     def session(self) -> Session:

@@ -1,0 +1,239 @@
+"""Two to six agents side by side, on the same luck."""
+
+from collections.abc import Iterator
+from functools import partial
+from time import monotonic
+
+import numpy as np
+from textual.geometry import Region
+
+from tui_rl.errors import BadInput
+from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted, spread
+from tui_rl.paint.palette import series_for
+from tui_rl.runs import race
+from tui_rl.runs.clocks import BY_EPISODE, Place
+from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.session import Session
+from tui_rl.td.agent import Agent
+from tui_rl.td.rules import RULES
+from tui_rl.ui.aside import Aside
+from tui_rl.ui.keys import keys
+from tui_rl.ui.knobs import knob_line
+from tui_rl.ui.layout import RaceLayout, inside
+from tui_rl.ui.panes import race as panes
+from tui_rl.ui.panes import scene as scenes
+from tui_rl.ui.panes import timeline
+from tui_rl.ui.panes.grid import Viewport, draw_grid
+from tui_rl.ui.panes.race import Lane
+from tui_rl.ui.screens.base import Hint, Setup
+from tui_rl.ui.screens.entrants import EntrantsScreen
+from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.studies import Studies
+
+VIEWS = ("board", "chart", "sums")
+TYPICAL_RUNS = 100
+TYPICAL_EPISODES = 100_000
+
+
+class RaceScreen(EntrantsScreen):
+    BINDINGS = keys(
+        "Compare",
+        ("i", "next_view", "Leaderboard, chart or sums"),
+        ("T", "typical", "Is this seed typical?"),
+        ("m", "layer('disagree')", "Where the policies disagree"),
+    )
+    TAB = "Race"
+    LEGEND = (
+        *scenes.LEGEND,
+        *timeline.LEGEND,
+        ("★", "The leader"),
+        ("≠", "Greedy policies disagree"),
+    )
+
+    def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
+        super().__init__(session, playing, place)
+        self.player.speed = 300
+        self.overlays.add("paths")
+        self.asking_typical = False
+        self._quality: Aside[tuple[Session, list[race.Quality]]] = self.aside()
+        self._optimum: Aside[float] = self.aside()
+        self._studies = Studies(self.aside(), self.redraw)
+        self._judged = 0.0
+
+    @classmethod
+    def fresh(cls, setup: Setup) -> "RaceScreen":
+        world, seed = setup
+        agents = [Agent.at_home(rule, world) for rule in RULES]
+        return cls(Session.of(world, agents, seed, world.defaults.episodes, BY_EPISODE), True)
+
+    def hints(self) -> list[Hint]:
+        play, step, back, episode, speed = super().hints()
+        return [
+            play,
+            speed,
+            ("i", "chart" if self.view == "board" else "view", "next_view"),
+            ("L", "lane", "next_lane(1)"),
+            ("enter", "open", "open_lane"),
+            ("T", "typical?", "typical"),
+            ("U", "parting", "find_parting(False)"),
+            episode,
+            step,
+            back,
+            ("K", "clock", "switch_clock"),
+            ("A", "add", "add_entrant"),
+        ]
+
+    def pieces(self, body: Region) -> Iterator[Piece]:
+        session = self.session
+        series = series_for([agent.rule for agent in self.agents])
+        lanes = [
+            Lane(*parts, chosen=index == self.lane)
+            for index, parts in enumerate(zip(session.moments, session.names, series, strict=True))
+        ]
+        at = RaceLayout.of(body, session.world, len(lanes), self.lane, self.view == "chart")
+        yield from self._lane_pieces(lanes, at)
+        if at.chart:
+            yield self.boxed(at.chart, self._chart(lanes, at.chart))
+        yield from self.over_timeline(at.board, self._board(lanes, at.board.width - 2))
+
+    def _lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
+        if not at.lanes:
+            return
+        ink, world, (width, height) = (
+            self.ink,
+            self.session.world,
+            next(iter(at.lanes.values())).size,
+        )
+        grids = [scenes.learned(lane.moment) for lane in lanes]
+        if "disagree" in self.overlays:
+            scenes.add_disagreement(grids)
+        if "visits" in self.overlays:
+            for scene, lane in zip(grids, lanes, strict=True):
+                scenes.add_visits(scene, lane.moment)
+        span = scenes.span_of(np.array([scene.span for scene in grids]))
+        sparklines = panes.sparklines(ink, lanes, width, at.spark_rows)
+        for index, region in at.lanes.items():
+            lane, scene = lanes[index], grids[index]
+            moment, scene.span = lane.moment, span
+            paths = self.lay_over(scene, moment, index, moment.policy, lane.series, width)
+            view = Viewport.fit(world, width, at.grid_rows, scene.focus, numbered=False)
+            row = moment.record and moment.record.row
+            waits = bool(
+                row
+                and moment.episode_over
+                and self.session.clock.place_of(row) < self.session.place
+            )
+            title = lane.tag(ink)
+            if width >= 38:
+                title += knob_line(ink, moment.agent.settings, self.knob * lane.chosen)
+            lines = [
+                centred(ink, first_fit(width, title, lane.tag(ink), lane.tag(ink, width)), width),
+                *(draw_grid(ink, scene, view) + [[]] * height)[: at.grid_rows],
+                *[centred(ink, paths, width)] * at.captions,
+                *sparklines[index],
+                centred(ink, panes.target_line(ink, lane, width, waits), width),
+            ]
+            on_pointer = partial(self._point_at_lane, index, view)
+            yield Piece(region, [fitted(ink, line, width) for line in lines], on_pointer)
+
+    def _board(self, lanes: list[Lane], width: int) -> Panel:
+        ink, session, state = self.ink, self.session, self.inspected
+        both = width >= 156
+        room = 80 if both else width
+        if state is not None:
+            detail = panes.cell_rows(ink, lanes, state, width - 80 * both)
+            about = [ink.bold(f"Q-values at {session.world.label(state)}"), ink.dim(" * greedy")]
+        else:
+            detail = (
+                panes.sums(ink, lanes, width - 80 * both) if both or self.view == "sums" else []
+            )
+            about = [ink.bold("This step's update")]
+        clock = (
+            f"episode {session.place.episode:,}"
+            if session.place.episode
+            else f"step {session.place.step:,}"
+        )
+        if detail and not both:
+            return Panel(detail, about, [ink.dim(clock)])
+        board = panes.leaderboard(ink, lanes, self._qualities(), room)
+        halves = [ink.dim(f"{clock} "), ink.frame("─"), ink.bold(" Return while learning ")]
+        divide = sum(len(part.text) for part in board[0][:2])
+        title = [
+            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 4, ink.frame, "─"),
+            ink.frame("┬"),
+            ink.bold(" Greedy policy, exact"),
+        ]
+        if both:
+            board = [
+                fitted(ink, left, room) + right for left, right in zip(board, detail, strict=True)
+            ]
+        return Panel(board, title, about * both)
+
+    def _qualities(self) -> list[race.Quality] | None:
+        session = self.session
+        # While playing, a few exact evaluations a second are as many as anyone can read.
+        if not self.player.direction or monotonic() > self._judged + 0.25:
+            self._judged = monotonic()
+            policies = np.array([moment.policy for moment in session.moments])
+            gamma = race.common_gamma(session.world, self.agents)
+            self._quality.get(
+                (session, gamma, policies.tobytes()),
+                lambda: (session, race.qualities(session.world, policies, gamma)),
+            )
+        answer = self._quality.answer
+        return answer[1] if answer and answer[0] is session else None
+
+    def _chart(self, lanes: list[Lane], region: Region) -> Panel:
+        ink, world = self.ink, self.session.world
+        gamma = race.common_gamma(world, self.agents)
+        optimum = self._optimum.get((world, gamma), partial(race.optimal_return, world, gamma))
+        outcomes, verdict = self._typical(lanes)
+        panel = panes.chart_panel(ink, lanes, optimum, outcomes, *inside(region))
+        panel.footer = verdict
+        if outcomes and region.width >= 110:
+            panel.footnote = [ink.dim(f"bands: mean ± 1 sd of {TYPICAL_RUNS} seeds")]
+        return panel
+
+    def _typical(self, lanes: list[Lane]) -> tuple[list[Outcome], Line]:
+        session, ink = self.session, self.ink
+        episodes = min(session.finished, TYPICAL_EPISODES)
+        if (
+            not self.asking_typical
+            or self.player.active
+            or not episodes
+            or any(run.forks for run in session.lanes)
+        ):
+            self._studies.stop()
+            return [], [ink.dim("Pause to compare with other seeds.")] * (
+                self.asking_typical and self.player.active
+            )
+        plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, panes.smoothing(lanes))
+        outcomes = [each for each in self._studies.get(plan, self.agents) if each]
+        if self._studies.progress is not None:
+            return [], [ink.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
+        order, leader = race.how_typical(outcomes)
+        return outcomes, [
+            ink.text(f"Over {episodes:,} episodes, this order holds in "),
+            ink.bold(f"{order} of {TYPICAL_RUNS}"),
+            ink.text(f" seeds; its leader in {leader}."),
+        ]
+
+    def _point_at_lane(self, index: int, view: Viewport, pointer: Pointer) -> None:
+        if pointer.kind == "press":
+            self.lane = index
+        self.point_at_grid(view, pointer._replace(x=pointer.x + 1))
+
+    def on_unmount(self) -> None:
+        self._studies.stop()
+
+    def action_next_view(self) -> None:
+        self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
+
+    def action_typical(self) -> None:
+        if not self.session.is_simulated or any(run.forks for run in self.session.lanes):
+            raise BadInput("only built-in agents with no forks can be tried on other seeds.")
+        if not self.session.finished:
+            raise BadInput("finish an episode first: e finishes one, and > a hundred.")
+        self.player.stop()
+        self.asking_typical = not self.asking_typical
+        self.view = "chart" if self.asking_typical else "board"
