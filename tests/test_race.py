@@ -116,7 +116,7 @@ async def test_is_this_seed_typical():
     )
     same = ((means[0] > means[1]) == (means[0, 0] > means[1, 0])).sum()
     async with racing(*AGENTS[:3:2], episode=60) as user:
-        assert f"Over 60 episodes, this order holds in {same} of 100" in await user.press("T")
+        assert f"this order holds in {same} (60 episodes)" in await user.press("K", ".", "T")
 
 
 @in_app

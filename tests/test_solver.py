@@ -37,7 +37,7 @@ def test_the_corridor_stops_paying_between_these_epsilons():
 
 
 def test_no_finite_answer_gets_a_message(refusal):
-    assert "no policy is sure to end" in refusal("solve", "--wind", "down:1")
+    assert "may never end" in refusal("solve", "--wind", "down:1")
     paying = World("", ("S.G",), Rewards(step=1))
     assert solver.best_returns(paying, 1.0).tolist() == [np.inf]
     assert solver.best_returns(paying, 0.5).tolist() == pytest.approx([2])

@@ -4,9 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tui_rl.api import BadInput, Exact, Outcome, Run, load_world, solve, study, train
+    from tui_rl.api import (
+        BadInput,
+        Exact,
+        Outcome,
+        Run,
+        check_step,
+        load_world,
+        solve,
+        study,
+        train,
+    )
 
-__all__ = ["BadInput", "Exact", "Outcome", "Run", "load_world", "solve", "study", "train"]
+__all__ = [
+    "BadInput",
+    "Exact",
+    "Outcome",
+    "Run",
+    "check_step",
+    "load_world",
+    "solve",
+    "study",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -32,10 +32,11 @@ def squeezed(value: float, width: int) -> str:
     """As many digits as fit in `width` characters."""
     if value == 0 or not math.isfinite(value):
         return short(value)
-    if isinstance(value, int) and len(f"{value:,}") <= width:
+    is_count = isinstance(value, int)
+    if is_count and len(f"{value:,}") <= width:
         return f"{value:,}"
-    for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T")):
-        most = 1 if suffix else 0 if isinstance(value, int) else 3
+    for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T"))[is_count:]:
+        most = 1 if suffix else 3
         for decimals in range(max(0, min(width - 2, most)), -1, -1):
             text = f"{value / scale:.{decimals}f}{suffix}"
             if len(text) > width and abs(value / scale) < 1:

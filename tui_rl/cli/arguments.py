@@ -36,7 +36,8 @@ class Parser(ArgumentParser):
             "--world", default="shortcut", metavar="NAME", help="shortcut, windy, cliff or tiny"
         )
         self.add_argument("--wind", metavar="DIRECTION:CHANCE", help="such as down:0.5, or none")
-        self.number("--max-steps", values.MAX_STEPS, "cut each episode off here", metavar="K")
+        cap = "cut each episode off here; exact values take no account of it"
+        self.number("--max-steps", values.MAX_STEPS, cap, metavar="K")
 
     def run_options(self) -> None:
         self.world_options()
@@ -147,6 +148,21 @@ def parse(argv: Sequence[str]) -> Namespace:
     for name in ("gamma", "epsilon"):
         solve.number(f"--{name}", *SETTINGS[name], metavar="X")
     solve.json_option()
+
+    check = command("check", "check:run", "find the first wrong update in your own agent")
+    check.add_argument(
+        "paths", nargs="*", metavar="PATH", help="a Python file or a folder; it is run"
+    )
+    check.add_argument("--example", action="store_true", help="check a small faulty example")
+    check.add_argument("--open", action="store_true", help="open the debugger at the first mistake")
+    check.add_argument("--race", action="store_true", help="race it against the built-in agent")
+    check.add_argument("--class", dest="name", metavar="NAME", help="report only this class")
+    check.add_argument(
+        "--rule", metavar="AGENT", help="the rule it should follow (default: by its name)"
+    )
+    check.add_argument("--run", metavar="[FILE:]FUNCTION", help="the function that trains it")
+    check.json_option()
+    check.add_argument("--csv", metavar="FILE", help="write a row for each finding")
 
     if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
         argv = ["watch", *argv]

@@ -3,15 +3,19 @@
 import sys
 from argparse import Namespace
 
+from tui_rl.check.verdicts import Verdict
 from tui_rl.cli.options import agents_of, episodes_of, run_of, world_of
 from tui_rl.errors import BadInput
 from tui_rl.files import user_path
-from tui_rl.runs.clocks import BY_STEP, CLOCKS, Place
+from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, CLOCKS, Place
+from tui_rl.runs.conditions import Condition
 from tui_rl.runs.outcome import Plan
 from tui_rl.runs.race import check_entrants
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
+from tui_rl.runs.simulation import Simulation
 from tui_rl.td.agent import Agent
+from tui_rl.text import printable
 
 
 def watch(arguments: Namespace) -> int:
@@ -51,6 +55,24 @@ def open_session(
     screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
     screen.file = file
     return launch(screen)
+
+
+def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
+    from tui_rl.check.recording import Recording
+
+    playable = [verdict for verdict in verdicts if verdict.replay]
+    if not playable:
+        raise BadInput(
+            "there is nothing to open: no updates were recorded in ShortCut or the cliff walk."
+        )
+    verdict = next((each for each in playable if each.findings), playable[0])
+    theirs = Recording(printable(verdict.name), verdict.replay or {})
+    if as_race:
+        lanes = [theirs, Simulation(theirs.world, theirs.agent, 0)]
+        return open_session(Session(lanes, 0, theirs.episodes, BY_EPISODE), None, playing=True)
+    session = Session([theirs], 0, theirs.episodes)
+    session.breakpoints = [Condition("wrong")] * bool(theirs.remarks)
+    return open_session(session, Place(0, min(theirs.remarks, default=0)))
 
 
 def open_study(plan: Plan, agents: list[Agent]) -> int:

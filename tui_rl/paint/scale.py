@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -47,9 +46,11 @@ class Scale:
         return np.minimum(np.maximum((self.warp(values) - low) / (high - low), 0), 1)
 
     def ticks(self, rows: int) -> list[float]:
-        """For each of `rows` equal slices, top first: the roundest number that falls in it."""
-        edges = self.unwarp(np.linspace(*self._ends, rows + 1)).tolist()
-        return [roundest(low, high) for low, high in pairwise(edges)][::-1]
+        """For each of `rows` equal slices, top first: the roundest number near its middle."""
+        edges = self.unwarp(np.linspace(*self._ends, 4 * rows + 1)).tolist()
+        return [roundest(low, high) for low, high in zip(edges[1::4], edges[3::4], strict=True)][
+            ::-1
+        ]
 
     def labels(self, rows: int) -> list[str]:
         every = 1 if rows < 5 else 2 if rows < 14 else 3

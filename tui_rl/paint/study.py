@@ -131,7 +131,7 @@ def table(
 
 def headings(plan: Plan, tight: bool = False) -> list[str]:
     starts = [plan.world.label(start) for start in plan.world.starts]
-    paths = "path" if tight or len(starts) > 2 else f"path from {' '.join(starts)}"
+    paths = "path" if tight or len(starts) > 2 else f"mean path {' '.join(starts)}"
     return ["overall", f"first {plan.edge}", f"last {plan.edge}", "falls", paths, "fails", "gap"]
 
 
@@ -146,7 +146,7 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
         )
 
     def length(steps: float) -> str:
-        return short(steps, 0 if tight else 1) if np.isfinite(steps) else "-"
+        return short(steps, 1) if np.isfinite(steps) else "-"
 
     lengths = [length(steps) for steps in greedy.steps]
     known = greedy.steps[np.isfinite(greedy.steps)]
@@ -164,7 +164,7 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
 TABLE_KEY = (
     ("±", "95% interval of the mean return"),
     ("falls", "Into a cliff, in a whole run"),
-    ("path", "Steps of the final greedy paths"),
+    ("path", "Mean steps of the greedy paths that arrive"),
     ("fails", "Runs with a path that never arrives"),
-    ("gap", "How far the rest fall short of optimal"),
+    ("gap", "Optimal value less theirs, for paths that arrive"),
 )

@@ -62,9 +62,9 @@ def why_targets_differ(world: World, record: StepRecord) -> str:
         return "With ε = 0 the policy is greedy, so all three read the best value at S′."
     cost = row.max_target - row.expected_target
     if cost < 0.5 * 10**-world.decimals:
-        return "A′ is greedy, so SARSA and max agree. Exploring costs Expected only a hair."
+        return "A′ is the best move: SARSA and max agree. Exploring costs Expected a hair."
     price = fixed(cost, world.decimals)
-    return f"A′ is greedy, so SARSA and max agree. Exploring costs Expected {price}."
+    return f"A′ is the best move: SARSA and max agree. Exploring costs Expected {price}."
 
 
 def _why_n_step(record: StepRecord) -> str:

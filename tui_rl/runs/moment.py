@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from tui_rl.world.model import World
 ROLLING = 20  # episodes in the rolling mean
 
 
+class Remark(NamedTuple):
+    """On a step where someone's own agent departs from the textbook."""
+
+    textbook: str
+    theirs: str
+    cause: str
+
+
 @dataclass(frozen=True, eq=False)
 class StepRecord:
     row: StepRow
@@ -22,6 +31,7 @@ class StepRecord:
     window: Array  # Pending, oldest first: the pairs just updated, then those still waiting
     forced: bool  # the user chose this action
     next_forced: bool
+    remark: Remark | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,8 +27,11 @@ class Quality(NamedTuple):
 
 
 def check_entrants(agents: Sequence[Agent]) -> None:
+    twins = " Repeats of one count once." * (len(agents) < 2)
     if not 2 <= len(agents) <= MOST_LANES:
-        raise BadInput(f"a race takes 2 to {MOST_LANES} different entrants, not {len(agents)}.")
+        raise BadInput(
+            f"a race takes 2 to {MOST_LANES} different entrants, not {len(agents)}." + twins
+        )
 
 
 def common_gamma(world: World, agents: Sequence[Agent]) -> float:
@@ -54,11 +57,11 @@ def optimal_return(world: World, gamma: float) -> float:
     return float(np.mean(returns))
 
 
-def how_typical(outcomes: Sequence[Outcome]) -> tuple[int, int]:
-    """In how many runs the order by mean return is that of the first run, and the leader is."""
+def how_typical(outcomes: Sequence[Outcome]) -> tuple[int, int, int]:
+    """By mean return: the first run's leader, and in how many runs it leads and the order holds."""
     orders = np.argsort([-outcome.overall for outcome in outcomes], axis=0, kind="stable")
     same = orders == orders[:, :1]
-    return int(same.all(axis=0).sum()), int(same[0].sum())
+    return int(orders[0, 0]), int(same[0].sum()), int(same.all(axis=0).sum())
 
 
 def first_difference(

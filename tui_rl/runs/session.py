@@ -52,7 +52,15 @@ class Session:
 
     @property
     def names(self) -> list[str]:
-        made = labels([moment.agent for moment in self.moments])
+        if len(self.lanes) == 1:
+            return [self.lanes[0].name or self.moments[0].agent.title]
+        # A lane keeps the name under which it earned its record, and a fork is marked.
+        made = [
+            label + " ▼" * any(fork.step <= moment.step for fork in lane.forks)
+            for label, lane, moment in zip(
+                labels([lane.agent for lane in self.lanes]), self.lanes, self.moments, strict=True
+            )
+        ]
         return [lane.name or label for lane, label in zip(self.lanes, made, strict=True)]
 
     @property

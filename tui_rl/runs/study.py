@@ -21,7 +21,7 @@ from tui_rl.td.agent import Agent
 from tui_rl.td.learners import new_batch
 from tui_rl.td.state import Batch
 from tui_rl.values import SEED
-from tui_rl.world.dynamics import Array, dynamics
+from tui_rl.world.dynamics import Array, dynamics, stranded_starts
 from tui_rl.world.model import World
 
 MOST_EPISODES = 5_000_000_000  # in all: about ten minutes on two cores, in ShortCut
@@ -86,6 +86,12 @@ def check_size(plan: Plan, settings: int) -> None:
     if needed > MOST_BYTES:
         limit = f"{needed / 1e9:,.1f} GB, and the limit is {MOST_BYTES / 1e9:.0f} GB"
         raise BadInput(f"this study is too large: {size} needs {limit}.")
+    for start in stranded_starts(plan.world):
+        if (steps := episodes * plan.world.max_steps) > MOST_EPISODES // 5:
+            label = plan.world.label(start)
+            raise BadInput(
+                f"no goal can be reached from {label}, so {size} could take {steps:,} steps."
+            )
     SEED.read("the last run's seed", plan.seed + plan.runs - 1)
 
 

@@ -1,12 +1,12 @@
 """A run that can be read at any step, by restoring a checkpoint and replaying from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tui_rl.runs.checkpoints import Checkpoints
 from tui_rl.runs.jobs import Job
-from tui_rl.runs.moment import Moment, Returns, StepRecord
+from tui_rl.runs.moment import Moment, Remark, Returns, StepRecord
 from tui_rl.td import engine
 from tui_rl.td.agent import Agent
 from tui_rl.td.learners import thawed
@@ -34,6 +34,7 @@ class Timeline(ABC):
     length = episodes = NEVER  # a recording has an end
     name = ""  # if its agent's title will not do
     forks: tuple[Fork, ...] = ()
+    remarks: Mapping[int, Remark] = {}
 
     def __init__(self, world: World, agent: Agent, origin: Learner) -> None:
         self.world, self.agent = world, agent
@@ -79,7 +80,9 @@ class Timeline(ABC):
             moves = {fork.step for fork in self.forks if fork.move is not None}
             window = learner.window[oldest : row.episode_step * (agent.rule == N_STEP_SARSA)]
             forced, next_forced = step - 1 in moves, step in moves and not row.truncated
-            record = StepRecord(row, agent, log.updates, window, forced, next_forced)
+            record = StepRecord(
+                row, agent, log.updates, window, forced, next_forced, self.remarks.get(step)
+            )
         return Moment(
             world=self.world,
             agent=self.agent_after(step),

@@ -27,7 +27,7 @@ from tui_rl.ui.screens.playing import PlayingScreen
 
 class TuiRL(App[None]):
     TITLE = "tui-rl"
-    BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True)]
+    BINDINGS = [Binding("ctrl+c", "interrupt", show=False, priority=True)]
 
     def __init__(self, first: BaseScreen) -> None:
         super().__init__()
@@ -66,6 +66,13 @@ class TuiRL(App[None]):
             self.pop_screen()
         if self.screen is not self._tabs[tab]:
             self.switch_screen(self._tabs[tab])
+
+    def action_interrupt(self) -> None:
+        """Like q, and a second one while that asks quits regardless."""
+        if isinstance(self.screen, BaseScreen):
+            self.screen.action_leave()
+        else:
+            self.exit()
 
     def visit(self, screen: PlayingScreen) -> None:
         """Open a screen over this one. Escape comes back."""

@@ -72,6 +72,7 @@ def dynamics(world: World) -> Dynamics:
     )
 
 
+@lru_cache(maxsize=16)
 def stranded_starts(world: World) -> list[int]:
     """The starts from which no moves and no luck lead to a goal."""
     tables = dynamics(world)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.errors import BadInput
-from tui_rl.text import setting
 from tui_rl.world import chains
 from tui_rl.world.dynamics import END, FALL, Array, dynamics
 from tui_rl.world.model import ACTIONS, CLIFF, FLOOR, GOAL, START, World
@@ -41,8 +40,8 @@ def best_returns(world: World, gamma: float, epsilon: float = 0.0) -> Array:
 def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
     solution = solve(world, gamma, epsilon, start)
     if not np.isfinite(value := solution.values[start]):
-        cause = "no policy is sure to end the episode" if value < 0 else "a loop pays for ever"
-        where = f"from {world.label(start)} with γ {setting(gamma)}"
+        cause = "the episode may never end" if value < 0 else "a loop pays for ever"
+        where = f"from {world.label(start)}"
         raise BadInput(f"no finite value {where}: {cause}. Try γ below 1.")
     return solution
 

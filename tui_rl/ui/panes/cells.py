@@ -149,7 +149,9 @@ def _look(
     if tint:
         ground = ink.mix(ground, tint, strength)
     if fill == " ":
-        colour = "faint" if arrow == "·" else colour if arrow in ARROWS and roomy else "dim"
+        colour = (
+            "faint" if arrow == "·" else colour if (arrow in ARROWS and roomy) or tint else "dim"
+        )
     quiet = ink.mix(ground, "text", 0.42) if ink.blends else "faint"
     return Look(
         fill,

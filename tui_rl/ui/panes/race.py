@@ -55,7 +55,12 @@ def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
         return []
     if waits:
         ending = "cut off at" if record.row.truncated else "done in"
-        return [ink.good(f"{ending} {plural(record.row.episode_step, 'step')}")]
+        steps = record.row.episode_step
+        return first_fit(
+            width,
+            [ink.good(f"{ending} {plural(steps, 'step')}")],
+            [ink.good(f"{ending} {steps:,}")],
+        )
     if not len(record.updates):
         return [ink.dim("no update yet")]
     target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
@@ -125,9 +130,9 @@ def leaderboard(
 
 def sums(ink: Palette, lanes: Sequence[Lane], width: int) -> list[Line]:
     """This step's first update in each lane, with enough digits to see a small difference."""
-    world, room = lanes[0].moment.world, _name_room(lanes, width - 61)
+    world, room = lanes[0].moment.world, _name_room(lanes, width - 57)
     decimals = world.decimals + 2
-    lines = [[ink.dim(f"{'':{room}}{'move':>8}{'target':>33}{'new Q':>12}")]]
+    lines = [[ink.dim(f"{'':{room}}{'move':>8}{'updates':>9}{'target':>28}{'new Q':>11}")]]
     for lane in lanes:
         record, line = lane.moment.record, lane.tag(ink, room)
         if record:
@@ -136,9 +141,10 @@ def sums(ink: Palette, lanes: Sequence[Lane], width: int) -> list[Line]:
             update = UpdateRow.plain(record.updates[0])
             target = short(update.target, decimals)
             line += [
-                ink.text(f" {_sum(lane.moment, decimals)} = ".rjust(33 - len(target))),
+                ink.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
+                ink.text(f" {_sum(lane.moment, decimals)} = ".rjust(28 - len(target))),
                 ink.series(lane.series, "bold")(target),
-                ink.text(f" {short(update.new, decimals + 1):>11}"),
+                ink.text(f" {short(update.new, decimals):>10}"),
             ]
         else:
             line.append(ink.dim(f"{'no update yet':>33}"))
@@ -197,7 +203,7 @@ def chart_panel(
     corner: Line = []
     if optimum is not None and np.isfinite(optimum):
         curves.insert(0, chart.Curve(np.array(span), np.full(2, optimum), "dim", dashed=True))
-        corner = [ink.dim(f"⠉ ⠉ optimum {short(optimum, 2)}")]
+        corner = [ink.dim(f"⠉ ⠉ optimal return {short(optimum, 2)}")]
     bands = [
         chart.Band(
             np.arange(1, each.plan.episodes + 1),

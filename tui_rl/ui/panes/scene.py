@@ -51,13 +51,12 @@ def add_disagreement(grids: list[Scene]) -> None:
     agreed = np.logical_and.reduce(greedy).any(axis=1)
     for state in np.flatnonzero(~agreed).tolist():
         for scene in grids:
-            scene.mark(state, tint="explore", strength=0.5, after="≠")
+            scene.mark(state, tint="explore", strength=0.35, after="≠")
 
 
 def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
-    for state in frozenset().union(*(route.cells for route in routes)):
-        if state not in scene.marks:
-            scene.mark(state, tint=colour, strength=0.72)
+    for state in frozenset().union(*(route.cells for route in routes)) if scene.known.any() else ():
+        scene.mark(state, tint=colour, strength=0.72)
 
 
 def add_moves(scene: Scene, origin: int) -> None:

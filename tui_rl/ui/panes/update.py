@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of
+from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of, wrapped
 from tui_rl.paint.palette import RULE_SERIES, Palette, shape
 from tui_rl.runs import explain
 from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.td.log import UpdateRow
 from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, RULES, SARSA, bootstrap
-from tui_rl.text import fixed, setting, short
+from tui_rl.text import fixed, printable, setting, short
 from tui_rl.ui.panes import window
 from tui_rl.world.model import ARROWS, World
 
@@ -34,10 +34,22 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         blocks = [[happened], targets, [*sums, written], [why]]
         if height >= 9 and record.agent.n > 1:
             blocks[1] = [*targets, [ink.dim(f"   {explain.why_targets_differ(world, record)}")]]
+    if record.remark:
+        textbook, theirs, cause = map(printable, record.remark)
+        sums = [
+            [ink.good(" textbook  "), ink.text(textbook)],
+            [ink.warn(" yours     "), ink.bold(theirs)],
+        ]
+        reason = [
+            [ink.text(" "), *line]
+            for line in wrapped([ink.pen("text", look="italic")(cause)], width - 1)
+        ]
+        blocks = [[happened], targets * (height >= 6 + len(reason)), sums, reason]
     spare = height - sum(map(len, blocks))
     for index in (1, 0, 2)[: max(0, spare)]:
-        blocks[index].append([])
+        blocks[index] += [[]] * bool(blocks[index])
     title = [ink.bold("Update"), ink.dim(f" step {moment.step:,}")]
+    title += [ink.pen("warn", look="bold")(" ✕ not the textbook's")] * bool(record.remark)
     corner = [ink.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
     return Panel([line for block in blocks for line in block], title, corner)
 

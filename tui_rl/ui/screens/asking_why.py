@@ -109,10 +109,9 @@ class AskingWhyScreen(SavingScreen):
             self._chosen = max(0, min(self._chosen + change, len(self._history.updates) - 1))
 
     def action_to_write(self) -> None:
-        until = self.session.moments[0].step - 1
+        until = self.session.moments[0].step
         if self.asking_why and self._history and len(self._history.updates):
-            chosen = int(self._history.updates["step"][-1 - self._chosen])
-            until = min(until, chosen)
+            until = int(self._history.updates["step"][-1 - self._chosen])
         self.pause_and_do(self._go_to_write(self.pair, until), "Searching")
 
     def action_follow(self) -> None:

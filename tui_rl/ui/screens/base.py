@@ -1,6 +1,7 @@
 """What every screen has: a stage, a header, a footer for keys and messages, and help."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -14,6 +15,7 @@ from textual.screen import Screen
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
+from tui_rl.td.agent import Agent
 from tui_rl.text import printable
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
@@ -34,6 +36,13 @@ class Setup(NamedTuple):
 
     world: World
     seed: int
+    like: Agent | None = None
+
+    def agents(self, rules: Iterable[int]) -> list[Agent]:
+        return [
+            replace(self.like, rule=rule) if self.like else Agent.at_home(rule, self.world)
+            for rule in rules
+        ]
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
@@ -228,7 +237,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         yield Piece(Region(0, y, width, 1), [spread(line, [], width, pen("dim"))])
 
     def action_tab(self, tab: str) -> None:
-        self.main.show_tab(tab, self.setup)
+        visits = [screen for screen in self.app.screen_stack[2:] if isinstance(screen, BaseScreen)]
+        self.leave_for(partial(self.main.show_tab, tab, self.setup), visits)
 
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help
@@ -238,12 +248,20 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def action_switch_theme(self) -> None:
         self.app.theme = "light" if self.app.theme == "dark" else "dark"
 
-    def action_leave(self) -> None:
+    def leave_for(self, leave: Callable[[], object], screens: Iterable["BaseScreen"]) -> None:
+        """Ask first, if closing `screens` would lose work."""
         from tui_rl.ui.choices import confirm
 
-        lost = [what for screen in self.main.places if (what := screen.unsaved)]
-        if lost:
-            question = f"Not saved: {', '.join(dict.fromkeys(lost))}"
-            confirm(self, question, "Stay", "Quit, and lose that", self.app.exit)
+        if lost := dict.fromkeys(what for screen in screens if (what := screen.unsaved)):
+            confirm(
+                self,
+                f"Not saved: {', '.join(lost)}",
+                "Stay (S saves)",
+                "Leave, and lose that",
+                leave,
+            )
         else:
-            self.app.exit()
+            leave()
+
+    def action_leave(self) -> None:
+        self.leave_for(self.app.exit, self.main.places)

@@ -12,7 +12,7 @@ from tui_rl.runs.moment import Moment
 from tui_rl.runs.player import FLAT_OUT, Player
 from tui_rl.runs.session import MOST_LANES, Session
 from tui_rl.td import engine
-from tui_rl.text import plural
+from tui_rl.text import plural, setting
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes import scene as scenes
@@ -20,7 +20,7 @@ from tui_rl.ui.panes.grid import Scene, Viewport
 from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
 from tui_rl.ui.stage import Pointer
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import OFFSETS, World
+from tui_rl.world.model import ARROWS, OFFSETS, World
 from tui_rl.world.routes import Route, routes
 
 FRAME = 1 / 60
@@ -76,7 +76,7 @@ class PlayingScreen(BaseScreen):
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.session.world, self.session.seed)
+        return Setup(self.session.world, self.session.seed, self.session.moments[0].agent)
 
     @property
     def is_busy(self) -> bool:
@@ -143,11 +143,24 @@ class PlayingScreen(BaseScreen):
             speed = f"flat out{rate}"
         sign = {1: "▶", -1: "◀", 0: "paused ·"}[player.direction]
         pace = [(ink.good if player.direction else ink.dim)(f"{sign} {speed}")]
-        world, seed = (
-            ink.text(f"{self.session.world.name} · "),
-            ink.dim(f"seed {self.session.seed} · "),
+        world = self.session.world
+        name, seed = (
+            ink.text(f"{world.name} · "),
+            ink.dim(f"seed {self.session.seed} · " * self.session.is_simulated),
         )
-        return first_fit(width, [world, seed, *pace], [seed, *pace], pace)
+        wind = ink.text(
+            f"wind {ARROWS[world.wind.direction]} {setting(world.wind.chance)} · "
+            * bool(world.wind.chance)
+        )
+        sign_only = [pace[0]._replace(text=pace[0].text.replace("paused · ", "‖ "))]
+        return first_fit(
+            width,
+            [name, wind, seed, *pace],
+            [name, wind, seed, *sign_only],
+            [wind if wind.text else name, seed, *sign_only],
+            [seed, *sign_only],
+            pace,
+        )
 
     def hints(self) -> list[Hint]:
         return [
@@ -229,6 +242,6 @@ class PlayingScreen(BaseScreen):
             self.player.stop()
             self.say("Cancelled.")
         elif self.is_visit and self.cursor is None:
-            self.app.pop_screen()
+            self.leave_for(self.app.pop_screen, [self])
         else:
             self.cursor = self.hovered = None

@@ -9,13 +9,14 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted, spread
-from tui_rl.paint.palette import series_for
+from tui_rl.paint.palette import series_for, shape
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, Place
+from tui_rl.runs.jobs import Job
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
-from tui_rl.td.agent import Agent
 from tui_rl.td.rules import RULES
+from tui_rl.text import setting
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
@@ -62,9 +63,8 @@ class RaceScreen(EntrantsScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "RaceScreen":
-        world, seed = setup
-        agents = [Agent.at_home(rule, world) for rule in RULES]
-        return cls(Session.of(world, agents, seed, world.defaults.episodes, BY_EPISODE), True)
+        world, agents = setup.world, setup.agents(RULES)
+        return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
 
     def hints(self) -> list[Hint]:
         play, step, back, episode, speed = super().hints()
@@ -124,7 +124,7 @@ class RaceScreen(EntrantsScreen):
                 and self.session.clock.place_of(row) < self.session.place
             )
             title = lane.tag(ink)
-            if width >= 38:
+            if width >= 38 and lane.name == moment.agent.title:
                 title += knob_line(ink, moment.agent.settings, self.knob * lane.chosen)
             lines = [
                 centred(ink, first_fit(width, title, lane.tag(ink), lane.tag(ink, width)), width),
@@ -153,25 +153,29 @@ class RaceScreen(EntrantsScreen):
             if session.place.episode
             else f"step {session.place.step:,}"
         )
+        hidden = [ink.dim("L shows the next lane")] * (len(lanes) > (width + 2) // 16)
         if detail and not both:
             return Panel(detail, about, [ink.dim(clock)])
         board = panes.leaderboard(ink, lanes, self._qualities(), room)
         halves = [ink.dim(f"{clock} "), ink.frame("─"), ink.bold(" Return while learning ")]
         divide = sum(len(part.text) for part in board[0][:2])
         title = [
-            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 4, ink.frame, "─"),
+            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 2, ink.frame, "─"),
             ink.frame("┬"),
-            ink.bold(" Greedy policy, exact"),
+            ink.bold(" Greedy policy"),
+            ink.dim(f" γ {setting(race.common_gamma(session.world, self.agents))}"),
         ]
         if both:
             board = [
                 fitted(ink, left, room) + right for left, right in zip(board, detail, strict=True)
             ]
-        return Panel(board, title, about * both)
+        return Panel(board, title, about if both else hidden)
 
     def _qualities(self) -> list[race.Quality] | None:
         session = self.session
         # While playing, a few exact evaluations a second are as many as anyone can read.
+        if session.place == session.clock.origin:
+            return None
         if not self.player.direction or monotonic() > self._judged + 0.25:
             self._judged = monotonic()
             policies = np.array([moment.policy for moment in session.moments])
@@ -196,26 +200,29 @@ class RaceScreen(EntrantsScreen):
 
     def _typical(self, lanes: list[Lane]) -> tuple[list[Outcome], Line]:
         session, ink = self.session, self.ink
-        episodes = min(session.finished, TYPICAL_EPISODES)
-        if (
-            not self.asking_typical
-            or self.player.active
-            or not episodes
-            or any(run.forks for run in session.lanes)
-        ):
+        episodes = session.finished
+        level = all(lane.moment.returns.count == episodes for lane in lanes)
+        comparable = (
+            level
+            and 0 < episodes <= TYPICAL_EPISODES
+            and not any(run.forks for run in session.lanes)
+        )
+        if not self.asking_typical or self.player.active or not comparable:
             self._studies.stop()
-            return [], [ink.dim("Pause to compare with other seeds.")] * (
-                self.asking_typical and self.player.active
-            )
+            self.asking_typical &= comparable or self.is_busy
+            return [], []
         plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, panes.smoothing(lanes))
         outcomes = [each for each in self._studies.get(plan, self.agents) if each]
         if self._studies.progress is not None:
             return [], [ink.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
-        order, leader = race.how_typical(outcomes)
+        leader, leads, holds = race.how_typical(outcomes)
         return outcomes, [
-            ink.text(f"Over {episodes:,} episodes, this order holds in "),
-            ink.bold(f"{order} of {TYPICAL_RUNS}"),
-            ink.text(f" seeds; its leader in {leader}."),
+            ink.series(lanes[leader].series)(shape(lanes[leader].series)),
+            ink.text(" leads in "),
+            ink.bold(f"{leads} of {TYPICAL_RUNS}"),
+            ink.text(" seeds, and this order holds in "),
+            ink.bold(str(holds)),
+            ink.dim(f" ({episodes:,} episodes)"),
         ]
 
     def _point_at_lane(self, index: int, view: Viewport, pointer: Pointer) -> None:
@@ -225,6 +232,11 @@ class RaceScreen(EntrantsScreen):
 
     def on_unmount(self) -> None:
         self._studies.stop()
+
+    def action_layer(self, name: str) -> None:
+        super().action_layer(name)
+        if name == "disagree" and name in self.overlays:
+            self.say("Lit cells have no action that is greedy in every lane. m turns this off.")
 
     def action_next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
@@ -236,4 +248,13 @@ class RaceScreen(EntrantsScreen):
             raise BadInput("finish an episode first: e finishes one, and > a hundred.")
         self.player.stop()
         self.asking_typical = not self.asking_typical
+        if self.asking_typical:  # the ranking compared must be the one on the board
+            self.do(self._to_common_episode())
         self.view = "chart" if self.asking_typical else "board"
+
+    def _to_common_episode(self) -> Job[None]:
+        session = self.session
+        episodes = min(session.finished, TYPICAL_EPISODES)
+        if session.clock is not BY_EPISODE:
+            yield from session.switch_clock(BY_EPISODE, self.lane)
+        yield from session.to_episode(episodes)

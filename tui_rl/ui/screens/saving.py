@@ -26,12 +26,16 @@ class SavingScreen(SettingUpScreen):
         ("c", "copy_command", "Copy a command to reopen this"),
     )
     file = ""
-    _unsaved_notes = False
 
     @property
     def unsaved(self) -> str:
-        worth_keeping = self._unsaved_notes and self.session.bookmarks and self.session.is_simulated
-        return "bookmarks" if worth_keeping else ""
+        """Turning a setting is soon done again. Notes and driving by hand are not."""
+        if not self.changed or not self.session.is_simulated:
+            return ""
+        if self.session.bookmarks or any(recipe.bookmarks for recipe in self._undo[-1:]):
+            return "bookmarks"
+        forks = [fork for lane in self.session.lanes for fork in lane.forks]
+        return "your moves" * (sum(fork.move is not None for fork in forks) > 2)
 
     def action_bookmark(self) -> None:
         session, place = self.session, self.session.place
@@ -40,7 +44,7 @@ class SavingScreen(SettingUpScreen):
         def noted(note: str) -> None:
             others = [mark for mark in session.bookmarks if mark.place != place]
             session.bookmarks = sorted(others + [Bookmark(place, printable(note))] * (note != "-"))
-            self._unsaved_notes = True
+            self.changed = True
             self.say("Bookmark removed." if note == "-" else "Bookmarked. ' lists bookmarks.")
 
         hint = "A note, if you like. A single - removes the bookmark."
@@ -65,7 +69,7 @@ class SavingScreen(SettingUpScreen):
 
         def save(path: Path) -> None:
             recipe.save(path)
-            self.file, self._unsaved_notes = str(path), False
+            self.file, self.changed = str(path), False
 
         name = self.file or f"{self.TAB.lower()}-seed{recipe.seed}.run.toml"
         choices.ask_to_write(self, "Save, for `tui-rl open`", name, save)

@@ -12,6 +12,7 @@ from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
 from tui_rl.td.agent import Agent
 from tui_rl.td.state import NEVER
+from tui_rl.text import plural
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import next_knob, turned
@@ -34,6 +35,7 @@ class SettingUpScreen(DebuggingScreen):
     )
     knob = "alpha"
     lane = 0  # the one that these keys change
+    changed = False  # by the user, since it was last saved
     _undo: tuple[Recipe, ...] = ()
 
     @property
@@ -67,15 +69,18 @@ class SettingUpScreen(DebuggingScreen):
             session.furthest = place
 
         session, index = self.session, self.lane
+        dropped = sum(each.step > fork.step for each in session.lanes[index].forks)
         self._remember()
+        self.changed = True
         self.do(forking())
+        if dropped:
+            self.say(f"This fork replaces {plural(dropped, 'later fork')}. u undoes that.")
+        elif fork.agent and fork.step:
+            self.say(f"The run forks after step {fork.step:,}. u undoes that; r restarts with it.")
 
     def change_settings(self, agent: Agent) -> None:
         if agent != self.agents[self.lane]:
-            step = self.session.moments[self.lane].step
-            self.fork(Fork(step, agent))
-            if step:
-                self.say(f"The run forks after step {step:,}. u undoes that; r restarts with it.")
+            self.fork(Fork(self.session.moments[self.lane].step, agent))
 
     def _remember(self) -> None:
         if not self.session.is_simulated:

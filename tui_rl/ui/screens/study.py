@@ -64,12 +64,12 @@ class StudyScreen(BaseScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "StudyScreen":
-        agents = [Agent.at_home(rule, setup.world) for rule in RULES]
+        agents = setup.agents(RULES)
         return cls(_plan_for(setup.world, 100, setup.seed), agents)
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.plan.world, self.plan.seed)
+        return Setup(self.plan.world, self.plan.seed, self.agents[self.chosen])
 
     def hints(self) -> list[Hint]:
         return [

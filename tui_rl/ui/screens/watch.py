@@ -12,8 +12,7 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
 from tui_rl.runs.timeline import Fork
-from tui_rl.td.agent import Agent
-from tui_rl.td.rules import SARSA
+from tui_rl.td.rules import SARSA, commits_early
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
@@ -60,10 +59,8 @@ class WatchScreen(AskingWhyScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "WatchScreen":
-        world, seed = setup
-        return cls(
-            Session.of(world, [Agent.at_home(SARSA, world)], seed, world.defaults.episodes), True
-        )
+        episodes = setup.world.defaults.episodes
+        return cls(Session.of(setup.world, setup.agents([SARSA]), setup.seed, episodes), True)
 
     @property
     def moment(self) -> Moment:
@@ -158,7 +155,9 @@ class WatchScreen(AskingWhyScreen):
 
     def cell_panel(self, region: Region) -> Panel:
         moment, solution = pseudocode.part_way(self.moment, self.phase), self.solution()
-        state = moment.position if self.inspected is None else self.inspected
+        ended = moment.record and moment.record.row.terminated  # there are no values at the goal
+        state = moment.record.row.state if moment.record and ended else moment.position
+        state = state if self.inspected is None else self.inspected
         return cell_values(
             self.ink, moment, state, region.width - 2, solution.q if solution else None
         )
@@ -223,6 +222,10 @@ class WatchScreen(AskingWhyScreen):
     def action_drive(self) -> None:
         self.player.stop()
         self.driving = not self.driving
+        if self.driving and commits_early(self.moment.agent.rule):
+            self.say(
+                "Drive with the arrows. Each move is the last step's A′, so redoes its update."
+            )
 
     def action_move(self, action: int) -> None:
         self.player.stop()

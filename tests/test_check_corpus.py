@@ -1,0 +1,31 @@
+"""Right agents are never accused, and each mistake is named, in several styles."""
+
+from threading import Event
+
+import pytest
+
+from tests.support.corpus import MISTAKES, STYLES, VARIANTS, write_submission
+from tui_rl.check.submission import Request, check
+
+GROUP = 5  # classes in a submission
+CASES = [(*case, "") for case in VARIANTS] + MISTAKES
+# Each case meets one style with train() and one with an experiment; groups alternate which.
+CROSSED = [
+    (style, first)
+    for first in range(0, len(CASES), GROUP)
+    for style in list(STYLES)[first // GROUP % 2 :: 2]
+]
+
+
+@pytest.mark.parametrize(("style", "first"), CROSSED)
+def test_each_class_gets_exactly_its_own_findings(tmp_path, style, first):
+    cases = CASES[first : first + GROUP]
+    names = write_submission(tmp_path, style, [case[:2] for case in cases])
+    found = {
+        verdict.name: (verdict.verdict, sorted(finding.kind for finding in verdict.findings))
+        for verdict in check(tmp_path, Request(), Event())
+    }
+    assert found == {
+        name: ("mistake" if kinds else "ok", sorted(kinds.split()))
+        for name, (*_, kinds) in zip(names, cases, strict=True)
+    }

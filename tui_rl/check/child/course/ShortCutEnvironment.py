@@ -1,0 +1,61 @@
+"""The course's interface to ShortCut, for submissions that bring no copy of their own."""
+
+import numpy as np
+
+from tui_rl.world.catalogue import built_in
+from tui_rl.world.dynamics import END, FALL, dynamics
+from tui_rl.world.model import ACTIONS
+
+
+class ShortcutEnvironment:
+    world = "shortcut"
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._world = built_in(self.world)
+        self._tables, self._random = dynamics(self._world), np.random.default_rng(seed)
+        self.r, self.c = self._world.height, self._world.width
+        self.reset()
+
+    def reset(self) -> int:
+        """Returns which start was drawn, as the course's does: not the state."""
+        start = int(self._random.integers(2))
+        self.y, self.x = self._world.place(self._world.starts[start])
+        self.starty, self.isdone = self.y, False
+        return start
+
+    def step(self, action: int) -> int:
+        if self.isdone:
+            raise ValueError("step() was called after the episode had ended")
+        if action not in ACTIONS:
+            raise ValueError(f"{action!r} is not an action")
+        outcome = np.searchsorted(self._tables.thresholds, self._random.random(), "right")
+        landing = self._tables.landing[outcome, self.state(), int(action)]
+        effect = self._tables.effect[landing]
+        self.y, self.x = (self.starty, 2) if effect == FALL else self._world.place(landing)
+        self.isdone = bool(effect == END)
+        return int(self._tables.reward[landing])
+
+    def state(self) -> int:
+        return self.y * self.c + self.x
+
+    def done(self) -> bool:
+        return self.isdone
+
+    def state_size(self) -> int:
+        return self.r * self.c
+
+    def action_size(self) -> int:
+        return len(ACTIONS)
+
+    def possible_actions(self) -> list[int]:
+        return list(ACTIONS)
+
+    def render(self) -> None:
+        """Nobody is watching."""
+
+    def render_greedy(self, q: object) -> None:
+        """Nobody is watching."""
+
+
+class WindyShortcutEnvironment(ShortcutEnvironment):
+    world = "windy"

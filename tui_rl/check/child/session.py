@@ -1,0 +1,149 @@
+"""The record of one agent, from its first step until enough has been seen."""
+
+import inspect
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from tui_rl.check.child.sources import Sources
+from tui_rl.check.child.tables import REPLACED, Watched, set_row
+from tui_rl.check.names import CHOOSERS, role_of
+from tui_rl.check.trace import BEST, Choices, Step, Trace, Where, Write
+from tui_rl.td.rules import EXPECTED_SARSA
+from tui_rl.world.catalogue import built_in
+from tui_rl.world.dynamics import SAFE, dynamics
+
+EPISODES, STEPS = 8, 2_500  # both of these are enough
+LONGEST_EPISODE, MOST_STEPS = 12_000, 20_000
+LONG_WINDOW = 20  # from this n, whole episodes can be shorter than the window
+_NUMBERS = (float, int, np.float64, np.float32, np.int64)
+
+
+class Session:
+    def __init__(self, trace: Trace, agent: Any, tables: list[Watched], episodes: int) -> None:
+        self.trace, self.agent, self.tables = trace, agent, tables
+        self.over = False
+        self.frame: FrameType | None = None  # of the loop
+        self.environment: object = None
+        self.settings: Mapping[str, float] = {}  # as the hook gave them
+        self._goals = 0
+        if LONG_WINDOW <= (trace.n or 0) < math.inf and trace.world and tables:
+            with suppress(Exception):
+                self._prime(max(tables, key=lambda each: each.likelihood))
+        self._wanted, self._finished, self._short, self._length = episodes, 0, 0, 0
+
+    def _prime(self, table: Watched) -> None:
+        """Start from a good table, since episodes shorter than n would be slow to come."""
+        tables, values = dynamics(built_in(self.trace.world)), np.zeros(table.size[0])
+        gamma = setting_in(attributes(self.agent), "gamma") or 1
+        for _ in range(40):
+            worth = tables.reward + gamma * values * (tables.effect == SAFE)
+            q = (
+                np.tensordot(tables.chance, worth[tables.landing], 1)
+                * (tables.effect == SAFE)[:, None]
+            )
+            values = q.max(axis=1)
+        for state, row in enumerate(q[:, [self.trace.our_action(k) for k in range(4)]].tolist()):
+            set_row(table.fetch(), table.size, state, row)
+        table.restart()
+        self.trace.primed = True
+
+    def add(self, step: Step) -> None:
+        if step.first and self.trace.steps:
+            self._finished += 1
+            self._short += self._length < (self.trace.n or 0)
+        self._goals += step.terminated
+        self._length = 1 if step.first else self._length + 1
+        self.trace.steps.append(step)
+
+    def has_enough(self, at_episode_end: bool) -> bool:
+        steps = len(self.trace.steps)
+        patience = 4 if self.trace.world == "windy" else 1  # its first episodes are far longer
+        if self._length >= LONGEST_EPISODE * patience or steps >= MOST_STEPS * max(
+            patience, self._wanted // 50
+        ):
+            return True
+        if self.trace.primed and steps >= STEPS:
+            return True
+        if not at_episode_end:
+            return False
+        if (
+            self._finished >= 2
+            and not self.trace.primed
+            and not any(table.writes for table in self.tables)
+        ):
+            return True
+        if self.trace.primed:
+            return self._finished >= 12 and self._short >= 3
+        return self._finished + 1 >= self._wanted and steps >= STEPS and self._goals >= 3
+
+    def look(self, frame: FrameType | None, where: Where | None) -> None:
+        """Note any change to the tables."""
+        for table in self.tables:
+            changes = table.changes()
+            if len(changes) >= REPLACED and self.trace.steps[-1].terminated:
+                self.over = True
+            elif changes:
+                numbers, after = self.numbers(frame), len(self.trace.steps)
+                table.writes += [Write(after, *change, where, numbers) for change in changes]
+                table.lines.add(where)
+            elif where and where in table.lines:
+                table.unchanged.append(len(self.trace.steps))
+
+    def numbers(self, frame: FrameType | None) -> dict[str, float]:
+        """The nearest scope first."""
+        scopes = [self.settings, frame.f_locals if frame else {}]
+        if self.agent is not None:
+            scopes += [attributes(self.agent), vars(type(self.agent))]
+        elif frame:
+            scopes += [self.frame.f_locals if self.frame else {}, frame.f_globals]
+        found: dict[str, float] = {}
+        for scope in scopes:
+            for name, value in scope.items():
+                if type(value) in _NUMBERS and 0 <= value <= 1 and name not in found:
+                    found[name] = float(value)
+        return found
+
+    def finish(self, sources: Sources, probe: bool) -> None:
+        self.over = True
+        if self.tables and not self.trace.table:
+            table = max(self.tables, key=lambda each: each.likelihood)
+            self.trace.table, self.trace.table_kind = table.first.tolist(), table.kind
+            self.trace.unchanged = table.unchanged
+            self.trace.writes = table.writes if table.likelihood[0] else []
+            if probe:
+                with suppress(Exception):  # a policy that cannot be called by itself goes unprobed
+                    self.trace.choices = self._probe(table, sources)
+
+    def _probe(self, table: Watched, sources: Sources) -> Choices | None:
+        """Ask for many actions from a row with one best value, and all the others tied."""
+        choose = next(getattr(self.agent, name) for name in CHOOSERS if hasattr(self.agent, name))
+        name = next(name for name in attributes(self.agent) if role_of(name) == "epsilon")
+        if len(inspect.signature(choose).parameters) != 1:
+            return None
+        state, actions = self.trace.steps[-1].state, table.size[1]
+        set_row(
+            table.fetch(), table.size, state, [-1.0 if k == BEST else -2.0 for k in range(actions)]
+        )
+        counts, epsilon = [0] * actions, 0.0
+        draws = 16_000 if self.trace.rule in (EXPECTED_SARSA, None) else 3_000
+        for _ in range(draws):
+            epsilon += getattr(self.agent, name)
+            counts[int(choose(state))] += 1
+        return Choices(counts, epsilon / draws, sources.place_of(choose))
+
+
+def attributes(thing: Any) -> Mapping[str, Any]:
+    if hasattr(thing, "__dict__"):
+        return vars(thing)
+    return {name: getattr(thing, name, None) for name in getattr(thing, "__slots__", ())}
+
+
+def setting_in(scope: Mapping[str, Any], role: str) -> Any:
+    """The first number above 0 in `scope` whose name suits `role`."""
+    suited = (value for name, value in scope.items() if role_of(name) == role)
+    return next((value for value in suited if isinstance(value, _NUMBERS) and value > 0), None)

@@ -1,0 +1,107 @@
+"""Finds their Q table, whatever it is called and however it is stored, and notices its changes."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tui_rl.check.trace import Where, Write
+from tui_rl.world.dynamics import Array
+
+Size = tuple[int, int]  # states, actions
+REPLACED = 24  # this many cells changing at once is a fresh table, not an update
+
+
+def as_array(table: Any, size: Size) -> Array | None:
+    """[state, action], or None if it is no such table."""
+    states, actions = size
+    try:
+        if isinstance(table, dict):
+            return _from_dict(table, size)
+        if (
+            isinstance(table, list)
+            and len(table) in size
+            and isinstance(table[0], list | np.ndarray)
+        ):
+            table = np.array(table, float)
+        if not isinstance(table, np.ndarray) or table.dtype.kind not in "fiu" or table.ndim < 2:
+            return None
+        if table.shape == (actions, states) != size:
+            return table.T
+        if table.ndim == 3 and table.size == states * actions and table.shape[2] == actions:
+            return table.reshape(size)
+        return (
+            table[:, :actions]
+            if table.ndim == 2 and len(table) == states and table.shape[1] >= actions
+            else None
+        )
+    except (TypeError, ValueError, IndexError, KeyError):
+        return None
+
+
+def _from_dict(table: dict[Any, Any], size: Size) -> Array:
+    factory = getattr(table, "default_factory", None)
+    array = np.zeros(size)
+    if factory and not isinstance(blank := factory(), dict):
+        array[:] = blank
+    for key, value in table.items():
+        if isinstance(value, dict):
+            array[key, list(value)] = list(value.values())
+        else:
+            array[key] = value
+    return array
+
+
+class Watched:
+    """One thing that may be the Q table."""
+
+    def __init__(self, name: str, fetch: Callable[[], Any], size: Size, first: Array) -> None:
+        self.name, self.fetch, self.size = name, fetch, size
+        self.first, self.kind = first.astype(float), first.dtype.name
+        self.writes: list[Write] = []
+        self.lines: set[Where | None] = set()  # that have written to it
+        self.unchanged: list[int] = []
+        self._last, self._bytes = self.first, first.tobytes()
+
+    def restart(self) -> None:
+        self.changes()
+        self.first = self._last
+
+    def changes(self) -> list[tuple[int, int, float, float]]:
+        now = as_array(self.fetch(), self.size)
+        if now is None or (content := now.tobytes()) == self._bytes:
+            return []
+        last, now = self._last, now.astype(float)
+        self._last, self._bytes = now, content
+        cells = (now.view(np.int64) != last.view(np.int64)).ravel().nonzero()[0].tolist()
+        return [(*divmod(cell, self.size[1]), last.item(cell), now.item(cell)) for cell in cells]
+
+    @property
+    def likelihood(self) -> tuple[bool, bool, int]:
+        """Visit counters and tables of probabilities have the same shape as Q."""
+        counts = all(write.new - write.old == 1 for write in self.writes)
+        named = self.name.lower().startswith(("q", "_q")) or "value" in self.name.lower()
+        return not counts, named, sum(write.new < 0 for write in self.writes)
+
+
+def tables_in(scope: Callable[[], Mapping[str, Any]], size: Size) -> Iterator[Watched]:
+    for name, value in list(scope().items()):
+        if not name.startswith("__") and (first := as_array(value, size)) is not None:
+            yield Watched(name, partial(_look_up, scope, name), size, first)
+
+
+def _look_up(scope: Callable[[], Mapping[str, Any]], name: str) -> Any:
+    return scope().get(name)
+
+
+def set_row(table: Any, size: Size, state: int, values: list[float]) -> None:
+    for action, value in enumerate(values):
+        if isinstance(table, np.ndarray) and (view := as_array(table, size)) is not None:
+            view[state, action] = value
+        elif isinstance(table, dict) and isinstance(next(iter(table)), tuple):
+            table[state, action] = value
+        elif len(table) == size[1] and isinstance(table, list):
+            table[action][state] = value
+        else:
+            table[state][action] = value

@@ -1,0 +1,1 @@
+"""Compares a recorded run with the textbook, and names what departs from it."""

@@ -1,0 +1,124 @@
+"""Each kind of departure in one trace, with the step where it first shows and both sums."""
+
+from collections.abc import Iterator
+
+from tui_rl.check.judge.audit import Audit, Match
+from tui_rl.check.judge.suspects import explain
+from tui_rl.check.kinds import CAUSES, MILD
+from tui_rl.check.trace import Where
+from tui_rl.check.verdicts import Finding
+from tui_rl.text import short
+
+OWN_CAP = (
+    "At its own cap on an episode's length, it does not bootstrap. That only affects those steps."
+)
+
+
+def finding(kind: str, where: Where | None, textbook: str = "", theirs: str = "") -> Finding:
+    file, line = where or ("", None)
+    return Finding(
+        kind, CAUSES[kind], None, kind in MILD, file, line, textbook=textbook, theirs=theirs
+    )
+
+
+def departures(audit: Audit) -> Iterator[Finding]:
+    replay = audit.replay
+    misplaced: dict[str, list[Match]] = {}
+    for match in audit.matches:
+        if match.misplaced:
+            misplaced.setdefault(match.misplaced, []).append(match)
+    most = max(map(len, misplaced.values()), default=0)
+    for kind, matches in misplaced.items():
+        # When nearly every update is misplaced, a few fit other patterns by chance.
+        if 5 * len(matches) > most or kind == "reset-as-state":
+            yield at_match(audit, kind, matches[0])
+    wrong = sum(match.future is None for match in audit.matches)
+    # Misplaced updates throw a few others out of step. Those are no second mistake.
+    is_echo = set(misplaced) - {"reset-as-state", "wrong-pair"} and 3 * wrong < len(audit.matches)
+    if most < len(audit.matches) / 2 and not is_echo:
+        for kind, matches in explain(
+            replay, audit.model, [m for m in audit.matches if m.misplaced != "wrong-pair"]
+        ).items():
+            if kind != "unknown" or not all(match.misplaced for match in matches):
+                yield at_match(audit, kind, matches[0])
+        kinds = {step: why_missing(audit, step) for step in audit.missing()}
+        if "no-flush" in kinds.values():
+            kinds = {step: kind for step, kind in kinds.items() if kind != "short-episodes"}
+        for kind in dict.fromkeys(kinds.values()):
+            if kind != "missing-update" or not misplaced:
+                yield at_step(audit, kind, next(step for step in kinds if kinds[step] == kind))
+    for index, step in enumerate(replay.steps):
+        if (
+            step.reset_value in step.asked
+            and step.state not in step.asked
+            and "reset-as-state" not in misplaced
+        ):
+            found = at_step(audit, "reset-as-state", index)
+            found.textbook = f"the first action is chosen in state {step.state}"
+            found.theirs = f"it was chosen in state {step.reset_value}"
+            yield found
+            break
+
+
+def at_match(audit: Audit, kind: str, match: Match) -> Finding:
+    write = audit.replay.writes[match.write]
+    found = _located(audit, kind, match.step, match.write, write.where)
+    alpha = audit.replay.setting(audit.model.alpha, match.write)
+    found.theirs = (
+        f"Q[{write.state}, {write.action}] = {_number(write.new)}, from {_number(write.old)}"
+    )
+    if alpha and not match.misplaced:
+        found.theirs += (
+            f", as if the target were {_number(write.old + (write.new - write.old) / alpha)}"
+        )
+    return found
+
+
+def at_step(audit: Audit, kind: str, step: int) -> Finding:
+    replay = audit.replay
+    last = replay.horizon(step, audit.model.n)
+    found = _located(audit, kind, step, replay.writes_before[last], replay.steps[last].where)
+    found.theirs = "no update"
+    return found
+
+
+def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None) -> Finding:
+    replay, model, trace = audit.replay, audit.model, audit.replay.trace
+    moved, last = replay.steps[step], replay.horizon(step, model.n)
+    nearest = min(write, len(replay.writes) - 1)
+    alpha, gamma = replay.setting(model.alpha, nearest), replay.setting(model.gamma, nearest)
+    old, future = (
+        replay.row(moved.state, write)[moved.action],
+        replay.futures(model, last, write)[0][1],
+    )
+    rewards, discount = (
+        replay.discounted(replay.rewards[step : last + 1], gamma),
+        gamma ** (last + 1 - step),
+    )
+    target = f"{_number(rewards)} + {_number(discount)} × {_number(future)}"
+    new = old + alpha * (rewards + discount * future - old)
+    less_old = f"{'+' if old < 0 else '-'} {_number(abs(old))}"
+    working = f"{_number(old)} + {_number(alpha)} × ({target} {less_old})"
+    found = finding(kind, moved.reset_where if kind == "reset-as-state" else where)
+    found.textbook = f"Q[{moved.state}, {moved.action}] = {working} = {_number(new)}"
+    found.step, found.episode = last + 1, replay.episode_of[step] + 1
+    found.transition = (
+        f"on step {step + 1:,}, " * (last > step)
+        + f"state {trace.cell(moved.state)}, action {trace.move(moved.action)}, "
+        + f"reward {short(moved.reward)}, to {trace.cell(moved.next_state)}"
+        + ", the end" * moved.terminated
+    )
+    return found
+
+
+def why_missing(audit: Audit, step: int) -> str:
+    span, n = audit.replay.span(step), audit.model.n
+    if step + n + (n > 1) < span.stop:
+        return "missing-update"
+    if n == 1:
+        return "skips-goal-update" if audit.replay.steps[step].terminated else "missing-update"
+    return "short-episodes" if len(span) <= n else "no-flush"
+
+
+def _number(value: float) -> str:
+    return f"{value:z.7g}"

@@ -1,0 +1,50 @@
+"""A judged trace as plain lists, from which the debugger can play it."""
+
+from typing import Any
+
+from tui_rl.check.judge.audit import Audit
+from tui_rl.check.judge.departures import at_match, at_step, why_missing
+from tui_rl.check.verdicts import Finding
+
+
+def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
+    replay, model, trace = audit.replay, audit.model, audit.replay.trace
+    order = sorted(range(4), key=trace.our_action)
+    causes = {each.textbook: each.message for each in findings}
+    remarks = {
+        each.step: (each.textbook, each.theirs, each.message)
+        for each in findings[::-1]
+        if each.step
+    }
+    general = next((each.message for each in findings if "as if" in each.theirs), "")
+    writes, shown_at = [], 0
+    for match, write in zip(audit.matches, replay.writes, strict=True):
+        # An update that lags is shown on the step where the textbook makes it.
+        shown_at = max(shown_at, min(replay.horizon(match.step, model.n) + 1, write.after))
+        settings = [
+            replay.setting(each, match.write) for each in (model.alpha, model.gamma, model.epsilon)
+        ]
+        writes.append(
+            [shown_at, write.state, trace.our_action(write.action), write.old, write.new, *settings]
+        )
+        if (match.future is None or match.misplaced) and shown_at not in remarks and findings:
+            found = at_match(audit, match.misplaced or "unknown", match)
+            cause = causes.get(
+                found.textbook, found.message if match.misplaced else general or found.message
+            )
+            remarks[shown_at] = found.textbook, found.theirs, cause
+    for step in audit.missing() if findings else ():
+        found = at_step(audit, why_missing(audit, step), step)
+        remarks.setdefault(found.step or 0, (found.textbook, found.theirs, found.message))
+    return {
+        "world": trace.world,
+        "rule": model.rule,
+        "n": model.n,
+        "table": [[row[action] for action in order] for row in trace.table],
+        "steps": [
+            (step.state, trace.our_action(step.action), *step[2:5], step.first)
+            for step in trace.steps
+        ],
+        "writes": writes,
+        "remarks": list(remarks.items()),
+    }

@@ -1,0 +1,154 @@
+"""The verdict on one agent, from all that was recorded of it."""
+
+from collections.abc import Iterator
+
+from tui_rl.check.judge import behaviour
+from tui_rl.check.judge.audit import Audit
+from tui_rl.check.judge.departures import OWN_CAP, at_match, departures, finding
+from tui_rl.check.judge.fit import Fit, fit
+from tui_rl.check.judge.playback import playback
+from tui_rl.check.judge.textbook import Replay
+from tui_rl.check.names import role_of
+from tui_rl.check.trace import Problem, Trace
+from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
+from tui_rl.td.rules import N_STEP_SARSA, RULES
+from tui_rl.text import plural, short
+
+LOOPS = {
+    "train": "through its train()",
+    "experiment": "through the experiment's own loop",
+    "function": "through its own loop",
+    "hook": "through check_step()",
+    "update": "by calling its update() from a loop of ours",
+}
+VAGUE = ("unknown", "wrong-pair", "missing-update")
+NOT_THEIRS = ("missing-import", "unfilled-template")
+
+
+def finding_of(problem: Problem, step: int | None = None) -> Finding:
+    file, line = problem.where or ("", None)
+    return Finding(problem.kind, problem.message, step, False, file, line)
+
+
+def judge(
+    file: str, name: str, traces: list[Trace], rule: int | None, with_replay: bool
+) -> Verdict:
+    verdict, found = Verdict(file, name, UNCHECKED), dict[str, Finding]()
+    for trace in traces:
+        audit, findings = None, list(_without_updates(trace))
+        if trace.writes and "int" not in trace.table_kind:
+            replay = Replay(trace)
+            given = trace.rule if rule is None else rule
+            fits = [fit(replay, each) for each in (RULES if given is None else [given])]
+            best = max(fits, key=lambda each: each.share)
+            audit, verdict.rule = Audit(replay, best.model), RULES[best.model.rule].name
+            findings += _in_updates(audit, best, verdict.notes)
+            if given is None:
+                verdict.notes.append(
+                    f"It behaves most like {verdict.rule}. If it should not, say so with --rule."
+                )
+        findings.sort(key=lambda each: each.step or len(trace.steps))
+        if (
+            with_replay
+            and audit
+            and trace.world
+            and (not verdict.replay or (findings and not found))
+        ):
+            verdict.replay = playback(audit, findings)
+        for each in findings:
+            if each.kind not in found and not (
+                found and each.kind in VAGUE and trace is not traces[0]
+            ):
+                found[each.kind] = each
+                if trace.n and each.transition:
+                    each.transition += (
+                        f" (n {short(trace.n)}{', from a trained table' * trace.primed})"
+                    )
+    for seen in behaviour.length_faults(traces):
+        found[seen[0]] = finding(*seen)
+        found[seen[0]].step = len(traces[0].steps)
+    verdict.findings, verdict.notes = list(found.values()), list(dict.fromkeys(verdict.notes))
+    verdict.checked = _how_much(traces)
+    if any(kind not in (*NOT_THEIRS, "settings-unknown") for kind in found):
+        verdict.verdict = MISTAKE
+    elif not found and (gap := _unseen(traces)):
+        verdict.findings = [gap]
+    elif not found:
+        verdict.verdict = OK
+    if traces[0].driver == "update" and verdict.verdict == MISTAKE:
+        verdict.notes.append("Its own training loop was not checked.")
+    return verdict
+
+
+def _how_much(traces: list[Trace]) -> str:
+    updates = plural(sum(len(trace.writes) for trace in traces), "update")
+    steps = plural(sum(len(trace.steps) for trace in traces), "step")
+    episodes = plural(sum(trace.episodes for trace in traces), "episode")
+    return f"{updates} in {steps} and {episodes}, {LOOPS[traces[0].driver]}"
+
+
+def _without_updates(trace: Trace) -> Iterator[Finding]:
+    if trace.problem:
+        yield finding_of(trace.problem, len(trace.steps))
+    ends = [index for index, step in enumerate(trace.steps) if step.terminated]
+    if trace.primed and ends and not trace.writes and not trace.problem:
+        did = f"no update in {plural(len(ends), 'episode')}, with n {short(trace.n or 0)}"
+        found = finding(
+            "short-episodes", trace.steps[ends[0]].where, "an update for each step", did
+        )
+        found.step = ends[0] + 1
+        yield found
+    if "int" in trace.table_kind:
+        where = trace.writes[0].where if trace.writes else None
+        found = finding(
+            "integer-table", where, "a table of floats", f"a table of {trace.table_kind}"
+        )
+        found.step = 1
+        yield found
+
+
+def _in_updates(audit: Audit, best: Fit, notes: list[str]) -> list[Finding]:
+    replay, model = audit.replay, audit.model
+    findings = list(departures(audit))
+    if any(each.kind not in (*VAGUE, "reset-as-state") for each in findings):
+        # One mistake leaves a few updates hard to place. They are no second mistake.
+        findings = [each for each in findings if each.kind not in VAGUE[1:]]
+    if not best.named and best.share < 0.5 and {each.kind for each in findings} <= {"unknown"}:
+        message = "Could not tell which α and γ it uses. docs/check.md has a hook to say so."
+        return [Finding("settings-unknown", message)]
+    if model.rule == N_STEP_SARSA and not any(step.truncated for step in replay.steps):
+        capped = [each for each in findings if each.step and replay.is_cut(each.step - 1)]
+        findings = [
+            each for each in findings if each not in capped or each.kind == "reset-as-state"
+        ]
+        notes += [OWN_CAP] * any(each.kind == "truncation-as-termination" for each in capped)
+    if best.overridden and best.named:
+        found = at_match(audit, "wrong-setting", audit.matches[len(audit.matches) // 2])
+        numbers = replay.writes[0].numbers
+        found.textbook = ", ".join(
+            f"{key} = {short(value)}"
+            for key, value in numbers.items()
+            if role_of(key) in ("alpha", "gamma")
+        )
+        alpha, gamma = (short(replay.setting(each, 0)) for each in (model.alpha, model.gamma))
+        found.theirs = f"the updates use α {alpha} and γ {gamma}"
+        findings.append(found)
+    return findings + [finding(*seen) for seen in behaviour.policy_faults(audit)]
+
+
+def _unseen(traces: list[Trace]) -> Finding | None:
+    """Why "ok" would say more than was seen."""
+    if traces[0].driver == "update":
+        message = "Its update() is right, but its loop, where most mistakes are, was not checked."
+        return Finding(
+            "loop-not-checked", f"{message} Give its folder, or name the loop with --run."
+        )
+    if not any(step.terminated for trace in traces for step in trace.steps):
+        return Finding(
+            "no-episode-ended", "The updates seen are right, but no episode reached its end."
+        )
+    if sum(len(trace.writes) for trace in traces) < 50:
+        return Finding(
+            "too-little-seen", "The updates seen are right, but there were too few to tell."
+        )
+    return None

@@ -1,0 +1,42 @@
+"""What a check concludes."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+OK, MISTAKE, UNCHECKED = "ok", "mistake", "unchecked"
+
+
+@dataclass
+class Finding:
+    kind: str
+    message: str
+    step: int | None = None  # the first on which it shows, counted from 1
+    mild: bool = False
+    file: str = ""
+    line: int | None = None
+    episode: int | None = None
+    transition: str = ""
+    textbook: str = ""
+    theirs: str = ""
+
+
+@dataclass
+class Verdict:
+    file: str
+    name: str  # of the class or function
+    verdict: str
+    findings: list[Finding] = field(default_factory=list)
+    rule: str = ""
+    checked: str = ""  # how much was seen, and by which loop
+    notes: list[str] = field(default_factory=list)
+    replay: dict[str, Any] | None = None  # for the debugger, if it was asked for
+    submission: str = ""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Verdict":
+        data["findings"] = [Finding(**each) for each in data["findings"]]
+        return cls(**data)
+
+    def public(self) -> dict[str, Any]:
+        shown = {key: value for key, value in asdict(self).items() if key not in ("name", "replay")}
+        return {"file": self.file, "class": self.name} | shown
