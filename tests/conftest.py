@@ -13,6 +13,12 @@ def compiled():
     engine.compile_now()
 
 
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TUI_RL_DATA", str(folder := tmp_path_factory.mktemp("data")))
+    return folder
+
+
 @pytest.fixture
 def interpreted(monkeypatch):
     """Call it to switch to the plain Python loop for the rest of the test."""

@@ -116,7 +116,11 @@ async def test_is_this_seed_typical():
     )
     same = ((means[0] > means[1]) == (means[0, 0] > means[1, 0])).sum()
     async with racing(*AGENTS[:3:2], episode=60) as user:
-        assert f"this order holds in {same} (60 episodes)" in await user.press("K", ".", "T")
+        await user.press("K", ".", "T")
+        assert len({moment.returns.count for moment in user.screen.session.moments}) == 1
+        await user.press("T", "g")
+        await user.type("e 60")
+        assert f"this order holds in {same} (60 episodes)" in await user.press("T")
 
 
 @in_app
@@ -130,7 +134,8 @@ async def test_lanes_are_opened_added_edited_removed_and_saved(tmp_path):
         text = await user.press("up")
         assert all(f"{moment.q[race_screen.cursor, 0]:.2f}" in text for moment in moments)
         assert "first differ here" in await user.press("U", "1")
-        assert "α 0.2" in await user.press("]", "K", "e", "M", "enter", "K", "S")
+        assert "α 0.2" in await user.press("]") and "Q-learning ▼" in user.text
+        await user.press("K", "e", "M", "enter", "K", "S")
         await user.type(str(tmp_path / "race"))
         assert Recipe.load(tmp_path / "race") == Recipe.of(race_screen.session)
         await user.press("A")

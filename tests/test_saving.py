@@ -69,7 +69,7 @@ def test_a_file_cut_short_anywhere_is_refused(tmp_path):
         ("version = 1", "version = 2", "Upgrade tui-rl"),
         ("seed = 7", "seed = -7", "line 2, column 1: seed must be"),
         ("seed", "sead", "Did you mean seed?"),
-        ('"fell"', '"open(1)"', "the functions are"),
+        ('"fell"', '"open(1)"', "unknown name 'open'"),
     ],
 )
 def test_a_damaged_or_newer_file_is_explained_and_left_alone(refusal, tmp_path, old, new, words):

@@ -144,7 +144,8 @@ def test_a_search_with_no_hit_says_so_and_stays_put():
         ("__import__('os')", "cannot be used", 11),
         ("step.real > 0", "cannot use this", 0),
         ("step > 9**9**9", "cannot use this", 7),
-        ("exit(1)", "the functions are", 0),
+        ("exit(1)", "unknown name 'exit'", 0),
+        ("enters(3)", "enters(row, column)", 0),
     ],
 )
 def test_a_mistake_in_a_condition_is_pointed_at(text, words, column):

@@ -119,6 +119,9 @@ def parse(argv: Sequence[str]) -> Namespace:
         "--clock", choices=("episode", "step"), type=str.lower, help="default: episode"
     )
 
+    learn = command("learn", "screens:learn", "take the course, or play a lesson file")
+    learn.add_argument("lesson", nargs="?", metavar="LESSON", help="1 to 7, practice, or a file")
+
     command("open", "screens:reopen", "open a saved run or race").add_argument(
         "file", metavar="FILE"
     )

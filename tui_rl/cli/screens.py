@@ -38,6 +38,21 @@ def race(arguments: Namespace) -> int:
     return open_session(session, place, playing=not arguments.paused and place is None)
 
 
+def learn(arguments: Namespace) -> int:
+    from tui_rl.lessons.reader import course, find_lesson
+    from tui_rl.lessons.staging import rehearse
+
+    practise = (arguments.lesson or "").lower() in ("practice", "practise")
+    lesson = find_lesson(arguments.lesson) if arguments.lesson and not practise else None
+    if lesson and lesson not in course():
+        rehearse(lesson)
+    require_terminal()
+    from tui_rl.ui.app import launch
+    from tui_rl.ui.screens.learn import LearnScreen
+
+    return launch(LearnScreen(lesson, practise))
+
+
 def reopen(arguments: Namespace) -> int:
     path = user_path(arguments.file)
     recipe = Recipe.load(path)

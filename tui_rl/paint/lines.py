@@ -1,7 +1,9 @@
 """Lines of styled text, and boxes round them. Nothing here reads markup: text stays text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 from rich.cells import cached_cell_len, set_cell_size
@@ -56,19 +58,24 @@ def joined(separator: Segment, parts: Iterable[Line]) -> Line:
 
 
 def wrapped(line: Line, width: int) -> list[Line]:
-    """Broken at spaces."""
-    lines: list[Line] = [[]]
-    used = 0
-    for segment in line:
-        for index, word in enumerate(segment.text.split(" ")):
-            gap = " " * (index > 0)
-            if used and gap and used + 1 + text_width(word) > width - 1:
-                lines.append([])
-                used, gap = 0, ""
-            last = lines[-1]
-            before = last.pop().text if last and last[-1].style == segment.style else ""
-            last.append(Segment(before + gap + word, segment.style))
-            used += len(gap) + text_width(word)
+    """Broken at spaces, leaving the last column free."""
+    text = "".join(segment.text for segment in line)
+    starts = [0, *accumulate(len(segment.text) for segment in line)]
+    breaks, used = [0], 0
+    for word in re.finditer("[^ ]+ *", text):
+        if used and used + text_width(word[0].rstrip(" ")) >= width:
+            breaks.append(word.start())
+            used = 0
+        used += text_width(word[0])
+    breaks.append(len(text))
+    lines = []
+    for begin, end in pairwise(breaks):
+        end = begin + len(text[begin:end].rstrip(" "))
+        parts = (
+            Segment(text[max(begin, first) : min(end, last)], segment.style)
+            for segment, (first, last) in zip(line, pairwise(starts), strict=True)
+        )
+        lines.append([part for part in parts if part.text])
     return lines
 
 

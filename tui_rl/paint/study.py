@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.paint import chart
-from tui_rl.paint.lines import Line, clipped, joined, width_of
+from tui_rl.paint.lines import Line, clipped, first_fit, joined, width_of
 from tui_rl.paint.palette import Palette, series_for, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.outcome import Outcome, Plan, estimate
@@ -89,11 +89,15 @@ def sweep_chart(
     ]
 
 
-def legend(ink: Palette, shown: Sequence[Entry]) -> Line:
-    return joined(
-        ink.text("  "),
-        ([ink.series(series)(f"{shape(series)} {label}")] for _, label, series in shown),
-    )
+def legend(ink: Palette, shown: Sequence[Entry], width: int = 999) -> Line:
+    def keyed(drop: str) -> Line:
+        parts = (
+            [ink.series(each.series)(f"{shape(each.series)} {each.label.replace(drop, '')}")]
+            for each in shown
+        )
+        return joined(ink.text("  "), parts)
+
+    return first_fit(width, keyed("\0"), keyed(" SARSA"))
 
 
 def table(

@@ -10,6 +10,7 @@ from tui_rl.td.log import StepRow
 from tui_rl.td.state import NEVER
 
 Lanes = Sequence[Timeline]
+EXACT_TICKS = 64
 
 
 class Place(NamedTuple):
@@ -74,7 +75,9 @@ class EpisodeClock(Clock):
 
     def shift(self, lanes: Lanes, place: Place, ticks: int, last_episode: int) -> Job[Place]:
         episode, step = place.episode, place.step + ticks
-        if abs(ticks) > 64:  # too fast to follow: leap whole episodes rather than count each
+        if (
+            abs(ticks) > EXACT_TICKS
+        ):  # too fast to follow: leap whole episodes rather than count each
             taken = max((yield from self.steps(lanes, place)))
             leap = int(ticks / max(1, taken / episode))
             if episode > 1 and abs(leap) >= 2:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
+from tui_rl.errors import BadInput
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.session import Session
 from tui_rl.td import engine
@@ -93,6 +94,10 @@ class Player:
                 self.done += 1
                 if end.value:
                     self._say(end.value)
+            except BadInput as problem:
+                self.stop()
+                self.done += 1
+                self._say(str(problem))
         self._worked += perf_counter() - began
 
     def _measure(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tui_rl.runs import search
-from tui_rl.runs.clocks import BY_STEP, Clock, Place
+from tui_rl.runs.clocks import BY_STEP, EXACT_TICKS, Clock, Place
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment
@@ -93,8 +93,23 @@ class Session:
             place = min(place, (yield from self.clock.end_of(self.lanes, place.episode)))
         yield from self.go(place)
 
-    def step(self, ticks: int) -> Job[None]:
-        yield from self.go((yield from self.clock.shift(self.lanes, self.place, ticks, NEVER)))
+    def step(self, ticks: int, exactly: bool = False) -> Job[None]:
+        """The episode clock rounds a long way to whole episodes, unless it is asked not to."""
+        place, most = self.place, EXACT_TICKS if exactly and self.place.episode else NEVER
+        while ticks:
+            part = max(-most, min(ticks, most))
+            place, ticks = (
+                (yield from self.clock.shift(self.lanes, place, part, NEVER)),
+                ticks - part,
+            )
+        yield from self.go(place)
+
+    def find(
+        self, conditions: Sequence[Condition], direction: int, last_episode: int
+    ) -> Job[search.Hit | None]:
+        return search.search(
+            self.lanes, self.clock, conditions, self.place, direction, last_episode
+        )
 
     def to_step(self, step: int, lane: int = 0) -> Job[None]:
         """To when `lane` takes that step."""
@@ -154,14 +169,7 @@ class Session:
     def to_hit(self, direction: int) -> Job[str]:
         """Forwards, it looks to the end of the planned episodes, or through as many again."""
         last = self.episodes if self.finished < self.episodes else self.finished + self.episodes
-        hit = yield from search.search(
-            self.lanes,
-            self.clock,
-            self.breakpoints,
-            self.place,
-            direction,
-            last if direction > 0 else NEVER,
-        )
+        hit = yield from self.find(self.breakpoints, direction, last if direction > 0 else NEVER)
         if hit:
             return (yield from self._stop_at(hit))
         last = min(last, max(lane.episodes for lane in self.lanes))

@@ -67,6 +67,12 @@ class TuiRL(App[None]):
         if self.screen is not self._tabs[tab]:
             self.switch_screen(self._tabs[tab])
 
+    def close_visit(self, message: str = "") -> None:
+        self.pop_screen()
+        if isinstance(self.screen, BaseScreen):
+            self.screen.visit_ended()
+            self.screen.say(message)
+
     def action_interrupt(self) -> None:
         """Like q, and a second one while that asks quits regardless."""
         if isinstance(self.screen, BaseScreen):

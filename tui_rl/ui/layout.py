@@ -38,31 +38,43 @@ class RaceLayout(NamedTuple):
     spark_rows: int
     captions: bool  # a row for the greedy paths' lengths
     chart: Region | None
-    board: Region
+    board: Region = Region()
 
     @classmethod
     def of(
         cls, body: Region, world: World, count: int, chosen: int, wants_chart: bool
     ) -> "RaceLayout":
         top, board = body.split_horizontal(-count - 3)
-        shown = min(count, body.width // 16)
-        first, pitch = max(0, chosen - shown + 1), (body.width + 1) // shown
+        return cls.above_board(top, world, count, chosen, wants_chart)._replace(board=board)
+
+    @classmethod
+    def above_board(
+        cls,
+        top: Region,
+        world: World,
+        count: int,
+        chosen: int,
+        wants_chart: bool,
+        may_chart: bool = True,
+    ) -> "RaceLayout":
+        shown = min(count, top.width // 16)
+        first, pitch = max(0, chosen - shown + 1), (top.width + 1) // shown
         roomy = top.height >= 29
         spark_rows, captions = 1 + roomy, top.height >= 17
         trim = 2 + spark_rows + captions
-        grid_rows = top.height - trim - LEAST_CHART * roomy
+        grid_rows = top.height - trim - LEAST_CHART * roomy * may_chart
         grid_rows = min(grid_rows, world.height * cell_size(world, pitch - 1, grid_rows)[1])
         row, chart = top.split_horizontal(grid_rows + trim)
-        if chart.height < LEAST_CHART - 3:
+        if chart.height < LEAST_CHART - 3 or not may_chart:
             if wants_chart:
-                return cls({}, 0, 0, False, top, board)
-            row, spark_rows = top, spark_rows + chart.height
-        margin = (body.width + 1 - shown * pitch) // 2
+                return cls({}, 0, 0, False, top)
+            row, spark_rows = top, min(4, spark_rows + chart.height)
+        margin = (top.width + 1 - shown * pitch) // 2
         lanes = {
             first + at: Region(margin + at * pitch, row.y, pitch - 1, row.height)
             for at in range(shown)
         }
-        return cls(lanes, grid_rows, spark_rows, captions, None if row is top else chart, board)
+        return cls(lanes, grid_rows, spark_rows, captions, None if row is top else chart)
 
 
 def inside(region: Region) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from time import monotonic
+from typing import ClassVar
 
 from tui_rl.errors import BadInput
 from tui_rl.runs.outcome import Outcome, Plan
@@ -15,10 +16,11 @@ KEPT = 120
 
 
 class Studies:
+    _done: ClassVar[dict[tuple[Plan, str], Outcome]] = {}  # shared by all screens
+
     def __init__(self, aside: Aside[None], redraw: Callable[[], None]) -> None:
         self.progress: float | None = None  # of all that is wanted; None when nothing is missing
         self._aside, self._redraw = aside, redraw
-        self._done: dict[tuple[Plan, str], Outcome] = {}
         self._missing: list[tuple[Plan, str]] = []
         self._share, self._reported, self._attempt = 0.0, 0.0, 0
 
@@ -55,5 +57,5 @@ class Studies:
         finally:
             self._share = 0.0
         _ = outcome.greedy, outcome.margin  # here, rather than in the middle of a frame
-        self._done = dict([*self._done.items(), (key, outcome)][-KEPT:])
+        Studies._done = dict([*self._done.items(), (key, outcome)][-KEPT:])
         self._attempt += 1

@@ -92,14 +92,15 @@ class Audit:
                 if len({way for way, _ in futures}) == 1:
                     self.spreads[futures[0][0]] += 1
                 return Match(index, step, futures[0][1])
-        if fitting:
-            return Match(index, fitting[0], None)
-        if (
+        again = (
             self.matches
             and replay.writes[index - 1][:3] == write[:3]
             and not self.matches[-1].misplaced
-        ):
+        )
+        if again and (not fitting or replay.matches(self.model, index, self.matches[-1].step)):
             return Match(index, self.matches[-1].step, 0.0, "updated-twice")
+        if fitting:
+            return Match(index, fitting[0], None)
         misplaced = [
             (step, kind)
             for step in due

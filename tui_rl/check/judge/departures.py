@@ -42,8 +42,6 @@ def departures(audit: Audit) -> Iterator[Finding]:
             if kind != "unknown" or not all(match.misplaced for match in matches):
                 yield at_match(audit, kind, matches[0])
         kinds = {step: why_missing(audit, step) for step in audit.missing()}
-        if "no-flush" in kinds.values():
-            kinds = {step: kind for step, kind in kinds.items() if kind != "short-episodes"}
         for kind in dict.fromkeys(kinds.values()):
             if kind != "missing-update" or not misplaced:
                 yield at_step(audit, kind, next(step for step in kinds if kinds[step] == kind))

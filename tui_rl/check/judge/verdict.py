@@ -64,6 +64,8 @@ def judge(
                     each.transition += (
                         f" (n {short(trace.n)}{', from a trained table' * trace.primed})"
                     )
+    if "no-flush" in found:
+        found.pop("short-episodes", None)
     for seen in behaviour.length_faults(traces):
         found[seen[0]] = finding(*seen)
         found[seen[0]].step = len(traces[0].steps)

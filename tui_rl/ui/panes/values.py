@@ -40,7 +40,7 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
         line = [
             ink.dim(f" {ARROWS[action]}"),
             (ink.bold if taken else ink.text)(_cell(row.values[action], world, column - 1)),
-            ink.rule(agent.rule, "bold")(" A" if taken else "  "),
+            ink.bold(" A" if taken else "  "),
         ]
         if row.terminated:
             line.append(ink.faint(f"{0:>{column}}" + "  terminal" * (action == 0)))

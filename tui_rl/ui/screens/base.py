@@ -71,7 +71,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def setup(self) -> Setup:
         raise NotImplementedError
 
-    def pieces(self, body: Region) -> Iterable[Piece]:
+    def pieces(self, body: Region) -> Iterator[Piece]:
         raise NotImplementedError
 
     def status(self, width: int) -> Line:
@@ -82,6 +82,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         return []
 
     def pointer_moved(self) -> None:
+        pass
+
+    def claims_key(self, event: events.Key) -> bool:
+        """Take a key as text rather than as a command."""
+        return False
+
+    def visit_ended(self) -> None:
         pass
 
     @property
@@ -177,6 +184,12 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     async def on_key(self, event: events.Key) -> None:
         """Runs the key's binding here, so that its effect is drawn without another round trip."""
         event.stop()
+        if not self.is_active:  # typed ahead of a change of screen: it is for the new one
+            self.app.screen.post_message(events.Key(event.key, event.character))
+            return
+        if self.claims_key(event):
+            self.say("")
+            return
         for key in self.commands():
             if event.key in key.key.split(","):
                 await self.perform(key.action)

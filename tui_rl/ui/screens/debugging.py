@@ -9,8 +9,7 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Panel
-from tui_rl.runs.conditions import Condition
-from tui_rl.runs.facts import NUMBERS, TRUTHS
+from tui_rl.runs.conditions import NUMBERS, TRUTHS, Condition
 from tui_rl.runs.jobs import Job
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt

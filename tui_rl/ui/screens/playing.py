@@ -242,6 +242,6 @@ class PlayingScreen(BaseScreen):
             self.player.stop()
             self.say("Cancelled.")
         elif self.is_visit and self.cursor is None:
-            self.leave_for(self.app.pop_screen, [self])
+            self.leave_for(self.main.close_visit, [self])
         else:
             self.cursor = self.hovered = None

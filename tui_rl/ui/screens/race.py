@@ -83,20 +83,21 @@ class RaceScreen(EntrantsScreen):
             ("A", "add", "add_entrant"),
         ]
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
-        session = self.session
+    @property
+    def lanes(self) -> list[Lane]:
         series = series_for([agent.rule for agent in self.agents])
-        lanes = [
-            Lane(*parts, chosen=index == self.lane)
-            for index, parts in enumerate(zip(session.moments, session.names, series, strict=True))
-        ]
-        at = RaceLayout.of(body, session.world, len(lanes), self.lane, self.view == "chart")
-        yield from self._lane_pieces(lanes, at)
-        if at.chart:
-            yield self.boxed(at.chart, self._chart(lanes, at.chart))
-        yield from self.over_timeline(at.board, self._board(lanes, at.board.width - 2))
+        entrants = zip(self.session.moments, self.session.names, series, strict=True)
+        return [Lane(*parts, chosen=index == self.lane) for index, parts in enumerate(entrants)]
 
-    def _lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
+    def pieces(self, body: Region) -> Iterator[Piece]:
+        session, lanes = self.session, self.lanes
+        at = RaceLayout.of(body, session.world, len(lanes), self.lane, self.view == "chart")
+        yield from self.lane_pieces(lanes, at)
+        if at.chart:
+            yield self.boxed(at.chart, self.chart_panel(lanes, at.chart))
+        yield from self.over_timeline(at.board, self.board_panel(lanes, at.board.width - 2))
+
+    def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
         if not at.lanes:
             return
         ink, world, (width, height) = (
@@ -136,7 +137,7 @@ class RaceScreen(EntrantsScreen):
             on_pointer = partial(self._point_at_lane, index, view)
             yield Piece(region, [fitted(ink, line, width) for line in lines], on_pointer)
 
-    def _board(self, lanes: list[Lane], width: int) -> Panel:
+    def board_panel(self, lanes: list[Lane], width: int) -> Panel:
         ink, session, state = self.ink, self.session, self.inspected
         both = width >= 156
         room = 80 if both else width
@@ -187,7 +188,7 @@ class RaceScreen(EntrantsScreen):
         answer = self._quality.answer
         return answer[1] if answer and answer[0] is session else None
 
-    def _chart(self, lanes: list[Lane], region: Region) -> Panel:
+    def chart_panel(self, lanes: list[Lane], region: Region) -> Panel:
         ink, world = self.ink, self.session.world
         gamma = race.common_gamma(world, self.agents)
         optimum = self._optimum.get((world, gamma), partial(race.optimal_return, world, gamma))

@@ -15,7 +15,7 @@ from tui_rl.td.state import NEVER
 from tui_rl.text import plural
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
-from tui_rl.ui.knobs import next_knob, turned
+from tui_rl.ui.knobs import knob_line, next_knob, turned
 from tui_rl.ui.screens.debugging import DebuggingScreen
 from tui_rl.world.model import World
 
@@ -76,7 +76,8 @@ class SettingUpScreen(DebuggingScreen):
         if dropped:
             self.say(f"This fork replaces {plural(dropped, 'later fork')}. u undoes that.")
         elif fork.agent and fork.step:
-            self.say(f"The run forks after step {fork.step:,}. u undoes that; r restarts with it.")
+            settings = "".join(part.text for part in knob_line(self.ink, fork.agent.settings))
+            self.say(f"Forked after step {fork.step:,}:{settings}. u undoes it; r restarts.")
 
     def change_settings(self, agent: Agent) -> None:
         if agent != self.agents[self.lane]:

@@ -94,8 +94,11 @@ class StudyScreen(BaseScreen):
         return first_fit(width, [ink.text(f"{self.plan.world.name} · "), state], [state])
 
     def pieces(self, body: Region) -> Iterator[Piece]:
+        return self.study_pieces(body, with_table=True)
+
+    def study_pieces(self, body: Region, with_table: bool) -> Iterator[Piece]:
         ink, count = self.ink, len(self.agents)
-        upper, lower = body.split_horizontal(-count - 3)
+        upper, lower = body.split_horizontal(-count - 3 if with_table else body.height)
         swept = [agent for line in self._sweep() for agent in line.values()]
         found = self._studies.get(self.plan, self.agents + swept)
         series = series_for([agent.rule for agent in self.agents])
@@ -104,9 +107,10 @@ class StudyScreen(BaseScreen):
                 self._shown[index] = paint.Entry(outcome, label, series[index])
         shown = [entry for _, entry in sorted(self._shown.items())]
         knobs = knob_line(ink, self._knobs(), self.knob)
+        legend = [] if with_table else paint.legend(ink, shown, upper.width - 4)
         if self.sweeping:
             yield from self._sweep_pieces(
-                upper, dict(zip(swept, found[count:], strict=True)), series, knobs
+                upper, dict(zip(swept, found[count:], strict=True)), series, legend or knobs[1:]
             )
         else:
             waiting: list[Line] = [[]] * (upper.height // 2 - 1) + [
@@ -115,7 +119,11 @@ class StudyScreen(BaseScreen):
             lines = (
                 paint.curves_chart(ink, shown, *inside(upper), self.zoomed) if shown else waiting
             )
-            yield self.boxed(upper, Panel(lines, knobs[1:], [ink.dim(paint.method(self.plan))]))
+            yield self.boxed(
+                upper, Panel(lines, knobs[1:], [ink.dim(paint.method(self.plan))], legend)
+            )
+        if not with_table:
+            return
         table = paint.table(ink, shown, lower.width - 2, self.chosen) if shown else []
         for index, outcome in enumerate(found[: len(shown)], 1):
             table[index] = (
@@ -148,7 +156,7 @@ class StudyScreen(BaseScreen):
             chart = paint.sweep_chart(ink, lines, name, SWEEPS[self.knob], inside(half))
             title = [ink.bold(f"Mean return, {which} {edge} episodes")]
             footer = (
-                knobs[1:]
+                knobs
                 if span == "early"
                 else [ink.dim(f"{self.plan.runs:,} runs a point, 95% bands")]
             )

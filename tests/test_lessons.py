@@ -1,0 +1,180 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support.app import User, in_app
+from tui_rl.lessons import progress
+from tui_rl.lessons.reader import course
+from tui_rl.lessons.sitting import Practice
+from tui_rl.lessons.staging import Key, stage
+from tui_rl.ui.screens.learn import LearnScreen
+from tui_rl.world.model import ACTION_NAMES
+
+LESSONS = pytest.mark.parametrize("lesson", course(), ids=lambda lesson: lesson.key)
+OWN = """version = 1
+title = "Mine [b]"
+[[page]]
+title = "First"
+world = "cliff"
+step = 3
+text = "At {next_state:cell}, 2 * 3 [red]\\u001b[2J"
+[page.question]
+ask = "New?"
+answer = "new"
+"""
+
+
+def reseeded(page, seed):
+    question = page.question and replace(page.question, then=replace(page.question.then, seed=seed))
+    return replace(page, scene=replace(page.scene, seed=seed), question=question)
+
+
+@LESSONS
+def test_every_claim_and_prediction_holds_over_many_seeds(lesson):
+    for page in lesson.pages:
+        last = page.question.then if page.question else page.scene
+        # A study is a hundred seeds already.
+        seeds = range(100, 400, 100) if last.screen == "study" else range(1, 21)
+        own = stage(page).key
+        for seed in seeds:
+            key = stage(reseeded(page, seed)).key  # raises if a claim fails
+            assert not own or own.kind not in ("choice", "move") or key.answer == own.answer
+
+
+async def give(user, key, value):
+    if key.kind == "number":
+        return await user.press(*f"{value:.4f}", "enter")
+    if key.kind == "cell":
+        user.screen.cursor = int(value)
+        return await user.press("enter")
+    return await user.press(ACTION_NAMES[int(value)] if key.kind == "move" else str(int(value) + 1))
+
+
+def words(text):
+    return " ".join(text.replace("│", " ").split())
+
+
+def said(pieces):
+    return words("".join(text for text, _ in pieces).replace("*", ""))
+
+
+@LESSONS
+@in_app
+async def test_it_plays_to_its_end_at_80x24_with_wrong_and_right_answers(lesson):
+    async with User(LearnScreen(lesson)) as user:
+        for page in lesson.pages:
+            staged = user.screen.sitting.staged
+            assert page.title in user.text and said(staged.text) in words(user.text)
+            assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.least_rows
+            if key := staged.key:
+                value, feedback = key.wrong[0] if key.wrong else ((key.answer + 2) % 4, key.hint)
+                assert f"Not quite. {said(feedback)}" in words(await give(user, key, value))
+                text = await give(user, key, key.answer)
+                assert "✓ Right" in text and said(key.explain) in words(text)
+                assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.least_rows
+            assert "…│" not in user.text
+            await user.press("pagedown")
+        assert "✓ done" in user.text and progress.progress_in(lesson).done
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [
+        ("-1,5", True),
+        ("−1.5", True),
+        ("-1.52", True),
+        ("-1.53", True),
+        ("-1.6", False),
+        ("-2", False),
+        ("1.52", False),
+    ],
+)
+def test_typed_answers_are_forgiving_but_not_lax(typed, right):
+    key = Key("number", -1.5234, "", None, 0.011, (), (), ())
+    assert key.mark(float(typed.replace(",", ".").replace("−", "-")), typed).right == right
+
+
+@in_app
+async def test_exploring_comes_back_to_the_page_and_a_clicker_reveals_answers():
+    async with User(LearnScreen(course()[1])) as user:
+        page = await user.press("pagedown")
+        assert "Update" in await user.press("x", "e", "F", "n")
+        assert await user.press("escape") == page
+        answer = f"{user.screen.sitting.staged.key.answer:.1f}".replace(".", ",").replace("-", "−")
+        assert "✓ Right" in await user.press(*answer, "enter")
+        assert "Answer: " in await user.press("pagedown", "pagedown")
+        assert "2 of 5" in await user.press("pageup")
+        assert "page 2 of 5" in await user.press("escape")
+        assert "2 of 5" in await user.press("enter")
+
+
+@in_app
+async def test_practice_goes_on_and_hides_the_rule():
+    for index in range(60):
+        assert stage(Practice(index).page_at(index // 7)).key
+    async with User(LearnScreen(practise=True)) as user:
+        for number in range(1, 7):
+            key = user.screen.sitting.staged.key
+            assert "Update" not in user.text and (
+                key.kind != "choice" or user.text.count("Q-learning") == 1
+            )
+            assert f"{number} right first time" in await give(user, key, key.answer)
+            await user.press("enter")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "{",
+        "[1]",
+        '{"version": 1, "lessons": {"1-update": {"page": 99, "done": 3}}}',
+        '{"version": 9}',
+        None,
+    ],
+)
+def test_a_damaged_or_unwritable_progress_file_blocks_nothing(data_folder, content):
+    path = data_folder / "progress.json"
+    path.mkdir() if content is None else path.write_text(content)
+    assert progress.progress_in(course()[0]) == (0, False)
+    progress.remember(course()[0], progress.Progress(2))
+    assert progress.progress_in(course()[0]).page == (
+        0 if content in (None, '{"version": 9}') else 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('answer = "new"', 'answer = "nwe"', "line 10, column 1: unknown name 'nwe'"),
+        (
+            'answer = "new"',
+            'answer = "path(2, 1)"',
+            "line 4, column 1: on this page, there is no agent 2",
+        ),
+        ('"new"', "\"__import__('os')\"", "cannot be used"),
+        ("step = 3", 'until = "reward > 5"', "does not come true"),
+        (
+            "step = 3",
+            'show = ["grid", "curves"]',
+            "line 6, column 1: show panes from one of these groups",
+        ),
+        ("step = 3", "stpe = 3", "line 6, column 1: unknown key 'stpe'. Did you mean step?"),
+        ("step = 3", 'step = 3\nclaims = ["goal"]', "the claim `goal` does not hold"),
+        (":cell}", ":cell", "line 7, column 1: a brace has no partner"),
+        ("version = 1", "version = 2", "Upgrade tui-rl"),
+    ],
+)
+def test_a_mistake_in_a_lesson_is_reported_before_it_starts(refusal, tmp_path, old, new, message):
+    (tmp_path / "own.toml").write_text(OWN.replace(old, new))
+    assert message in refusal("learn", tmp_path / "own.toml")
+
+
+@in_app
+async def test_a_lecturers_text_stays_text(tmp_path):
+    from tui_rl.lessons.reader import find_lesson
+
+    (tmp_path / "own.toml").write_text(OWN)
+    async with User(LearnScreen(find_lesson(str(tmp_path / "own.toml")))) as user:
+        assert (
+            "2 * 3 [red] [2J" in user.text and "Mine [b]" in user.text and "\x1b" not in user.text
+        )

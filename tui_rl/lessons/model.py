@@ -1,0 +1,83 @@
+"""What a lesson is made of."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tui_rl.runs.conditions import Condition
+from tui_rl.runs.expressions import Expression
+from tui_rl.td.agent import Agent
+from tui_rl.world.model import World
+
+PANES = {
+    "watch": ("grid", "values", "update", "rewards"),
+    "race": ("lanes", "board", "chart"),
+    "study": ("curves", "table", "sweep"),
+}
+LAYERS = ("paths", "visits", "disagree", "optimal", "best")
+KINDS = ("number", "choice", "cell", "move")
+
+
+class Blank(NamedTuple):
+    """`{expression}` or `{expression:form}` in a text."""
+
+    expression: Expression
+    form: str  # "", "cell", "move", or a number of decimals
+
+
+Text = tuple[str | Blank, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A moment: the end of `episode`, then `step` more steps, then on until `until` holds."""
+
+    world: World
+    agents: tuple[Agent, ...]
+    seed: int = 0
+    episode: int = 0
+    step: int = 0
+    until: Condition | None = None
+    show: tuple[str, ...] = ("grid", "values")
+    layers: tuple[str, ...] = ()
+
+    @property
+    def screen(self) -> str:
+        return next(name for name, panes in PANES.items() if self.show[0] in panes)
+
+
+class Option(NamedTuple):
+    """A choice, right if `test` holds. Or a likely wrong answer, with `test` giving its value."""
+
+    test: Expression
+    text: Text
+    feedback: Text
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: str
+    ask: Text
+    answer: Expression | None  # a choice has options instead
+    within: float | None
+    options: tuple[Option, ...]
+    hint: Text
+    explain: Text
+    then: Scene
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    text: Text
+    scene: Scene
+    question: Question | None
+    claims: tuple[Expression, ...]  # what the text takes for granted, of the page's last scene
+    place: str  # in its file, for messages
+
+
+@dataclass(frozen=True)
+class Lesson:
+    key: str  # under which progress is kept
+    title: str
+    about: str
+    pages: tuple[Page, ...]

@@ -1,0 +1,157 @@
+"""Small expressions, such as `abs(td_error) > 20 and episode > 100`.
+
+The text is parsed into a tree, and each allowed node becomes a NumPy operation.
+Nothing is ever handed to `eval`.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_rl.errors import BadInput, unknown
+from tui_rl.world.model import ACTION_NAMES
+
+LONGEST = 300
+Value = Callable[[Any], Any]  # from the facts that an expression is about
+_ARITHMETIC = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Mod: np.mod,
+}
+_COMPARISONS: dict[type, Callable[..., Any]] = {
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: lambda one, other: (one < other) | (one > other),  # false for a missing value
+}
+_SPELLINGS = {
+    "&&": " and ",
+    "||": " or ",
+    "−": "-",
+    "≥": ">=",
+    "≤": "<=",
+    "≠": "!=",
+    "δ": "td_error",
+}
+
+
+class Term(NamedTuple):
+    value: Value
+    is_truth: bool = False
+
+
+class Word(NamedTuple):
+    """A name, or with parameters a function. `value` takes the facts, then the arguments."""
+
+    value: Callable[..., Any]
+    is_truth: bool = False
+    parameters: tuple[str, ...] = ()
+
+
+def _constant(value: float) -> Word:
+    return Word(lambda _: value)
+
+
+COMMON = {
+    **{name: _constant(action) for action, name in enumerate(ACTION_NAMES)},
+    "true": _constant(1),
+    "false": _constant(0),
+    "abs": Word(lambda _, x: np.abs(x), parameters=("x",)),
+    "min": Word(lambda _, x, y: np.minimum(x, y), parameters=("x", "y")),
+    "max": Word(lambda _, x, y: np.maximum(x, y), parameters=("x", "y")),
+}
+
+
+class Expression:
+    def __init__(self, typed: str, vocabulary: Mapping[str, Word], is_test: bool = False) -> None:
+        if len(typed) > LONGEST:
+            raise BadInput(f"an expression has at most {LONGEST} characters.")
+        text = reduce(lambda text, pair: text.replace(*pair), _SPELLINGS.items(), typed.lower())
+        self.text = " ".join(re.sub(r"(?<![<>=!])=(?!=)", "==", text).split())
+        self.names: set[str] = set()
+        self._vocabulary = {**vocabulary, **COMMON}
+        if foreign := re.search(r"[^\w <>=!()+\-*/%.,]", self.text, re.ASCII):
+            raise self._mistake(foreign.start(), f"{foreign[0]!r} cannot be used here.")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(self.text, mode="eval").body
+        except (SyntaxError, MemoryError, RecursionError) as problem:
+            column = (getattr(problem, "offset", 0) or len(self.text) + 1) - 1
+            unclosed = self.text.count("(") != self.text.count(")")
+            reason = (
+                "the brackets do not match." if unclosed else "something is missing or extra here."
+            )
+            raise self._mistake(column, reason) from None
+        self._value = self._truth(tree) if is_test else self._term(tree).value
+
+    def __call__(self, facts: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return self._value(facts)
+
+    def _truth(self, node: ast.expr) -> Value:
+        term = self._term(node)
+        if not term.is_truth:
+            raise self._mistake(
+                node.col_offset, "this is a number. Compare it, as in `reward < -1`."
+            )
+        return term.value
+
+    def _number(self, node: ast.expr) -> Value:
+        value = self._term(node).value
+        return lambda facts: np.asarray(value(facts), float)
+
+    def _term(self, node: ast.expr) -> Term:
+        match node:
+            case ast.Constant(value=int() | float() as constant):
+                return Term(lambda _: float(constant))
+            case ast.Name(id=name):
+                return self._word(name, [], node)
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                return _call(np.logical_not, [self._truth(operand)], True)
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                apply = np.negative if isinstance(sign, ast.USub) else np.positive
+                return _call(apply, [self._number(operand)])
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
+                return _call(_ARITHMETIC[type(op)], [self._number(left), self._number(right)])
+            case ast.BoolOp(op=op, values=values):
+                join = np.logical_and if isinstance(op, ast.And) else np.logical_or
+                return _call(lambda *parts: reduce(join, parts), [*map(self._truth, values)], True)
+            case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
+                return self._comparison(node)
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
+                return self._word(name, [*map(self._number, arguments)], node)
+        raise self._mistake(node.col_offset, "an expression cannot use this.")
+
+    def _word(self, name: str, arguments: list[Value], node: ast.expr) -> Term:
+        if not (word := self._vocabulary.get(name)):
+            message = str(unknown("name", name, self._vocabulary)).split(" Choose")[0]
+            raise self._mistake(node.col_offset, message)
+        if len(arguments) != len(word.parameters):
+            usage = f"({', '.join(word.parameters)})" * bool(word.parameters)
+            raise self._mistake(node.col_offset, f"write it as {name}{usage}.")
+        self.names.add(name)
+        return _call(word.value, [lambda facts: facts, *arguments], word.is_truth)
+
+    def _comparison(self, node: ast.Compare) -> Term:
+        def chained(*sides: Any) -> Any:
+            links = (_COMPARISONS[type(op)](*sides[at : at + 2]) for at, op in enumerate(node.ops))
+            return reduce(np.logical_and, links)
+
+        return _call(chained, [*map(self._number, (node.left, *node.comparators))], True)
+
+    def _mistake(self, column: int, message: str) -> BadInput:
+        first = max(0, column - 50)
+        return BadInput(f"{message}\n{self.text[first : first + 66]}\n{' ' * (column - first)}^")
+
+
+def _call(apply: Callable[..., Any], parts: list[Value], truth: bool = False) -> Term:
+    return Term(lambda facts: apply(*[part(facts) for part in parts]), truth)

@@ -1,0 +1,66 @@
+"""A lesson page's words: its text, its question, and what came of the answer."""
+
+import re
+
+from tui_rl.lessons.sitting import Sitting
+from tui_rl.lessons.staging import Mark, Staged, Words, unfilled
+from tui_rl.paint.lines import Line, width_of, wrapped
+from tui_rl.paint.palette import Palette
+
+HOW = {"cell": "Click it, or use the arrows and enter.", "move": "Press that arrow key."}
+
+
+def narration(
+    ink: Palette, sitting: Sitting, typed: str, mistake: Mark | None, width: int
+) -> list[list[Line]]:
+    """Paragraphs, each a list of lines."""
+    page = sitting.page
+    staged = sitting.staged or Staged(unfilled(page.text))
+
+    def paragraph(*parts: Line) -> list[Line]:
+        return [
+            [ink.text(" "), *line]
+            for line in wrapped([each for part in parts for each in part], width - 1)
+        ]
+
+    if not page.question or not staged.key:
+        return [paragraph(styled(ink, staged.text))]
+    key = staged.key
+    if mark := sitting.answered.get(sitting.index):
+        verdict = (
+            ink.pen("good", look="bold")(f"✓ Right: {key.shown}. ")
+            if mark.right
+            else ink.key(f"Answer: {key.shown}. ")
+        )
+        return [paragraph([verdict], styled(ink, key.explain))]
+    ask = [ink.bold("".join(text for text, _ in staged.ask) + " ")]
+    if key.kind == "number":
+        field = ink.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
+        asking = paragraph(ask, [ink.text(" "), field])
+    elif key.kind == "choice":
+        asking = paragraph(ask)
+        for number, choice in enumerate(staged.choices, 1):
+            option = [ink.key(f" {number} "), *styled(ink, choice), ink.text("  ")]
+            if number == 1 or width_of(asking[-1]) + width_of(option) > width:
+                asking.append([])
+            asking[-1] += option
+    else:
+        asking = paragraph(ask, [ink.dim(HOW[key.kind])])
+    retort = (
+        paragraph([ink.pen("warn", look="bold")("✕ Not quite. ")], styled(ink, mistake.feedback))
+        if mistake
+        else []
+    )
+    return [paragraph(styled(ink, staged.text)), asking + retort]
+
+
+def styled(ink: Palette, words: Words) -> Line:
+    """Figures are bold, and *terms* are in the accent colour."""
+    line, is_term = [], False
+    for text, is_figure in words:
+        for index, part in enumerate(
+            [text] if is_figure else re.split(r"(?<=\S)\*|\*(?=\S)", text)
+        ):
+            is_term ^= index > 0
+            line.append((ink.key if is_term else ink.bold if is_figure else ink.text)(part))
+    return line

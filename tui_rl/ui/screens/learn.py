@@ -1,0 +1,108 @@
+"""The list of lessons."""
+
+import secrets
+from collections.abc import Iterator
+
+from textual.geometry import Region
+
+from tui_rl.lessons.model import Lesson
+from tui_rl.lessons.progress import progress_in
+from tui_rl.lessons.reader import course
+from tui_rl.lessons.sitting import Practice, Sitting
+from tui_rl.paint.lines import Line, Panel, spread
+from tui_rl.ui.keys import keys
+from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.screens.pages import page_for
+from tui_rl.ui.stage import Piece
+from tui_rl.world.catalogue import built_in
+
+
+class LearnScreen(BaseScreen):
+    BINDINGS = keys(
+        "Lessons",
+        ("enter,pagedown,space", "begin", "Begin or resume it"),
+        ("down,j", "choose(1)", "Next lesson"),
+        ("up,k", "choose(-1)", "Previous lesson"),
+    )
+    TAB = "Learn"
+
+    def __init__(self, first: Lesson | None = None, practise: bool = False) -> None:
+        """With `first` or `practise`, it goes straight there."""
+        super().__init__()
+        self.lessons = list(course())
+        self.lessons += [first] if first and first not in self.lessons else []
+        self.chosen = (
+            len(self.lessons)
+            if practise
+            else self.lessons.index(first)
+            if first
+            else self._next_to_do()
+        )
+        self._straight_in = bool(first or practise)
+
+    @classmethod
+    def fresh(cls, setup: Setup) -> "LearnScreen":
+        return cls()
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(built_in("shortcut"), 0)
+
+    def hints(self) -> list[Hint]:
+        return [("enter", "begin", "begin"), ("↑↓", "choose", "choose(1)")]
+
+    def on_mount(self) -> None:
+        if self._straight_in:
+            self.action_begin()
+
+    def visit_ended(self) -> None:
+        if self.chosen < len(self.lessons) and progress_in(self.lessons[self.chosen]) == (0, True):
+            self.chosen += 1
+
+    def pieces(self, body: Region) -> Iterator[Piece]:
+        ink, width = self.ink, min(body.width, 90)
+        entries = [
+            (f"{number}  {each.title}", each.about, self._progress(each))
+            for number, each in enumerate(self.lessons, 1)
+        ]
+        entries.append(("∞  Practice", "Endless questions from real runs", []))
+        pitch = 3 if body.height >= 3 * len(entries) + 3 else 2
+        height = min(body.height, pitch * len(entries) + 3 + (pitch == 2))
+        box = Region((body.width - width) // 2, body.y + (body.height - height) // 2, width, height)
+        lines: list[Line] = [[]]
+        for index, (title, about, progress) in enumerate(entries):
+            pen = ink.key if index == self.chosen else ink.bold
+            yield self.button(Region(box.x, box.y + 1 + len(lines), width, 2), f"begin({index})")
+            heading = [pen(f" {'▸' if index == self.chosen else ' '} {title}")]
+            lines += [
+                spread(heading, progress, width - 4, ink.text),
+                [ink.dim(f"      {about}")],
+                [],
+            ][:pitch]
+        name = [ink.bold("On-policy and off-policy learning")]
+        yield self.boxed(
+            box, Panel(lines, name, footnote=[ink.dim("after Sutton & Barto, chapters 6 and 7")])
+        )
+
+    def _progress(self, lesson: Lesson) -> Line:
+        page, done = progress_in(lesson)
+        if page:
+            return [self.ink.accent(f"page {page + 1} of {len(lesson.pages)}")]
+        return [self.ink.good("✓ done") if done else self.ink.faint(f"{len(lesson.pages)} pages")]
+
+    def _next_to_do(self) -> int:
+        return next(
+            (at for at, each in enumerate(self.lessons) if not progress_in(each).done),
+            len(self.lessons),
+        )
+
+    def action_choose(self, change: int) -> None:
+        self.chosen = (self.chosen + change) % (len(self.lessons) + 1)
+
+    def action_begin(self, index: int | None = None) -> None:
+        self.chosen = self.chosen if index is None else index
+        practises = self.chosen == len(self.lessons)
+        sitting = (
+            Practice(secrets.randbelow(10**9)) if practises else Sitting(self.lessons[self.chosen])
+        )
+        self.app.push_screen(page_for(sitting))

@@ -1,0 +1,102 @@
+"""Lesson pages over the watch screen, the race and the study."""
+
+from collections.abc import Iterator
+
+from textual.geometry import Region
+
+from tui_rl.lessons.figures import arrive, plan_for, session_for
+from tui_rl.lessons.sitting import Sitting
+from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout
+from tui_rl.ui.panes.grid import Viewport
+from tui_rl.ui.screens.narrated import Narrated
+from tui_rl.ui.screens.playing import PlayingScreen
+from tui_rl.ui.screens.race import RaceScreen
+from tui_rl.ui.screens.study import StudyScreen
+from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.ui.stage import Piece, Pointer
+
+
+class Page(Narrated):
+    def reopen(self) -> None:
+        self.app.switch_screen(page_for(self.sitting))
+
+
+class PlayingPage(Page, PlayingScreen):
+    def __init__(self, sitting: Sitting) -> None:
+        scene = sitting.scene
+        super().__init__(session_for(scene))
+        self.narrate(sitting)
+        self.overlays = set(scene.layers)
+        self.player.do(arrive(self.session, scene))
+
+    def point_at_grid(self, view: Viewport, pointer: Pointer) -> None:
+        super().point_at_grid(view, pointer)
+        if pointer.kind == "press" and self.kind == "cell" and self.cursor is not None:
+            self.answer(self.cursor)
+
+    def action_close(self) -> None:
+        if self.exploring and (self.player.busy_with or self.cursor is not None):
+            self.action_escape()
+        else:
+            super().action_close()
+
+
+class WatchPage(PlayingPage, WatchScreen):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(sitting)
+        exact = {"optimal": "optimal", "best": "best ε-greedy"}
+        self.truth = next((exact[name] for name in sitting.scene.layers if name in exact), "")
+        self.truth_start = self.session.world.starts[-1]
+        self.knob = ""
+
+    def scene_pieces(self, region: Region) -> Iterator[Piece]:
+        show = self.sitting.scene.show
+        side = [name for name in ("values", "rewards") if name in show]
+        if "update" in show:
+            rows = 8 if region.height < 24 else 10
+            region, update = region.split_horizontal(-rows if len(show) > 1 else 0)
+            yield self.boxed(update, self.update_panel(update))
+        if "grid" in show:
+            grid, region = region.split_vertical(
+                max(38, region.width - 58) if side else region.width
+            )
+            yield self.grid_piece(grid)
+        if len(side) == 2 and region.height >= 2 * VALUES_HEIGHT:
+            region, rewards = region.split_horizontal(VALUES_HEIGHT)
+            yield self.rewards_piece(rewards)
+        if side:
+            yield self.values_piece(region) if side[0] == "values" else self.rewards_piece(region)
+
+
+class RacePage(PlayingPage, RaceScreen):
+    def scene_pieces(self, region: Region) -> Iterator[Piece]:
+        show, lanes = self.sitting.scene.show, self.lanes
+        if "board" in show:
+            region, board = region.split_horizontal(-len(lanes) - 3 if len(show) > 1 else 0)
+            yield self.boxed(board, self.board_panel(lanes, board.width - 2))
+        if "lanes" in show or "chart" in show:
+            at = RaceLayout.above_board(
+                region,
+                self.session.world,
+                len(lanes),
+                self.lane,
+                "lanes" not in show,
+                "chart" in show,
+            )
+            yield from self.lane_pieces(lanes, at)
+            if at.chart:
+                yield self.boxed(at.chart, self.chart_panel(lanes, at.chart))
+
+
+class StudyPage(Page, StudyScreen):
+    def __init__(self, sitting: Sitting) -> None:
+        super().__init__(plan_for(sitting.scene), sitting.scene.agents)
+        self.narrate(sitting)
+        self.sweeping = "sweep" in sitting.scene.show
+
+    def scene_pieces(self, region: Region) -> Iterator[Piece]:
+        return self.study_pieces(region, with_table="table" in self.sitting.scene.show)
+
+
+def page_for(sitting: Sitting) -> Page:
+    return {"watch": WatchPage, "race": RacePage, "study": StudyPage}[sitting.scene.screen](sitting)
