@@ -75,6 +75,9 @@ NO_MASK = ("0 if done else ", "")
 CAP = ("while not env.done():", "for t in range(300):\n        if env.done(): break")
 OPTIMISM = ("np.zeros((n_states, n_actions))", "np.full((n_states, n_actions), -3.0)")
 BY_VALUE = (EXPLORE, "return row.index(random.choice(row))")
+EVALUATION = """    env.reset()
+    for _ in range(40):
+        env.done() or env.step(int(np.argmax(agent.Q[env.state()])))"""
 NO_FLUSH = (" or (waiting and env.done())", "")
 
 # rule, edits
@@ -103,6 +106,16 @@ VARIANTS = [
         ],
     ),
     ("nStepSARSA", [CAP, NO_MASK]),
+    ("nStepSARSA", [("    pass", EVALUATION)]),
+    (
+        "QLearning",
+        [
+            (
+                "= old + self.alpha * (",
+                "*= 1 - self.alpha\n        self.Q[state][action] += self.alpha * (old + ",
+            )
+        ],
+    ),
     (
         "nStepSARSA",  # lags by one step
         [
@@ -227,7 +240,8 @@ STYLES = {
     "train with its own world": (
         "def train(self, n_episodes):\n    agent, env = self, ShortcutEnvironment()",
         [
-            ("self.Q", "self.action_values"),
+            (".Q[", ".action_values["),
+            (".Q =", ".action_values ="),
             ("next_state", "stateprime"),
             ("self.n", "self.td"),
             ("agent.n", "agent.td"),
@@ -235,7 +249,7 @@ STYLES = {
             ("= n\n", "= td\n"),
         ],
     ),
-    "experiment": ("", [("self.Q", "self.q_table"), ("next_state", "newState")]),
+    "experiment": ("", [(".Q[", ".q_table["), (".Q =", ".q_table ="), ("next_state", "newState")]),
     "experiment with lists": (
         "",
         [

@@ -9,6 +9,10 @@ from tui_rl import values
 from tui_rl.errors import BadInput
 
 AGENTS = "sarsa, q-learning, expected-sarsa or n-step-sarsa"
+WORLDS = (
+    "shortcut (default), windy, cliff, tiny, frozen-lake, frozen-lake-8x8, windy-gridworld, "
+    "or a map file"
+)
 SETTINGS = {
     "alpha": (values.SHARE, "learning rate α"),
     "gamma": (values.SHARE, "discount γ"),
@@ -32,9 +36,7 @@ class Parser(ArgumentParser):
         self.add_argument(option, type=partial(allowed.read, option), help=help, **more)
 
     def world_options(self) -> None:
-        self.add_argument(
-            "--world", default="shortcut", metavar="NAME", help="shortcut, windy, cliff or tiny"
-        )
+        self.add_argument("--world", default="shortcut", metavar="NAME|FILE", help=WORLDS)
         self.add_argument("--wind", metavar="DIRECTION:CHANCE", help="such as down:0.5, or none")
         cap = "cut each episode off here; exact values take no account of it"
         self.number("--max-steps", values.MAX_STEPS, cap, metavar="K")
@@ -121,6 +123,12 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     learn = command("learn", "screens:learn", "take the course, or play a lesson file")
     learn.add_argument("lesson", nargs="?", metavar="LESSON", help="1 to 7, practice, or a file")
+
+    edit = command("edit", "screens:edit", "paint a world of your own")
+    edit.add_argument(
+        "file", nargs="?", metavar="FILE", help="a map to change, or a new one's name"
+    )
+    edit.world_options()
 
     command("open", "screens:reopen", "open a saved run or race").add_argument(
         "file", metavar="FILE"

@@ -1,5 +1,6 @@
 """The commands that open the app."""
 
+import os
 import sys
 from argparse import Namespace
 
@@ -51,6 +52,17 @@ def learn(arguments: Namespace) -> int:
     from tui_rl.ui.screens.learn import LearnScreen
 
     return launch(LearnScreen(lesson, practise))
+
+
+def edit(arguments: Namespace) -> int:
+    if arguments.file and os.path.exists(user_path(arguments.file)):
+        arguments.world = str(user_path(arguments.file).absolute())
+    world = world_of(arguments)
+    require_terminal()
+    from tui_rl.ui.app import launch
+    from tui_rl.ui.screens.edit import EditScreen
+
+    return launch(EditScreen(world, arguments.file or ""))
 
 
 def reopen(arguments: Namespace) -> int:

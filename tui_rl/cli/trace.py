@@ -18,6 +18,8 @@ _UPDATE = ("state", "action", "old", "target", "new")
 
 def trace(arguments: Namespace) -> None:
     run = run_of(arguments)
+    if run.world.bare:
+        print(f"Rewards: {run.world.reward_key}.", file=sys.stderr)
     after = arguments.first - 1
     engine.prepare_for(after + arguments.steps)
     for log in run.logs(after, after + arguments.steps):

@@ -49,7 +49,7 @@ def plot(
         low = _extent(band.x, band.low, edges)[0]
         dots = _dots(low, _extent(band.x, band.high, edges)[1], scale, height)
         # A tint fills a whole cell, so it would overstate a narrow band: those get dots.
-        solid = (np.bitwise_count(dots) >= 6) & ink.blends
+        solid = (dots == 0xFF) & ink.blends
         back[solid] = number
         codes = np.where(solid, 0, np.where(dots, dots & (0xFF if ink.blends else 0x55), codes))
         front = np.where(dots, len(curves) + number, front)

@@ -167,7 +167,7 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
 
 TABLE_KEY = (
     ("±", "95% interval of the mean return"),
-    ("falls", "Into a cliff, in a whole run"),
+    ("falls", "Into a cliff or hole, in a whole run"),
     ("path", "Mean steps of the greedy paths that arrive"),
     ("fails", "Runs with a path that never arrives"),
     ("gap", "Optimal value less theirs, for paths that arrive"),

@@ -81,7 +81,7 @@ def note_step(
     row.truncated = now.episode_step == world.max_steps and not row.terminated
     row.next_action = NO_ACTION if row.terminated else next_action
     row.next_explored = explores(agent, luck) and now.forced == NO_ACTION
-    row.gust = world.gust[outcome]
+    row.gust = world.gust[outcome, now.state]
     row.slipped, row.wrong, row.bootstrap = world.slip[outcome], False, future
     for action in range(4):
         row.values[action] = learner.q[now.state, action]

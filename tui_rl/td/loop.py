@@ -56,6 +56,7 @@ def take_step(world: Dynamics, learner: Learner, log: Log | None) -> None:
 
     # S ← S′ and A ← A′.
     if episode_over:
+        now.episode_falls += world.is_hole[landing]
         score_episode(learner)
         begin_episode(world, learner, luck)
     else:

@@ -14,6 +14,8 @@ from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.world.catalogue import BUILT_IN, built_in
+from tui_rl.world.grid_text import KEY
+from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import ACTION_NAMES, World
 
 AGENTS_NOTE = (
@@ -33,15 +35,22 @@ def ask_rule(screen: BaseScreen, current: int, then: Callable[[int], object]) ->
 
 def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
     def picked(name: str) -> None:
-        if name in BUILT_IN:
+        if name == "file":
+            screen.ask(Prompt("Map file", lambda text: read_map(user_path(text)), KEY), then)
+        elif name == "wind":
+            ask_wind(screen, current, then)
+        else:
             then(built_in(name))
-            return
-        now = f"{ACTION_NAMES[current.wind.direction]}:{setting(current.wind.chance)}"
-        note = "A direction and a chance, such as left:0.3, or none."
-        screen.ask(Prompt("Wind", current.with_wind, note, now), then)
 
     worlds = [(name, name, about) for name, about in BUILT_IN.items()]
-    screen.ask(Pick("World", [*worlds, ("wind", "wind…", "change this world's wind")]), picked)
+    more = [("file", "file…", "a map of your own"), ("wind", "wind…", "change this world's wind")]
+    screen.ask(Pick("World", worlds + more), picked)
+
+
+def ask_wind(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
+    now = f"{ACTION_NAMES[current.wind.direction]}:{setting(current.wind.chance)}"
+    note = "A direction and a chance, such as left:0.3, or none."
+    screen.ask(Prompt("Wind", current.with_wind, note, now), then)
 
 
 def ask_settings(screen: BaseScreen, agent: Agent, then: Callable[[Agent], object]) -> None:

@@ -17,6 +17,9 @@ BUILT_IN = {
     "windy": "ShortCut, with gusts that push the agent down",
     "cliff": "Sutton & Barto's cliff walk",
     "tiny": "2×2: small enough to work by hand",
+    "frozen-lake": "Gymnasium's slippery 4×4 lake",
+    "frozen-lake-8x8": "the same, larger",
+    "windy-gridworld": "Sutton & Barto's crosswind",
 }
 
 
@@ -40,7 +43,7 @@ def load_world(
 def _find(name: str) -> World:
     is_path = any(sign in name for sign in "./\\")
     for known in BUILT_IN:
-        if slug(known) == slug(name) and not is_path:
+        if slug(known) == slug(name).removesuffix("4x4") and not is_path:
             return built_in(known)
     if is_path or os.path.exists(name):
         return read_map(user_path(name))

@@ -33,10 +33,11 @@ class Dynamics(NamedTuple):
     landing: Array  # [outcome, state, action]: the cell where the move ends up
     chance: Array  # [outcome]
     thresholds: Array  # running totals of `chance`, without the last
-    gust: Array  # [outcome]: did the wind blow?
+    gust: Array  # [outcome, state]: did the wind blow there?
     slip: Array  # [outcome]: did the move veer?
     reward: Array  # [cell]: for ending up there
     effect: Array  # [cell]: SAFE, FALL or END
+    is_hole: Array  # [cell]
     starts: Array
     max_steps: int
 
@@ -63,10 +64,11 @@ def dynamics(world: World) -> Dynamics:
         landing=np.ascontiguousarray(landing, np.uint32),
         chance=chances.astype(float),
         thresholds=np.cumsum(chances, dtype=float)[:-1].copy(),
-        gust=gusts,
+        gust=gusts[:, None] & (_pushes(world) > 0),
         slip=slips,
         reward=np.select(kinds, [rewards.cliff, rewards.goal, rewards.hole], float(rewards.step)),
         effect=np.select(kinds, [FALL, END, END], SAFE).astype(np.uint8),
+        is_hole=cells == HOLE,
         starts=np.array(world.starts, np.uint32),
         max_steps=world.max_steps,
     )
@@ -101,9 +103,13 @@ def _neighbours(world: World, is_wall: Array) -> Array:
     return np.where(is_wall[ahead], states, ahead)
 
 
+def _pushes(world: World) -> Array:
+    """[state]: how far a gust pushes a move that begins there."""
+    return np.tile(world.wind.columns or [1] * world.width, world.height)
+
+
 def _blown(world: World, neighbour: Array, heading: Array) -> Array:
-    pushes = np.tile(world.wind.columns or [1] * world.width, world.height)[:, None]
-    landing = neighbour[:, heading]
+    pushes, landing = _pushes(world)[:, None], neighbour[:, heading]
     for push in range(pushes.max()):
         landing = np.where(push < pushes, neighbour[landing, world.wind.direction], landing)
     return landing

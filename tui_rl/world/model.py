@@ -2,6 +2,9 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from tui_rl.errors import BadInput, unknown
 from tui_rl.text import short
@@ -88,6 +91,11 @@ class World:
         return tuple(state for state, cell in enumerate(self.cells) if cell == START)
 
     @cached_property
+    def stands(self) -> Any:
+        """[state]: can the agent be there?"""
+        return np.isin(np.frombuffer(self.cells.encode(), np.uint8), (ord(FLOOR), ord(START)))
+
+    @cached_property
     def decimals(self) -> int:
         """How many decimals it takes to follow the arithmetic in this world."""
         return 2 if abs(self.rewards.step) >= 1 else 4
@@ -110,6 +118,12 @@ class World:
 
     def place(self, state: int) -> tuple[int, int]:
         return divmod(int(state), self.width)
+
+    def beside(self, state: int, action: int) -> int:
+        """The next cell on the map, whatever is in it."""
+        (row, column), (down, across) = self.place(state), OFFSETS[action]
+        is_on_map = 0 <= row + down < self.height and 0 <= column + across < self.width
+        return state + (down * self.width + across) * is_on_map
 
     def label(self, state: int) -> str:
         return "({},{})".format(*self.place(state))

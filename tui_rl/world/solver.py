@@ -12,7 +12,7 @@ import numpy as np
 from tui_rl.errors import BadInput
 from tui_rl.world import chains
 from tui_rl.world.dynamics import END, FALL, Array, dynamics
-from tui_rl.world.model import ACTIONS, CLIFF, FLOOR, GOAL, START, World
+from tui_rl.world.model import ACTIONS, CLIFF, GOAL, World
 
 _ALMOST_ONE = 1 - 1e-9
 _SWEEPS = 40  # cheap back-ups between exact evaluations, so that few of those are needed
@@ -75,7 +75,7 @@ class _Model:
     def __init__(self, world: World, epsilon: float, start: int) -> None:
         tables, cells = dynamics(world), np.array(list(world.cells))
         landing = np.ascontiguousarray(tables.landing.transpose(0, 2, 1), np.int64)
-        stands = (cells == FLOOR) | (cells == START)
+        stands = world.stands
         self.size, self.epsilon, self.chance = len(cells), epsilon, tables.chance
         self.onward = np.where(tables.effect[landing] == FALL, start, landing)
         self.ends = (tables.effect[landing] == END) | ~stands

@@ -4,13 +4,14 @@ import inspect
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from statistics import mode
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from tui_rl.check.child.sources import Sources
-from tui_rl.check.child.tables import REPLACED, Watched, set_row
+from tui_rl.check.child.tables import REPLACED, Watched, set_row, whole_updates
 from tui_rl.check.names import CHOOSERS, role_of
 from tui_rl.check.trace import BEST, Choices, Step, Trace, Where, Write
 from tui_rl.td.rules import EXPECTED_SARSA
@@ -98,7 +99,9 @@ class Session:
         """The nearest scope first."""
         scopes = [self.settings, frame.f_locals if frame else {}]
         if self.agent is not None:
-            scopes += [attributes(self.agent), vars(type(self.agent))]
+            scopes += [attributes(self.agent), *map(vars, type(self.agent).__mro__[:-1])]
+            used = frame.f_code.co_names if frame else ()
+            scopes.append({name: frame.f_globals.get(name) for name in used if frame})
         elif frame:
             scopes += [self.frame.f_locals if self.frame else {}, frame.f_globals]
         found: dict[str, float] = {}
@@ -114,7 +117,7 @@ class Session:
             table = max(self.tables, key=lambda each: each.likelihood)
             self.trace.table, self.trace.table_kind = table.first.tolist(), table.kind
             self.trace.unchanged = table.unchanged
-            self.trace.writes = table.writes if table.likelihood[0] else []
+            self.trace.writes = whole_updates(table.writes) if table.likelihood[0] else []
             if probe:
                 with suppress(Exception):  # a policy that cannot be called by itself goes unprobed
                     self.trace.choices = self._probe(table, sources)
@@ -126,9 +129,13 @@ class Session:
         if len(inspect.signature(choose).parameters) != 1:
             return None
         state, actions = self.trace.steps[-1].state, table.size[1]
-        set_row(
-            table.fetch(), table.size, state, [-1.0 if k == BEST else -2.0 for k in range(actions)]
-        )
+        favourites = set()
+        for best in (0, BEST):
+            row = [-1.0 if action == best else -2.0 for action in range(actions)]
+            set_row(table.fetch(), table.size, state, row)
+            favourites.add(mode(int(choose(state)) for _ in range(80)))
+        if len(favourites) == 1:  # it chooses from something else, such as a table of probabilities
+            return None
         counts, epsilon = [0] * actions, 0.0
         draws = 16_000 if self.trace.rule in (EXPECTED_SARSA, None) else 3_000
         for _ in range(draws):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -105,3 +106,14 @@ def set_row(table: Any, size: Size, state: int, values: list[float]) -> None:
             table[action][state] = value
         else:
             table[state][action] = value
+
+
+def whole_updates(writes: list[Write]) -> list[Write]:
+    """Some make each update in two statements, such as `Q *= 1 - α` and then `Q += α * target`."""
+    merged = writes[:1]
+    for before, write in pairwise(writes):
+        if write[:3] == before[:3] and write.where != before.where:
+            merged[-1] = write._replace(old=merged[-1].old, numbers=before.numbers | write.numbers)
+        else:
+            merged.append(write)
+    return merged if len(merged) < 0.8 * len(writes) else writes

@@ -33,20 +33,12 @@ class Audit:
         """The steps that were never learned from, although that would have changed something."""
         replay, n, found = self.replay, self.model.n, []
         excused = Counter(replay.trace.unchanged)
-        idle = [span for span in replay.episodes if not any(self._done[step] for step in span)]
-        # Whole episodes without learning are evaluation, unless only those shorter than n are idle.
-        only_short = n > 1 and all(len(span) <= n or replay.is_cut(span[-1]) for span in idle)
+        idle = {span for span in replay.episodes if not any(self._done[step] for step in span)}
+        neglected = self._short_and_neglected(idle)
         for span in replay.episodes:
             cut = replay.is_cut(span[-1]) and (not replay.steps[span[-1]].truncated or n > 1)
-            if span in idle and not (
-                only_short
-                and (
-                    span.stop <= self.matches[-1].step
-                    or replay.steps[span[-1]].asked
-                    or replay.steps[span[0]].asked
-                )
-            ):
-                continue
+            if span in idle and span not in neglected:
+                continue  # a whole episode without learning is an evaluation
             if span == replay.episodes[-1] and cut:
                 span = range(span.start, max(span.start, self.matches[-1].step))
             for step in span:
@@ -58,6 +50,18 @@ class Audit:
                 elif self._would_change(step):
                     found.append(step)
         return found
+
+    def _short_and_neglected(self, idle: set[range]) -> set[range]:
+        """The training loop's idle episodes, if they are just those that are shorter than n."""
+        steps, n = self.replay.steps, self.model.n
+        loops = {steps[match.step].where for match in self.matches}
+        ended = [
+            span
+            for span in self.replay.episodes
+            if steps[span[-1]].terminated and steps[span[-1]].where in loops
+        ]
+        is_by_length = all((span in idle) == (len(span) < n) for span in ended if len(span) != n)
+        return idle.intersection(ended) if n > 1 and is_by_length else set()
 
     def _would_change(self, step: int) -> bool:
         replay, model = self.replay, self.model

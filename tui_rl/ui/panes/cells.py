@@ -48,7 +48,7 @@ def shown_values(q: Array, best: Array, size: tuple[int, int]) -> list[tuple[flo
         q = best[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
         whole = np.maximum(np.floor(np.log10(np.abs(q))) + 1, 0)
-        scale = 10.0 ** (_room(width) - (q < 0) - whole - 1).clip(0, 3)
+        scale = 10.0 ** (_room(width) - 1 - whole - 1).clip(0, 3)
     return list(map(tuple, (np.rint(q * scale) / scale).tolist()))
 
 
@@ -110,7 +110,10 @@ def draw_cell(
     return tuple(tuple(runs(*row)) for row in zip(texts, pens, strict=True))
 
 
-_number = lru_cache(maxsize=8192)(squeezed)
+@lru_cache(maxsize=8192)
+def _number(value: float, room: int) -> str:
+    """A number with no sign leaves that place free, so that neighbours do not run together."""
+    return squeezed(value, room - (value > 0))
 
 
 def _room(width: int) -> int:

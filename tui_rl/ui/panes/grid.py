@@ -10,7 +10,7 @@ from tui_rl.paint.palette import SHADES, Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.panes.cells import PLAIN, Mark, draw_cell, shown_values
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import FLOOR, START, World
+from tui_rl.world.model import ARROWS, FLOOR, START, World
 
 _WIDEST = (3, 6, 9, 11, 13, 17, 19)  # for a cell of each height, to keep it roughly square
 _MARGIN = 3  # for row numbers
@@ -50,6 +50,7 @@ class Viewport(NamedTuple):
     def fit(
         cls, world: World, width: int, height: int, focus: int, numbered: bool = True
     ) -> "Viewport":
+        height -= bool(world.wind.columns)  # a row under the grid shows each column's wind
         across, down = cell_size(world, width, height)
         row, column = world.place(focus)
         rows = _visible(world.height, height // down, row)
@@ -120,6 +121,12 @@ def draw_grid(ink: Palette, scene: Scene, view: Viewport) -> list[Line]:
             lines.append(
                 [ink.faint(number.rjust(view.x)), *[part for cell in these for part in cell[y]]]
             )
+    if world.wind.columns and world.wind.chance:
+        pushes = (world.wind.columns[column] for column in view.columns)
+        signs = (
+            f"{ARROWS[world.wind.direction]}{push}"[-across:] if push else "" for push in pushes
+        )
+        lines.append([ink.accent(" " * view.x + "".join(sign.center(across) for sign in signs))])
     return lines
 
 

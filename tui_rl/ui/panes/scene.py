@@ -70,7 +70,9 @@ def add_moves(scene: Scene, origin: int) -> None:
 def add_agent(scene: Scene, moment: Moment) -> None:
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
         fading = 0.5 * (1 - age / TRAIL) ** 1.5
-        scene.mark(row.state, tint="trail", strength=fading, after="?" * row.explored)
+        scene.mark(row.state, after="?" * row.explored)
+        if age < 2 or not scene.marks[row.state].tint.startswith("series"):  # paths stay whole
+            scene.mark(row.state, tint="trail", strength=fading)
         if row.fell:
             scene.mark(row.landing, tint="cliff", strength=1 if age < 3 else fading, glyph="✕")
     here = moment.position
@@ -108,7 +110,7 @@ def route_caption(ink: Palette, world: World, routes: tuple[Route, ...], width: 
     def caption(labelled: bool, brief: bool) -> Line:
         parts = [
             [ink.dim(f"{world.label(start)} " * labelled), *verdict(route, brief)]
-            for start, route in zip(world.starts, routes, strict=True)
+            for start, route in zip(world.starts[:8], routes, strict=False)
         ]
         return joined(ink.faint(" · "), parts)
 

@@ -35,7 +35,7 @@ class Question(NamedTuple):
 def exact_scene(world: World, solution: solver.Solution, focus: int) -> Scene:
     q = solution.q.round(9)  # so that moves which are equally good show as ties
     best = q.max(axis=1)
-    known = np.isfinite(best) & np.isin(list(world.cells), list(".S"))
+    known = np.isfinite(best) & world.stands
     return Scene(world, q, known, best, span_of(best[known]), focus)
 
 

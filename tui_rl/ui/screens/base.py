@@ -228,7 +228,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
                 label = [ink.text(" " * (key > 1)), ink.block("page", "accent")(f" {tab} ")]
             yield self.button(Region(width_of(tabs), 0, width_of(label), 1), f"tab('{tab}')")
             tabs += label
-        status = [*self.status(width - width_of(tabs) - 2), ink.text(" ")]
+        status = [*self.status(width - width_of(tabs) - 3), ink.text(" ")]
         yield Piece(Region(0, 0, width, 1), [spread(tabs, status, width, ink.text)])
 
     def _footer(self, width: int, y: int) -> Iterator[Piece]:

@@ -20,7 +20,7 @@ from tui_rl.ui.panes.grid import Scene, Viewport
 from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
 from tui_rl.ui.stage import Pointer
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ARROWS, OFFSETS, World
+from tui_rl.world.model import ARROWS, World
 from tui_rl.world.routes import Route, routes
 
 FRAME = 1 / 60
@@ -91,7 +91,13 @@ class PlayingScreen(BaseScreen):
         if session.world.rows != self.session.world.rows:
             self.cursor = self.hovered = None
         self.player.play(max(0, self.player.direction))
+        if session.world is not self.session.world:
+            self._introduce(session.world)
         self.player.session = session
+
+    def _introduce(self, world: World) -> None:
+        if world.bare:
+            self.say(f"This map sets no rewards, so they are: {world.reward_key}.")
 
     def do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
         self.player.do(job, label)
@@ -102,6 +108,7 @@ class PlayingScreen(BaseScreen):
         self.do(job, label)
 
     def on_mount(self) -> None:
+        self._introduce(self.session.world)
         self.run_worker(self._frames())
 
     def draw(self) -> None:
@@ -230,12 +237,8 @@ class PlayingScreen(BaseScreen):
         self.player.change_speed(notches)
 
     def action_cursor(self, action: int) -> None:
-        world, self.hovered = self.session.world, None
-        if self.cursor is None:
-            self.cursor = self.session.moments[0].position
-        (row, column), (down, across) = world.place(self.cursor), OFFSETS[action]
-        if 0 <= row + down < world.height and 0 <= column + across < world.width:
-            self.cursor += down * world.width + across
+        here = self.session.moments[0].position if self.cursor is None else self.cursor
+        self.cursor, self.hovered = self.session.world.beside(here, action), None
 
     def action_escape(self) -> None:
         if self.player.busy_with:

@@ -67,8 +67,9 @@ class RaceScreen(EntrantsScreen):
         return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
 
     def hints(self) -> list[Hint]:
-        play, step, back, episode, speed = super().hints()
+        *leave, play, step, back, episode, speed = super().hints()
         return [
+            *leave,
             play,
             speed,
             ("i", "chart" if self.view == "board" else "view", "next_view"),
@@ -161,7 +162,7 @@ class RaceScreen(EntrantsScreen):
         halves = [ink.dim(f"{clock} "), ink.frame("─"), ink.bold(" Return while learning ")]
         divide = sum(len(part.text) for part in board[0][:2])
         title = [
-            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 2, ink.frame, "─"),
+            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 3, ink.frame, "─"),
             ink.frame("┬"),
             ink.bold(" Greedy policy"),
             ink.dim(f" γ {setting(race.common_gamma(session.world, self.agents))}"),

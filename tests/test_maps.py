@@ -1,0 +1,188 @@
+"""Map files, the editor, and the Gymnasium environments."""
+
+from collections import Counter
+from dataclasses import replace
+
+import gymnasium
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import tui_rl
+from tests.support.app import User, in_app
+from tests.support.runs import session_of
+from tui_rl import gym
+from tui_rl.runs.recipe import Recipe
+from tui_rl.ui.screens.edit import EditScreen
+from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.world.catalogue import BUILT_IN, load_world
+from tui_rl.world.dynamics import END, dynamics
+from tui_rl.world.mapfile import write_map
+from tui_rl.world.model import DOWN, LEFT, RIGHT, UP, World
+
+ROWS = ("S.C", ".#H", "..G")
+TOML = 'version = 1\nmap = """\nS.C\n.#H\n..G\n"""\n'
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "map").write_bytes(text.encode())
+        return tmp_path / "map"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S.C\n.#H\n..G",
+        "SFC\nF#H\nFFG\n",
+        "S.C\n.#*\n..G\n",
+        "SXC\nX#H\nXXG\n",
+        "\ufeffs . c\r\n. # h\r\n. . g\r\n",
+        "S,.,C\n.,#,H\n.,.,G\n,,\n",
+        '"S";".";"C"\n".";"#";"H"\n".";".";"G"\n',
+        "S\t.\tC\n.\t#\tH\n.\t.\tG\n",
+        "My first map\n\n    S.C\n\n    .#H\n    ..G\n\n",
+        '["SFC",\n "F#H",\n "FFG"]',
+        TOML,
+        TOML.replace("C", "X").replace(".", "_") + '[LEGEND]\nx = "Cliff"\n_ = "floor"\n',
+    ],
+)
+def test_maps_load_as_people_have_them(saved, text):
+    assert load_world(saved(text)).rows == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("S..\n....\n..G", "line 2, column 4: this row has 4 cells, and the others have 3"),
+        ("S.Z\n..G", "line 1, column 3: unknown letter 'Z'"),
+        ("...\n..G", "line 1, column 1: the map has no start"),
+        ("..#G\n.S#.", "line 2, column 2: no goal can be reached from the start (1,1)"),
+        ("S.X\n..G", "line 1, column 3: both '.' and 'X' can mean floor"),
+        ("S,,.\n.,,G", "line 1, column 3: a blank is not a cell"),
+        ("#S .#\n#. G#", "line 1, column 3: a blank is not a cell"),
+        ("", "the map is empty"),
+        ("S" + "." * 199 + "G", "the limit is 200×200"),
+        ("S\n" + ".\n" * 199 + "G", "the limit is 200×200"),
+        (TOML.replace(".#H", ".?H"), "line 4, column 2: unknown letter '?'"),
+        (
+            TOML + "[rewards]\n  clif = -5\n",
+            "line 8, column 3: unknown key 'clif'. Did you mean cliff?",
+        ),
+        (TOML + "[rewards]\nstep = nan\n", "line 8, column 1: step must be a number"),
+        (TOML + "slip = inf\n", "line 7, column 1: slip must be a number from 0 to 1"),
+        (
+            TOML + '[wind]\ndirection = "up"\ncolumns = [1]\n',
+            "line 9, column 1: columns has 1 numbers",
+        ),
+        (TOML + "slip = = 1\n", "line 7, column 8"),
+        (TOML.replace("= 1", "= 2"), "Upgrade tui-rl"),
+    ],
+)
+def test_a_bad_map_gets_one_message_with_its_place(refusal, saved, text, message):
+    assert message in refusal("solve", "--world", saved(text))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_written_map_reads_back_the_same(tmp_path, name):
+    write_map(tmp_path / "copy.toml", load_world(name))
+    assert load_world(tmp_path / "copy.toml") == load_world(name)
+
+
+def test_a_bare_map_says_which_rewards_it_got_and_a_saved_run_carries_it(command, saved, tmp_path):
+    path = saved("\n".join(ROWS))
+    assert "step -1, goal -1, cliff -100, hole -100" in command("solve", "--world", path)[1]
+    recipe = Recipe.of(session_of(world=load_world(path)))
+    recipe.save(tmp_path / "run")
+    path.unlink()
+    assert Recipe.load(tmp_path / "run") == recipe
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [("frozen-lake", "FrozenLake-v1"), ("frozen-lake-8x8", "FrozenLake8x8-v1")]
+)
+def test_frozen_lake_is_gymnasiums_probability_by_probability(ours, theirs):
+    world, environment = load_world(ours), gymnasium.make(theirs)
+    tables = dynamics(world)
+    assert world.max_steps == environment.spec.max_episode_steps
+    for state in world.stands.nonzero()[0]:
+        for their_action, action in enumerate((LEFT, DOWN, RIGHT, UP)):
+            expected, found = Counter(), Counter()
+            for chance, *outcome in environment.unwrapped.P[state][their_action]:
+                expected[tuple(outcome)] += chance
+            for chance, cell in zip(tables.chance, tables.landing[:, state, action], strict=True):
+                found[cell, tables.reward[cell], tables.effect[cell] == END] += chance
+            assert dict(found) == pytest.approx(dict(expected))
+
+
+def test_the_windy_gridworld_takes_fifteen_steps():
+    assert tui_rl.solve("windy-gridworld").returns.tolist() == [-15]
+    assert tui_rl.train("q-learning", "windy-gridworld").paths == {(3, 0): "15 steps"}
+
+
+@pytest.mark.parametrize("name", ["frozen-lake", "frozen-lake-8x8", "windy-gridworld"])
+def test_learning_visibly_works_at_the_defaults(name):
+    for outcome in tui_rl.study(world=name, runs=20):
+        gain = outcome.late.mean() - outcome.early.mean()
+        assert gain > (20 if name == "windy-gridworld" else 0.1)
+
+
+@pytest.mark.parametrize("name", gym.IDS)
+def test_each_environment_passes_gymnasiums_own_check(name):
+    check_env(gymnasium.make(f"tui_rl/{name}-v0", render_mode="ansi").unwrapped)
+    assert set(gym.IDS.values()) == set(BUILT_IN)
+
+
+def test_an_environment_earns_the_exact_value(saved):
+    environment, exact, total = gymnasium.make("tui_rl/WindyShortCut-v0"), tui_rl.solve("windy"), 0
+    for seed in range(1000):
+        (state, _), ended = environment.reset(seed=seed), False
+        policy = exact.policy[exact.starts.tolist().index(state)]
+        while not ended:
+            state, reward, ended, _, _ = environment.step(policy[state])
+            total += reward
+    assert total / 1000 == pytest.approx(exact.returns.mean(), abs=1)
+    assert gymnasium.make("tui_rl/ShortCut-v0", world=saved(TOML)).observation_space.n == 9
+
+
+@in_app
+async def test_a_large_map_scrolls_to_follow_the_agent():
+    rows = ["." * 200] * 200
+    rows[150] = "." * 120 + "S" + "." * 78 + "G"
+    async with User(WatchScreen(session_of(world=World("Big", tuple(rows))))) as user:
+        for step in range(7777, 40_000, 7777):
+            await user.press("g")
+            assert "●" in "".join(
+                row[:38] for row in (await user.type(str(step))).split("\n")[2:14]
+            )
+
+
+@in_app
+async def test_the_editor(tmp_path):
+    async with User(EditScreen(load_world("shortcut"))) as user:
+        assert "7 steps" in user.text and "21 steps" in user.text and "-16.8 / -25.2" in user.text
+        x, y = user.find(" G ")
+        await user.click("wall")
+        assert "7 steps" not in (await user.click((x - 2, y))).replace("17 steps", "")
+        assert "7 steps" in await user.press("u")
+        assert "no goal" in await user.press("right", "f")
+        assert "no goal" in await user.press("r") and isinstance(user.screen, EditScreen)
+        await user.press("u", "z")
+        assert "rows must be a whole number from 1 to 200" in await user.type("201x3")
+        await user.type("12 x 14")
+        await user.press("W")
+        await user.type("up:0.2")
+        await user.press("R")
+        assert "cliff -5" in await user.type("cliff = -5, slip=0.1")
+        editor = user.screen
+        await user.pilot.press("r")
+        assert user.screen.session.world == editor.world and len(user.screen.session.lanes) == 4
+        assert "Not saved: your map" in await user.press("escape", "1", "space", "q")
+        await user.press("escape", "5", "S")
+        await user.type(str(tmp_path / "mine.toml"))
+        assert load_world(tmp_path / "mine.toml") == editor.world and not editor.unsaved
+        assert editor.world.width == 14 and editor.world.rewards == replace(
+            editor.world.rewards, cliff=-5
+        )

@@ -1,0 +1,63 @@
+"""The editor's two views of a world: its optimal routes, and its best ε-greedy ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.errors import BadInput
+from tui_rl.ui.panes.grid import Scene
+from tui_rl.ui.panes.scene import add_routes
+from tui_rl.ui.panes.truth import exact_scene
+from tui_rl.world import solver
+from tui_rl.world.dynamics import Array
+from tui_rl.world.editing import require_playable
+from tui_rl.world.model import World
+from tui_rl.world.routes import Route, routes
+
+SOLVED_STARTS = 4  # each takes a solve of its own
+
+
+class Answer(NamedTuple):
+    solution: solver.Solution  # the first start's, with each other start's along its own route
+    routes: tuple[Route, ...]
+    returns: list[float]
+
+
+class Solved(NamedTuple):
+    world: World
+    answers: tuple[Answer, ...]  # optimal, then ε-greedy; none if there is a problem
+    problem: str = ""
+
+
+def solve_both(world: World) -> Solved:
+    try:
+        require_playable(world)
+        return Solved(
+            world, tuple(_answer(world, epsilon) for epsilon in (0.0, world.defaults.epsilon))
+        )
+    except BadInput as problem:
+        return Solved(world, (), str(problem))
+
+
+def _answer(world: World, epsilon: float) -> Answer:
+    starts = world.starts[:SOLVED_STARTS]
+    solutions = [
+        solver.solve_finite(world, world.defaults.gamma, epsilon, start) for start in starts
+    ]
+    found = tuple(routes(world, each.policy)[index] for index, each in enumerate(solutions))
+    q = solutions[0].q.copy()
+    for solution, route in zip(solutions, found, strict=True):
+        q[list(route.cells)] = solution.q[list(route.cells)]
+    returns = [float(each.values[start]) for each, start in zip(solutions, starts, strict=True)]
+    return Answer(solutions[0]._replace(q=q), found, returns)
+
+
+def scene_of(world: World, answer: Answer | None, cursor: int, colour: str) -> Scene:
+    if answer:
+        scene = exact_scene(world, answer.solution, cursor)
+        add_routes(scene, answer.routes, colour)
+    else:
+        nothing: Array = np.zeros((len(world.cells), 4))
+        scene = Scene(world, nothing, nothing[:, 0] > 0, nothing[:, 0], (0, 0), cursor)
+    scene.mark(cursor, cursor=True)
+    return scene

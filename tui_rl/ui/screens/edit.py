@@ -1,0 +1,291 @@
+"""Paint a world, and see its exact routes change."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from textual.geometry import Region
+
+from tui_rl.errors import BadInput
+from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of
+from tui_rl.paint.palette import RULE_SERIES, series_role
+from tui_rl.td.rules import Q_LEARNING, SARSA
+from tui_rl.text import printable, setting, short
+from tui_rl.ui import choices
+from tui_rl.ui.aside import Aside
+from tui_rl.ui.dialogs.prompt import Prompt
+from tui_rl.ui.keys import keys
+from tui_rl.ui.layout import inside
+from tui_rl.ui.panes import editor
+from tui_rl.ui.panes.cells import PLAIN, draw_cell
+from tui_rl.ui.panes.grid import Viewport, draw_grid
+from tui_rl.ui.panes.scene import route_caption
+from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.screens.race import RaceScreen
+from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.world import editing
+from tui_rl.world.catalogue import BUILT_IN
+from tui_rl.world.mapfile import write_map
+from tui_rl.world.model import (
+    ACTION_NAMES,
+    ARROWS,
+    CLIFF,
+    FLOOR,
+    GOAL,
+    HOLE,
+    KINDS,
+    START,
+    WALL,
+    World,
+)
+
+BRUSHES = {FLOOR: "f", START: "s", GOAL: "g", CLIFF: "c", WALL: "x", HOLE: "o"}
+NUMBERS_NOTE = (
+    "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
+    "You can also set max_steps, and the defaults alpha, gamma and episodes."
+)
+
+
+class EditScreen(BaseScreen):
+    BINDINGS = keys(
+        "Paint",
+        *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in BRUSHES.items()),
+        ("space", "paint('')", "Paint the same again"),
+        *(
+            (f"{name},{'kjhl'[k]}", f"move({k})", f"Cursor {name}")
+            for k, name in enumerate(ACTION_NAMES)
+        ),
+        *(
+            (f"{'KJHL'[k]},shift+{name}", f"stroke({k})", f"Paint while moving {name}")
+            for k, name in enumerate(ACTION_NAMES)
+        ),
+        ("u", "undo(-1)", "Undo"),
+        ("U", "undo(1)", "Redo"),
+    ) + keys(
+        "World",
+        ("z", "resize", "Resize"),
+        ("W", "wind", "Wind"),
+        ("R", "numbers", "Rewards, slipping and ε"),
+        ("n", "rename", "Name"),
+        ("w", "pick_world", "Start from another world"),
+        ("r", "race", "Race on it"),
+        ("enter", "watch", "Watch SARSA learn it"),
+        ("S", "save", "Save to a file"),
+    )
+    TAB = "Edit"
+
+    def __init__(self, world: World, file: str = "") -> None:
+        super().__init__()
+        self.file = file or (world.source if world.source not in BUILT_IN else "")
+        self.cursor, self.brush = world.starts[0], CLIFF
+        self._versions, self._at, self._saved = [world], 0, world
+        self._stroke: World | None = None  # what the drag under way has made so far
+        self._solved: Aside[editor.Solved] = self.aside()
+
+    @classmethod
+    def fresh(cls, setup: Setup) -> "EditScreen":
+        return cls(setup.world)
+
+    @property
+    def world(self) -> World:
+        return self._versions[self._at]
+
+    @property
+    def setup(self) -> Setup:
+        try:
+            editing.require_playable(self.world)
+        except BadInput:
+            return Setup(self._saved, 0)
+        return Setup(self.world, 0)
+
+    @property
+    def unsaved(self) -> str:
+        return "your map" * (self.world != self._saved)
+
+    def hints(self) -> list[Hint]:
+        return [
+            ("r", "race", "race"),
+            ("u", "undo", "undo(-1)"),
+            ("S", "save", "save"),
+            ("z", "size", "resize"),
+            ("W", "wind", "wind"),
+            ("R", "rewards", "numbers"),
+            ("enter", "watch", "watch"),
+            ("w", "world", "pick_world"),
+            ("n", "name", "rename"),
+        ]
+
+    def status(self, width: int) -> Line:
+        world, ink = self.world, self.ink
+        rest = [
+            ink.dim(f"{world.height}×{world.width}"),
+            ink.warn(" · not saved" * bool(self.unsaved)),
+        ]
+        return first_fit(width, [ink.text(f"{world.name} · "), *rest], rest)
+
+    def pieces(self, body: Region) -> Iterator[Piece]:
+        ink, world = self.ink, self.world
+        self._solved.get(world, partial(editor.solve_both, world))
+        # The last answer stays up while the next is worked out, if it still fits the map.
+        solved = self._solved.answer
+        fits = solved and (solved.world.height, solved.world.width, solved.world.starts) == (
+            world.height,
+            world.width,
+            world.starts,
+        )
+        answers = solved.answers if solved and fits else ()
+        grids, tools = body.split_horizontal(-6)
+        titles = {Q_LEARNING: "Optimal", SARSA: f"Best with ε {setting(world.defaults.epsilon)}"}
+        for index, (region, rule) in enumerate(
+            zip(grids.split_vertical(grids.width // 2), titles, strict=True)
+        ):
+            answer = answers[index] if answers else None
+            scene = editor.scene_of(world, answer, self.cursor, series_role(RULE_SERIES[rule]))
+            view = Viewport.fit(world, *inside(region), self.cursor)
+            panel = Panel(draw_grid(ink, scene, view), [ink.rule(rule, "bold")(titles[rule])])
+            if answer and solved and solved.world == world:
+                panel.corner = [
+                    ink.dim("return " * (region.width > 46 or not index)),
+                    ink.text(
+                        " / ".join(short(each, world.decimals - 1) for each in answer.returns)
+                    ),
+                ]
+                panel.footer = route_caption(ink, world, answer.routes, region.width - 4)
+            elif self._solved.busy:
+                panel.corner = [ink.dim("solving…")]
+            yield self.boxed(region, panel, partial(self._point, view))
+        yield from self._tools(tools, solved.problem if solved and solved.world == world else "")
+
+    def _tools(self, region: Region, problem: str) -> Iterator[Piece]:
+        ink, world, brushes = self.ink, self.world, [self.ink.text(" ")]
+        buttons = []
+        for kind, key in BRUSHES.items():
+            swatch = draw_cell(ink, (3, 1), kind, ink.shade(8), 0, None, PLAIN)[0]
+            name = ink.pen("text", look="bold underline") if kind == self.brush else ink.dim
+            shown = [ink.key(f"{key} "), *swatch, ink.text(" "), name(KINDS[kind]), ink.text("  ")]
+            at = Region(region.x + 1 + width_of(brushes), region.y + 1, width_of(shown), 1)
+            buttons.append(self.button(at, f"brush('{kind}')"))
+            brushes += shown
+        wind = (
+            f"{ARROWS[world.wind.direction]} {setting(world.wind.chance)}"
+            if world.wind.chance
+            else "none"
+        )
+        facts = {
+            "rewards": world.reward_key,
+            "wind": wind,
+            "slip": short(world.slip, 2),
+            "γ": setting(world.defaults.gamma),
+        }
+        advice = ink.dim(
+            " A letter paints at the cursor. The mouse paints with the underlined brush."
+        )
+        lines = [
+            brushes[:-1],
+            [],
+            [
+                ink.text(" "),
+                *joined(
+                    ink.text("  "),
+                    ([ink.dim(f"{name} "), ink.text(text)] for name, text in facts.items()),
+                ),
+            ],
+            [ink.warn(f" {problem[0].upper()}{problem[1:]}") if problem else advice],
+        ]
+        yield self.boxed(
+            region,
+            Panel(lines, [ink.bold("Brushes")], [ink.dim(f"cell {world.label(self.cursor)}")]),
+        )
+        yield from buttons
+
+    def change(self, world: World) -> None:
+        if world != self.world:
+            row, column = self.world.place(self.cursor)
+            self.cursor = min(row, world.height - 1) * world.width + min(column, world.width - 1)
+            self._versions = [*self._versions[: self._at + 1][-999:], world]
+            self._at = len(self._versions) - 1
+
+    def _point(self, view: Viewport, pointer: Pointer) -> None:
+        state = view.state_at(self.world, pointer.x - 1, pointer.y - 1)
+        if state is not None and pointer.kind in ("press", "drag"):
+            self.cursor, before = state, self.world
+            world = editing.painted(before, state, self.brush)
+            if pointer.kind == "drag" and before is self._stroke:  # one undo takes back a stroke
+                self._versions[self._at] = world
+            else:
+                self.change(world)
+            self._stroke = self.world if self.world is world else None
+            self.redraw()
+
+    def action_brush(self, kind: str) -> None:
+        self.brush = kind
+
+    def action_paint(self, kind: str) -> None:
+        self.brush = kind or self.brush
+        self.change(editing.painted(self.world, self.cursor, self.brush))
+
+    def action_move(self, action: int) -> None:
+        self.cursor = self.world.beside(self.cursor, action)
+
+    def action_stroke(self, action: int) -> None:
+        self.action_move(action)
+        self.action_paint("")
+
+    def action_undo(self, direction: int) -> None:
+        if 0 <= self._at + direction < len(self._versions):
+            self._at += direction
+            self.cursor = min(self.cursor, len(self.world.cells) - 1)
+        else:
+            self.say(f"Nothing to {'undo' if direction < 0 else 'redo'}.")
+
+    def action_resize(self) -> None:
+        world, note = self.world, "Rows and columns, up to 200 each. The top left corner stays."
+        self.ask(
+            Prompt("Size", partial(editing.resized, world), note, f"{world.height}x{world.width}"),
+            self.change,
+        )
+
+    def action_wind(self) -> None:
+        choices.ask_wind(self, self.world, self.change)
+
+    def action_numbers(self) -> None:
+        read = partial(editing.with_numbers, self.world)
+        self.ask(Prompt("Rewards", read, NUMBERS_NOTE, editing.numbers_of(self.world)), self.change)
+
+    def action_rename(self) -> None:
+        def read(name: str) -> World:
+            return replace(self.world, name=printable(name)[:60])
+
+        self.ask(
+            Prompt("Name", read, "Shown at the top of each screen.", self.world.name), self.change
+        )
+
+    def action_pick_world(self) -> None:
+        def picked(world: World) -> None:
+            self.change(world)
+            self.say("u goes back to the map that you had.")
+
+        choices.ask_world(self, self.world, picked)
+
+    def action_race(self) -> None:
+        editing.require_playable(self.world)
+        self.main.visit(RaceScreen.fresh(Setup(self.world, 0)))
+
+    def action_watch(self) -> None:
+        editing.require_playable(self.world)
+        self.main.visit(WatchScreen.fresh(Setup(self.world, 0)))
+
+    def action_save(self) -> None:
+        def save(path: Path) -> None:
+            write_map(path, self.world)
+            self._saved = self._versions[self._at] = replace(
+                self.world, source=str(path), bare=False
+            )
+            self.file = str(path)
+
+        editing.require_playable(self.world)
+        name = os.path.splitext(self.file or "my-world")[0] + ".toml"
+        choices.ask_to_write(self, "Save the map, for --world", name, save)
