@@ -5,7 +5,7 @@ from importlib import import_module
 
 from tui_rl.td import engine
 
-ALL = ("watch", "debugger", "study", "race", "check", "worlds")
+ALL = ("watch", "debugger", "study", "race", "check", "worlds", "lessons", "link")
 
 engine.compile_now()
 for name in sys.argv[1:] or ALL:

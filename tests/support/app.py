@@ -3,6 +3,9 @@
 import asyncio
 import functools
 
+from textual.events import Key
+from textual.keys import _character_to_key, key_to_character
+
 from tui_rl.ui.app import TuiRL
 
 
@@ -47,13 +50,17 @@ class User:
             await self.pilot.pause(0.01)
         raise AssertionError(f"still busy:\n{self.text}")
 
-    async def press(self, *keys):
-        from textual.events import Key
-        from textual.keys import _character_to_key, key_to_character
+    def send(self, key):
+        name = _character_to_key(key) if len(key) == 1 else key
+        self.app.post_message(Key(name, key if len(key) == 1 else key_to_character(key)))
 
+    async def breathe(self):
+        """Lets events be handled, without waiting for long work."""
+        await self.pilot.pause(0.001)
+
+    async def press(self, *keys):
         for key in keys:
-            name = _character_to_key(key) if len(key) == 1 else key
-            self.app.post_message(Key(name, key if len(key) == 1 else key_to_character(key)))
+            self.send(key)
             await self.wait()
         return self.text
 

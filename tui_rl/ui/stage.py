@@ -39,6 +39,10 @@ class Stage(Widget):
         """`on_stray` hears of the mouse moving, before any piece under it does."""
         super().__init__()
         self._rows: list[Row] = []
+        self._shown: list[Row] = []  # what the terminal has been sent
+        self._waited: list[int] = []
+        self._link: Link | None = None
+        self._retrying = False
         self._pieces: list[Piece] = []
         self._held: Piece | None = None
         self._on_stray = on_stray
@@ -50,14 +54,47 @@ class Stage(Widget):
     def show(self, ink: Palette, pieces: Iterable[Piece], link: Link) -> None:
         self._pieces = list(pieces)
         width, height = self.app.size
-        before, self._rows = self._rows, _compose(ink, self._pieces, width, height)
-        if len(before) == height and self.size == self.app.size and link.is_open(self.screen):
-            link.write(_changes(before, self._rows))
-        else:
+        self._rows, self._link = _compose(ink, self._pieces, width, height), link
+        self._send()
+
+    def _send(self) -> None:
+        """As many changed rows as the link has room for. The rest follow when it has more."""
+        link, rows, shown = self._link, self._rows, self._shown
+        if (
+            not link
+            or len(shown) != len(rows)
+            or self.size != self.app.size
+            or not link.is_open(self.screen)
+        ):
+            self._shown, self._waited = list(rows), [0] * len(rows)
             self.refresh()
+            return
+        changes = {
+            y: link.encode(y, [item for item in new.items() if old.get(item[0]) != item[1]])
+            for y, (old, new) in enumerate(zip(shown, rows, strict=True))
+            if old != new
+        }
+        room, sent = link.allowance(), []
+        # The header and the footer answer keys. After them come small changes, and long waits.
+        for y in sorted(
+            changes, key=lambda y: (0 < y < len(rows) - 1, len(changes[y]) / (1 + self._waited[y]))
+        ):
+            if room > 0:
+                sent.append(y)
+                shown[y], self._waited[y], room = rows[y], 0, room - len(changes[y])
+            else:
+                self._waited[y] += 1
+        link.write([changes[y] for y in sorted(sent)])
+        if len(sent) < len(changes) and not self._retrying:
+            self._retrying = True
+            self.set_timer(0.02, self._retry)
+
+    def _retry(self) -> None:
+        self._retrying = False
+        self._send()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        rows = (self._rows[y] if y < len(self._rows) else {} for y in crop.line_range)
+        rows = (self._shown[y] if y < len(self._shown) else {} for y in crop.line_range)
         return [Strip(row.values()).crop_extend(crop.x, crop.right, Style()) for row in rows]
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
@@ -107,11 +144,3 @@ def _compose(ink: Palette, pieces: list[Piece], width: int, height: int) -> list
         if x < width:
             row[x] = ink.text(" " * (width - x))
     return rows
-
-
-def _changes(before: list[Row], after: list[Row]) -> list[tuple[int, list[tuple[int, Segment]]]]:
-    return [
-        (y, [item for item in new.items() if old.get(item[0]) != item[1]])
-        for y, (old, new) in enumerate(zip(before, after, strict=True))
-        if old != new
-    ]

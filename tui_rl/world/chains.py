@@ -1,5 +1,6 @@
 """Exact expected totals in a Markov chain, including the ones that are infinite."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +28,8 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
     if gamma < 1:
         return solve_linear(gamma * chain.moves, gains)
     trapped = _trapped(chain)
-    result = solve_linear(sparse().diags((~trapped) * 1.0) @ chain.moves, gains * ~trapped[:, None])
+    moves = sparse().diags(~trapped * 1.0) @ chain.moves if trapped.any() else chain.moves
+    result = solve_linear(moves, gains * ~trapped[:, None])
     for column, gain in enumerate(gains.T):
         for sign in (-1, 1):
             sources = np.flatnonzero(trapped & (sign * gain > 0))
@@ -39,12 +41,17 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
 
 def solve_linear(moves: Any, gains: Array) -> Array:
     """x = gains + moves x"""
-    system = (sparse().identity(moves.shape[0]) - moves).tocsc()
+    system = (_identity(moves.shape[0]) - moves).tocsc()
     # Diagonally dominant, so it needs no pivoting, and the small panels suit thin grids.
     factors = sparse().linalg.splu(
         system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1
     )
     return factors.solve(gains)
+
+
+@lru_cache(maxsize=4)
+def _identity(size: int) -> Any:
+    return sparse().identity(size, format="csr")
 
 
 def hops_to(chain: Chain, nodes: Array) -> Array:

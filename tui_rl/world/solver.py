@@ -58,7 +58,7 @@ def _solve(world: World, gamma: float, epsilon: float, start: int) -> Solution:
         if (q.max(axis=0) - q[policy, states] <= _noise(values)).all():
             values = model.evaluate(policy, gamma) if gamma != discount else values
             return Solution(values, model.back_up(values, gamma).T, policy)
-        for _ in range(_SWEEPS):
+        for _ in range(min(_SWEEPS, world.height + world.width)):
             q = model.back_up((1 - epsilon) * q.max(axis=0) + epsilon * q.mean(axis=0), discount)
         policy = np.where(q.max(axis=0) > q[policy, states], q.argmax(axis=0), policy)
     raise BadInput("the exact values of this world do not settle. Try γ below 1.")
