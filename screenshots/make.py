@@ -4,6 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 from screenshots.camera import photograph
 from tests.support.terminal import Terminal
 
@@ -11,8 +13,38 @@ HERE = Path(__file__).parent
 
 # name: size, command line, keys, and text that shows that the screen is ready
 SHOTS = {
-    "watch": ((120, 40), "--paused", [*">" * 30, *"p......."], "episode 3,001, step 7"),
+    "watch": ((120, 40), "--step 106541", "p", "step 106,541"),
+    "watch-80x24": ((80, 24), "n-step-sarsa --step 30011", "", "step 30,011"),
+    "watch-160x50": ((160, 50), "q-learning --world windy --step 400000", "t", "step 400,000"),
+    "why": ((100, 30), "--step 206758", "y", "Why is"),
+    "race": ((160, 50), "race --paused", ["end", *"......"], "episode 10,001"),
+    "race-80x24": ((80, 24), "race --at-episode 10000 --step 9", "", "-9.5"),
+    "study": ((120, 36), "study --app --alpha 0.5", "", "ShortCut · 100 runs"),
+    "lesson": ((100, 30), "learn 2", ["pagedown", *"-1", "enter"], "Not quite"),
+    "check": ((100, 30), "check --example --open", "nnn", "not the textbook"),
+    "edit": ((100, 30), "edit", [*["down"] * 5, *["right"] * 3, *"fJ"], "not saved"),
 }
+
+
+def film():
+    """The race, from its first steps to its end, faster and faster."""
+    frames, acts = [], [("space", 14), (">", 3), ("space", 14), ("+", 10), ("+", 12), ("end", 1)]
+    with Terminal("race", "--paused", size=(120, 36)) as terminal:
+        terminal.await_text("quit")
+        terminal.drain(3)
+        stretches = []
+        for key, count in acts:
+            terminal.send(key)
+            for _ in range(count):
+                terminal.drain(0.8 if key == "end" else 0.16)
+                stretches.append(terminal.output.rfind(b"\x1b[0m") + 4)
+    for end in stretches:  # afterwards, since reading the screen is slower than the app
+        terminal.text(until=end)
+        frames.append(photograph(terminal.screen))
+    colours = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
+    durations = [160] * len(rest) + [3500]
+    first.save(HERE / "race.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def take(name):
@@ -22,7 +54,7 @@ def take(name):
         Terminal(*arguments.split(), size=size, TUI_RL_DATA=data) as terminal,
     ):
         terminal.await_text("quit")
-        terminal.drain(2)
+        terminal.drain(3)
         for key in keys:
             terminal.send(key)
             terminal.drain(0.15)
@@ -33,5 +65,5 @@ def take(name):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SHOTS:
-        take(name)
+    for name in sys.argv[1:] or [*SHOTS, "race.gif"]:
+        film() if name == "race.gif" else take(name)

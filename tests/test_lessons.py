@@ -17,7 +17,7 @@ title = "Mine [b]"
 title = "First"
 world = "cliff"
 step = 3
-text = "At {next_state:cell}, 2 * 3 [red]\\u001b[2J"
+text = "At {next_state:cell}, Q* and V* [red]\\u001b[2J"
 [page.question]
 ask = "New?"
 answer = "new"
@@ -111,7 +111,9 @@ async def test_exploring_comes_back_to_the_page_and_a_clicker_reveals_answers():
 @in_app
 async def test_practice_goes_on_and_hides_the_rule():
     for index in range(60):
-        assert stage(Practice(index).page_at(index // 7)).key
+        key = stage(Practice(index).page_at(index // 7)).key
+        assert key.mark(round(key.answer, 2), "0.00").right
+        assert not any(key.mark(round(value, 2), "0.00").right for value, _ in key.wrong)
     async with User(LearnScreen(practise=True)) as user:
         for number in range(1, 7):
             key = user.screen.sitting.staged.key
@@ -176,5 +178,7 @@ async def test_a_lecturers_text_stays_text(tmp_path):
     (tmp_path / "own.toml").write_text(OWN)
     async with User(LearnScreen(find_lesson(str(tmp_path / "own.toml")))) as user:
         assert (
-            "2 * 3 [red] [2J" in user.text and "Mine [b]" in user.text and "\x1b" not in user.text
+            "Q* and V* [red] [2J" in user.text
+            and "Mine [b]" in user.text
+            and "\x1b" not in user.text
         )

@@ -1,6 +1,8 @@
 """The real command in a real pty."""
 
+import os
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -53,10 +55,53 @@ def test_painting_only_changes_leaves_the_same_picture_as_a_full_repaint():
         terminal.await_text("esc closes")
         terminal.send(*"?e.....")
         terminal.await_text("episode 3, step 5 ")
-        terminal.drain(0.2)
+        while terminal.drain(1.5):  # the paths are worked out in the background
+            pass
         patched = terminal.text()
         terminal.resize((100, 30))
         terminal.drain(0.4)
         assert terminal.text().split("\n")[29].startswith(" space")
         terminal.resize((120, 40))
         terminal.await_text(patched, timeout=5)
+
+
+@pytest.mark.parametrize(
+    "environment", [{"NO_COLOR": "1"}, {"TERM": "xterm", "COLORTERM": ""}, {"COLORTERM": ""}]
+)
+def test_every_screen_in_a_poorer_terminal_and_through_a_resize(environment):
+    with Terminal(**environment) as terminal:
+        terminal.await_text("quit")
+        terminal.resize((20, 5))
+        terminal.await_text("Needs 80×24")
+        terminal.resize((100, 30))
+        for key, sign in zip(
+            "23451", ("Greedy policy", "95% bands", "Practice", "Brushes", "░"), strict=True
+        ):
+            terminal.send(key)
+            terminal.await_text(sign)
+        assert b"38;2;" not in terminal.output
+        assert (b"38;5;" in terminal.output) == (environment == {"COLORTERM": ""})
+
+
+def run(*arguments, stdout=subprocess.PIPE, **environment):
+    words = [sys.executable, "-m", "tui_rl", *arguments]
+    return subprocess.Popen(
+        words, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment
+    )
+
+
+def test_two_at_once_on_a_cold_cache_and_one_with_nowhere_to_keep_it(tmp_path):
+    (tmp_path / "file").write_text("")
+    caches = [tmp_path / "cache", tmp_path / "cache", tmp_path / "file" / "cache"]
+    study = ("study", "--world", "tiny", "--runs", "3")
+    copies = [run(*study, TUI_RL_CACHE=str(cache), PYTHONIOENCODING="cp1252") for cache in caches]
+    (first, errors), *others = [copy.communicate() for copy in copies]
+    assert b"Q-learning" in first and errors == b"" and others == [(first, b"")] * 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk(refusal):
+    assert "No space left" in refusal("study", "--world", "tiny", "--csv", "/dev/full")
+    with open("/dev/full", "w") as full:
+        process = run("trace", "--steps", "100", stdout=full)
+        assert process.communicate()[1] == b"tui-rl: the output: No space left on device.\n"

@@ -3,18 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tui_rl.check.hook import check_step
+from tui_rl.errors import BadInput
+
 if TYPE_CHECKING:
-    from tui_rl.api import (
-        BadInput,
-        Exact,
-        Outcome,
-        Run,
-        check_step,
-        load_world,
-        solve,
-        study,
-        train,
-    )
+    from tui_rl.api import Exact, Run, solve, study, train
+    from tui_rl.runs.outcome import Outcome
+    from tui_rl.world.catalogue import load_world
 
 __all__ = [
     "BadInput",

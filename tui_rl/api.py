@@ -7,8 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tui_rl.check.hook import check_step
-from tui_rl.errors import BadInput
 from tui_rl.runs import study as studies
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.td.agent import Agent
@@ -20,18 +18,6 @@ from tui_rl.world.catalogue import load_world
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import ARROWS, FLOOR, World
 from tui_rl.world.routes import routes
-
-__all__ = [
-    "BadInput",
-    "Exact",
-    "Outcome",
-    "Run",
-    "check_step",
-    "load_world",
-    "solve",
-    "study",
-    "train",
-]
 
 AGENTS = tuple(rule.name for rule in RULES.values())
 AnyWorld: TypeAlias = str | os.PathLike[str] | World

@@ -1,4 +1,4 @@
-"""A slow link, a long random walk, and ten minutes flat out. Run it by name: it takes a while."""
+"""A long random walk, and ten minutes flat out. Run it by name: it takes a while."""
 
 import asyncio
 import os

@@ -106,6 +106,22 @@ VARIANTS = [
         ],
     ),
     ("nStepSARSA", [CAP, NO_MASK]),
+    (
+        "SARSA",
+        [
+            ("< self.epsilon:", "< max(self.epsilon, 0.99**self.k):"),
+            ("self.Q =", "self.k = 0; self.Q ="),
+            ("    pass", "    agent.k += 1"),
+        ],
+    ),
+    (
+        "QLearning",
+        [
+            ("self.Q =", "self.N = np.zeros((144, 4)); self.Q ="),
+            ("old = ", "self.N[state, action] += 1; old = "),
+            ("self.alpha * (", "1 / self.N[state, action] * ("),
+        ],
+    ),
     ("nStepSARSA", [("    pass", EVALUATION)]),
     (
         "QLearning",

@@ -76,7 +76,11 @@ async def random_walk(count, seed, folder):
                 elif not isinstance(screen, BaseScreen):
                     for field in screen.query("Input"):
                         field.value = choose.choice(TYPED)
-                    user.send(choose.choice(["enter", "enter", "escape", "down", *"1234567"]))
+                    user.send(
+                        choose.choice(
+                            ["enter", "enter", "escape", "down", choose.choice("12345678")]
+                        )
+                    )
                 elif roll < 0.15:
                     point_somewhere(user, choose)
                 else:
@@ -87,6 +91,7 @@ async def random_walk(count, seed, folder):
                     ]
                     user.send(choose.choice("12345" if roll < 0.175 else keys))
                 await user.breathe()
+                assert len(user.app.screen_stack) > 1 or user.app._exception
                 if user.app._exception:
                     raise user.app._exception
                 if isinstance(screen, BaseScreen) and screen is user.screen and screen.stage.text:

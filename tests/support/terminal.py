@@ -98,9 +98,10 @@ class Terminal:
             self.read(0.05)
         return time.perf_counter() - began
 
-    def text(self):
-        self._stream.feed(bytes(self.output[self._parsed :]))
-        self._parsed = len(self.output)
+    def text(self, until=None):
+        until = max(self._parsed, until or len(self.output))
+        self._stream.feed(bytes(self.output[self._parsed : until]))
+        self._parsed = until
         return "\n".join(self.screen.display)
 
     def await_text(self, wanted, timeout=25):

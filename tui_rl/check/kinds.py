@@ -39,8 +39,8 @@ CAUSES = {
     "min-for-max": "The target reads the worst value at S′ instead of the best.",
     "same-action": "The target reads S′ with this step's action instead of the next one.",
     "wrong-bootstrap-state": "The target reads the values of the wrong state.",
-    "no-bootstrap": "The target never includes the value of S′: it is rewards alone. Look for a "
-    "test that is never true.",
+    "no-bootstrap": "The target leaves out the value of S′ where it should read it. Look at the "
+    "test that decides whether to bootstrap.",
     "terminal-bootstrap": "The target reads a value at the terminal state. Nothing follows the "
     "end of an episode, and that row of the table is not 0.",
     "truncation-as-termination": "An episode that is only cut off is treated as if it had ended. "
@@ -59,12 +59,14 @@ CAUSES = {
     # n-step's sum.
     "extra-reward": "The sum holds n + 1 rewards: one is counted twice, or comes too late.",
     "missing-reward": "The sum is one reward short.",
-    "shifted-rewards": "The rewards are shifted by one step against the states and actions.",
+    "shifted-rewards": "The sum takes the wrong rewards: they, or the point where the episode "
+    "ends, are off by one step.",
     "reward-discount": "The rewards in the sum are discounted by the wrong powers of γ.",
     "gamma-power": "The bootstrap is discounted by the wrong power of γ. It lies n steps ahead.",
     "window-length": "The update looks one step more, or one fewer, than n ahead.",
     # The arithmetic.
-    "wrong-operator": "The update's arithmetic has a wrong sign, operator or bracket.",
+    "wrong-operator": "The update's arithmetic has a wrong sign, operator or bracket, here or "
+    "where the target is put together.",
     "wrong-setting": "The update does not use the α or γ that the agent was given.",
     "integer-table": "The table holds integers, so every update is cut to a whole number and small "
     "ones vanish.",

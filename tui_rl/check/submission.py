@@ -23,6 +23,7 @@ SECONDS = 60
 MOST_FILES = 500
 MOST_BYTES = 2_000_000  # in one file
 _DATA = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".txt")
+_ADVICE = {".ipynb": "Export the notebook as a script first.", ".zip": "Unpack it first."}
 _NOT_THEIRS = ("__pycache__", "__MACOSX", "site-packages", "node_modules", "venv")
 
 
@@ -32,11 +33,13 @@ class Request(NamedTuple):
     replay: bool = False
 
 
+def require_python(path: Path) -> None:
+    if path.is_file() and path.suffix != ".py":
+        raise BadInput(f"{path} is not a Python file. {_ADVICE.get(path.suffix, '')}".strip())
+
+
 def submissions(path: Path) -> list[Path]:
     """`path` itself or, if it is a folder of several people's folders, those."""
-    if path.is_file() and path.suffix != ".py":
-        advice = {".ipynb": "Export the notebook as a script first.", ".zip": "Unpack it first."}
-        raise BadInput(f"{path} is not a Python file. {advice.get(path.suffix, '')}".strip())
     if not path.exists():
         raise BadInput(f"there is no file or folder {path}.")
     if path.is_file() or any(path.glob("*.py")):
@@ -51,7 +54,8 @@ def submissions(path: Path) -> list[Path]:
         len(set().union(*names)) < sum(map(len, names))
         or sum(any("agent" in name for name in each) for each in names) > 1
     )
-    return folders if is_class else [path]
+    packed = [each for each in sorted(path.iterdir()) if each.suffix in _ADVICE]
+    return folders + packed if is_class else [path]
 
 
 def check(path: Path, request: Request, stop: Event) -> list[Verdict]:
@@ -120,11 +124,13 @@ def _in_child(path: Path, scratch: Path, request: Request, stop: Event) -> list[
 def _copy(path: Path, root: Path) -> None:
     """Of a file that was named, only its neighbours that import it or that it imports."""
     folder = path if path.is_dir() else path.parent
+    require_python(path)
     files = list(islice(_files(path), MOST_FILES + 1)) if path.is_dir() else _with_neighbours(path)
     if len(files) > MOST_FILES:
         raise BadInput(f"it has more than {MOST_FILES} source files. Give the agent's own folder.")
     if not any(file.suffix == ".py" for file in files):
-        raise BadInput("it holds no Python file.")
+        advice = _ADVICE[".ipynb"] * any(path.rglob("*.ipynb"))
+        raise BadInput(f"it holds no Python file. {advice}".strip())
     for file in files:
         (copy := root / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)

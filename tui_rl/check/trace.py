@@ -41,7 +41,7 @@ class Choices(NamedTuple):
     """How often each action was chosen from a row whose only best action is BEST."""
 
     counts: list[int]
-    epsilon: float  # the mean of what the agent said it was
+    epsilon: float | None  # the mean of the agent's; None if it works its own out as it goes
     where: Where | None
 
 
@@ -58,6 +58,7 @@ class Problem(NamedTuple):
 class Trace:
     name: str
     driver: str  # "train", "experiment", "function", "hook" or "update"
+    home: str = ""  # its module, since a backup copy has classes of the same names
     world: str = ""  # the built-in world that it resembles
     rule: int | None = None
     n: float | None = None

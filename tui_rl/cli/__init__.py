@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from tui_rl.cli.arguments import parse
 from tui_rl.errors import BadInput
@@ -11,6 +12,8 @@ from tui_rl.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):  # a Windows pipe may have no α
+        sys.stdout.reconfigure(errors="replace")
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         module, function = arguments.handler.split(":")
@@ -19,10 +22,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BadInput as problem:
         print("tui-rl:", "\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
         return 2
-    except BrokenPipeError:
-        # The reader has had enough. Python flushes stdout again on exit, so point it nowhere.
+    except OSError as problem:
+        # Python flushes stdout again on exit, so point it nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        if isinstance(problem, BrokenPipeError):  # the reader has had enough
+            return 0
+        print(
+            "tui-rl:",
+            printable(f"{problem.filename or 'the output'}: {problem.strerror}."),
+            file=sys.stderr,
+        )
+        return 2
     except KeyboardInterrupt:
         return 130
     return status or 0

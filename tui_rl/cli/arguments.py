@@ -23,7 +23,8 @@ EXAMPLES = """\
 examples:
   tui-rl                                 watch SARSA learn ShortCut
   tui-rl q-learning --world windy        another agent, in another world
-  tui-rl trace sarsa --steps 3           the same steps as JSON
+  tui-rl race sarsa --alpha 0.1,0.9      two settings on the same luck
+  tui-rl check --example                 find the mistake in an agent
 
 `tui-rl COMMAND --help` lists a command's options. In the app, ? lists the keys."""
 

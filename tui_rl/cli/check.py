@@ -10,7 +10,7 @@ from itertools import groupby
 from pathlib import Path
 from threading import Event
 
-from tui_rl.check.submission import Request, check, submissions
+from tui_rl.check.submission import Request, check, require_python, submissions
 from tui_rl.check.verdicts import MISTAKE, OK, Finding, Verdict
 from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
 from tui_rl.errors import BadInput, unknown
@@ -29,6 +29,8 @@ def run(arguments: Namespace) -> int:
     if not given:
         raise BadInput("give a Python file or a folder to check, or try `tui-rl check --example`.")
     paths = list(dict.fromkeys(each for path in given for each in submissions(path)))
+    if len(paths) == 1:  # among many, a stray file only gets a row
+        require_python(paths[0])
     table = arguments.csv and output_path(arguments.csv)
     if showing := arguments.open or arguments.race:
         from tui_rl.cli.screens import require_terminal
@@ -36,10 +38,11 @@ def run(arguments: Namespace) -> int:
         require_terminal()
         if len(paths) > 1:
             raise BadInput("--open and --race take one submission.")
+        console(stderr=True).print("Recording up to 200 episodes of each agent…")
     rule = find_rule(arguments.rule) if arguments.rule else None
     verdicts = _check_all(paths, Request(rule, arguments.run or "", showing))
     if arguments.name:
-        names = [verdict.name for verdict in verdicts]
+        names = [verdict.name for verdict in verdicts if verdict.name]
         if not (
             verdicts := [each for each in verdicts if each.name.lower() == arguments.name.lower()]
         ):
@@ -93,7 +96,7 @@ def _sign(ink: Palette, verdict: Verdict) -> Line:
     if verdict.verdict == OK:
         return [ink.good("✓ ok       ")]
     if verdict.verdict != MISTAKE:
-        return [ink.rule(0)("? unchecked")]
+        return [ink.series(0)("? unchecked")]
     return [
         ink.warn("~ mild     " if all(each.mild for each in verdict.findings) else "✕ mistake  ")
     ]
@@ -127,7 +130,7 @@ def _in_full(ink: Palette, verdicts: list[Verdict], width: int, advise: bool) ->
                     "step": finding.transition,
                     "textbook": finding.textbook,
                     "yours": finding.theirs,
-                    "code": _code(finding),
+                    "seen at": _code(finding),
                 }
                 for label, text in details.items():
                     yield from [[ink.accent(f"    {label:<10}"), ink.text(printable(text))]] * bool(

@@ -89,9 +89,7 @@ def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
 
     playable = [verdict for verdict in verdicts if verdict.replay]
     if not playable:
-        raise BadInput(
-            "there is nothing to open: no updates were recorded in ShortCut or the cliff walk."
-        )
+        raise BadInput("there is nothing to open: no agent ran in ShortCut or the cliff walk.")
     verdict = next((each for each in playable if each.findings), playable[0])
     theirs = Recording(printable(verdict.name), verdict.replay or {})
     if as_race:

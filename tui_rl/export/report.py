@@ -11,7 +11,6 @@ from tui_rl.export.run import write_q_csv
 from tui_rl.export.study import write_curves
 from tui_rl.files import write_csv, write_text
 from tui_rl.paint import study as tables
-from tui_rl.paint.palette import RULE_SERIES
 from tui_rl.runs.outcome import Outcome, Plan, estimate
 from tui_rl.runs.study import rolling_mean, study, train
 from tui_rl.td.rules import RULES
@@ -97,7 +96,7 @@ def _family(folder: Path, family: list[Outcome]) -> str:
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     figures.draw_curves(left, tables.entries(family), f"{rule.title} in ShortCut")
     title = f"{agent.title} after {LONG_RUN:,} episodes"
-    figures.draw_policy(right, plan.world, q, RULE_SERIES[agent.rule], title)
+    figures.draw_policy(right, plan.world, q, agent.rule, title)
     figures.save(figure, folder / f"{rule.name}.png")
     write_curves(folder / f"{rule.name}.csv", family)
     write_q_csv(folder / f"{rule.name}-q.csv", plan.world, q)
@@ -122,7 +121,7 @@ def _windy(folder: Path, seed: int) -> str:
             axes,
             world,
             q,
-            RULE_SERIES[agent.rule],
+            agent.rule,
             f"{agent.title} in wind, after {LONG_RUN:,} episodes",
         )
         names.append(f"windy-{agent.name}-q.csv")
@@ -142,7 +141,7 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
     outcomes = study(Plan(world, runs, len(episodes), seed), agents)
     columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
-        run, series = train(world, agent, seed, len(episodes)), RULE_SERIES[agent.rule]
+        run, series = train(world, agent, seed, len(episodes)), agent.rule
         raw = columns[agent.name] = run.buckets["total"][0]
         smooth = columns[f"{agent.name}_mean_of_20"] = rolling_mean(raw, 20)
         curves.plot(

@@ -90,7 +90,7 @@ class Practice(Sitting):
         agent = replace(
             page.scene.agents[0],
             rule=rule,
-            alpha=luck.choice((0.1, 0.2, 0.5)),
+            alpha=luck.choice((0.2, 0.3, 0.5)),
             gamma=luck.choice((0.9, 1.0)),
         )
         if page.question and page.question.answer and page.question.answer.text == "new":
@@ -98,7 +98,7 @@ class Practice(Sitting):
         changes = {
             "agents": (agent,),
             "seed": luck.randrange(10**6),
-            "episode": luck.randrange(20, 120),
+            "episode": luck.randrange(3, 25),
         }
         assert page.question
         question = replace(page.question, then=replace(page.question.then, **changes))  # type: ignore[arg-type]

@@ -40,6 +40,8 @@ class Key(NamedTuple):
             or abs(nearest[0] - self.answer) <= self.slack
         ):
             return Mark(True)
+        if is_close:
+            return Mark(False, (("That also fits a wrong method. Give one more decimal.", False),))
         if nearest[1] and abs(nearest[0] - given) <= tolerance:
             return Mark(False, nearest[1])
         if self.kind == "number" and abs(given + self.answer) <= tolerance:

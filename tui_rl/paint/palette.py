@@ -6,8 +6,6 @@ from rich.color import Color, blend_rgb
 from rich.segment import Segment
 from rich.style import Style
 
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
-
 # role: (dark theme, light theme, 16 colours on dark, 16 colours on light)
 ROLES = {
     "page": ("#10141c", "#fbfaf7", "black", "bright_white"),
@@ -25,7 +23,7 @@ ROLES = {
     "cliff": ("#e2505f", "#d23345", "red", "red"),
     "chasm": ("#4a1520", "#f7cfd2", "black", "bright_white"),
     "wall": ("#697386", "#7d8490", "white", "bright_black"),
-    "agent": ("#ffe680", "#33291a", "bright_yellow", "black"),
+    "agent": ("#ffe680", "#33291a", "bright_white", "black"),
     "trail": ("#e6cf7a", "#e8b320", "yellow", "yellow"),
     "explore": ("#c9a2ff", "#7a3fd1", "bright_magenta", "magenta"),
     "low": ("#161a2c", "#f3f0e6", "", ""),
@@ -39,9 +37,8 @@ ROLES = {
     "series4": ("#e9e26b", "#777000", "bright_white", "black"),
     "series5": ("#a9a1ff", "#5a4bd1", "bright_blue", "cyan"),
 }
-SERIES = 6
+SERIES = 6  # a rule's series is its own number
 SHAPES = "●▲◆■▼◇"  # so that no series is told by colour alone
-RULE_SERIES = {SARSA: 0, Q_LEARNING: 1, EXPECTED_SARSA: 2, N_STEP_SARSA: 3}
 SHADES = 24
 
 
@@ -65,6 +62,9 @@ class Palette:
         self.blends = depth in ("truecolor", "256")
         column = (0 if dark else 1) + (0 if self.blends else 2)
         self.colours = {role: row[column] if depth else "" for role, row in ROLES.items()}
+        if depth == "256":  # Rich would round these to the few, garish, dark colours that there are
+            for role in ("page", "bar", "text", "dim", "faint", "frame"):
+                self.colours[role] = "#" + self.colours[role][3:5] * 3
         self._page = "page" if page else ""
         if not page:
             self.colours |= {"text": "", "dim": ""}  # the terminal's own, whatever its background
@@ -77,9 +77,6 @@ class Palette:
 
     def series(self, index: int, look: str = "") -> Pen:
         return self.pen(series_role(index), look=look)
-
-    def rule(self, rule: int, look: str = "") -> Pen:
-        return self.series(RULE_SERIES.get(rule, rule), look)
 
     def shade(self, level: int, top: str = "high") -> str:
         """Level 0 to SHADES - 1 of the value ramp."""
@@ -105,6 +102,8 @@ class Palette:
             look += " dim"
         page = self.colours.get(self._page, "")
         front, back = self.colours.get(colour, colour), self.colours.get(on, on) or page
+        if front == "black":  # many terminals show bold black as grey
+            look = look.replace("bold", "")
         return Pen(Style(color=front or None, bgcolor=back or None) + Style.parse(look.strip()))
 
     def block(self, colour: str, on: str) -> Pen:
@@ -122,9 +121,8 @@ def shape(index: int) -> str:
 
 def series_for(rules: list[int]) -> list[int]:
     """A rule keeps its own colour. A second entrant with that rule takes a spare one."""
-    own = [RULE_SERIES.get(rule, rule) for rule in rules]
-    spare = [index for index in (4, 5, *range(4), *range(6, 6 + len(own))) if index not in own]
-    return [index if own.index(index) == at else spare.pop(0) for at, index in enumerate(own)]
+    spare = [k for k in (4, 5, *range(4), *range(6, 6 + len(rules))) if k not in rules]
+    return [rule if rules.index(rule) == at else spare.pop(0) for at, rule in enumerate(rules)]
 
 
 @cache

@@ -63,8 +63,8 @@ def _constant(value: float) -> Word:
 
 COMMON = {
     **{name: _constant(action) for action, name in enumerate(ACTION_NAMES)},
-    "true": _constant(1),
-    "false": _constant(0),
+    "true": Word(lambda _: True, is_truth=True),
+    "false": Word(lambda _: False, is_truth=True),
     "abs": Word(lambda _, x: np.abs(x), parameters=("x",)),
     "min": Word(lambda _, x, y: np.minimum(x, y), parameters=("x", "y")),
     "max": Word(lambda _, x, y: np.maximum(x, y), parameters=("x", "y")),

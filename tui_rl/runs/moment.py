@@ -18,6 +18,7 @@ ROLLING = 20  # episodes in the rolling mean
 class Remark(NamedTuple):
     """On a step where someone's own agent departs from the textbook."""
 
+    transition: str  # of the pair in question
     textbook: str
     theirs: str
     cause: str

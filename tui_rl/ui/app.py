@@ -11,8 +11,10 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.screen import Screen
 from textual.theme import Theme
 
@@ -52,6 +54,17 @@ class TuiRL(App[None]):
         screens = [*self._tabs.values(), *self.screen_stack]
         return [screen for screen in screens if isinstance(screen, BaseScreen)]
 
+    def get_line_filters(self) -> list[LineFilter]:
+        """Behind a dialog, Textual would swap the terminal's own 16 colours for a theme's."""
+        return [
+            each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)
+        ]
+
+    def on_key(self, event: events.Key) -> None:
+        """A key that was typed ahead, and reached a dialog just as that closed."""
+        if isinstance(self.screen, BaseScreen):
+            self.screen.on_key(event)
+
     def on_mount(self) -> None:
         self.install_screen(self._first, self._first.TAB)
         self.push_screen(self._first)
@@ -84,6 +97,12 @@ class TuiRL(App[None]):
         """Open a screen over this one. Escape comes back."""
         screen.is_visit = True
         self.push_screen(screen)
+
+    def action_command_palette(self) -> None:
+        from tui_rl.ui.dialogs.palette import Commands
+
+        if isinstance(self.screen, BaseScreen):
+            self.push_screen(Commands(id="--command-palette"))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, BaseScreen):

@@ -74,7 +74,13 @@ def ask_to_write(
 
     def named(path: Path) -> None:
         if os.path.lexists(path):
-            confirm(screen, f"{path} exists", "Keep it", "Overwrite it", partial(written, path))
+            confirm(
+                screen,
+                f"{path} exists",
+                "Keep it",
+                "Replace all that is in it",
+                partial(written, path),
+            )
         else:
             written(path)
 

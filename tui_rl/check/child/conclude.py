@@ -2,7 +2,6 @@
 
 import ast
 from collections import defaultdict
-from pathlib import PurePosixPath
 
 from tui_rl.check.child.driving import Driver
 from tui_rl.check.child.rewrite import assigns_element
@@ -53,7 +52,7 @@ def conclude(driver: Driver, rule: int | None, replay: bool) -> list[Verdict]:
     )
     for file, problem in sources.broken.items():
         if not verdicts or file == driver.target or (not driver.target and "agent" in file.lower()):
-            verdicts.append(_stopped(file, PurePosixPath(file).stem, problem))
+            verdicts.append(_stopped(file, "", problem))
     reason = driver.obstacles.get("")
     fallback = Problem("nothing-found", f"The check {reason}." if reason else NOTHING, None)
     return verdicts or [_stopped(driver.target, "", next(iter(driver.guard.problems), fallback))]

@@ -76,7 +76,7 @@ class Guard:
         in_agent = any(frame.f_locals.get("self") is recorder.agent is not None for frame in frames)
         # With arguments that we made up, only these failures are surely not due to them.
         is_certain = self.trusted or isinstance(
-            error, NameError | ImportError | Stuck | NotImplementedError
+            error, NameError | ImportError | ZeroDivisionError | Stuck | NotImplementedError
         )
         if session and not session.over and session.trace.steps:
             last = session.trace.steps[-1]

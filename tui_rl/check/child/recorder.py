@@ -239,7 +239,9 @@ class Recorder:
         ):
             name, rule = f"{name} ({mode})", rule_named(mode)
         driver = self.driver if is_agent or self.driver != "experiment" else "function"
-        trace = Trace(name, driver, environments.world_like(environment, size), rule)
+        trace = Trace(
+            name, driver, type(owner).__module__, environments.world_like(environment, size), rule
+        )
         for seen in (scope(), *(frame.f_locals for frame in frames[:2])):
             trace.n = trace.n or (setting_in(seen, "n") if rule in (N_STEP_SARSA, None) else None)
         counts = (setting_in(frame.f_locals, "episodes") for frame in frames[:1])
@@ -268,7 +270,10 @@ class Recorder:
 
 def _kind(trace: Trace) -> tuple[str, int]:
     """n of 1 hides most n-step mistakes, and some show only with a long window."""
-    return trace.name, 0 if not trace.n or trace.n < 2 else 1 if trace.n < LONG_WINDOW else 2
+    return (
+        f"{trace.name} {trace.home}",
+        0 if not trace.n or trace.n < 2 else 1 if trace.n < LONG_WINDOW else 2,
+    )
 
 
 def _reachable(frame: FrameType) -> list[Any]:

@@ -32,6 +32,9 @@ class Session:
         self.environment: object = None
         self.settings: Mapping[str, float] = {}  # as the hook gave them
         self._goals = 0
+        self._of_class = [
+            name for name in dir(type(agent)) if role_of(name) in ("alpha", "gamma", "epsilon")
+        ]
         if LONG_WINDOW <= (trace.n or 0) < math.inf and trace.world and tables:
             with suppress(Exception):
                 self._prime(max(tables, key=lambda each: each.likelihood))
@@ -99,7 +102,10 @@ class Session:
         """The nearest scope first."""
         scopes = [self.settings, frame.f_locals if frame else {}]
         if self.agent is not None:
-            scopes += [attributes(self.agent), *map(vars, type(self.agent).__mro__[:-1])]
+            scopes += [
+                attributes(self.agent),
+                {name: getattr(self.agent, name) for name in self._of_class},
+            ]
             used = frame.f_code.co_names if frame else ()
             scopes.append({name: frame.f_globals.get(name) for name in used if frame})
         elif frame:
@@ -141,7 +147,20 @@ class Session:
         for _ in range(draws):
             epsilon += getattr(self.agent, name)
             counts[int(choose(state))] += 1
-        return Choices(counts, epsilon / draws, sources.place_of(choose))
+        return Choices(
+            counts,
+            epsilon / draws if self._is_plain(choose, name) else None,
+            sources.place_of(choose),
+        )
+
+    def _is_plain(self, choose: Any, epsilon: str) -> bool:
+        """Is that attribute all that it reads, or might it be one end of a schedule?"""
+        used = set(inspect.unwrap(choose).__code__.co_names)
+        numbers = {
+            name for name, value in attributes(self.agent).items() if isinstance(value, _NUMBERS)
+        }
+        others = {name for name in used & numbers if role_of(name) not in ("n_actions", "n_states")}
+        return others == {epsilon}
 
 
 def attributes(thing: Any) -> Mapping[str, Any]:

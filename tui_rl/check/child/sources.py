@@ -137,9 +137,6 @@ class Sources:
         name = code and self._names.get(code.co_filename)
         return Where(name, code.co_firstlineno) if code and name else None
 
-    def name_of(self, path: str | None) -> str:
-        return self._names.get(path or "", "")
-
     def passed_through(self, error: BaseException) -> list[tuple[FrameType, Where]]:
         """Their frames in a traceback, outermost first."""
         frames = traceback.walk_tb(error.__traceback__)

@@ -1,5 +1,6 @@
 """Pairs each change to their table with the step that it learns from."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from itertools import islice
 from typing import NamedTuple
@@ -101,7 +102,7 @@ class Audit:
             and replay.writes[index - 1][:3] == write[:3]
             and not self.matches[-1].misplaced
         )
-        if again and (not fitting or replay.matches(self.model, index, self.matches[-1].step)):
+        if again and (not fitting or self._has_surplus(index)):
             return Match(index, self.matches[-1].step, 0.0, "updated-twice")
         if fitting:
             return Match(index, fitting[0], None)
@@ -117,6 +118,12 @@ class Audit:
             misplaced[0] if misplaced else (due[0] if due else write.after - 1, "wrong-pair")
         )
         return Match(index, step, None, kind)
+
+    def _has_surplus(self, index: int) -> bool:
+        """A wall bump repeats a pair rightly. Are more writes to come now than steps wait?"""
+        after = self.replay.writes[index].after
+        waiting = self._done[self.replay.span(after - 1).start : after].count(False)
+        return bisect_right(self.replay.afters, after) - index > waiting
 
     def _due(self, after: int) -> list[int]:
         """The steps whose update could come now, likeliest first."""

@@ -13,57 +13,54 @@ SURE = 5  # standard deviations
 
 
 def policy_faults(audit: Audit) -> Iterator[Seen]:
-    choices = audit.replay.trace.choices
-    if choices and choices.epsilon * sum(choices.counts) >= 120:
-        counts, epsilon, where = choices
-        draws, size = sum(counts), len(counts)
-        others = [count for action, count in enumerate(counts) if action != BEST]
-        rate, rates = (
-            sum(others) / draws,
-            {OVER_ALL: epsilon * (size - 1) / size, OVER_OTHERS: epsilon},
-        )
-        asked = f"with ε {short(epsilon)} and only action {BEST} best"
-        shown = (
-            f"{draws:,} choices gave the actions "
-            + ", ".join(f"{count:,}" for count in counts)
-            + " times"
-        )
-        far = {
-            way: abs(rate - p) > SURE * math.sqrt(p * (1 - p) / draws) + 1e-9
-            for way, p in rates.items()
-        }
-        kind = ""
-        if not rate:
-            kind = "never-explores"
-        elif counts[BEST] < max(others) / 2:
-            kind = "not-greedy"
-        elif not all(others):
-            kind = "explores-by-value" if sum(map(bool, others)) == 1 else "explores-some-actions"
-        elif all(far.values()) and not 0.5 * rates[OVER_ALL] < rate < 1.6 * epsilon:
-            kind = "exploration-rate"
-        elif len(set(audit.spreads) - {""}) == 1 and all(
-            each.future is not None for each in audit.matches
-        ):
-            way = next(iter(set(audit.spreads) - {""}), "")
-            if way and audit.spreads[way] > 20 and far[way] and not all(far.values()):
-                kind, asked = (
-                    "policy-mismatch",
-                    f"by the expectation's weights, {rates[way]:.1%} of them non-greedy",
-                )
-        if kind:
-            yield (
-                kind,
-                where,
-                asked if kind == "policy-mismatch" else f"every action now and then, {asked}",
-                shown,
-            )
-            return
-    yield from _ungreedy(audit)
+    if not (choices := audit.replay.trace.choices):
+        return
+    counts, epsilon, where = choices
+    others = [count for action, count in enumerate(counts) if action != BEST]
+    shown = f"{sum(counts):,} choices gave the actions {', '.join(f'{k:,}' for k in counts)} times"
+    asked = f"action {BEST}, the only best one, and now and then each of the others"
+    if counts[BEST] < max(others) / 2:
+        yield "not-greedy", where, asked, shown
+    elif sum(others) >= 60 and not all(others):
+        only_first = sum(map(bool, others)) == 1
+        yield "explores-by-value" if only_first else "explores-some-actions", where, asked, shown
+    elif epsilon and epsilon * sum(counts) >= 120:
+        yield from _rate_faults(audit, epsilon, sum(others) / sum(counts), shown)
 
 
-def _ungreedy(audit: Audit) -> Iterator[Seen]:
+def _rate_faults(audit: Audit, epsilon: float, rate: float, shown: str) -> Iterator[Seen]:
+    assert audit.replay.trace.choices
+    counts, _, where = audit.replay.trace.choices
+    draws, size = sum(counts), len(counts)
+    rates = {OVER_ALL: epsilon * (size - 1) / size, OVER_OTHERS: epsilon}
+    far = {
+        way: abs(rate - p) > SURE * math.sqrt(p * (1 - p) / draws) + 1e-9
+        for way, p in rates.items()
+    }
+    ways = [way for way, count in audit.spreads.items() if way and count]
+    is_right = all(match.future is not None for match in audit.matches)
+    if all(far.values()) and not 0.5 * rates[OVER_ALL] < rate < 1.6 * epsilon:
+        asked = f"with ε {short(epsilon)}, about {rates[OVER_ALL]:.0%} of actions are not the best"
+        yield "exploration-rate" if rate else "never-explores", where, asked, shown
+    elif (
+        len(ways) == 1
+        and is_right
+        and audit.spreads[ways[0]] > 20
+        and far[ways[0]]
+        and not all(far.values())
+    ):
+        asked = f"by the expectation's weights, {rates[ways[0]]:.1%} of actions are not the best"
+        yield "policy-mismatch", where, asked, shown
+    else:
+        yield from _ungreedy(audit, epsilon)
+
+
+def _ungreedy(audit: Audit, epsilon: float) -> Iterator[Seen]:
+    """Its policy is right, so does its loop ask it about the right state?"""
     replay = audit.replay
-    epsilon = max(write.numbers.get(str(audit.model.epsilon), 1) for write in replay.writes)
+    epsilon = max(
+        epsilon, *(each.numbers.get(str(audit.model.epsilon), 1) for each in replay.writes)
+    )
     rows = (
         (replay.row(step.state, replay.writes_before[k]), step)
         for k, step in enumerate(replay.steps)

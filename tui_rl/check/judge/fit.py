@@ -56,8 +56,14 @@ def fit(replay: Replay, rule: int) -> Fit:
     share, model = best(
         [*(alphas or others), BY_VISITS], gammas if stated("gamma") else [*gammas, *others]
     )
-    if alphas and model.alpha == BY_VISITS and share < 0.8:
-        share, model = best(alphas, gammas)
+    if model.alpha == BY_VISITS and (alphas or others):
+        # Any α that is one over a whole number fits that too, so it must do clearly better.
+        constant = best(alphas or others, [model.gamma])
+        share, model = (
+            (share, model)
+            if share > max(0.8, constant[0] + 0.1)
+            else best(alphas or others, gammas)
+        )
     if share < 0.6 and rule == N_STEP_SARSA and trace.n and abs(writes[0].after - trace.n) > 1:
         windows = [*windows, *seen_windows]  # what we took for n may be some other count
         if (other_window := best(alphas or others, gammas))[0] > 0.9:

@@ -12,7 +12,7 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
     order = sorted(range(4), key=trace.our_action)
     causes = {each.textbook: each.message for each in findings}
     remarks = {
-        each.step: (each.textbook, each.theirs, each.message)
+        each.step: (each.transition, each.textbook, each.theirs, each.message)
         for each in findings[::-1]
         if each.step
     }
@@ -32,10 +32,12 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
             cause = causes.get(
                 found.textbook, found.message if match.misplaced else general or found.message
             )
-            remarks[shown_at] = found.textbook, found.theirs, cause
+            remarks[shown_at] = found.transition, found.textbook, found.theirs, cause
     for step in audit.missing() if findings else ():
         found = at_step(audit, why_missing(audit, step), step)
-        remarks.setdefault(found.step or 0, (found.textbook, found.theirs, found.message))
+        remarks.setdefault(
+            found.step or 0, (found.transition, found.textbook, found.theirs, found.message)
+        )
     return {
         "world": trace.world,
         "rule": model.rule,

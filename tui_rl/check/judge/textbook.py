@@ -57,8 +57,8 @@ class Replay:
             self._rows[state].append((*row[:action], new, *row[action + 1 :]))
             seen[state, action] += 1
             self.visits.append(seen[state, action])
-        afters = [write.after for write in self.writes]
-        self.writes_before = [bisect_left(afters, step + 1) for step in range(len(self.steps))]
+        self.afters = [write.after for write in self.writes]
+        self.writes_before = [bisect_left(self.afters, step + 1) for step in range(len(self.steps))]
         self.rewards = [step.reward for step in self.steps]
         firsts = [index for index, step in enumerate(self.steps) if step.first]
         self.episodes = [
@@ -122,11 +122,16 @@ class Replay:
             self.discounted(self.rewards[step : last + 1], gamma),
             gamma ** (last + 1 - step),
         )
-        return [
-            future
-            for future in self.futures(model, last, write)
-            if self.agrees(seen, seen.old + alpha * (rewards + discount * future[1] - seen.old))
-        ]
+
+        def is_right(target: float) -> bool:
+            rate = alpha
+            if model.alpha == BY_VISITS:  # they may count visits at another moment than we do
+                count = (target - seen.old) / (seen.new - seen.old or math.nan)
+                rate = 1 / round(count) if 0.5 < count < 1e6 else math.nan
+            return self.agrees(seen, seen.old + rate * (target - seen.old))
+
+        futures = self.futures(model, last, write)
+        return [future for future in futures if is_right(rewards + discount * future[1])]
 
     def agrees(self, write: Write, value: float) -> bool:
         return abs(write.new - value) <= self.tolerance * (1 + abs(write.new))

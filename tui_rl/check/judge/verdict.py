@@ -1,5 +1,6 @@
 """The verdict on one agent, from all that was recorded of it."""
 
+import math
 from collections.abc import Iterator
 
 from tui_rl.check.judge import behaviour
@@ -11,7 +12,7 @@ from tui_rl.check.judge.textbook import Replay
 from tui_rl.check.names import role_of
 from tui_rl.check.trace import Problem, Trace
 from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
-from tui_rl.td.rules import N_STEP_SARSA, RULES
+from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, RULES
 from tui_rl.text import plural, short
 
 LOOPS = {
@@ -69,7 +70,8 @@ def judge(
     for seen in behaviour.length_faults(traces):
         found[seen[0]] = finding(*seen)
         found[seen[0]].step = len(traces[0].steps)
-    verdict.findings, verdict.notes = list(found.values()), list(dict.fromkeys(verdict.notes))
+    verdict.findings = sorted(found.values(), key=lambda each: each.step or math.inf)
+    verdict.notes = list(dict.fromkeys(verdict.notes))
     verdict.checked = _how_much(traces)
     if any(kind not in (*NOT_THEIRS, "settings-unknown") for kind in found):
         verdict.verdict = MISTAKE
@@ -115,8 +117,14 @@ def _in_updates(audit: Audit, best: Fit, notes: list[str]) -> list[Finding]:
     if any(each.kind not in (*VAGUE, "reset-as-state") for each in findings):
         # One mistake leaves a few updates hard to place. They are no second mistake.
         findings = [each for each in findings if each.kind not in VAGUE[1:]]
-    if not best.named and best.share < 0.5 and {each.kind for each in findings} <= {"unknown"}:
-        message = "Could not tell which α and γ it uses. docs/check.md has a hook to say so."
+    choices = replay.trace.choices
+    hidden_epsilon = model.rule == EXPECTED_SARSA and choices and choices.epsilon is None
+    if (
+        (not best.named or hidden_epsilon)
+        and best.share < 0.9
+        and {each.kind for each in findings} == {"unknown"}
+    ):
+        message = "Could not tell which α, γ and ε it uses. docs/check.md has a hook to say so."
         return [Finding("settings-unknown", message)]
     if model.rule == N_STEP_SARSA and not any(step.truncated for step in replay.steps):
         capped = [each for each in findings if each.step and replay.is_cut(each.step - 1)]

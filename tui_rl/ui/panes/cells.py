@@ -143,7 +143,10 @@ def _look(
         tint, strength = "accent", 0.45
     fill, colour, ground = _TEXTURED.get(kind, (" ", "text", ground))
     if tint and not ink.blends:
-        pen = ink.pen(tint, look="bold underline" if tint == "trail" else "bold reverse")
+        pen = ink.pen(
+            tint,
+            look="bold reverse" if cursor or (ink.depth and tint != "trail") else "bold underline",
+        )
         return Look(fill, pen, pen, pen, pen)
     if tint.startswith("series") and fill == " ":  # a path is one colour all along
         ground = ink.mix("page", tint, strength)
@@ -155,7 +158,7 @@ def _look(
         colour = (
             "faint" if arrow == "·" else colour if (arrow in ARROWS and roomy) or tint else "dim"
         )
-    quiet = ink.mix(ground, "text", 0.42) if ink.blends else "faint"
+    quiet = ink.mix(ground, "text", 0.8 if tint else 0.45) if ink.blends else "faint"
     return Look(
         fill,
         ink.pen(colour, ground, "bold" * (fill == " " and arrow in ARROWS and roomy)),

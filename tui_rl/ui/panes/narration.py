@@ -32,7 +32,8 @@ def narration(
             if mark.right
             else ink.key(f"Answer: {key.shown}. ")
         )
-        return [paragraph([verdict], styled(ink, key.explain))]
+        asked = [ink.dim("".join(text for text, _ in staged.ask))]
+        return [paragraph(asked), paragraph([verdict], styled(ink, key.explain))]
     ask = [ink.bold("".join(text for text, _ in staged.ask) + " ")]
     if key.kind == "number":
         field = ink.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
@@ -55,12 +56,12 @@ def narration(
 
 
 def styled(ink: Palette, words: Words) -> Line:
-    """Figures are bold, and *terms* are in the accent colour."""
-    line, is_term = [], False
+    """Figures are bold, and *terms* are in the accent colour. The star of Q* opens no term."""
+    line: Line = []
     for text, is_figure in words:
-        for index, part in enumerate(
-            [text] if is_figure else re.split(r"(?<=\S)\*|\*(?=\S)", text)
-        ):
-            is_term ^= index > 0
-            line.append((ink.key if is_term else ink.bold if is_figure else ink.text)(part))
+        if is_figure:
+            line.append(ink.bold(text))
+        else:
+            parts = re.split(r"(?<![\w*])\*(\w[^*]*)(?<! )\*", text)
+            line += [(ink.key if index % 2 else ink.text)(part) for index, part in enumerate(parts)]
     return line

@@ -41,7 +41,7 @@ def pseudocode_panel(
         if first and previous is not None and height >= 9:
             lines.append([])
         pen = (
-            ink.rule(record.agent.rule, "bold")
+            ink.series(record.agent.rule, "bold")
             if lit
             else ink.dim
             if line_phase < phase

@@ -227,6 +227,8 @@ def chart_panel(
 def _sum(moment: Moment, decimals: int) -> str:
     """The working of the step's first target."""
     assert moment.record
+    if moment.record.remark:
+        return "not the textbook's"
     row, agent, window = moment.record.row, moment.record.agent, moment.record.window
     rewards, discount = row.reward, agent.gamma
     if agent.rule == N_STEP_SARSA and len(window):

@@ -14,9 +14,7 @@ from tui_rl.world.routes import Route
 
 LEGEND = (
     ("●", "The agent, with a fading trail"),
-    ("?", "An exploring move"),
-    ("≈", "A gust, or a slip"),
-    ("✕", "A fall"),
+    ("? ≈ ✕", "Exploring, a gust, a fall"),
     ("→", "The greedy action"),
     ("↘ +", "Two tied actions, or more"),
     ("·", "Not visited yet"),
@@ -69,7 +67,7 @@ def add_moves(scene: Scene, origin: int) -> None:
 
 def add_agent(scene: Scene, moment: Moment) -> None:
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
-        fading = 0.5 * (1 - age / TRAIL) ** 1.5
+        fading = 0.42 * (1 - age / TRAIL) ** 1.5
         scene.mark(row.state, after="?" * row.explored)
         if age < 2 or not scene.marks[row.state].tint.startswith("series"):  # paths stay whole
             scene.mark(row.state, tint="trail", strength=fading)

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from rich.segment import Segment
+
 from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of, wrapped
-from tui_rl.paint.palette import RULE_SERIES, Palette, shape
+from tui_rl.paint.palette import Palette, shape
 from tui_rl.runs import explain
 from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.td.log import UpdateRow
@@ -35,16 +37,19 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         if height >= 9 and record.agent.n > 1:
             blocks[1] = [*targets, [ink.dim(f"   {explain.why_targets_differ(world, record)}")]]
     if record.remark:
-        textbook, theirs, cause = map(printable, record.remark)
+        transition, textbook, theirs, cause = map(printable, record.remark)
+        context = targets
+        if rule == N_STEP_SARSA and transition:  # the pair at fault is not this step's
+            happened, context = (
+                [ink.text(f" For {transition}")],
+                [window.pairs(ink, world, record, width)],
+            )
         sums = [
-            [ink.good(" textbook  "), ink.text(textbook)],
-            [ink.warn(" yours     "), ink.bold(theirs)],
+            *_hanging(ink, ink.good(" textbook "), ink.text(textbook), width),
+            [ink.warn(" yours    "), ink.bold(theirs)],
         ]
-        reason = [
-            [ink.text(" "), *line]
-            for line in wrapped([ink.pen("text", look="italic")(cause)], width - 1)
-        ]
-        blocks = [[happened], targets * (height >= 6 + len(reason)), sums, reason]
+        reason = _hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width)
+        blocks = [[happened], context * (1 + len(context + sums + reason) <= height), sums, reason]
     spare = height - sum(map(len, blocks))
     for index in (1, 0, 2)[: max(0, spare)]:
         blocks[index] += [[]] * bool(blocks[index])
@@ -82,9 +87,9 @@ def target_lines(ink: Palette, world: World, record: StepRecord, width: int) -> 
     lines = []
     for rule, target in targets.items():
         running = rule == agent.rule
-        pen, plain = ink.rule(rule, "bold" * running), ink.text if running else ink.dim
+        pen, plain = ink.series(rule, "bold" * running), ink.text if running else ink.dim
         name = RULES[rule].title if width >= 96 else RULES[rule].title.split()[0]
-        mark = shape(RULE_SERIES.get(rule, rule))
+        mark = shape(rule)
         line = [
             pen(f" {'▸' if running else ' '} {name:<{16 if width >= 96 else 11}}"),
             plain(
@@ -116,7 +121,7 @@ def update_line(ink: Palette, world: World, record: StepRecord, width: int) -> L
     if not len(record.updates):
         return [ink.dim(" No value changes on this step.")]
     update, number = UpdateRow.plain(record.updates[0]), _number(world)
-    pen = ink.rule(record.agent.rule, "bold")
+    pen = ink.series(record.agent.rule, "bold")
     pair = [ink.bold(f" Q({world.label(update.state)},{ARROWS[update.action]})")]
     less_old = f"{'+' if update.old < 0 else '-'} {number(abs(update.old))}"
     arithmetic = [
@@ -132,9 +137,14 @@ def update_line(ink: Palette, world: World, record: StepRecord, width: int) -> L
     return first_fit(width, full + change + more, full + more, full, pair + change + error)
 
 
+def _hanging(ink: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
+    first, *rest = wrapped([text], width + 1 - len(label.text))
+    return [[label, *first], *([ink.text(" " * len(label.text)), *line] for line in rest)]
+
+
 def _targets_in_brief(ink: Palette, world: World, record: StepRecord) -> Line:
     parts = [
-        [ink.rule(rule)(f"{RULES[rule].title.split()[0]} {fixed(target, world.decimals)}")]
+        [ink.series(rule)(f"{RULES[rule].title.split()[0]} {fixed(target, world.decimals)}")]
         for rule, target in targets_of(record).items()
     ]
     return [ink.dim("   one step   "), *joined(ink.text("   "), parts)]

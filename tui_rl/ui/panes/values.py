@@ -1,7 +1,7 @@
 """The Q-values that this step read, and those of any cell that the user points at."""
 
 from tui_rl.paint.lines import Line, Panel, first_fit, joined
-from tui_rl.paint.palette import RULE_SERIES, Palette, shape
+from tui_rl.paint.palette import Palette, shape
 from tui_rl.runs.moment import Moment
 from tui_rl.td.policy import MEMBERS, greedy_set, probabilities
 from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
@@ -26,12 +26,12 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
     column = 14 if wide else 10
     chances = probabilities(row.next_values, agent.epsilon, agent.ties == "random")
     best = MEMBERS[greedy_set(row.next_values)]
-    sarsa, maximum, expected = (ink.rule(rule) for rule in (SARSA, Q_LEARNING, EXPECTED_SARSA))
+    sarsa, maximum, expected = (ink.series(rule) for rule in (SARSA, Q_LEARNING, EXPECTED_SARSA))
     here, there = f"S {world.label(row.state)}", f"S′ {world.label(row.next_state)}"
     lines = [
         [
             ink.dim(f"{here:>{column + 1}}  {there:>{column}}"),
-            expected("" if row.terminated else f"  {_shape(EXPECTED_SARSA)} π"),
+            expected("" if row.terminated else f"  {shape(EXPECTED_SARSA)} π"),
             ink.faint("   read by" if wide and not row.terminated else ""),
         ]
     ]
@@ -49,8 +49,8 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
             line += [
                 pen(_cell(row.next_values[action], world, column)),
                 expected(f" {chances[action]:.3f}".replace(" 0.", " .")[:5] + " " * (1 + 2 * wide)),
-                sarsa(f"{_shape(SARSA)}{' SARSA: ' * wide}A′ " * next_taken),
-                maximum(f"{_shape(Q_LEARNING)}{' ' * wide}max" * (action in best)),
+                sarsa(f"{shape(SARSA)}A′{' SARSA' * wide} " * next_taken),
+                maximum(f"{shape(Q_LEARNING)}max" * (action in best)),
             ]
         lines.append(line)
     return Panel(lines, [ink.bold("Q-values")], [ink.faint("before the update")])
@@ -110,7 +110,3 @@ def _destinations(ink: Palette, world: World, state: int, action: int, width: in
 def _cell(value: float, world: World, width: int) -> str:
     text = fixed(value, world.decimals)
     return (text if len(text) < width else squeezed(float(value), width - 1)).rjust(width)
-
-
-def _shape(rule: int) -> str:
-    return shape(RULE_SERIES[rule])

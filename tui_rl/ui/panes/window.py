@@ -19,7 +19,7 @@ def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
 
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]
-        pen = ink.rule(N_STEP_SARSA, "bold") if index < made else ink.text
+        pen = ink.series(N_STEP_SARSA, "bold") if index < made else ink.text
         shown = flush and index < made
         figure = (
             f"G={short(record.updates['target'][index], world.decimals)}"
@@ -35,7 +35,7 @@ def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
 
 
 def terms(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
-    gamma, count, pen = record.agent.gamma, len(record.window), ink.rule(N_STEP_SARSA, "bold")
+    gamma, count, pen = record.agent.gamma, len(record.window), ink.series(N_STEP_SARSA, "bold")
 
     def discount(power: int) -> str:
         return setting(gamma) + (str(power).translate(_RAISED) if power > 1 else "") + "×"

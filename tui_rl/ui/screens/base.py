@@ -50,7 +50,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         "Everywhere",
         *((str(key), f"tab('{tab}')", f"{tab} screen") for key, tab in enumerate(TABS, 1)),
         ("question_mark", "help", "Show all keys"),
-        ("colon", "app.command_palette", "Search all commands"),
+        ("colon", "palette", "Search all commands"),
         ("t", "switch_theme", "Light or dark theme"),
         ("q", "leave", "Quit"),
     )
@@ -151,7 +151,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def button(self, region: Region, action: str) -> Piece:
         def pressed(pointer: Pointer) -> None:
             if pointer.kind == "press":
-                self.call_next(self.perform, action)
+                self.perform(action)
 
         return Piece(region, [], pressed)
 
@@ -165,7 +165,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """The keys that do something now, each once."""
         declared = (key for cls in type(self).__mro__ for key in vars(cls).get("BINDINGS", ()))
         found = {key.action: key for key in declared if isinstance(key, Binding) and key.group}
-        return [key for key in found.values() if self.check_action(*parse_action(key.action)[1:])]
+        return list(found.values())
 
     # The rest is machinery.
 
@@ -181,18 +181,18 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.draw()
 
-    async def on_key(self, event: events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         """Runs the key's binding here, so that its effect is drawn without another round trip."""
         event.stop()
         if not self.is_active:  # typed ahead of a change of screen: it is for the new one
             self.app.screen.post_message(events.Key(event.key, event.character))
             return
+        self.say("")
         if self.claims_key(event):
-            self.say("")
             return
         for key in self.commands():
             if event.key in key.key.split(","):
-                await self.perform(key.action)
+                self.perform(key.action)
                 break
 
     def draw(self) -> None:
@@ -210,11 +210,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         if self._stale:
             self.draw()
 
-    async def perform(self, action: str) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Keys run through `perform`. One that strays from a closing dialog must run nothing."""
+        return False
+
+    def perform(self, action: str) -> None:
         self.message = ""
         try:
             if action:
-                await self.run_action(action)
+                _, name, arguments = parse_action(action)
+                getattr(self, f"action_{name}")(*arguments)
         except BadInput as problem:
             self.complain(problem)
         self.redraw()
@@ -253,6 +258,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         visits = [screen for screen in self.app.screen_stack[2:] if isinstance(screen, BaseScreen)]
         self.leave_for(partial(self.main.show_tab, tab, self.setup), visits)
 
+    def action_palette(self) -> None:
+        self.app.action_command_palette()
+
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help
 
@@ -265,11 +273,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """Ask first, if closing `screens` would lose work."""
         from tui_rl.ui.choices import confirm
 
-        if lost := dict.fromkeys(what for screen in screens if (what := screen.unsaved)):
+        if lost := {screen.unsaved: screen for screen in screens if screen.unsaved}:
+            there = next(iter(lost.values()))
+            way = "S" if there is self else f"{TABS.index(there.TAB) + 1}, then S,"
             confirm(
                 self,
                 f"Not saved: {', '.join(lost)}",
-                "Stay (S saves)",
+                f"Stay ({way} saves)",
                 "Leave, and lose that",
                 leave,
             )

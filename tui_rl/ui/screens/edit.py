@@ -10,7 +10,7 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of
-from tui_rl.paint.palette import RULE_SERIES, series_role
+from tui_rl.paint.palette import series_role
 from tui_rl.td.rules import Q_LEARNING, SARSA
 from tui_rl.text import printable, setting, short
 from tui_rl.ui import choices
@@ -143,9 +143,9 @@ class EditScreen(BaseScreen):
             zip(grids.split_vertical(grids.width // 2), titles, strict=True)
         ):
             answer = answers[index] if answers else None
-            scene = editor.scene_of(world, answer, self.cursor, series_role(RULE_SERIES[rule]))
+            scene = editor.scene_of(world, answer, self.cursor, series_role(rule))
             view = Viewport.fit(world, *inside(region), self.cursor)
-            panel = Panel(draw_grid(ink, scene, view), [ink.rule(rule, "bold")(titles[rule])])
+            panel = Panel(draw_grid(ink, scene, view), [ink.series(rule, "bold")(titles[rule])])
             if answer and solved and solved.world == world:
                 panel.corner = [
                     ink.dim("return " * (region.width > 46 or not index)),

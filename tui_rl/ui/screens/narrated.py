@@ -99,7 +99,11 @@ class Narrated(BaseScreen):
         width = min(body.width - 2, 110)
         paragraphs = narration(ink, sitting, self._typed, self._mistake, width)
         room = body.height - 2 - self.least_rows
-        if self._mistake and sum(map(len, paragraphs)) > room:
+        if (
+            (self._mistake or not sitting.is_open)
+            and sum(map(len, paragraphs[1:]))
+            and sum(map(len, paragraphs)) > room
+        ):
             del paragraphs[0]
         gap: list[Line] = [[]] * (sum(map(len, paragraphs)) + len(paragraphs) - 1 <= room)
         lines = [line for each in paragraphs for line in (*gap, *each)][len(gap) :]
@@ -134,7 +138,7 @@ class Narrated(BaseScreen):
         elif kind == "move" and event.key in ACTION_NAMES:
             self.answer(ACTION_NAMES.index(event.key))
         elif self.sitting.is_open and not self.exploring and event.key == "enter":
-            self.call_next(self.perform, "check")
+            self.perform("check")
         else:
             return False
         return True

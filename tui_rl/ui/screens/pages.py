@@ -6,8 +6,11 @@ from textual.geometry import Region
 
 from tui_rl.lessons.figures import arrive, plan_for, session_for
 from tui_rl.lessons.sitting import Sitting
+from tui_rl.paint.lines import Panel
 from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout
 from tui_rl.ui.panes.grid import Viewport
+from tui_rl.ui.panes.pseudocode import TARGET
+from tui_rl.ui.panes.scene import LEGEND
 from tui_rl.ui.screens.narrated import Narrated
 from tui_rl.ui.screens.playing import PlayingScreen
 from tui_rl.ui.screens.race import RaceScreen
@@ -49,6 +52,11 @@ class WatchPage(PlayingPage, WatchScreen):
         self.truth_start = self.session.world.starts[-1]
         self.knob = ""
 
+    @property
+    def phase(self) -> int:
+        """While a question is open, the grid must not show the update yet."""
+        return TARGET if self.sitting.is_open and not self.exploring else super().phase
+
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
         show = self.sitting.scene.show
         side = [name for name in ("values", "rewards") if name in show]
@@ -58,12 +66,19 @@ class WatchPage(PlayingPage, WatchScreen):
             yield self.boxed(update, self.update_panel(update))
         if "grid" in show:
             grid, region = region.split_vertical(
-                max(38, region.width - 58) if side else region.width
+                max(38, region.width - 44) if side else region.width
             )
             yield self.grid_piece(grid)
         if len(side) == 2 and region.height >= 2 * VALUES_HEIGHT:
             region, rewards = region.split_horizontal(VALUES_HEIGHT)
             yield self.rewards_piece(rewards)
+        elif side == ["values"] and region.height >= 2 * VALUES_HEIGHT:
+            region, key = region.split_horizontal(VALUES_HEIGHT)
+            lines = [
+                [self.ink.bold(f"{sign:>6}  "), self.ink.dim(meaning)]
+                for sign, meaning in LEGEND[:6]
+            ]
+            yield self.boxed(key, Panel(lines, [self.ink.bold("On the grid")]))
         if side:
             yield self.values_piece(region) if side[0] == "values" else self.rewards_piece(region)
 
@@ -83,6 +98,8 @@ class RacePage(PlayingPage, RaceScreen):
                 "lanes" not in show,
                 "chart" in show,
             )
+            if self.sitting.is_open:  # the returns would give the answer away
+                at = at._replace(spark_rows=0)
             yield from self.lane_pieces(lanes, at)
             if at.chart:
                 yield self.boxed(at.chart, self.chart_panel(lanes, at.chart))

@@ -6,7 +6,6 @@ from functools import partial
 from textual.geometry import Region
 
 from tui_rl.paint.lines import Panel
-from tui_rl.paint.palette import RULE_SERIES
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
@@ -114,14 +113,14 @@ class WatchScreen(AskingWhyScreen):
 
     @property
     def series(self) -> int:
-        return RULE_SERIES.get(self.moment.agent.rule, self.moment.agent.rule)
+        return self.moment.agent.rule
 
     def grid_piece(self, region: Region) -> Piece:
         ink, (width, height) = self.ink, inside(region)
         moment = pseudocode.part_way(self.moment, self.phase)
         agent, scene, policy, name = moment.agent, scenes.learned(moment), moment.policy, "max Q"
         title = [
-            ink.rule(agent.rule, "bold")(self.session.names[0]),
+            ink.series(agent.rule, "bold")(self.session.names[0]),
             *knob_line(ink, agent.settings, self.knob),
         ]
         if solution := self.solution():
