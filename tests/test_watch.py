@@ -110,7 +110,5 @@ async def test_help_palette_and_theme():
         text = await user.press("?")
         assert all(key.description in text for key in user.app.screen_stack[-2].commands())
         await user.press("escape", ":", *"light or")
-        while "Key: t" not in user.text or "Key: q" in user.text:
-            await user.pilot.pause(0.05)
         await user.press("enter")
         assert user.app.theme == "light"

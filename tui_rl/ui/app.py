@@ -6,16 +6,13 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import Binding
 from textual.filter import ANSIToTruecolor, LineFilter
-from textual.screen import Screen
 from textual.theme import Theme
 
 from tui_rl import slow_imports
@@ -29,6 +26,7 @@ from tui_rl.ui.screens.playing import PlayingScreen
 
 class TuiRL(App[None]):
     TITLE = "tui-rl"
+    ENABLE_COMMAND_PALETTE = False  # see dialogs/palette.py
     BINDINGS = [Binding("ctrl+c", "interrupt", show=False, priority=True)]
 
     def __init__(self, first: BaseScreen) -> None:
@@ -97,18 +95,6 @@ class TuiRL(App[None]):
         """Open a screen over this one. Escape comes back."""
         screen.is_visit = True
         self.push_screen(screen)
-
-    def action_command_palette(self) -> None:
-        from tui_rl.ui.dialogs.palette import Commands
-
-        if isinstance(self.screen, BaseScreen):
-            self.push_screen(Commands(id="--command-palette"))
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, BaseScreen):
-            for key in screen.commands():
-                run = partial(screen.perform, key.action)
-                yield SystemCommand(key.description, f"Key: {key.key_display}", run)
 
 
 def launch(first: BaseScreen) -> int:

@@ -3,17 +3,17 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial, wraps
+from functools import wraps
 from inspect import signature
-from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any
 
 from tui_rl.check.child import environments
 from tui_rl.check.child.environments import whole
+from tui_rl.check.child.owners import Owner, is_in_use
 from tui_rl.check.child.session import LONG_WINDOW, Session, attributes, setting_in
 from tui_rl.check.child.sources import Sources, looks_like_agent
-from tui_rl.check.child.tables import Size, Watched, tables_in
+from tui_rl.check.child.tables import Watched, tables_in
 from tui_rl.check.names import CHOOSERS, role_of, rule_named
 from tui_rl.check.trace import Step, Trace, Where
 from tui_rl.td.agent import find_rule
@@ -202,56 +202,16 @@ class Recorder:
         if self.current and self.current.frame is frame and not self.current.over:
             return self.current
         size = environments.size_of(environment) or (0, 0)
-        agent, frames = self.agent, list(self.their_frames(frame))
-        if not any(
-            agent is each or agent is getattr(each, "agent", None)
-            for f in frames
-            for each in _reachable(f)
-        ):
-            agent = agent if self._asked or self.driver != "experiment" else None
-        if agent is not None:
-            owner, name, scope = agent, type(agent).__name__, partial(attributes, agent)
-            if id(owner) not in self._by_owner:
-                self._begin(
-                    owner, name, scope, list(tables_in(scope, size)), environment, size, frames
-                )
-        else:
-            owner, name, scope, tables = _local_tables(frames, size)
-            if id(owner) not in self._by_owner:
-                self._begin(owner, name, scope, tables, environment, size, frames)
-        self.current = self._by_owner[id(owner)][1]
+        frames = list(self.their_frames(frame))
+        at_work = self._asked or self.driver != "experiment" or is_in_use(self.agent, frames)
+        is_agent = self.agent is not None and at_work
+        owner = Owner.agent(self.agent) if is_agent else Owner.function(frames, size)
+        if id(owner.thing) not in self._by_owner:
+            trace = owner.new_trace(self.driver, environments.world_like(environment, size), frames)
+            trace.planned = self.planned or trace.planned
+            self._open(owner.thing, trace, self.agent if is_agent else None, owner.tables(size))
+        self.current = self._by_owner[id(owner.thing)][1]
         return self.current
-
-    def _begin(
-        self,
-        owner: Any,
-        name: str,
-        scope: Callable[[], Mapping[str, Any]],
-        tables: list[Watched],
-        environment: Any,
-        size: Size,
-        frames: list[FrameType],
-    ) -> None:
-        is_agent, rule = isinstance(owner, tuple(self.classes)), rule_named(name)
-        modes = [value for value in scope().values() if isinstance(value, str) and len(value) < 30]
-        if rule is None and (
-            mode := next((each for each in modes if rule_named(each) is not None), "")
-        ):
-            name, rule = f"{name} ({mode})", rule_named(mode)
-        driver = self.driver if is_agent or self.driver != "experiment" else "function"
-        trace = Trace(
-            name, driver, type(owner).__module__, environments.world_like(environment, size), rule
-        )
-        for seen in (scope(), *(frame.f_locals for frame in frames[:2])):
-            trace.n = trace.n or (setting_in(seen, "n") if rule in (N_STEP_SARSA, None) else None)
-        counts = (setting_in(frame.f_locals, "episodes") for frame in frames[:1])
-        trace.planned = (
-            self.planned
-            or next(counts, None)
-            or (frames and setting_in(frames[0].f_globals, "episodes"))
-            or None
-        )
-        self._open(owner, trace, owner if is_agent else None, tables)
 
     def _open(self, owner: object, trace: Trace, agent: Any, tables: list[Watched]) -> None:
         session = None
@@ -274,24 +234,6 @@ def _kind(trace: Trace) -> tuple[str, int]:
         f"{trace.name} {trace.home}",
         0 if not trace.n or trace.n < 2 else 1 if trace.n < LONG_WINDOW else 2,
     )
-
-
-def _reachable(frame: FrameType) -> list[Any]:
-    return list(frame.f_locals.values())
-
-
-def _local_tables(frames: list[FrameType], size: Size) -> tuple[Any, str, Any, list[Watched]]:
-    """For a plain function: the outermost frame that holds the table names the algorithm."""
-    scopes = [partial(getattr, frame, "f_locals") for frame in frames[:1]]
-    scopes += [partial(getattr, frame, "f_globals") for frame in frames[:1]]
-    for scope in scopes:
-        if tables := list(tables_in(scope, size)):
-            names = [frame.f_code.co_name for frame in frames]
-            names.append(Path(frames[0].f_code.co_filename).stem)
-            plain = names[0] if names[0] != "<module>" else names[-1]
-            name = next((each for each in names if rule_named(each) is not None), plain)
-            return max(tables, key=lambda table: table.likelihood).fetch(), name, scope, tables
-    return None, "", dict, []
 
 
 def _wrap(cls: type, name: str, through: Callable[..., Any]) -> None:

@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
+from textual.widgets import Input
 
 from tui_rl.text import printable
 
@@ -26,6 +27,13 @@ class Dialog(ModalScreen[T | None]):
         border-title-style: bold; border-subtitle-color: $text-muted;
     }
     Dialog Static { height: auto; }
+    Dialog Input, Dialog Input:focus {
+        border: none; height: 1; padding: 0 1; margin: 1 0 0 0; background: $background;
+    }
+    Dialog OptionList, Dialog OptionList:focus {
+        border: none; padding: 0; margin: 1 0; max-height: 18; background: $panel;
+        background-tint: transparent; text-wrap: nowrap; text-overflow: ellipsis;
+    }
     Dialog .note { color: $text-muted; }
     Dialog .problem { color: $error; }
     """
@@ -37,6 +45,12 @@ class Dialog(ModalScreen[T | None]):
 
     def contents(self) -> Iterable[Widget]:
         raise NotImplementedError
+
+    @staticmethod
+    def field(text: str = "") -> Input:
+        field = Input(printable(text), max_length=1000)
+        field.cursor_blink = False  # so that a paused app draws nothing
+        return field
 
     def compose(self) -> ComposeResult:
         frame = Vertical(*self.contents())

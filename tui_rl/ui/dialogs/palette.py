@@ -1,10 +1,58 @@
-"""The command palette."""
+"""The command palette. Textual's own searches in the background, and fails on quick keys."""
 
-from textual.await_complete import AwaitComplete
-from textual.command import CommandPalette
+from collections.abc import Iterable, Sequence
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, OptionList
+from textual.widgets.option_list import Option
+
+from tui_rl.ui.dialogs.base import Dialog
 
 
-class Commands(CommandPalette):
-    def dismiss(self, result: None = None) -> AwaitComplete:
-        """Textual's own closes the screen below too, on a quick second key or click."""
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+class Commands(Dialog[str]):
+    """Its answer is an action."""
+
+    BINDINGS = [("down", "move(1)"), ("up", "move(-1)")]
+    DEFAULT_CSS = "Commands OptionList { height: 14; }"
+    KEYS = "type to search · ↑↓ and enter · esc cancels"
+
+    def __init__(self, commands: Sequence[Binding]) -> None:
+        super().__init__("Commands")
+        self._commands = commands
+        self._found = OptionList()
+        self._found.can_focus = False
+
+    def contents(self) -> Iterable[Widget]:
+        yield self.field()
+        yield self._found
+
+    def on_mount(self) -> None:
+        self._search("")
+
+    def _search(self, text: str) -> None:
+        def fits(key: Binding) -> bool:
+            about = f"{key.description} {key.group.description if key.group else ''}".lower()
+            return all(word in about for word in text.lower().split())
+
+        self._found.set_options(
+            Option(
+                Content.assemble((f"{key.key_display:>6}  ", "bold"), key.description), key.action
+            )
+            for key in filter(fits, self._commands)
+        )
+        self._found.highlighted = 0
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._search(event.value)
+
+    def on_input_submitted(self) -> None:
+        if option := self._found.highlighted_option:
+            self.answer(option.id)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(event.option.id)
+
+    def action_move(self, change: int) -> None:
+        self._found.highlighted = (self._found.highlighted or 0) + change

@@ -15,12 +15,6 @@ T = TypeVar("T")
 
 
 class Pick(Dialog[T]):
-    DEFAULT_CSS = """
-    Pick OptionList, Pick OptionList:focus {
-        border: none; padding: 0; margin: 1 0; max-height: 18; background: $panel;
-        background-tint: transparent; text-wrap: nowrap; text-overflow: ellipsis;
-    }
-    """
     KEYS = "↑↓ and enter, or a number · esc cancels"
 
     def __init__(self, heading: str, choices: Sequence[tuple[T, str, str]], at: int = 0) -> None:

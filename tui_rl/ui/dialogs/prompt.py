@@ -15,21 +15,14 @@ T = TypeVar("T")
 
 
 class Prompt(Dialog[T]):
-    DEFAULT_CSS = """
-    Prompt Input, Prompt Input:focus {
-        border: none; height: 1; padding: 0 1; margin: 1 0 0 0; background: $background;
-    }
-    Prompt .problem { min-height: 1; padding: 0 1; }
-    """
+    DEFAULT_CSS = "Prompt .problem { min-height: 1; padding: 0 1; }"
 
     def __init__(self, heading: str, read: Callable[[str], T], note: str, text: str = "") -> None:
         super().__init__(heading)
         self._read, self._note, self._text = read, note, text
 
     def contents(self) -> Iterable[Widget]:
-        field = Input(printable(self._text), max_length=1000)
-        field.cursor_blink = False
-        yield field
+        yield self.field(self._text)
         yield Static(classes="problem")
         yield Static(Content(self._note), classes="note")
 

@@ -50,7 +50,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         "Everywhere",
         *((str(key), f"tab('{tab}')", f"{tab} screen") for key, tab in enumerate(TABS, 1)),
         ("question_mark", "help", "Show all keys"),
-        ("colon", "palette", "Search all commands"),
+        ("colon,ctrl+p", "palette", "Search all commands"),
         ("t", "switch_theme", "Light or dark theme"),
         ("q", "leave", "Quit"),
     )
@@ -259,7 +259,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.leave_for(partial(self.main.show_tab, tab, self.setup), visits)
 
     def action_palette(self) -> None:
-        self.app.action_command_palette()
+        from tui_rl.ui.dialogs.palette import Commands
+
+        self.ask(Commands(self.commands()), self.perform)
 
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help
