@@ -171,6 +171,9 @@ _SIGNED: dict[str, Callable[..., Any]] = {
     "exact_crosses(start, epsilon, row, column)": lambda it, start, epsilon, *place: it.crosses(
         it.exact(start, epsilon).policy, start, *place
     ),
+    "exact_move(start, epsilon, row, column)": lambda it, start, epsilon, *place: it.exact(
+        start, epsilon
+    ).policy[it.cell(*place)],
     "turning_point(start)": Reading.turning_point,
 }
 

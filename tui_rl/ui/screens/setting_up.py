@@ -59,33 +59,38 @@ class SettingUpScreen(DebuggingScreen):
             self.say("A new run. u brings back the old one and its bookmarks.")
         self.load(new)
 
-    def fork(self, fork: Fork, then_steps: int = 0) -> None:
-        def forking() -> Job[None]:
-            lane = session.lanes[index]
-            assert isinstance(lane, Simulation)
-            lanes = [*session.lanes[:index], lane.forked(fork), *session.lanes[index + 1 :]]
-            place = yield from session.clock.shift(lanes, session.place, then_steps, NEVER)
-            yield from session.go(place, lanes)
-            session.furthest = place
+    def fork(self, agent: Agent | None = None, move: int | None = None) -> None:
+        """New settings from here on, or a chosen move, which is then taken."""
+        self._require_simulated()
+        self.do(self._forking(self.lane, agent, move))
 
-        session, index = self.session, self.lane
-        dropped = sum(each.step > fork.step for each in session.lanes[index].forks)
+    def _forking(self, index: int, agent: Agent | None, move: int | None) -> Job[str]:
+        session = self.session
+        lane, step = session.lanes[index], session.moments[index].step
+        assert isinstance(lane, Simulation)
         self._remember()
-        self.changed = True
-        self.do(forking())
-        if dropped:
-            self.say(f"This fork replaces {plural(dropped, 'later fork')}. u undoes that.")
-        elif fork.agent and fork.step:
-            settings = "".join(part.text for part in knob_line(self.ink, fork.agent.settings))
-            self.say(f"Forked after step {fork.step:,}:{settings}. u undoes it; r restarts.")
+        lanes = list(session.lanes)
+        lanes[index] = lane.forked(Fork(step, agent, move))
+        place = yield from session.clock.shift(lanes, session.place, int(move is not None), NEVER)
+        yield from session.go(place, lanes)
+        session.furthest, self.changed = place, True
+        if dropped := sum(each.step > step for each in lane.forks):
+            return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
+        if agent and step:
+            settings = "".join(part.text for part in knob_line(self.ink, agent.settings))
+            return f"Forked after step {step:,}:{settings}. u undoes it; r restarts."
+        return ""
 
     def change_settings(self, agent: Agent) -> None:
         if agent != self.agents[self.lane]:
-            self.fork(Fork(self.session.moments[self.lane].step, agent))
+            self.fork(agent)
 
-    def _remember(self) -> None:
+    def _require_simulated(self) -> None:
         if not self.session.is_simulated:
             raise BadInput("a recording of your own agent cannot be changed.")
+
+    def _remember(self) -> None:
+        self._require_simulated()
         self._undo = (*self._undo[-999:], Recipe.of(self.session))
 
     def action_undo(self) -> None:

@@ -10,7 +10,6 @@ from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
-from tui_rl.runs.timeline import Fork
 from tui_rl.td.rules import SARSA, commits_early
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
@@ -227,8 +226,8 @@ class WatchScreen(AskingWhyScreen):
             )
 
     def action_move(self, action: int) -> None:
-        self.player.stop()
-        self.fork(Fork(self.moment.step, move=action), then_steps=1)
+        self.player.direction = 0
+        self.fork(move=action)
 
     def action_cursor(self, action: int) -> None:
         (self.action_move if self.driving else super().action_cursor)(action)
