@@ -19,7 +19,7 @@ from tui_rl.world.catalogue import built_in
 from tui_rl.world.dynamics import SAFE, dynamics
 
 EPISODES, STEPS = 8, 2_500  # both of these are enough
-LONGEST_EPISODE, MOST_STEPS = 12_000, 20_000
+LONGEST_EPISODE, MOST_STEPS = 10_000, 30_000
 LONG_WINDOW = 20  # from this n, whole episodes can be shorter than the window
 _NUMBERS = (float, int, np.float64, np.float32, np.int64)
 
@@ -67,9 +67,8 @@ class Session:
     def has_enough(self, at_episode_end: bool) -> bool:
         steps = len(self.trace.steps)
         patience = 4 if self.trace.world == "windy" else 1  # its first episodes are far longer
-        if self._length >= LONGEST_EPISODE * patience or steps >= MOST_STEPS * max(
-            patience, self._wanted // 50
-        ):
+        is_stuck = self._goals and self._length >= LONGEST_EPISODE * patience
+        if is_stuck or steps >= MOST_STEPS * max(patience, self._wanted // 50):
             return True
         if self.trace.primed and steps >= STEPS:
             return True
