@@ -20,9 +20,9 @@ from tui_rl.ui.screens.study import StudyScreen
 @pytest.mark.parametrize("row", reference.CURVES, ids=lambda row: f"{row[0]}-{row[1]}")
 def test_learning_curves_match_a_separate_simulator(row):
     world, agent, episodes, first, first_sd, last, last_sd = row
-    (outcome,) = tui_rl.study(agent, world, runs=reference.RUNS, episodes=episodes)
+    (outcome,) = tui_rl.study(agent, world, runs=500, episodes=episodes)
     for ours, mean, sd in ((outcome.early, first, first_sd), (outcome.late, last, last_sd)):
-        error = np.sqrt((ours.var(ddof=1) + sd**2) / reference.RUNS)
+        error = np.sqrt(ours.var(ddof=1) / len(ours) + sd**2 / reference.RUNS)
         assert abs(ours.mean() - mean) < 4 * error
 
 

@@ -23,7 +23,7 @@ sys.exit(main([]))
 
 def test_it_opens_playing_with_nothing_compiled_and_quits_cleanly(tmp_path):
     with Terminal(TUI_RL_CACHE=str(tmp_path)) as terminal:
-        text = terminal.await_text("step 3 ")
+        text = terminal.await_text("δ = ")
         assert all(
             word in text for word in ("SARSA", "Q-values", "Return per episode", "speeds up")
         )
@@ -36,7 +36,7 @@ def test_it_opens_playing_with_nothing_compiled_and_quits_cleanly(tmp_path):
 )
 def test_the_terminal_is_restored(how, status):
     with Terminal() as terminal:
-        terminal.await_text("step 2 ")
+        terminal.await_text("δ = ")
         terminal.send(how) if isinstance(how, str) else terminal.process.send_signal(how)
         assert terminal.exit_status() == status and terminal.is_restored()
 

@@ -109,7 +109,7 @@ VARIANTS = [
     (
         "SARSA",
         [
-            ("< self.epsilon:", "< max(self.epsilon, 0.99**self.k):"),
+            ("< self.epsilon:", "< max(self.epsilon, 0.5 * 0.99**self.k):"),
             ("self.Q =", "self.k = 0; self.Q ="),
             ("    pass", "    agent.k += 1"),
         ],
