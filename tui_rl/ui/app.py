@@ -113,6 +113,10 @@ def _settle_in(app: TuiRL) -> None:
 
     def leave(number: int, _: object) -> None:
         loop.call_soon_threadsafe(partial(app.exit, return_code=128 + number))
+        # With the terminal gone, Textual can wait for ever to write to it.
+        last_resort = threading.Timer(5, os._exit, [128 + number])
+        last_resort.daemon = True
+        last_resort.start()
 
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if hasattr(signal, name):

@@ -22,6 +22,7 @@ from textual.strip import Strip
 from tui_rl.paint.lines import text_width
 
 SLOWEST = 40_000  # bytes a second
+STALL = 0.04  # seconds
 BURST = 0.04  # seconds' worth that may be sent at once
 
 
@@ -46,13 +47,13 @@ class Link:
         elapsed, self._checked_at = now - self._checked_at, now
         self._recent *= math.exp(-elapsed)
         rate = self._safe_rate * (1 + ((now - self._filled_at) / 12) ** 3)
-        # Straight after a write, even a fast terminal has not finished reading it.
-        if (now - self._sent_at > 0.008 and self._is_full()) or self._queued() > 1:
-            if now - self._filled_at > 0.5:
+        if self._is_full() or self._queued() > 1:
+            # Even a fast terminal falls behind for a moment. Only a stall means a slow link.
+            if now - self._sent_at > STALL and now - self._filled_at > 0.5:
                 self._safe_rate, self._filled_at = max(SLOWEST, min(rate, self._recent) / 2), now
             self._credit = 0
         else:
-            self._credit = min(self._credit + rate * elapsed, rate * BURST)
+            self._credit = min(self._credit + rate * max(elapsed, 1e-6), rate * BURST)
         return self._credit
 
     def encode(self, y: int, segments: Iterable[tuple[int, Segment]]) -> bytes:
