@@ -79,7 +79,7 @@ class Player:
         if self.speed == FLAT_OUT:
             spent = self._worked or perf_counter() - began
             fitted = ticks * min(8.0, 0.9 * self.slice / spent)
-            self._stride = max(fitted, engine.stride() / 4 / len(self.session.lanes), 1.0)
+            self._stride = max(fitted, engine.stride() / len(self.session.lanes), 1.0)
         if reason:
             self.direction = 0
         return reason

@@ -133,7 +133,7 @@ class PlayingScreen(BaseScreen):
                 elif self.player.done != done or self.player.busy_with:
                     drawing = perf_counter()
                     self.draw()
-                    free = max(0.003, 0.88 * FRAME - (perf_counter() - drawing))
+                    free = max(0.0065, 0.92 * FRAME - (perf_counter() - drawing))
                     self.player.slice += 0.2 * (free - self.player.slice)
 
     def status(self, width: int) -> Line:
