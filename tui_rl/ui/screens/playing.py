@@ -188,7 +188,8 @@ class PlayingScreen(BaseScreen):
             scenes.add_routes(scene, found, series_role(series))
             caption = scenes.route_caption(self.ink, moment.world, found, width)
         scenes.add_agent(scene, moment)
-        scene.numbers = "plain" not in self.overlays
+        is_blur = self.player.direction and self.player.speed == FLAT_OUT  # unreadable, and slow
+        scene.numbers = "plain" not in self.overlays and not is_blur
         if self.inspected is not None:
             scene.mark(self.inspected, cursor=True)
         if self.cursor is not None:
