@@ -23,10 +23,8 @@ sys.exit(main([]))
 
 def test_it_opens_playing_with_nothing_compiled_and_quits_cleanly(tmp_path):
     with Terminal(TUI_RL_CACHE=str(tmp_path)) as terminal:
-        text = terminal.await_text("δ = ")
-        assert all(
-            word in text for word in ("SARSA", "Q-values", "Return per episode", "speeds up")
-        )
+        for words in ("δ = ", "SARSA", "Q-values", "Return per episode", "speeds up"):
+            terminal.await_text(words)
         terminal.send("q")
         assert terminal.exit_status() == 0 and terminal.is_restored()
 
