@@ -1,12 +1,16 @@
 """`python -m tests.benchmarks [NAME ...]` prints each figure beside its goal."""
 
 import sys
+from compileall import compile_dir
 from importlib import import_module
+from pathlib import Path
 
+import tui_rl
 from tui_rl.td import engine
 
 ALL = ("watch", "debugger", "study", "race", "check", "worlds", "lessons", "link")
 
+compile_dir(Path(tui_rl.__file__).parent, quiet=1)  # as installing does
 engine.compile_now()
 for name in sys.argv[1:] or ALL:
     print(name)

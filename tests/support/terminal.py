@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import select
+import signal
 import struct
 import subprocess
 import sys
@@ -29,6 +30,11 @@ KEYS = {
 }
 
 
+def _as_a_shell_would():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
+
+
 class Terminal:
     def __init__(self, *arguments, size=(80, 24), python=("-m", "tui_rl"), cwd=None, **environment):
         self.master, self.slave = os.openpty()
@@ -50,7 +56,7 @@ class Terminal:
             cwd=cwd,
             env=inherited | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | environment,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            preexec_fn=_as_a_shell_would,
         )
 
     def __enter__(self):

@@ -1,7 +1,6 @@
 """Line charts in braille dots, and bar charts in block characters."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -82,19 +81,15 @@ def plot(
     return _with_axis(ink, scale, _coloured(codes, front * len(grounds) + back, pens))
 
 
-def bars(shares: Array, pens: Sequence[Pen], height: int) -> list[Line]:
+def bars(shares: Array, pen: Pen, height: int) -> list[Line]:
     """A column for each share of the full height. Even the least shows a sliver."""
     eighths = 1 + np.rint(shares * (8 * height - 1)).astype(int)
     codes = _BARS[np.minimum(np.maximum(eighths - 8 * np.arange(height)[::-1, None], 0), 8)]
-    cuts = [0, *(at for at in range(1, len(pens)) if pens[at] is not pens[at - 1]), len(pens)]
-    spans = list(pairwise(cuts)) if len(pens) else []
-    return [[pens[a](text[a:b]) for a, b in spans] for text in _texts(codes)]
+    return [[pen(text)] for text in _texts(codes)]
 
 
-def bar_chart(
-    ink: Palette, values: Array, pens: Sequence[Pen], scale: Scale, height: int
-) -> list[Line]:
-    return _with_axis(ink, scale, bars(scale.share(values), pens, height))
+def bar_chart(ink: Palette, values: Array, pen: Pen, scale: Scale, height: int) -> list[Line]:
+    return _with_axis(ink, scale, bars(scale.share(values), pen, height))
 
 
 def x_axis(ink: Palette, width: int, span: tuple[float, float], name: str) -> Line:

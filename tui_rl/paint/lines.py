@@ -1,9 +1,10 @@
 """Lines of styled text, and boxes round them. Nothing here reads markup: text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import TypeAlias
 
 from rich.cells import cached_cell_len, set_cell_size
@@ -13,10 +14,15 @@ from tui_rl.paint.palette import Palette, Pen
 
 Line: TypeAlias = list[Segment]
 text_width = cached_cell_len
+_text_of = itemgetter(0)
 
 
 def width_of(line: Line) -> int:
-    return sum([text_width(segment[0]) for segment in line])
+    return sum(widths_of(line))
+
+
+def widths_of(line: Line) -> Iterator[int]:
+    return map(text_width, map(_text_of, line))
 
 
 def clipped(line: Line, width: int) -> Line:
@@ -79,14 +85,10 @@ def wrapped(line: Line, width: int) -> list[Line]:
     return lines
 
 
-def runs(texts: Sequence[str], pens: Sequence[Pen]) -> Line:
-    """Neighbouring pieces that share a pen become one segment."""
-    line, begun = [], 0
-    for index in range(1, len(pens) + 1):
-        if index == len(pens) or pens[index] is not pens[begun]:
-            line.append(pens[begun]("".join(texts[begun:index])))
-            begun = index
-    return line
+def stretches(items: Sequence[object]) -> list[tuple[int, int]]:
+    """Where each run of equal items begins and ends."""
+    cuts = [at for at in range(len(items)) if not at or items[at] != items[at - 1]]
+    return list(pairwise([*cuts, len(items)]))
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """Every colour, by its role, for each theme and each depth of terminal."""
 
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from typing import TypeAlias
 
 from rich.color import Color, blend_rgb
 from rich.segment import Segment
@@ -42,16 +44,7 @@ SHAPES = "●▲◆■▼◇"  # so that no series is told by colour alone
 SHADES = 24
 
 
-class Pen:
-    """Call it to write text in its style."""
-
-    __slots__ = ("style",)
-
-    def __init__(self, style: Style) -> None:
-        self.style = style
-
-    def __call__(self, text: str) -> Segment:
-        return Segment(text, self.style)
+Pen: TypeAlias = Callable[[str], Segment]  # writes text in one style
 
 
 class Palette:
@@ -104,7 +97,8 @@ class Palette:
         front, back = self.colours.get(colour, colour), self.colours.get(on, on) or page
         if front == "black":  # many terminals show bold black as grey
             look = look.replace("bold", "")
-        return Pen(Style(color=front or None, bgcolor=back or None) + Style.parse(look.strip()))
+        style = Style(color=front or None, bgcolor=back or None) + Style.parse(look.strip())
+        return lru_cache(maxsize=256)(partial(Segment, style=style))
 
     def block(self, colour: str, on: str) -> Pen:
         """For something that must stand out as a solid patch, even with no colour."""

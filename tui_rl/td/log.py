@@ -64,7 +64,7 @@ def note_step(
     world: Dynamics,
     learner: Learner,
     luck: np.uint64,
-    outcome: int,
+    outcome: np.uint32,
     next_state: int,
     next_action: int,
     future: float,

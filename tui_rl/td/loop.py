@@ -74,11 +74,12 @@ def update(learner: Learner, state: int, action: int, target: float, log: Log | 
         note_update(log, learner, state, action, old, target, was_greedy)
 
 
-def roll_outcome(world: Dynamics, luck: np.uint64) -> int:
+def roll_outcome(world: Dynamics, luck: np.uint64) -> np.uint32:
+    """Which way the wind and the ice go. Unsigned, like every index: see records.py."""
     outcome = 0
     for index in range(len(world.thresholds)):
         outcome += weather_roll(luck) >= world.thresholds[index]
-    return outcome
+    return np.uint32(outcome)
 
 
 def begin_episode(world: Dynamics, learner: Learner, luck: np.uint64) -> None:

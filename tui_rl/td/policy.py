@@ -39,10 +39,10 @@ def explores(agent: Settings, luck: np.uint64) -> bool:
 
 def choose(agent: Settings, values: Array, luck: np.uint64) -> int:
     """With chance ε any action, and otherwise a greedy one."""
-    exploring = explores(agent, luck)
-    candidates = greedy_set(values) | ALL_ACTIONS * exploring
-    die = die_roll(luck) * (exploring | agent.random_ties)
-    return _PICK[candidates, die]
+    greedy = greedy_set(values)
+    if not agent.random_ties:
+        greedy &= -greedy  # keeps the lowest bit
+    return _PICK[greedy | ALL_ACTIONS * explores(agent, luck), die_roll(luck)]
 
 
 def expected_value(values: Array, epsilon: float) -> float:

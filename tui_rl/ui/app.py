@@ -132,6 +132,7 @@ def _load_slow_parts() -> None:
         slow_imports.sparse()
     finally:
         gc.freeze()
+        gc.set_threshold(20_000, 20, 100)  # frames make many tuples, and almost no cycles
         gc.enable()
 
 

@@ -5,7 +5,6 @@ segments, at once, takes a fraction of the time and of the bytes. This is the on
 Textual's private names.
 """
 
-import math
 import select
 import sys
 from collections.abc import Iterable
@@ -20,41 +19,25 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from tui_rl.paint.lines import text_width
+from tui_rl.ui.pacing import Pacer
 
-SLOWEST = 40_000  # bytes a second
-STALL = 0.04  # seconds
-BURST = 0.04  # seconds' worth that may be sent at once
+TRICKLE = 2_000  # bytes
 
 
 class Link:
-    """Whatever waits in the link delays the answer to a key. So when the link fills up, output is
-    halved, and then creeps up again: slowly near the rate that failed, and fast after that."""
-
     def __init__(self, app: App[Any]) -> None:
-        self._app = app
+        self._app, self._pacer = app, Pacer(monotonic())
         self._codes: dict[int, tuple[Style | None, str]] = {}  # by id(): hashing a Style is slow
-        self._safe_rate, self._filled_at = float("inf"), 0.0
-        self._recent = 0.0  # bytes sent in about the last second
-        self._credit, self._checked_at, self._sent_at = 0.0, monotonic(), 0.0
 
     def is_open(self, screen: Screen[Any]) -> bool:
         """Is this screen all that the terminal shows?"""
         return screen.is_active and not self._app._batch_count and not self._app.is_headless
 
-    def allowance(self) -> float:
-        """How many bytes may be sent now."""
-        now = monotonic()
-        elapsed, self._checked_at = now - self._checked_at, now
-        self._recent *= math.exp(-elapsed)
-        rate = self._safe_rate * (1 + ((now - self._filled_at) / 12) ** 3)
-        if self._is_full() or self._queued() > 1:
-            # Even a fast terminal falls behind for a moment. Only a stall means a slow link.
-            if now - self._sent_at > STALL and now - self._filled_at > 0.5:
-                self._safe_rate, self._filled_at = max(SLOWEST, min(rate, self._recent) / 2), now
-            self._credit = 0
-        else:
-            self._credit = min(self._credit + rate * max(elapsed, 1e-6), rate * BURST)
-        return self._credit
+    def allowance(self, is_still: bool) -> float:
+        """How many bytes may be sent now. A still picture goes as fast as it is taken."""
+        is_full = self._is_full() or self._queued() > 1
+        room = self._pacer.allowance(monotonic(), is_full)
+        return max(room, TRICKLE) if is_still and not is_full else room
 
     def encode(self, y: int, segments: Iterable[tuple[int, Segment]]) -> bytes:
         output, current, cursor = [], None, -1
@@ -70,8 +53,7 @@ class Link:
     def write(self, rows: list[bytes]) -> None:
         if rows and self._app._driver:
             frame = b"".join(rows) + b"\x1b[0m"
-            self._credit, self._recent = self._credit - len(frame), self._recent + len(frame)
-            self._sent_at = monotonic()
+            self._pacer.sent(monotonic(), len(frame))
             synchronised = b"\x1b[?2026h%b\x1b[?2026l" if self._app._sync_available else b"%b"
             self._app._driver.write((synchronised % frame).decode())
 

@@ -1,6 +1,8 @@
 """The one widget on each screen. It shows placed lines, and repaints only what changed."""
 
 from collections.abc import Callable, Iterable
+from itertools import accumulate
+from time import monotonic
 from typing import NamedTuple
 
 from rich.segment import Segment
@@ -10,11 +12,13 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_rl.paint.lines import Line, text_width
+from tui_rl.paint.lines import Line, widths_of
 from tui_rl.paint.palette import Palette
 from tui_rl.ui.link import Link
 
 Row = dict[int, Segment]  # by the column where each begins
+RETRY = 0.008  # seconds until rows that had to wait are offered again
+STILL = 0.06  # seconds without a new frame
 
 
 class Pointer(NamedTuple):
@@ -42,7 +46,7 @@ class Stage(Widget):
         self._shown: list[Row] = []  # what the terminal has been sent
         self._waited: list[int] = []
         self._link: Link | None = None
-        self._retrying = False
+        self._retrying, self._changed_at = False, 0.0
         self._pieces: list[Piece] = []
         self._held: Piece | None = None
         self._on_stray = on_stray
@@ -55,6 +59,7 @@ class Stage(Widget):
         self._pieces = list(pieces)
         width, height = self.app.size
         self._rows, self._link = _compose(ink, self._pieces, width, height), link
+        self._changed_at = monotonic()
         self._send()
 
     def _send(self) -> None:
@@ -69,12 +74,14 @@ class Stage(Widget):
             self._shown, self._waited = list(rows), [0] * len(rows)
             self.refresh()
             return
+        changed = [y for y, (old, new) in enumerate(zip(shown, rows, strict=True)) if old != new]
+        room, sent = link.allowance(is_still=monotonic() > self._changed_at + STILL), []
         changes = {
-            y: link.encode(y, [item for item in new.items() if old.get(item[0]) != item[1]])
-            for y, (old, new) in enumerate(zip(shown, rows, strict=True))
-            if old != new
+            y: link.encode(
+                y, [item for item in rows[y].items() if shown[y].get(item[0]) != item[1]]
+            )
+            for y in (changed if room > 0 else ())
         }
-        room, sent = link.allowance(), []
         # The header and the footer answer keys. After them come small changes, and long waits.
         for y in sorted(
             changes, key=lambda y: (0 < y < len(rows) - 1, len(changes[y]) / (1 + self._waited[y]))
@@ -85,9 +92,9 @@ class Stage(Widget):
             else:
                 self._waited[y] += 1
         link.write([changes[y] for y in sorted(sent)])
-        if len(sent) < len(changes) and not self._retrying:
+        if len(sent) < len(changed) and not self._retrying:
             self._retrying = True
-            self.set_timer(0.02, self._retry)
+            self.set_timer(RETRY, self._retry)
 
     def _retry(self) -> None:
         self._retrying = False
@@ -135,11 +142,8 @@ def _compose(ink: Palette, pieces: list[Piece], width: int, height: int) -> list
             row, x = rows[y], region.x
             if filled[y] < x:
                 row[filled[y]] = ink.text(" " * (x - filled[y]))
-            for segment in line:
-                if size := text_width(segment[0]):
-                    row[x] = segment
-                    x += size
-            filled[y] = x
+            *columns, filled[y] = accumulate(widths_of(line), initial=x)
+            row.update(zip(columns, line, strict=True))  # an empty segment gives way to the next
     for row, x in zip(rows, filled, strict=True):
         if x < width:
             row[x] = ink.text(" " * (width - x))

@@ -1,16 +1,26 @@
 """Draws one cell of the grid, at any size."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from rich.segment import Segment
 
-from tui_rl.paint.lines import runs
+from tui_rl.paint.lines import Line, stretches
 from tui_rl.paint.palette import Palette, Pen
 from tui_rl.text import squeezed
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ARROWS, CLIFF, DOWN, GOAL, HOLE, LEFT, RIGHT, START, UP, WALL
+from tui_rl.world.model import (
+    ARROWS,
+    CLIFF,
+    GOAL,
+    HOLE,
+    LEFT,
+    OFFSETS,
+    RIGHT,
+    START,
+    WALL,
+)
 
 _SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("white", "cliff")}
 _TEXTURED = {CLIFF: ("░", "cliff", "chasm"), WALL: ("▓", "wall", "page")}
@@ -32,11 +42,16 @@ PLAIN = Mark()
 
 
 class Look(NamedTuple):
-    fill: str
+    """A cell's pens."""
+
     glyph: Pen
     best: Pen  # for the greedy action's value
     rest: Pen
     written: Pen
+
+
+_GLYPH, _BEST, _REST, _WRITTEN = range(4)  # their places in a Look
+Word = tuple[int, str, int]  # its column, its text and its pen
 
 
 def shown_values(q: Array, best: Array, size: tuple[int, int]) -> list[tuple[float, ...] | None]:
@@ -48,11 +63,12 @@ def shown_values(q: Array, best: Array, size: tuple[int, int]) -> list[tuple[flo
         q = best[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
         whole = np.maximum(np.floor(np.log10(np.abs(q))) + 1, 0)
-        scale = 10.0 ** (_room(width) - 1 - whole - 1).clip(0, 3)
+        room = _room(width, q.shape[1])
+        scale = 10.0 ** (room - ((q < 0) | (room > 3)) - whole - 1).clip(0, 3)
     return list(map(tuple, (np.rint(q * scale) / scale).tolist()))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def draw_cell(
     ink: Palette,
     size: tuple[int, int],
@@ -61,63 +77,100 @@ def draw_cell(
     greedy: int,
     values: tuple[float, ...] | None,
     mark: Mark,
-) -> tuple[tuple[Segment, ...], ...]:
+) -> list[Line]:
     """`greedy` is a set of actions as bits, 0 if unvisited. `values` is all four, or the best."""
     (width, height), arrow = size, _arrow(greedy)
     look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor, width >= 3)
-    blank = look.rest if values else look.glyph
-    texts = [[look.fill] * width for _ in range(height)]
-    pens = [[blank] * width for _ in range(height)]
-    middle, centre = (height - 1) // 2, (width - 1) // 2
-
-    def put(row: int, column: int, text: str, pen: Pen = look.glyph) -> None:
-        column = max(0, min(column, width - len(text)))
-        text = text[:width]
-        texts[row][column : column + len(text)] = text
-        pens[row][column : column + len(text)] = [pen] * len(text)
-
-    glyph = "" if kind in _TEXTURED else kind if kind in _SOLID else arrow
-    if values and len(values) == 1:
-        text = _number(values[0], _room(width))
-        put(middle + 1, (width - len(text)) // 2, text, look.rest)
-        values = None
+    rows = _signs(
+        size, kind, greedy, len(values or ()), mark.glyph, mark.before, mark.after, mark.cursor
+    )
     if values:
-        glyph = arrow
-        put(0, 0, "S" * (kind == START))
+        middle, rows = (height - 1) // 2, list(rows)
         for action, value in enumerate(values):
-            text, apart = _number(value, _room(width)), int(width >= 13)
-            beside = {LEFT: centre - len(text) - apart, RIGHT: centre + 1 + apart}
-            pen = look.best if greedy >> action & 1 else look.rest
-            put(
-                middle + (action == DOWN) - (action == UP),
-                beside.get(action, centre - len(text) // 2),
-                text,
-                look.written if action == mark.written else pen,
-            )
-    elif kind == START and greedy and width >= 2 and not (mark.cursor and width < 5):
-        glyph = START + arrow
-    glyph = mark.glyph or glyph
-    put(middle, centre - len(glyph) // 2, glyph)
-    if width >= 3:
-        row, left, right = (
-            (height - 1, 1, width - 2) if values else (middle, centre - 1, centre + 1)
-        )
-        put(row, left, mark.before)
-        put(row, right, mark.after)
+            if len(values) == 1:
+                row, word = middle + 1, _only_value(value, width)
+            else:
+                pen = (
+                    _WRITTEN if action == mark.written else _BEST if greedy >> action & 1 else _REST
+                )
+                row, word = middle + OFFSETS[action][0], _value(value, action, width, pen)
+            rows[row] = (word, *rows[row])
+    fill = _TEXTURED[kind][0] if kind in _TEXTURED and mark.strength != 1 else " "
+    blank = _REST if values else _GLYPH
+    return [[look[pen](text) for text, pen in _set_row(width, fill, blank, row)] for row in rows]
+
+
+@lru_cache(maxsize=1024)
+def _signs(
+    size: tuple[int, int],
+    kind: str,
+    greedy: int,
+    numbers: int,
+    glyph: str,
+    before: str,
+    after: str,
+    cursor: bool,
+) -> Sequence[tuple[Word, ...]]:
+    """For each row of a cell that holds that many `numbers`, all but those."""
+    width, height = size
+    middle, centre = (height - 1) // 2, (width - 1) // 2
+    signs, usual = [], "" if kind in _TEXTURED else kind if kind in _SOLID else _arrow(greedy)
+    if numbers > 1:
+        usual = _arrow(greedy)
+        signs.append((0, 0, START if kind == START else ""))
+    elif kind == START and greedy and width >= 2 and not (cursor and width < 5):
+        usual = START + _arrow(greedy)
+    glyph = glyph or usual
+    signs.append((middle, centre - len(glyph) // 2, glyph))
+    if width >= 3 and numbers > 1:
+        signs += [(height - 1, 1, before), (height - 1, width - 2, after)]
+    elif width >= 3:
+        signs += [(middle, centre - 1, before), (middle, centre + 1, after)]
+    if width >= 3 and cursor:
         for row, ends in ({0: "┌┐", height - 1: "└┘"} if height > 1 else {0: "[]"}).items():
-            put(row, 0, ends[0] * mark.cursor)
-            put(row, width - 1, ends[1] * mark.cursor)
-    return tuple(tuple(runs(*row)) for row in zip(texts, pens, strict=True))
+            signs += [(row, 0, ends[0]), (row, width - 1, ends[1])]
+    return [
+        tuple((column, text, _GLYPH) for at, column, text in signs if at == row and text)
+        for row in range(height)
+    ]
+
+
+@lru_cache(maxsize=8192)
+def _value(value: float, action: int, width: int, pen: int) -> Word:
+    """One of four, placed around the arrow."""
+    text, centre, apart = _number(value, _room(width, 4)), (width - 1) // 2, int(width >= 13)
+    beside = {LEFT: centre - len(text) - apart, RIGHT: centre + 1 + apart}
+    return beside.get(action, centre - len(text) // 2), text, pen
+
+
+def _only_value(value: float, width: int) -> Word:
+    text = _number(value, _room(width, 1))
+    return (width - len(text)) // 2, text, _REST
+
+
+@lru_cache(maxsize=8192)
+def _set_row(width: int, fill: str, blank: int, words: tuple[Word, ...]) -> list[tuple[str, int]]:
+    """Stretches of text, each with its pen. Later words are set over earlier ones."""
+    line, pens = fill * width, [blank] * width
+    for column, text, pen in words:
+        text = text[:width]
+        first = max(0, min(column, width - len(text)))
+        line = line[:first] + text + line[first + len(text) :]
+        pens[first : first + len(text)] = [pen] * len(text)
+    return [(line[first:last], pens[first]) for first, last in stretches(pens)]
 
 
 @lru_cache(maxsize=8192)
 def _number(value: float, room: int) -> str:
     """A number with no sign leaves that place free, so that neighbours do not run together."""
+    if room == 3:  # -127 is better crowded than lost
+        return squeezed(value, 3 if -99.5 < value < 999.5 else 4)
     return squeezed(value, room - (value > 0))
 
 
-def _room(width: int) -> int:
-    return 4 if width < 13 else 5 if width < 17 else 6
+def _room(width: int, numbers: int) -> int:
+    """Characters for each number, leaving a gap between one cell's and the next's."""
+    return 3 if width == 9 and numbers > 1 else 4 if width < 13 else 5 if width < 17 else 6
 
 
 def _arrow(greedy: int) -> str:
@@ -138,7 +191,7 @@ def _look(
 ) -> Look:
     if strength == 1 or kind in _SOLID:
         pen = ink.block(*(("page", tint) if strength == 1 else _SOLID[kind]))
-        return Look(" ", pen, pen, pen, pen)
+        return Look(pen, pen, pen, pen)
     if cursor:
         tint, strength = "accent", 0.45
     fill, colour, ground = _TEXTURED.get(kind, (" ", "text", ground))
@@ -147,11 +200,11 @@ def _look(
             tint,
             look="bold reverse" if cursor or (ink.depth and tint != "trail") else "bold underline",
         )
-        return Look(fill, pen, pen, pen, pen)
+        return Look(pen, pen, pen, pen)
     if tint.startswith("series") and fill == " ":  # a path is one colour all along
         ground = ink.mix("page", tint, strength)
         strong, plain = ink.pen("page", ground, "bold"), ink.pen("page", ground)
-        return Look(fill, strong, strong, plain, ink.pen("page", ground, "bold underline"))
+        return Look(strong, strong, plain, ink.pen("page", ground, "bold underline"))
     if tint:
         ground = ink.mix(ground, tint, strength)
     if fill == " ":
@@ -160,7 +213,6 @@ def _look(
         )
     quiet = ink.mix(ground, "text", 0.8 if tint else 0.45) if ink.blends else "faint"
     return Look(
-        fill,
         ink.pen(colour, ground, "bold" * (fill == " " and arrow in ARROWS and roomy)),
         ink.pen("text", ground),
         ink.pen(quiet, ground),

@@ -1,6 +1,8 @@
 """The grid: fits cells to the room that there is, and scrolls when the map is larger."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +37,10 @@ class Scene:
     marks: dict[int, Mark] = field(default_factory=dict)
 
     def mark(self, state: int, **changes: object) -> None:
-        self.marks[state] = self.marks.get(state, PLAIN)._replace(**changes)  # type: ignore[arg-type]
+        self.marks[state] = _changed(self.marks.get(state, PLAIN), **changes)
+
+
+_changed = lru_cache(maxsize=1024)(Mark._replace)
 
 
 class Viewport(NamedTuple):
@@ -116,11 +121,9 @@ def draw_grid(ink: Palette, scene: Scene, view: Viewport) -> list[Line]:
         lines[-1] = [ink.faint(" " * view.x + heads)]
     for index, row in enumerate(view.rows):
         these = cells[index * len(view.columns) : (index + 1) * len(view.columns)]
-        for y in range(down):
+        for y, parts in enumerate(zip(*these, strict=True)):
             number = f"{row} " if view.numbered and y == (down - 1) // 2 else ""
-            lines.append(
-                [ink.faint(number.rjust(view.x)), *[part for cell in these for part in cell[y]]]
-            )
+            lines.append([ink.faint(number.rjust(view.x)), *chain.from_iterable(parts)])
     if world.wind.columns and world.wind.chance:
         pushes = (world.wind.columns[column] for column in view.columns)
         signs = (

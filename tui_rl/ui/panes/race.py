@@ -44,8 +44,7 @@ def sparklines(ink: Palette, lanes: Sequence[Lane], width: int, height: int) -> 
     scale = Scale.around(means)
     pens = [ink.pen(ink.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
     return [
-        chart.bars(scale.share(each), [pen] * len(each), height)
-        for each, pen in zip(means, pens, strict=True)
+        chart.bars(scale.share(each), pen, height) for each, pen in zip(means, pens, strict=True)
     ]
 
 

@@ -1,5 +1,6 @@
 """The return of each episode: over the whole run, and lately."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,20 +36,28 @@ class Columns(NamedTuple):
         return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
 
 
-def rewards_panel(ink: Palette, moment: Moment, series: int, width: int, height: int) -> Panel:
-    returns, title = moment.returns, [ink.bold("Return per episode")]
+def return_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> Panel:
+    """The pane, short of its figures."""
+    title = [ink.bold("Return per episode")]
     if not returns.count:
-        return Panel(_first_episode(ink, moment, width, height), title)
-    if height < TALL:
-        columns = Columns.of(returns, width - chart.GUTTER)
-        lines = _bars(ink, columns.means, columns.falls, series, height - 2)
-        corner = f"{columns.size:,} a bar" if columns.size > 1 else ""
-    else:
-        lines = _two_charts(ink, returns, series, width, height - 1)
-        corner = plural(returns.count, "episode")
-    lines.append(_figures(ink, moment))
-    falls = [ink.dim(plural(returns.falls, "fall"))]
-    return Panel(lines, title, [ink.faint(corner)] * bool(corner), _running(ink, moment), falls)
+        return Panel([], title)
+    if height >= TALL:
+        corner = [ink.faint(plural(returns.count, "episode"))]
+        return Panel(_two_charts(ink, returns, series, width, height - 1), title, corner)
+    columns = Columns.of(returns, width - chart.GUTTER)
+    corner = [ink.faint(f"{columns.size:,} a bar")] if columns.size > 1 else []
+    return Panel(_bars(ink, columns.means, columns.falls, series, height - 2), title, corner)
+
+
+def with_figures(ink: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
+    if not moment.returns.count:
+        return Panel(_first_episode(ink, moment, width, height), charts.title)
+    return replace(
+        charts,
+        lines=[*charts.lines, _figures(ink, moment)],
+        footer=_running(ink, moment),
+        footnote=[ink.dim(plural(moment.returns.falls, "fall"))],
+    )
 
 
 def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int | None:
@@ -95,10 +104,10 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
 
 
 def _bars(ink: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
-    pens = [ink.pen(ink.mix(series_role(series), "page", 0.3))] * len(values)
+    pen = ink.pen(ink.mix(series_role(series), "page", 0.3))
     marks = "".join(" " if not share else "✕" if share >= 1 else "·" for share in falls.tolist())
     return [
-        *chart.bar_chart(ink, values, pens, Scale.around([values]), height),
+        *chart.bar_chart(ink, values, pen, Scale.around([values]), height),
         [ink.dim("falls ".rjust(chart.GUTTER)), ink.warn(marks)],
     ]
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tui_rl.paint.lines import Line, clipped, runs, width_of
+from tui_rl.paint.lines import Line, clipped, stretches, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.session import Session
@@ -50,7 +50,8 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
     if glyphs[here] == "─":
         glyphs[here] = "●"
     pens[here] = ink.key
-    line = [ink.frame("╰"), ink.dim(" 0 "), *runs(glyphs, pens), *label, ink.frame("─╯")]
+    bar = [pens[first]("".join(glyphs[first:last])) for first, last in stretches(pens)]
+    line = [ink.frame("╰"), ink.dim(" 0 "), *bar, *label, ink.frame("─╯")]
     return Track(line, 4, length, end)
 
 

@@ -24,6 +24,7 @@ from tui_rl.world.model import ARROWS, World
 from tui_rl.world.routes import Route, routes
 
 FRAME = 1 / 60
+KEY_HOPS = 12  # turns of the event loop in which a key gets from the terminal to its drawing
 
 
 class PlayingScreen(BaseScreen):
@@ -124,7 +125,9 @@ class PlayingScreen(BaseScreen):
             last = due = drawing = perf_counter()
             while self.player.active and self.is_active:
                 due = max(due + FRAME, perf_counter() - FRAME)
-                await asyncio.sleep(max(0.0005, due - perf_counter()))  # keys get their turn here
+                await asyncio.sleep(max(0.0005, due - perf_counter()))
+                for _ in range(KEY_HOPS):
+                    await asyncio.sleep(0)
                 now, done = perf_counter(), self.player.done
                 self.player.tick(now - last)
                 last = now

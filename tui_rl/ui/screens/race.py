@@ -1,6 +1,7 @@
 """Two to six agents side by side, on the same luck."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from time import monotonic
 
@@ -29,6 +30,7 @@ from tui_rl.ui.panes.race import Lane
 from tui_rl.ui.screens.base import Hint, Setup
 from tui_rl.ui.screens.entrants import EntrantsScreen
 from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.steady import Steady
 from tui_rl.ui.studies import Studies
 
 VIEWS = ("board", "chart", "sums")
@@ -59,6 +61,7 @@ class RaceScreen(EntrantsScreen):
         self._quality: Aside[tuple[Session, list[race.Quality]]] = self.aside()
         self._optimum: Aside[float] = self.aside()
         self._studies = Studies(self.aside(), self.redraw)
+        self._chart: Steady[Panel] = Steady()
         self._judged = 0.0
 
     @classmethod
@@ -194,8 +197,13 @@ class RaceScreen(EntrantsScreen):
         gamma = race.common_gamma(world, self.agents)
         optimum = self._optimum.get((world, gamma), partial(race.optimal_return, world, gamma))
         outcomes, verdict = self._typical(lanes)
-        panel = panes.chart_panel(ink, lanes, optimum, outcomes, *inside(region))
-        panel.footer = verdict
+        panel = self._chart.get(
+            (ink, region.size, self.session.lanes, optimum, tuple(outcomes)),
+            tuple(lane.moment.returns.count for lane in lanes),
+            bool(self.player.direction),
+            partial(panes.chart_panel, ink, lanes, optimum, outcomes, *inside(region)),
+        )
+        panel = replace(panel, footer=verdict)
         if outcomes and region.width >= 110:
             panel.footnote = [ink.dim(f"bands: mean ± 1 sd of {TYPICAL_RUNS} seeds")]
         return panel

@@ -19,12 +19,13 @@ from tui_rl.ui.panes import pseudocode, timeline, truth
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.grid import Viewport, draw_grid
 from tui_rl.ui.panes.pseudocode import PHASES, UPDATE
-from tui_rl.ui.panes.rewards import episode_at, rewards_panel
+from tui_rl.ui.panes.rewards import episode_at, return_charts, with_figures
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.screens.asking_why import AskingWhyScreen
 from tui_rl.ui.screens.base import Hint, Setup
 from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.steady import Steady
 from tui_rl.world.solver import Solution
 
 
@@ -53,6 +54,7 @@ class WatchScreen(AskingWhyScreen):
         self.driving = self.slow = False
         self._part_way = (self.moment, UPDATE)
         self._solution: Aside[Solution] = self.aside()
+        self._charts: Steady[Panel] = Steady()
         self.player.advance = self._advance
 
     @classmethod
@@ -161,10 +163,15 @@ class WatchScreen(AskingWhyScreen):
         )
 
     def rewards_piece(self, region: Region) -> Piece:
-        panel = rewards_panel(self.ink, self.moment, self.series, *inside(region))
-        return self.boxed(
-            region, panel, partial(self._point_at_rewards, self.moment.returns, region)
+        ink, returns, size = self.ink, self.moment.returns, inside(region)
+        charts = self._charts.get(
+            (ink, size, self.session.lanes, returns.count > 0),
+            returns.count,
+            bool(self.player.direction),
+            partial(return_charts, ink, returns, self.series, *size),
         )
+        panel = with_figures(ink, charts, self.moment, *size)
+        return self.boxed(region, panel, partial(self._point_at_rewards, returns, region))
 
     def update_panel(self, region: Region) -> Panel:
         if self.slow and (record := self.moment.record):
