@@ -1,6 +1,10 @@
+from compileall import compile_dir
+from pathlib import Path
+
 import pytest
 from hypothesis import settings
 
+import tui_rl
 from tui_rl.cli import main
 from tui_rl.td import engine
 
@@ -10,6 +14,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled():
+    compile_dir(Path(tui_rl.__file__).parent, quiet=2)  # as installing does: children start sooner
     engine.compile_now()
 
 

@@ -6,12 +6,13 @@ from argparse import Namespace
 from rich.table import Table
 
 from tui_rl.cli.options import world_of
-from tui_rl.cli.output import console, describe_world
+from tui_rl.cli.output import console, describe_world, progress_bar
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import SARSA
 from tui_rl.text import fixed, setting
 from tui_rl.world import solver
-from tui_rl.world.routes import routes
+from tui_rl.world.model import World
+from tui_rl.world.routes import route_from
 
 
 def solve(arguments: Namespace) -> None:
@@ -20,13 +21,10 @@ def solve(arguments: Namespace) -> None:
         {"gamma": arguments.gamma, "epsilon": arguments.epsilon}
     )
     rows = []
-    for index, start in enumerate(world.starts):
-        row: dict[str, object] = {"state": start}
-        for name, epsilon in (("optimal", 0.0), ("epsilon_greedy", agent.epsilon)):
-            solution = solver.solve_finite(world, agent.gamma, epsilon, start)
-            row[name] = float(solution.values[start])
-            row[f"{name}_path"] = routes(world, solution.policy)[index].verdict
-        rows.append(row)
+    with progress_bar("Solving") as progress:
+        for start in world.starts:
+            rows.append(_figures(world, agent, start))
+            progress(len(rows) / len(world.starts))
     if arguments.json:
         print(json.dumps({"gamma": agent.gamma, "epsilon": agent.epsilon, "starts": rows}))
         return
@@ -38,3 +36,12 @@ def solve(arguments: Namespace) -> None:
         table.add_row(world.label(start), *cells)
     console().print(f"Exact expected return in {describe_world(world)}, γ {setting(agent.gamma)}\n")
     console().print(table)
+
+
+def _figures(world: World, agent: Agent, start: int) -> dict[str, object]:
+    row: dict[str, object] = {"state": start}
+    for name, epsilon in (("optimal", 0.0), ("epsilon_greedy", agent.epsilon)):
+        solution = solver.solve_finite(world, agent.gamma, epsilon, start)
+        row[name] = float(solution.values[start])
+        row[f"{name}_path"] = route_from(world, solution.policy, start).verdict
+    return row

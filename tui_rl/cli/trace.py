@@ -24,7 +24,7 @@ def trace(arguments: Namespace) -> None:
     engine.prepare_for(after + arguments.steps)
     for log in run.logs(after, after + arguments.steps):
         if isinstance(log, Log):
-            sys.stdout.writelines(_lines(log))
+            sys.stdout.write("".join(_lines(log)))
 
 
 def _lines(log: Log) -> Iterator[str]:

@@ -51,8 +51,8 @@ def qualities(world: World, policies: Array, gamma: float) -> list[Quality]:
 def optimal_return(world: World, gamma: float) -> float:
     """What the optimal policy earns in an episode, undiscounted as the charts are."""
     returns = [
-        prospects(world, solver.solve(world, gamma, 0.0, start).policy[None], 1.0).value[0, index]
-        for index, start in enumerate(world.starts)
+        prospects(world, solver.solve(world, gamma, 0.0, start).policy[None], 1.0, (start,)).value
+        for start in world.starts
     ]
     return float(np.mean(returns))
 

@@ -1,7 +1,8 @@
 """Exact expected totals in a Markov chain, including the ones that are infinite."""
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,27 +10,36 @@ from tui_rl.slow_imports import sparse
 from tui_rl.world.dynamics import Array
 
 
-class Chain(NamedTuple):
-    moves: Any  # sparse [node, next node]: chances, less those of ending
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """Its edges, which leave out the chances of ending."""
+
+    origin: Array
+    destination: Array
+    chance: Array
     can_end: Array  # [node]
+
+    @cached_property
+    def backwards(self) -> Any:
+        """Sparse [next node, node]."""
+        shape = (len(self.can_end),) * 2
+        return sparse().csr_matrix((self.chance, (self.destination, self.origin)), shape=shape)
 
 
 def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Array) -> Chain:
     """A chain from its edges. An edge that `ends` leads nowhere."""
     onward = ~ends & (chance > 0)
-    moves = sparse().csr_matrix(
-        (chance[onward], (origin[onward], destination[onward])), shape=(nodes, nodes)
-    )
-    return Chain(moves, np.bincount(origin[ends & (chance > 0)], minlength=nodes) > 0)
+    can_end = np.bincount(origin[ends & (chance > 0)], minlength=nodes) > 0
+    return Chain(origin[onward], destination[onward], chance[onward], can_end)
 
 
 def totals(chain: Chain, gains: Array, gamma: float) -> Array:
     """[node, k]: the expected discounted sum of gains[node, k] from each node on."""
     if gamma < 1:
-        return solve_linear(gamma * chain.moves, gains)
+        return _solve(chain.origin, chain.destination, gamma * chain.chance, gains)
     trapped = _trapped(chain)
-    moves = sparse().diags(~trapped * 1.0) @ chain.moves if trapped.any() else chain.moves
-    result = solve_linear(moves, gains * ~trapped[:, None])
+    free = chain.chance * ~trapped[chain.origin]
+    result = _solve(chain.origin, chain.destination, free, gains * ~trapped[:, None])
     for column, gain in enumerate(gains.T):
         for sign in (-1, 1):
             sources = np.flatnonzero(trapped & (sign * gain > 0))
@@ -39,9 +49,18 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
     return result
 
 
-def solve_linear(moves: Any, gains: Array) -> Array:
-    """x = gains + moves x"""
-    system = (_identity(moves.shape[0]) - moves).tocsc()
+def visits(chain: Chain, roots: Array) -> Array:
+    """[node]: how often it is met from `roots`. Slightly discounted, so that a loop is finite."""
+    begins = np.bincount(roots, minlength=len(chain.can_end)).astype(float)
+    return _solve(chain.destination, chain.origin, 0.999 * chain.chance, begins)
+
+
+def _solve(rows: Array, columns: Array, weights: Array, gains: Array) -> Array:
+    """x = gains + W x, where W is given by its entries."""
+    diagonal = np.arange(len(gains))
+    places = np.append(rows, diagonal), np.append(columns, diagonal)
+    entries = np.append(-weights, np.ones(len(gains)))
+    system = sparse().csc_matrix((entries, places), shape=(len(gains),) * 2)
     # Diagonally dominant, so it needs no pivoting, and the small panels suit thin grids.
     factors = sparse().linalg.splu(
         system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1
@@ -49,19 +68,14 @@ def solve_linear(moves: Any, gains: Array) -> Array:
     return factors.solve(gains)
 
 
-@lru_cache(maxsize=4)
-def _identity(size: int) -> Any:
-    return sparse().identity(size, format="csr")
-
-
 def hops_to(chain: Chain, nodes: Array) -> Array:
-    return sparse().csgraph.dijkstra(chain.moves.T, indices=nodes, unweighted=True, min_only=True)
+    return sparse().csgraph.dijkstra(chain.backwards, indices=nodes, unweighted=True, min_only=True)
 
 
 def _trapped(chain: Chain) -> Array:
     """The nodes that are visited for ever, once reached."""
-    count, group = sparse().csgraph.connected_components(chain.moves, connection="strong")
-    origin, destination = chain.moves.nonzero()
+    count, group = sparse().csgraph.connected_components(chain.backwards, connection="strong")
+    origin, destination = chain.origin, chain.destination
     has_exit = np.zeros(count, bool)
     has_exit[group[origin[group[origin] != group[destination]]]] = True
     has_exit[group[chain.can_end]] = True

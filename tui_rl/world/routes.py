@@ -25,14 +25,20 @@ class Route(NamedTuple):
     verdict: str  # "12 steps", "≈14.2 steps", "loops", "falls"
 
 
-def prospects(world: World, policies: Array, gamma: float) -> Prospects:
+def prospects(
+    world: World, policies: Array, gamma: float, starts: tuple[int, ...] = ()
+) -> Prospects:
     """Evaluate many policies ([policy, state] → action) in one sparse system."""
-    return _evaluate(world, policies, gamma, with_visits=False)[0]
+    return _evaluate(world, policies, starts or world.starts, gamma, with_visits=False)[0]
 
 
 def routes(world: World, policy: Array) -> tuple[Route, ...]:
     """One for each start."""
-    return _routes(world, policy.astype(np.uint8).tobytes())
+    return _routes(world, policy.astype(np.uint8).tobytes(), world.starts)
+
+
+def route_from(world: World, policy: Array, start: int) -> Route:
+    return _routes(world, policy.astype(np.uint8).tobytes(), (start,))[0]
 
 
 def verdict(world: World, steps: float, falls: float, success: float) -> str:
@@ -50,10 +56,11 @@ def verdict(world: World, steps: float, falls: float, success: float) -> str:
 
 
 @lru_cache(maxsize=32)
-def _routes(world: World, policy: bytes) -> tuple[Route, ...]:
+def _routes(world: World, policy: bytes, starts: tuple[int, ...]) -> tuple[Route, ...]:
     if world.is_certain:
-        return tuple(_walk(world, policy, start) for start in world.starts)
-    found, visits = _evaluate(world, np.frombuffer(policy, np.uint8)[None], 1.0, with_visits=True)
+        return tuple(_walk(world, policy, start) for start in starts)
+    policies = np.frombuffer(policy, np.uint8)[None]
+    found, visits = _evaluate(world, policies, starts, 1.0, with_visits=True)
     return tuple(
         Route(frozenset(np.flatnonzero(often >= 0.3).tolist()), verdict(world, *figures))
         for often, *figures in zip(visits, *(part[0] for part in found[1:]), strict=True)
@@ -73,16 +80,16 @@ def _walk(world: World, policy: bytes, start: int) -> Route:
 
 
 def _evaluate(
-    world: World, policies: Array, gamma: float, with_visits: bool
+    world: World, policies: Array, starts: tuple[int, ...], gamma: float, with_visits: bool
 ) -> tuple[Prospects, Array]:
-    tables, size, starts = dynamics(world), len(world.cells), len(world.starts)
+    tables, size = dynamics(world), len(world.cells)
     # A node is (policy, start, state), because a fall returns to the episode's own start.
-    trips = np.arange(len(policies) * starts)
-    roots = trips * size + tables.starts[trips % starts]
+    trips = np.arange(len(policies) * len(starts))
+    roots = trips * size + np.tile(starts, len(policies))
 
     def follow(nodes: Array) -> tuple[Array, Array]:
         trip, state = np.divmod(nodes, size)
-        landing = tables.landing[:, state, policies[trip // starts, state]]
+        landing = tables.landing[:, state, policies[trip // len(starts), state]]
         return landing, np.where(tables.effect[landing] == FALL, roots[trip], trip * size + landing)
 
     reached, frontier = np.zeros(len(trips) * size, bool), roots
@@ -107,6 +114,6 @@ def _evaluate(
         sums[:, :1] = chains.totals(chain, gains[:, :1], gamma)
     at_roots = np.searchsorted(nodes, roots)
     visits = np.zeros(len(trips) * size * with_visits)
-    if with_visits:  # slightly discounted, so that a loop has a finite count too
-        visits[nodes] = chains.solve_linear(0.999 * chain.moves.T, np.isin(nodes, roots) * 1.0)
-    return Prospects(*sums[at_roots].T.reshape(4, -1, starts)), visits.reshape(-1, size)
+    if with_visits:
+        visits[nodes] = chains.visits(chain, at_roots)
+    return Prospects(*sums[at_roots].T.reshape(4, -1, len(starts))), visits.reshape(-1, size)

@@ -12,7 +12,7 @@ from tui_rl.world import solver
 from tui_rl.world.dynamics import Array
 from tui_rl.world.editing import require_playable
 from tui_rl.world.model import World
-from tui_rl.world.routes import Route, routes
+from tui_rl.world.routes import Route, route_from
 
 SOLVED_STARTS = 4  # each takes a solve of its own
 
@@ -44,7 +44,9 @@ def _answer(world: World, epsilon: float) -> Answer:
     solutions = [
         solver.solve_finite(world, world.defaults.gamma, epsilon, start) for start in starts
     ]
-    found = tuple(routes(world, each.policy)[index] for index, each in enumerate(solutions))
+    found = tuple(
+        route_from(world, each.policy, start) for each, start in zip(solutions, starts, strict=True)
+    )
     q = solutions[0].q.copy()
     for solution, route in zip(solutions, found, strict=True):
         q[list(route.cells)] = solution.q[list(route.cells)]

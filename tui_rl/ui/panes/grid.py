@@ -84,7 +84,7 @@ def cell_size(world: World, width: int, height: int) -> tuple[int, int]:
 
 
 def draw_grid(ink: Palette, scene: Scene, view: Viewport) -> list[Line]:
-    world, (across, down) = scene.world, view.cell
+    world, across = scene.world, view.cell[0]
     states = (np.array(view.rows)[:, None] * world.width + np.array(view.columns)).ravel()
     q, known = scene.q[states], scene.known[states]
     greedy = ((q == q.max(axis=1, keepdims=True)) @ _BITS * known).tolist()
@@ -101,20 +101,30 @@ def draw_grid(ink: Palette, scene: Scene, view: Viewport) -> list[Line]:
         view.cell if scene.numbers and scene.counts is None else (1, 1),
     )
 
+    counts = None if scene.counts is None else scene.counts[states].tolist()
     cells = []
-    for state, level, best, values in zip(states.tolist(), levels, greedy, numbers, strict=True):
+    for at, (state, level, best, values) in enumerate(
+        zip(states.tolist(), levels, greedy, numbers, strict=True)
+    ):
         kind, mark = world.cells[state], scene.marks.get(state, PLAIN)
         if kind != FLOOR and kind != START:
-            level, best, values = SHADES, 0, None
-        elif scene.counts is not None and best and not mark.glyph:
-            room = across - (across > 3)
-            mark = mark._replace(
-                glyph=squeezed(int(scene.counts[state]), room), before="", after=""
-            )
+            level, best = SHADES, 0
+        elif counts and best and not mark.glyph:
+            mark = _counted(mark, counts[at], across - (across > 3))
         cells.append(
             draw_cell(ink, view.cell, kind, grounds[level], best, values if best else None, mark)
         )
+    return _assembled(ink, world, view, cells)
 
+
+@lru_cache(maxsize=8192)
+def _counted(mark: Mark, count: int, room: int) -> Mark:
+    return _changed(mark, glyph=squeezed(count, room), before="", after="")
+
+
+def _assembled(ink: Palette, world: World, view: Viewport, cells: list[list[Line]]) -> list[Line]:
+    """The cells in their rows, with the rows' and columns' numbers and the columns' wind."""
+    across, down = view.cell
     lines: list[Line] = [[] for _ in range(view.y)]
     if view.numbered:
         heads = "".join(f"{column:>{(across + 1) // 2}}".ljust(across) for column in view.columns)

@@ -38,7 +38,7 @@ def span_of(values: np.ndarray) -> tuple[float, float]:
 
 
 def add_visits(scene: Scene, moment: Moment) -> None:
-    scene.counts = moment.visits.sum(axis=1)
+    scene.counts = moment.visits @ np.ones(len(ACTIONS), int)
     scene.shading = np.log1p(scene.counts)
     scene.span = (0.0, float(scene.shading.max()))
 
