@@ -59,10 +59,8 @@ class GridEnvironment(gymnasium.Env[int, int]):
     def render(self) -> Any:
         if self.render_mode != "ansi":
             return None
-        cells, width = (
-            self.world.cells[: self._state] + "@" + self.world.cells[self._state + 1 :],
-            self.world.width,
-        )
+        cells = self.world.cells[: self._state] + "@" + self.world.cells[self._state + 1 :]
+        width = self.world.width
         return "".join(cells[first : first + width] + "\n" for first in range(0, len(cells), width))
 
 

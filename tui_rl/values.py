@@ -18,7 +18,9 @@ class Range:
 
     def __str__(self) -> str:
         kind = "a whole number" if self.whole else "a number"
-        return f"{kind} from {self.low:,} to {self.high:,}" + ", or inf" * self.infinite_too
+        return f"{kind} from {self.low:,} to {self.high:,}" + (
+            ", or inf" if self.infinite_too else ""
+        )
 
     def read(self, name: str, given: object) -> float:
         """`given`, as text or as a number, checked. `name` is what the user calls it."""

@@ -52,10 +52,8 @@ class Recording(Timeline):
         until = min(step, self._ends[episode - 1] if episode <= self.episodes else self.length)
         if until <= after:
             return
-        rows, updates = (
-            self._steps[after:until],
-            self._updates[self._firsts[after] : self._firsts[until]],
-        )
+        rows = self._steps[after:until]
+        updates = self._updates[self._firsts[after] : self._firsts[until]]
         for state, action, new in updates[["state", "action", "new"]].tolist():
             learner.q[state, action] = new
         np.add.at(learner.visits, (rows["state"], rows["action"]), 1)
@@ -65,10 +63,8 @@ class Recording(Timeline):
             now.episode_falls = self._steps["fell"][end - last.episode_step : end].sum()
             score_episode(learner)
         last = rows[-1]
-        now.step, now.episode_step = (
-            until,
-            0 if last.terminated or last.truncated else last.episode_step,
-        )
+        now.step = until
+        now.episode_step = 0 if last.terminated or last.truncated else last.episode_step
         if self.agent.rule == N_STEP_SARSA:
             now.oldest = int(max(0, now.episode_step + 1 - self.agent.n))
             for name in ("state", "action", "reward"):

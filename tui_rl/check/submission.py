@@ -67,10 +67,8 @@ def check(path: Path, request: Request, stop: Event) -> list[Verdict]:
         except (BadInput, OSError) as problem:
             verdicts = [Verdict("", "", UNCHECKED, [Finding("not-run", f"Not checked: {problem}")])]
     for verdict in verdicts:
-        verdict.submission, verdict.file = (
-            str(path),
-            str(folder / verdict.file if verdict.file else path),
-        )
+        verdict.submission = str(path)
+        verdict.file = str(folder / verdict.file if verdict.file else path)
         for finding in verdict.findings:
             finding.file = finding.file and str(folder / finding.file)
     return verdicts

@@ -25,7 +25,7 @@ _COLUMNS = ("kind", "mild", "step", "line", "message")
 
 
 def run(arguments: Namespace) -> int:
-    given = [*map(user_path, arguments.paths), *[EXAMPLE] * arguments.example]
+    given = [*map(user_path, arguments.paths), *([EXAMPLE] if arguments.example else [])]
     if not given:
         raise BadInput("give a Python file or a folder to check, or try `tui-rl check --example`.")
     paths = list(dict.fromkeys(each for path in given for each in submissions(path)))
@@ -133,8 +133,10 @@ def _in_full(ink: Palette, verdicts: list[Verdict], width: int, advise: bool) ->
                     "seen at": _code(finding),
                 }
                 for label, text in details.items():
-                    yield from [[ink.accent(f"    {label:<10}"), ink.text(printable(text))]] * bool(
-                        text
+                    yield from (
+                        [[ink.accent(f"    {label:<10}"), ink.text(printable(text))]]
+                        if text
+                        else []
                     )
             for note in verdict.notes:
                 yield from paragraph(f"Note: {note}")
@@ -147,7 +149,7 @@ def _place(finding: Finding) -> str:
     parts = [f"step {finding.step:,}"] if finding.step else []
     parts += [f"episode {finding.episode:,}"] if finding.episode else []
     parts += [f"{printable(Path(finding.file).name)} line {finding.line}"] if finding.line else []
-    return ": " * bool(parts) + ", ".join(parts)
+    return (": " if parts else "") + ", ".join(parts)
 
 
 def _code(finding: Finding) -> str:

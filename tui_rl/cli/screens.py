@@ -96,7 +96,7 @@ def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
         lanes = [theirs, Simulation(theirs.world, theirs.agent, 0)]
         return open_session(Session(lanes, 0, theirs.episodes, BY_EPISODE), None, playing=True)
     session = Session([theirs], 0, theirs.episodes)
-    session.breakpoints = [Condition("wrong")] * bool(theirs.remarks)
+    session.breakpoints = [Condition("wrong")] if theirs.remarks else []
     return open_session(session, Place(0, min(theirs.remarks, default=0)))
 
 

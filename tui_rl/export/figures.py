@@ -70,7 +70,9 @@ def draw_curves(axes: Axes, shown: Sequence[Entry], title: str) -> None:
         )
         axes.yaxis.set_minor_locator(NullLocator())
     label_axes(
-        axes, f"{title}\n{method(plan)}", "Mean return" + " (log-like scale)" * scale.logarithmic
+        axes,
+        f"{title}\n{method(plan)}",
+        "Mean return" + (" (log-like scale)" if scale.logarithmic else ""),
     )
     axes.legend(
         frameon=False,

@@ -134,10 +134,8 @@ def _windy(folder: Path, seed: int) -> str:
 def _tiny(folder: Path, runs: int, seed: int) -> str:
     world, figure = built_in("tiny"), figures.new_figure(12.5, 4)
     curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
-    episodes, agents = (
-        np.arange(1, world.defaults.episodes + 1),
-        read_agents(["sarsa", "q-learning"], world),
-    )
+    episodes = np.arange(1, world.defaults.episodes + 1)
+    agents = read_agents(["sarsa", "q-learning"], world)
     outcomes = study(Plan(world, runs, len(episodes), seed), agents)
     columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):

@@ -37,8 +37,10 @@ def command_line(recipe: Recipe) -> str:
     for fork in forks:
         if fork.agent:
             settings = fork.agent.spec.partition(":")[2].removesuffix(",ties=first")
-            ties = f",ties={fork.agent.ties}" * (
-                "first" in (agent.ties, *(f.agent.ties for f in forks if f.agent))
+            ties = (
+                f",ties={fork.agent.ties}"
+                if "first" in (agent.ties, *(f.agent.ties for f in forks if f.agent))
+                else ""
             )
             words += ["--fork", f"{fork.step}:{settings}{ties}"]
         if fork.move is not None:
@@ -58,5 +60,7 @@ def _world_options(world: World) -> list[str]:
             "this world is in no map file. Save the run instead: that carries its world."
         )
     stored = load_world(world.source)
-    options = ["--world", world.source] + ["--wind", wind] * (stored.wind != world.wind)
-    return options + ["--max-steps", str(world.max_steps)] * (stored.max_steps != world.max_steps)
+    options = ["--world", world.source] + (["--wind", wind] if stored.wind != world.wind else [])
+    return options + (
+        ["--max-steps", str(world.max_steps)] if stored.max_steps != world.max_steps else []
+    )

@@ -31,7 +31,7 @@ def clipped(line: Line, width: int) -> Line:
     kept: Line = []
     for segment in line:
         if text_width(segment.text) >= width:
-            cut = set_cell_size(segment.text, max(0, width - 1)) + "…" * (width > 0)
+            cut = set_cell_size(segment.text, max(0, width - 1)) + ("…" if width > 0 else "")
             return [*kept, Segment(cut, segment.style)]
         kept.append(segment)
         width -= text_width(segment.text)

@@ -29,15 +29,13 @@ def entries(outcomes: Sequence[Outcome]) -> list[Entry]:
 
 def method(plan: Plan) -> str:
     smoothing = f"rolling mean of {plan.smoothing}" if plan.smoothing > 1 else "not smoothed"
-    return f"{plural(plan.runs, 'run')}, {smoothing}" + ", 95% bands" * (plan.runs > 1)
+    return f"{plural(plan.runs, 'run')}, {smoothing}" + (", 95% bands" if plan.runs > 1 else "")
 
 
 def band(outcome: Outcome, series: int) -> chart.Band:
-    x, mean, margin = (
-        np.arange(1, outcome.plan.episodes + 1),
-        outcome.smoothed,
-        outcome.smoothed_margin,
-    )
+    x = np.arange(1, outcome.plan.episodes + 1)
+    mean = outcome.smoothed
+    margin = outcome.smoothed_margin
     return chart.Band(x, mean - margin, mean + margin, series_role(series))
 
 
@@ -54,8 +52,8 @@ def curves_chart(
     scale = Scale.around(curve.y[episodes // 2 * zoom :] for curve in curves)
     axis = (
         "mean return"
-        + ", log-like scale" * scale.logarithmic
-        + ", zoomed to the late episodes" * zoom
+        + (", log-like scale" if scale.logarithmic else "")
+        + (", zoomed to the late episodes" if zoom else "")
     )
     return [
         [ink.faint(f" {axis}")],
@@ -121,7 +119,7 @@ def table(
         picked = index == chosen
         name = clipped(
             [
-                ink.series(series, "bold" * picked)(
+                ink.series(series, "bold" if picked else "")(
                     f"{'▸' if picked else ' '}{shape(series)} {label}"
                 )
             ],
@@ -145,8 +143,8 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
     def interval(by_run: Array) -> str:
         mean, margin = estimate(by_run)
         places = max(0, decimals - (tight and abs(mean) >= 100))
-        return fixed(mean, places) + f"{' ' * (not tight)}±{fixed(margin, places)}" * (
-            len(by_run) > 1
+        return fixed(mean, places) + (
+            f"{' ' * (not tight)}±{fixed(margin, places)}" if len(by_run) > 1 else ""
         )
 
     def length(steps: float) -> str:

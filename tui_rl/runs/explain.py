@@ -19,7 +19,7 @@ def how_chosen(record: StepRecord, ahead: bool = False) -> str:
 
 def what_happened(world: World, record: StepRecord) -> str:
     row = record.row
-    luck = " gust," * row.gust + " slip," * row.slipped
+    luck = (" gust," if row.gust else "") + (" slip," if row.slipped else "")
     there = world.label(row.next_state)
     if row.fell:
         where = f"falls, back to {there}"

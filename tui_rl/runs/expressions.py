@@ -136,7 +136,7 @@ class Expression:
             message = str(unknown("name", name, self._vocabulary)).split(" Choose")[0]
             raise self._mistake(node.col_offset, message)
         if len(arguments) != len(word.parameters):
-            usage = f"({', '.join(word.parameters)})" * bool(word.parameters)
+            usage = f"({', '.join(word.parameters)})" if word.parameters else ""
             raise self._mistake(node.col_offset, f"write it as {name}{usage}.")
         self.names.add(name)
         return _call(word.value, [lambda facts: facts, *arguments], word.is_truth)

@@ -27,7 +27,7 @@ class Quality(NamedTuple):
 
 
 def check_entrants(agents: Sequence[Agent]) -> None:
-    twins = " Repeats of one count once." * (len(agents) < 2)
+    twins = " Repeats of one count once." if len(agents) < 2 else ""
     if not 2 <= len(agents) <= MOST_LANES:
         raise BadInput(
             f"a race takes 2 to {MOST_LANES} different entrants, not {len(agents)}." + twins

@@ -56,7 +56,7 @@ class Session:
             return [self.lanes[0].name or self.moments[0].agent.title]
         # A lane keeps the name under which it earned its record, and a fork is marked.
         made = [
-            label + " ▼" * any(fork.step <= moment.step for fork in lane.forks)
+            label + (" ▼" if any(fork.step <= moment.step for fork in lane.forks) else "")
             for label, lane, moment in zip(
                 labels([lane.agent for lane in self.lanes]), self.lanes, self.moments, strict=True
             )
@@ -98,10 +98,8 @@ class Session:
         place, most = self.place, EXACT_TICKS if exactly and self.place.episode else NEVER
         while ticks:
             part = max(-most, min(ticks, most))
-            place, ticks = (
-                (yield from self.clock.shift(self.lanes, place, part, NEVER)),
-                ticks - part,
-            )
+            place = yield from self.clock.shift(self.lanes, place, part, NEVER)
+            ticks = ticks - part
         yield from self.go(place)
 
     def find(
@@ -123,12 +121,10 @@ class Session:
             places.append((yield from self._place_of(step, lane, clock)))
         other = Session(self.lanes, self.seed, self.episodes, clock)
         yield from other.go(places[0])
-        self.clock, self.moments, self.place, self.furthest = (
-            clock,
-            other.moments,
-            other.place,
-            other.place,
-        )
+        self.clock = clock
+        self.moments = other.moments
+        self.place = other.place
+        self.furthest = other.place
         self.bookmarks = [
             Bookmark(at, mark.note) for at, mark in zip(places[1:], self.bookmarks, strict=True)
         ]
@@ -178,5 +174,5 @@ class Session:
 
     def _stop_at(self, hit: search.Hit) -> Job[str]:
         yield from self.go(hit.place)
-        who = f"{self.names[hit.lane]}: " * (len(self.lanes) > 1)
+        who = f"{self.names[hit.lane]}: " if len(self.lanes) > 1 else ""
         return f"Breakpoint. {who}{hit.condition}"

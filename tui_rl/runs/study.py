@@ -171,11 +171,9 @@ def _gather(plan: Plan, agent: Agent, blocks: Iterator[Block]) -> Outcome:
     steps, raw, smoothed, first = next(blocks)
     by_run = [first]
     for block in blocks:
-        steps, raw, smoothed = (
-            steps + block.steps,
-            raw.plus(block.raw),
-            smoothed.plus(block.smoothed),
-        )
+        steps = steps + block.steps
+        raw = raw.plus(block.raw)
+        smoothed = smoothed.plus(block.smoothed)
         by_run.append(block.by_run)
     curves = [part for s in (raw, smoothed) for part in (s.total / s.runs, s.sd)]
     return Outcome(plan, agent, steps, *curves, *map(np.concatenate, zip(*by_run, strict=True)))

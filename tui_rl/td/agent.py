@@ -82,7 +82,7 @@ class Agent:
     def spec(self) -> str:
         """As the command line takes it: sarsa:alpha=0.1,gamma=1,epsilon=0.1"""
         parts = [f"{name}={setting(value)}" for name, value in self.settings.items()]
-        return f"{self.name}:{','.join(parts)}" + ",ties=first" * (self.ties == "first")
+        return f"{self.name}:{','.join(parts)}" + (",ties=first" if self.ties == "first" else "")
 
     @cached_property
     def for_loop(self) -> Settings:

@@ -75,7 +75,7 @@ def labels(agents: Sequence[Agent]) -> list[str]:
         " ".join(
             [agent.title]
             + [f"{SYMBOLS[name]} {setting(getattr(agent, name))}" for name in varying]
-            + [f"ties {agent.ties}"] * mixed_ties
+            + ([f"ties {agent.ties}"] if mixed_ties else [])
         )
         for agent in agents
     ]

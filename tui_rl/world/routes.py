@@ -52,7 +52,7 @@ def verdict(world: World, steps: float, falls: float, success: float) -> str:
         return f"{success:.0%} get there"
     if world.is_certain:
         return plural(round(steps), "step")
-    return f"≈{short(steps, 1)} steps" + ", may fall" * bool(falls > 0.005)
+    return f"≈{short(steps, 1)} steps" + (", may fall" if falls > 0.005 else "")
 
 
 @lru_cache(maxsize=32)

@@ -25,12 +25,10 @@ WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n
 class Driver:
     def __init__(self, recorder: Recorder, guard: Guard, target: str) -> None:
         """`target` is the file that the user named, or empty for a folder."""
-        self.recorder, self.guard, self.sources, self.target = (
-            recorder,
-            guard,
-            recorder.sources,
-            target,
-        )
+        self.recorder = recorder
+        self.guard = guard
+        self.sources = recorder.sources
+        self.target = target
         self.obstacles: dict[str, str] = {}  # by class: why it could not be called
         self.modules: dict[str, ModuleType] = {}
 

@@ -71,7 +71,7 @@ class Guard:
             if not isinstance(frame.f_locals.get("self"), tuple(recorder.environments))
         ]
         problem = _describe(error)._replace(where=(theirs or trail)[-1][1] if trail else None)
-        self.problems += [problem] * (len(self.problems) < 50)
+        self.problems += [problem] if len(self.problems) < 50 else []
         frames = [frame for frame, _ in trail] + list(recorder.their_frames(caught_in))
         in_agent = any(frame.f_locals.get("self") is recorder.agent is not None for frame in frames)
         # With arguments that we made up, only these failures are surely not due to them.

@@ -74,10 +74,8 @@ class Recorder:
     def hooked(
         self, q: Any, transition: tuple[Any, ...], rule: str, settings: Mapping[str, float]
     ) -> None:
-        frame, (state, action, reward, next_state, terminated, truncated) = (
-            sys._getframe(2),
-            transition,
-        )
+        frame = sys._getframe(2)
+        state, action, reward, next_state, terminated, truncated = transition
         if id(q) not in self._by_owner:
             size = (len(q), len(q[0]))
             trace = Trace(

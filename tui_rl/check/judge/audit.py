@@ -144,11 +144,11 @@ class Audit:
         if (state, action) == step[:2]:
             return ""
         if action != step.action:
-            return "wrong-action-updated" * (state == step.state)
+            return "wrong-action-updated" if state == step.state else ""
         if step.first and state == step.reset_value:
             return "reset-as-state"
         if step.first and index and state == steps[index - 1].next_state:
             return "stale-start"
         if state == step.next_state:
             return "updates-next-state"
-        return "state-not-advanced" * (state in (first.state, first.reset_value))
+        return "state-not-advanced" if state in (first.state, first.reset_value) else ""

@@ -85,14 +85,10 @@ def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None
     moved, last = replay.steps[step], replay.horizon(step, model.n)
     nearest = min(write, len(replay.writes) - 1)
     alpha, gamma = replay.setting(model.alpha, nearest), replay.setting(model.gamma, nearest)
-    old, future = (
-        replay.row(moved.state, write)[moved.action],
-        replay.futures(model, last, write)[0][1],
-    )
-    rewards, discount = (
-        replay.discounted(replay.rewards[step : last + 1], gamma),
-        gamma ** (last + 1 - step),
-    )
+    old = replay.row(moved.state, write)[moved.action]
+    future = replay.futures(model, last, write)[0][1]
+    rewards = replay.discounted(replay.rewards[step : last + 1], gamma)
+    discount = gamma ** (last + 1 - step)
     target = f"{_number(rewards)} + {_number(discount)} × {_number(future)}"
     new = old + alpha * (rewards + discount * future - old)
     less_old = f"{'+' if old < 0 else '-'} {_number(abs(old))}"
@@ -101,10 +97,10 @@ def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None
     found.textbook = f"Q[{moved.state}, {moved.action}] = {working} = {_number(new)}"
     found.step, found.episode = last + 1, replay.episode_of[step] + 1
     found.transition = (
-        f"on step {step + 1:,}, " * (last > step)
+        (f"on step {step + 1:,}, " if last > step else "")
         + f"state {trace.cell(moved.state)}, action {trace.move(moved.action)}, "
         + f"reward {short(moved.reward)}, to {trace.cell(moved.next_state)}"
-        + ", the end" * moved.terminated
+        + (", the end" if moved.terminated else "")
     )
     return found
 

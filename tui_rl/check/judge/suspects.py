@@ -64,10 +64,8 @@ def _causes(replay: Replay, model: Model, match: Match) -> dict[Kinds, None]:
     causes: dict[Kinds, None] = {}
     futures = list(_futures(replay, model, step, last, index))
     for gamma in dict.fromkeys((replay.setting(model.gamma, index), 1.0)):
-        sums, discounts = (
-            _sums(replay, model, step, last, gamma),
-            _discounts(model, last + 1 - step, gamma),
-        )
+        sums = _sums(replay, model, step, last, gamma)
+        discounts = _discounts(model, last + 1 - step, gamma)
         for (one, rewards), (two, discount), (three, future) in product(sums, discounts, futures):
             if replay.agrees(write, old + alpha * (rewards + discount * future - old)):
                 causes[tuple(kind for kind in (one, two, *three.split()) if kind)] = None

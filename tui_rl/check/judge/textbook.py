@@ -118,10 +118,8 @@ class Replay:
         if last >= seen.after:
             return []
         alpha, gamma = self.setting(model.alpha, write), self.setting(model.gamma, write)
-        rewards, discount = (
-            self.discounted(self.rewards[step : last + 1], gamma),
-            gamma ** (last + 1 - step),
-        )
+        rewards = self.discounted(self.rewards[step : last + 1], gamma)
+        discount = gamma ** (last + 1 - step)
 
         def is_right(target: float) -> bool:
             rate = alpha

@@ -131,7 +131,9 @@ def _in_updates(audit: Audit, best: Fit, notes: list[str]) -> list[Finding]:
         findings = [
             each for each in findings if each not in capped or each.kind == "reset-as-state"
         ]
-        notes += [OWN_CAP] * any(each.kind == "truncation-as-termination" for each in capped)
+        notes += (
+            [OWN_CAP] if any(each.kind == "truncation-as-termination" for each in capped) else []
+        )
     if best.overridden and best.named:
         found = at_match(audit, "wrong-setting", audit.matches[len(audit.matches) // 2])
         numbers = replay.writes[0].numbers

@@ -47,7 +47,7 @@ class Help(Dialog[None]):
             column.append(Text())
         page = Text(no_wrap=True)
         for row in range(max(map(len, columns)) - 1):
-            page.append("\n" * (row > 0))
+            page.append("\n" if row > 0 else "")
             for column in columns:
                 cell = column[row] if row < len(column) else Text()
                 cell.truncate(COLUMN, overflow="ellipsis", pad=True)

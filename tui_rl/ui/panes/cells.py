@@ -213,7 +213,7 @@ def _look(
         )
     quiet = ink.mix(ground, "text", 0.8 if tint else 0.45) if ink.blends else "faint"
     return Look(
-        ink.pen(colour, ground, "bold" * (fill == " " and arrow in ARROWS and roomy)),
+        ink.pen(colour, ground, "bold" if fill == " " and arrow in ARROWS and roomy else ""),
         ink.pen("text", ground),
         ink.pen(quiet, ground),
         ink.pen("text", ground, "bold underline"),

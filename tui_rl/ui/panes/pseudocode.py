@@ -59,7 +59,7 @@ def _lines(world: World, record: StepRecord) -> list[tuple[int, str, str]]:
     row, agent = record.row, record.agent
     early, there = commits_early(agent.rule), world.label(row.next_state)
     chosen = f"S = {world.label(row.state)}  A = {ARROWS[row.action]} {how_chosen(record)}"
-    moved = f"R = {short(row.reward)}  S′ = {there}" + " after a fall" * row.fell
+    moved = f"R = {short(row.reward)}  S′ = {there}" + (" after a fall" if row.fell else "")
     ahead = "S′ is terminal"
     if not row.terminated:
         ahead = f"A′ = {ARROWS[row.next_action]} {how_chosen(record, ahead=True)}"

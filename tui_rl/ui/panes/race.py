@@ -28,7 +28,7 @@ class Lane(NamedTuple):
 
     def tag(self, ink: Palette, width: int = 0) -> Line:
         text = f"{'▸' if self.chosen else ' '}{shape(self.series)} "
-        pen = ink.series(self.series, "bold" * self.chosen)
+        pen = ink.series(self.series, "bold" if self.chosen else "")
         names = (
             self.name,
             self.name.replace(" SARSA", ""),
@@ -219,7 +219,7 @@ def chart_panel(
         *chart.plot(ink, (width, height - 1), span, scale, curves, bands),
         chart.x_axis(ink, width, span, "episode"),
     ]
-    title += [ink.dim(", log-like scale" * scale.logarithmic)]
+    title += [ink.dim(", log-like scale" if scale.logarithmic else "")]
     return Panel(lines, title, corner)
 
 
@@ -231,10 +231,8 @@ def _sum(moment: Moment, decimals: int) -> str:
     row, agent, window = moment.record.row, moment.record.agent, moment.record.window
     rewards, discount = row.reward, agent.gamma
     if agent.rule == N_STEP_SARSA and len(window):
-        rewards, discount = (
-            window["reward"] @ agent.gamma ** np.arange(len(window)),
-            agent.gamma ** len(window),
-        )
+        rewards = window["reward"] @ agent.gamma ** np.arange(len(window))
+        discount = agent.gamma ** len(window)
     return f"{short(rewards, decimals)} + {short(discount, 3)}×{short(row.bootstrap, decimals)}"
 
 

@@ -92,7 +92,7 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
         chart.Curve(returns.ends, mean, colour),
     ]
     latest = returns.latest[-(width - chart.GUTTER) :]
-    note = "log-like scale" * scale.logarithmic
+    note = "log-like scale" if scale.logarithmic else ""
     key = [ink.pen(colour)(f"{'':{chart.GUTTER}}── mean of {length:,}"), ink.faint(f"   {note}")]
     return [
         key,

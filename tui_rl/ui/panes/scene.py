@@ -68,7 +68,7 @@ def add_moves(scene: Scene, origin: int) -> None:
 def add_agent(scene: Scene, moment: Moment) -> None:
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
         fading = 0.42 * (1 - age / TRAIL) ** 1.5
-        scene.mark(row.state, after="?" * row.explored)
+        scene.mark(row.state, after="?" if row.explored else "")
         if age < 2 or not scene.marks[row.state].tint.startswith("series"):  # paths stay whole
             scene.mark(row.state, tint="trail", strength=fading)
         if row.fell:
@@ -77,7 +77,9 @@ def add_agent(scene: Scene, moment: Moment) -> None:
     scene.mark(here, tint="agent", strength=1, glyph="●", before="", after="")
     if moment.record:
         row = moment.record.row
-        scene.mark(here, before="≈" * (row.gust or row.slipped), after="?" * row.explored)
+        scene.mark(
+            here, before="≈" if row.gust or row.slipped else "", after="?" if row.explored else ""
+        )
         for state, action in moment.record.updates[["state", "action"]][-64:].tolist():
             scene.mark(state, written=action)
 
@@ -107,7 +109,7 @@ def route_caption(ink: Palette, world: World, routes: tuple[Route, ...], width: 
 
     def caption(labelled: bool, brief: bool) -> Line:
         parts = [
-            [ink.dim(f"{world.label(start)} " * labelled), *verdict(route, brief)]
+            [ink.dim(f"{world.label(start)} " if labelled else ""), *verdict(route, brief)]
             for start, route in zip(world.starts[:8], routes, strict=False)
         ]
         return joined(ink.faint(" · "), parts)

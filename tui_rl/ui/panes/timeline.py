@@ -40,10 +40,8 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
         return round(_distance(place) / max(1, end) * (length - 1))
 
     here = column(session.place)
-    glyphs, pens = (
-        ["━"] * here + ["─"] * (length - here),
-        [ink.accent] * here + [ink.faint] * (length - here),
-    )
+    glyphs = ["━"] * here + ["─"] * (length - here)
+    pens = [ink.accent] * here + [ink.faint] * (length - here)
     for places, glyph, pen in ((marked, "⚑", ink.good), (forks, "▼", ink.pen("explore"))):
         for place in places:
             glyphs[column(place)], pens[column(place)] = glyph, pen

@@ -40,10 +40,8 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         transition, textbook, theirs, cause = map(printable, record.remark)
         context = targets
         if rule == N_STEP_SARSA and transition:  # the pair at fault is not this step's
-            happened, context = (
-                [ink.text(f" For {transition}")],
-                [window.pairs(ink, world, record, width)],
-            )
+            happened = [ink.text(f" For {transition}")]
+            context = [window.pairs(ink, world, record, width)]
         sums = [
             *_hanging(ink, ink.good(" textbook "), ink.text(textbook), width),
             [ink.warn(" yours    "), ink.bold(theirs)],
@@ -52,9 +50,9 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         blocks = [[happened], context * (1 + len(context + sums + reason) <= height), sums, reason]
     spare = height - sum(map(len, blocks))
     for index in (1, 0, 2)[: max(0, spare)]:
-        blocks[index] += [[]] * bool(blocks[index])
+        blocks[index] += [[]] if blocks[index] else []
     title = [ink.bold("Update"), ink.dim(f" step {moment.step:,}")]
-    title += [ink.pen("warn", look="bold")(" ✕ not the textbook's")] * bool(record.remark)
+    title += [ink.pen("warn", look="bold")(" ✕ not the textbook's")] if record.remark else []
     corner = [ink.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
     return Panel([line for block in blocks for line in block], title, corner)
 
@@ -80,14 +78,12 @@ def target_lines(ink: Palette, world: World, record: StepRecord, width: int) -> 
     }
     future_width = max(7, *map(len, futures.values()))
     target_width = max(7, *(len(number(target)) for target in targets.values()))
-    low, high = (
-        min(*targets.values(), row.values[row.action]),
-        max(*targets.values(), row.values[row.action]),
-    )
+    low = min(*targets.values(), row.values[row.action])
+    high = max(*targets.values(), row.values[row.action])
     lines = []
     for rule, target in targets.items():
         running = rule == agent.rule
-        pen, plain = ink.series(rule, "bold" * running), ink.text if running else ink.dim
+        pen, plain = ink.series(rule, "bold" if running else ""), ink.text if running else ink.dim
         name = RULES[rule].title if width >= 96 else RULES[rule].title.split()[0]
         mark = shape(rule)
         line = [
@@ -132,7 +128,7 @@ def update_line(ink: Palette, world: World, record: StepRecord, width: int) -> L
     ]
     error = [ink.dim("   δ = "), ink.bold(number(update.target - update.old))]
     change = [ink.text(f"   {number(update.old)} → "), ink.bold(number(update.new))]
-    more = [ink.dim(f"  and {len(record.updates) - 1:,} more")] * (len(record.updates) > 1)
+    more = [ink.dim(f"  and {len(record.updates) - 1:,} more")] if len(record.updates) > 1 else []
     full = pair + arithmetic + error
     return first_fit(width, full + change + more, full + more, full, pair + change + error)
 

@@ -43,14 +43,14 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
             ink.bold(" A" if taken else "  "),
         ]
         if row.terminated:
-            line.append(ink.faint(f"{0:>{column}}" + "  terminal" * (action == 0)))
+            line.append(ink.faint(f"{0:>{column}}" + ("  terminal" if action == 0 else "")))
         else:
             pen = sarsa if next_taken else maximum if action in best else ink.text
             line += [
                 pen(_cell(row.next_values[action], world, column)),
                 expected(f" {chances[action]:.3f}".replace(" 0.", " .")[:5] + " " * (1 + 2 * wide)),
-                sarsa(f"{shape(SARSA)}A′{' SARSA' * wide} " * next_taken),
-                maximum(f"{shape(Q_LEARNING)}max" * (action in best)),
+                sarsa(f"{shape(SARSA)}A′{' SARSA' * wide} " if next_taken else ""),
+                maximum(f"{shape(Q_LEARNING)}max" if action in best else ""),
             ]
         lines.append(line)
     return Panel(lines, [ink.bold("Q-values")], [ink.faint("before the update")])
@@ -62,7 +62,9 @@ def cell_values(
     world, agent, tables = moment.world, moment.agent, dynamics(moment.world)
     kind = world.cells[state]
     title = [ink.bold(f"Cell {world.label(state)}"), ink.dim(f" state {state}")]
-    footer = [ink.dim(KINDS[kind] + f", reward {short(tables.reward[state])}" * (kind != WALL))]
+    footer = [
+        ink.dim(KINDS[kind] + (f", reward {short(tables.reward[state])}" if kind != WALL else ""))
+    ]
     if kind in _NO_VALUES:
         return Panel([[], [], [ink.dim(_NO_VALUES[kind].center(width))]], title, footer=footer)
     values, visits = moment.q[state], moment.visits[state]
@@ -102,7 +104,7 @@ def _destinations(ink: Palette, world: World, state: int, action: int, width: in
         effect, chance = tables.effect[cell], tables.chance[landings == cell].sum()
         name = world.label(cell) if effect == SAFE else KINDS[world.cells[cell]]
         pen = ink.good if name == "goal" else ink.dim if effect == SAFE else ink.warn
-        full.append([pen(name + f" {chance:.0%}" * bool(chance < 0.9999))])
+        full.append([pen(name + (f" {chance:.0%}" if chance < 0.9999 else ""))])
         brief.append([pen(name)])
     return first_fit(width, joined(ink.text(" "), full), joined(ink.text(" "), brief))
 

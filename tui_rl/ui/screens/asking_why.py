@@ -53,7 +53,9 @@ class AskingWhyScreen(SavingScreen):
             self.player.do(self._read_history(*wanted), "Reading")
         if not self._history or wanted != self._history_of:
             note = (
-                " Pause to see it." if self.player.direction else " Reading the run…" * self.is_busy
+                " Pause to see it."
+                if self.player.direction
+                else (" Reading the run…" if self.is_busy else "")
             )
             return self.boxed(region, Panel([[], [self.ink.dim(note)]], [self.ink.bold("History")]))
         panel = pane.history_panel(

@@ -228,9 +228,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         ink = self.ink
         tabs: Line = []
         for key, tab in enumerate(TABS, 1):
-            label = [ink.faint(f" {key}"), ink.dim(f" {tab}" + " " * (width >= 100))]
+            label = [ink.faint(f" {key}"), ink.dim(f" {tab}" + (" " if width >= 100 else ""))]
             if tab == self.TAB:
-                label = [ink.text(" " * (key > 1)), ink.block("page", "accent")(f" {tab} ")]
+                label = [ink.text(" " if key > 1 else ""), ink.block("page", "accent")(f" {tab} ")]
             yield self.button(Region(width_of(tabs), 0, width_of(label), 1), f"tab('{tab}')")
             tabs += label
         status = [*self.status(width - width_of(tabs) - 3), ink.text(" ")]

@@ -103,7 +103,7 @@ class EditScreen(BaseScreen):
 
     @property
     def unsaved(self) -> str:
-        return "your map" * (self.world != self._saved)
+        return "your map" if self.world != self._saved else ""
 
     def hints(self) -> list[Hint]:
         return [
@@ -122,7 +122,7 @@ class EditScreen(BaseScreen):
         world, ink = self.world, self.ink
         rest = [
             ink.dim(f"{world.height}×{world.width}"),
-            ink.warn(" · not saved" * bool(self.unsaved)),
+            ink.warn(" · not saved" if self.unsaved else ""),
         ]
         return first_fit(width, [ink.text(f"{world.name} · "), *rest], rest)
 
@@ -148,7 +148,7 @@ class EditScreen(BaseScreen):
             panel = Panel(draw_grid(ink, scene, view), [ink.series(rule, "bold")(titles[rule])])
             if answer and solved and solved.world == world:
                 panel.corner = [
-                    ink.dim("return " * (region.width > 46 or not index)),
+                    ink.dim("return " if region.width > 46 or not index else ""),
                     ink.text(
                         " / ".join(short(each, world.decimals - 1) for each in answer.returns)
                     ),

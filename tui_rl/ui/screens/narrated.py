@@ -105,7 +105,7 @@ class Narrated(BaseScreen):
             and sum(map(len, paragraphs)) > room
         ):
             del paragraphs[0]
-        gap: list[Line] = [[]] * (sum(map(len, paragraphs)) + len(paragraphs) - 1 <= room)
+        gap: list[Line] = [[]] if sum(map(len, paragraphs)) + len(paragraphs) - 1 <= room else []
         lines = [line for each in paragraphs for line in (*gap, *each)][len(gap) :]
         rows = min(
             max(len(lines) + 2, LEAST_ROWS + (body.height > 30) * 2), body.height - LEAST_ROWS

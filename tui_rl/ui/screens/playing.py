@@ -154,13 +154,12 @@ class PlayingScreen(BaseScreen):
         sign = {1: "▶", -1: "◀", 0: "paused ·"}[player.direction]
         pace = [(ink.good if player.direction else ink.dim)(f"{sign} {speed}")]
         world = self.session.world
-        name, seed = (
-            ink.text(f"{world.name} · "),
-            ink.dim(f"seed {self.session.seed} · " * self.session.is_simulated),
-        )
+        name = ink.text(f"{world.name} · ")
+        seed = ink.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
         wind = ink.text(
             f"wind {ARROWS[world.wind.direction]} {setting(world.wind.chance)} · "
-            * bool(world.wind.chance)
+            if world.wind.chance
+            else ""
         )
         sign_only = [pace[0]._replace(text=pace[0].text.replace("paused · ", "‖ "))]
         return first_fit(
@@ -174,7 +173,7 @@ class PlayingScreen(BaseScreen):
 
     def hints(self) -> list[Hint]:
         return [
-            *[("esc", "return", "escape")] * self.is_visit,
+            *([("esc", "return", "escape")] if self.is_visit else []),
             ("space", "pause" if self.player.direction else "play", "play"),
             (".", "step", "step(1)"),
             (",", "back", "step(-1)"),

@@ -104,11 +104,9 @@ class RaceScreen(EntrantsScreen):
     def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
         if not at.lanes:
             return
-        ink, world, (width, height) = (
-            self.ink,
-            self.session.world,
-            next(iter(at.lanes.values())).size,
-        )
+        ink = self.ink
+        world = self.session.world
+        width, height = next(iter(at.lanes.values())).size
         grids = [scenes.learned(lane.moment) for lane in lanes]
         if "disagree" in self.overlays:
             scenes.add_disagreement(grids)
@@ -134,7 +132,7 @@ class RaceScreen(EntrantsScreen):
             lines = [
                 centred(ink, first_fit(width, title, lane.tag(ink), lane.tag(ink, width)), width),
                 *(draw_grid(ink, scene, view) + [[]] * height)[: at.grid_rows],
-                *[centred(ink, paths, width)] * at.captions,
+                *([centred(ink, paths, width)] if at.captions else []),
                 *sparklines[index],
                 centred(ink, panes.target_line(ink, lane, width, waits), width),
             ]
@@ -158,7 +156,7 @@ class RaceScreen(EntrantsScreen):
             if session.place.episode
             else f"step {session.place.step:,}"
         )
-        hidden = [ink.dim("L shows the next lane")] * (len(lanes) > (width + 2) // 16)
+        hidden = [ink.dim("L shows the next lane")] if len(lanes) > (width + 2) // 16 else []
         if detail and not both:
             return Panel(detail, about, [ink.dim(clock)])
         board = panes.leaderboard(ink, lanes, self._qualities(), room)

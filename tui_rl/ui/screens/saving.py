@@ -35,7 +35,7 @@ class SavingScreen(SettingUpScreen):
         if self.session.bookmarks or any(recipe.bookmarks for recipe in self._undo[-1:]):
             return "bookmarks"
         forks = [fork for lane in self.session.lanes for fork in lane.forks]
-        return "your moves" * (sum(fork.move is not None for fork in forks) > 2)
+        return "your moves" if sum(fork.move is not None for fork in forks) > 2 else ""
 
     def action_bookmark(self) -> None:
         session, place = self.session, self.session.place
@@ -43,7 +43,9 @@ class SavingScreen(SettingUpScreen):
 
         def noted(note: str) -> None:
             others = [mark for mark in session.bookmarks if mark.place != place]
-            session.bookmarks = sorted(others + [Bookmark(place, printable(note))] * (note != "-"))
+            session.bookmarks = sorted(
+                others + ([Bookmark(place, printable(note))] if note != "-" else [])
+            )
             self.changed = True
             self.say("Bookmark removed." if note == "-" else "Bookmarked. ' lists bookmarks.")
 
@@ -99,4 +101,4 @@ class SavingScreen(SettingUpScreen):
 
 
 def _named(place: Place) -> str:
-    return f"episode {place.episode:,}, " * bool(place.episode) + f"step {place.step:,}"
+    return (f"episode {place.episode:,}, " if place.episode else "") + f"step {place.step:,}"
