@@ -8,6 +8,7 @@ import numpy as np
 from tests.support.app import in_app
 from tests.test_watch import watching
 from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.runfile import load_run
 
 
 def panes(user):
@@ -146,7 +147,7 @@ async def test_saving_exporting_and_quitting_lose_nothing(tmp_path, monkeypatch)
         await user.press("S")
         await user.type("mine")
         await user.press("2", "c")
-        assert Recipe.load(tmp_path / "mine") == Recipe.of(user.screen.session)
+        assert load_run(tmp_path / "mine") == Recipe.of(user.screen.session)
         assert user.app.clipboard.endswith("--seed 0 --step 900")
         q = user.screen.moment.q
     assert np.array_equal(np.load("q.npy"), q)

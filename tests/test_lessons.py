@@ -4,9 +4,10 @@ import pytest
 
 from tests.support.app import User, in_app
 from tui_rl.lessons import progress
+from tui_rl.lessons.marking import Key
 from tui_rl.lessons.reader import course
 from tui_rl.lessons.sitting import Practice
-from tui_rl.lessons.staging import Key, stage
+from tui_rl.lessons.staging import stage
 from tui_rl.ui.screens.learn import LearnScreen
 from tui_rl.world.model import ACTION_NAMES
 

@@ -2,21 +2,26 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial, reduce
 
 import gymnasium
 import pytest
 from gymnasium.utils.env_checker import check_env
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import tui_rl
 from tests.support.app import User, in_app
 from tests.support.runs import session_of
 from tui_rl import gym
 from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.runfile import load_run, save_run
 from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, load_world
-from tui_rl.world.dynamics import END, dynamics
-from tui_rl.world.mapfile import write_map
+from tui_rl.world.dynamics import END, dynamics, stranded_starts
+from tui_rl.world.map_writing import write_map
 from tui_rl.world.model import DOWN, LEFT, RIGHT, UP, World
 
 ROWS = ("S.C", ".#H", "..G")
@@ -91,13 +96,64 @@ def test_a_written_map_reads_back_the_same(tmp_path, name):
     assert load_world(tmp_path / "copy.toml") == load_world(name)
 
 
+ANNOTATED = """# For week 3
+Version = 1
+MAP = [
+  "s__",  # the ledge
+  "_x_",
+  "..g",
+]
+slip = 0.1  # icy
+
+[legend]
+_ = "floor"
+"." = "wall"  # as in the handout
+x = "cliff"
+
+[Rewards]  # harsh on purpose
+cliff = -50
+"""
+EDITS = [
+    *(partial(editing.painted, state=state, kind=kind) for state in (1, 6) for kind in ".C#HS"),
+    *(partial(editing.with_numbers, text=text) for text in ("step=-2", "slip=0 alpha=1 cliff=3")),
+    *(partial(World.with_wind, text=text) for text in ("up:1", "left:0.5", "none")),
+    partial(editing.resized, size="4x5"),
+]
+
+
+@given(
+    st.sampled_from(["", 'h = "floor"\n']),
+    st.sampled_from(["", '[wind]\ndirection = "up"\ncolumns = [0, 1, 0]\n']),
+    st.lists(st.sampled_from(EDITS), max_size=4),
+)
+def test_an_edited_map_reads_back_and_keeps_its_comments(tmp_path_factory, letter, wind, edits):
+    path = tmp_path_factory.mktemp("map") / "mine.toml"
+    path.write_text(ANNOTATED.replace("[legend]\n", f"[legend]\n{letter}") + wind)
+    world = reduce(lambda world, edit: edit(world), edits, load_world(path))
+    assume(not stranded_starts(world))
+    write_map(path, world)
+    assert load_world(path) == world
+    saved = path.read_text()
+    assert all(comment in saved for comment in ("# For week 3", "# icy", "# harsh on purpose"))
+    assert "# as in the handout" in saved or (letter and "H" in world.cells)
+
+
+def test_an_edit_is_written_in_the_maps_own_letters(saved):
+    path = saved(ANNOTATED.replace("MAP", 'name = "Ledge"\nMAP'))
+    before = path.read_text()
+    write_map(path, load_world(path))
+    assert path.read_text() == before
+    write_map(path, editing.painted(load_world(path), 2, "C"))
+    assert "S_X\n_X_\n..G\n" in path.read_text()
+
+
 def test_a_bare_map_says_which_rewards_it_got_and_a_saved_run_carries_it(command, saved, tmp_path):
     path = saved("\n".join(ROWS))
     assert "step -1, goal -1, cliff -100, hole -100" in command("solve", "--world", path)[1]
     recipe = Recipe.of(session_of(world=load_world(path)))
-    recipe.save(tmp_path / "run")
+    save_run(tmp_path / "run", recipe)
     path.unlink()
-    assert Recipe.load(tmp_path / "run") == recipe
+    assert load_run(tmp_path / "run") == recipe
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, Place
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.runfile import load_run
 from tui_rl.ui.screens.race import RaceScreen
 
 
@@ -137,7 +138,7 @@ async def test_lanes_are_opened_added_edited_removed_and_saved(tmp_path):
         assert "α 0.2" in await user.press("]") and "Q-learning ▼" in user.text
         await user.press("K", "e", "M", "enter", "K", "S")
         await user.type(str(tmp_path / "race"))
-        assert Recipe.load(tmp_path / "race") == Recipe.of(race_screen.session)
+        assert load_run(tmp_path / "race") == Recipe.of(race_screen.session)
         await user.press("A")
         assert "not 7" in await user.type("sarsa:alpha=.3,.4,.5")
         await user.type("sarsa:alpha=.3,.4")

@@ -14,12 +14,13 @@ from tui_rl.errors import BadInput
 from tui_rl.export.run import command_line
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.runfile import load_run, save_run
 
 GOLDEN = Path(__file__).parent / "golden"
 
 
 def reopened(path):
-    recipe = Recipe.load(path)
+    recipe = load_run(path)
     session = recipe.session()
     finish(session.go(recipe.place))
     return session
@@ -44,8 +45,8 @@ def test_a_version_1_file_opens_whole():
 
 def test_saving_and_the_copied_command_both_restore_the_moment(tmp_path):
     session = reopened(GOLDEN / "version-1.run.toml")
-    Recipe.of(session).save(tmp_path / "again.toml")
-    assert Recipe.load(tmp_path / "again.toml") == Recipe.of(session)
+    save_run(tmp_path / "again.toml", Recipe.of(session))
+    assert load_run(tmp_path / "again.toml") == Recipe.of(session)
 
     live = session_of("nstep:ties=first", world="windy", seed=2**63 - 1)
     finish(live.go(session.place, [live.lanes[0].with_forks(session.lanes[0].forks)]))
@@ -60,7 +61,7 @@ def test_a_file_cut_short_anywhere_is_refused(tmp_path):
     for length in range(0, len(whole), 3):
         (tmp_path / "cut").write_text(whole[:length], "utf-8")
         with pytest.raises(BadInput):
-            Recipe.load(tmp_path / "cut")
+            load_run(tmp_path / "cut")
 
 
 @pytest.mark.parametrize(

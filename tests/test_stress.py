@@ -18,7 +18,7 @@ from tui_rl.lessons.reader import read_lesson
 from tui_rl.lessons.staging import rehearse
 from tui_rl.paint.palette import palette
 from tui_rl.runs.conditions import NUMBERS, TRUTHS, Condition
-from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.runfile import load_run
 from tui_rl.td.log import Log
 from tui_rl.td.specs import read_agents
 from tui_rl.ui.panes.update import update_panel
@@ -91,9 +91,7 @@ def test_any_map(text):
 @many
 @given(damaged((GOLDEN / "version-1.run.toml").read_text("utf-8")))
 def test_any_saved_run(text):
-    assert is_read_or_refused(
-        text, lambda path: moment_at(Recipe.load(path).session().lanes[0], 3000)
-    )
+    assert is_read_or_refused(text, lambda path: moment_at(load_run(path).session().lanes[0], 3000))
 
 
 @many

@@ -8,9 +8,7 @@ from contextlib import contextmanager, suppress
 from io import StringIO
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import tomli_w
+from typing import BinaryIO
 
 from tui_rl.errors import BadInput
 
@@ -70,10 +68,6 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with writing(path) as file:
         file.write(text.encode(errors="replace"))
-
-
-def write_toml(path: Path, table: dict[str, Any]) -> None:
-    write_text(path, tomli_w.dumps(table, multiline_strings=True))
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

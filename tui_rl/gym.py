@@ -3,10 +3,9 @@
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import END, FALL, dynamics
+from tui_rl.world.dynamics import dynamics, move
 from tui_rl.world.model import ACTIONS
 
 IDS = {
@@ -46,15 +45,13 @@ class GridEnvironment(gymnasium.Env[int, int]):
         return self._state, {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
-        if action not in ACTIONS:
-            raise ValueError(f"an action is 0, 1, 2 or 3, not {action!r}")
-        tables = self._tables
-        outcome = np.searchsorted(tables.thresholds, self.np_random.random(), "right")
-        landing = tables.landing.item(outcome, self._state, int(action))
-        fell, terminated = bool(tables.effect[landing] == FALL), bool(tables.effect[landing] == END)
-        self._state, self._steps = self._start if fell else landing, self._steps + 1
+        roll = self.np_random.random()
+        self._state, reward, fell, terminated = move(
+            self._tables, self._start, self._state, action, roll
+        )
+        self._steps += 1
         truncated = not terminated and self._steps >= self.world.max_steps
-        return self._state, tables.reward.item(landing), terminated, truncated, {"fell": fell}
+        return self._state, reward, terminated, truncated, {"fell": fell}
 
     def render(self) -> Any:
         if self.render_mode != "ansi":

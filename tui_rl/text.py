@@ -50,6 +50,10 @@ def plural(count: float, noun: str) -> str:
     return f"{short(count, 1)} {noun}{'' if count == 1 else 's'}"
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def slug(name: str) -> str:
     """A name with case and punctuation dropped, for forgiving look-ups."""
     return re.sub(r"[\W_]", "", name.lower())

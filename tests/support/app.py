@@ -45,7 +45,8 @@ class User:
     async def wait(self):
         await self.pilot.pause(0.001)
         for _ in range(3000):
-            if not getattr(self.screen, "is_busy", False):
+            # Work in the background begins when a draw asks for it.
+            if not any(getattr(self.screen, name, False) for name in ("is_busy", "_stale")):
                 return await self.pilot.pause(0.001)
             await self.pilot.pause(0.01)
         raise AssertionError(f"still busy:\n{self.text}")

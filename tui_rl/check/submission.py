@@ -2,60 +2,29 @@
 
 import json
 import os
-import re
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
+from tui_rl.check.gathering import (
+    copy_submission,
+)
 from tui_rl.check.verdicts import UNCHECKED, Finding, Verdict
 from tui_rl.errors import BadInput
 
 SECONDS = 60
-MOST_FILES = 500
-MOST_BYTES = 2_000_000  # in one file
-_DATA = (".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".txt")
-_ADVICE = {".ipynb": "Export the notebook as a script first.", ".zip": "Unpack it first."}
-_NOT_THEIRS = ("__pycache__", "__MACOSX", "site-packages", "node_modules", "venv")
 
 
 class Request(NamedTuple):
     rule: int | None = None
     function: str = ""
     replay: bool = False
-
-
-def require_python(path: Path) -> None:
-    if path.is_file() and path.suffix != ".py":
-        raise BadInput(f"{path} is not a Python file. {_ADVICE.get(path.suffix, '')}".strip())
-
-
-def submissions(path: Path) -> list[Path]:
-    """`path` itself or, if it is a folder of several people's folders, those."""
-    if not path.exists():
-        raise BadInput(f"there is no file or folder {path}.")
-    if path.is_file() or any(path.glob("*.py")):
-        return [path]
-    folders = [each for each in sorted(path.iterdir()) if each.is_dir() and _is_theirs(each)]
-    names = [
-        {file.name.lower() for file in islice(_files(each), MOST_FILES) if file.suffix == ".py"}
-        - {"__init__.py"}
-        for each in folders
-    ]
-    is_class = (
-        len(set().union(*names)) < sum(map(len, names))
-        or sum(any("agent" in name for name in each) for each in names) > 1
-    )
-    packed = [each for each in sorted(path.iterdir()) if each.suffix in _ADVICE]
-    return folders + packed if is_class else [path]
 
 
 def check(path: Path, request: Request, stop: Event) -> list[Verdict]:
@@ -77,7 +46,7 @@ def check(path: Path, request: Request, stop: Event) -> list[Verdict]:
 def _in_child(path: Path, scratch: Path, request: Request, stop: Event) -> list[Verdict]:
     # Deep enough that "../../results" is still in the scratch folder.
     root, answer = scratch.joinpath(*"abcdefgh", "submission"), scratch / "answer.json"
-    _copy(path, root)
+    copy_submission(path, root)
     fields = {"root": str(root), "target": path.name * path.is_file(), "answer": str(answer)}
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key} | {
         "PYTHONHASHSEED": "0",
@@ -109,7 +78,10 @@ def _in_child(path: Path, scratch: Path, request: Request, stop: Event) -> list[
                 raise BadInput(f"it was still running after {SECONDS} seconds. An endless loop?")
     finally:
         with suppress(OSError):
-            os.killpg(child.pid, signal.SIGKILL) if sys.platform != "win32" else child.kill()
+            if sys.platform == "win32":
+                child.kill()
+            else:
+                os.killpg(child.pid, signal.SIGKILL)
         child.wait()
     try:
         return [Verdict.from_json(each) for each in json.loads(answer.read_text("utf-8"))]
@@ -117,75 +89,3 @@ def _in_child(path: Path, scratch: Path, request: Request, stop: Event) -> list[
         raise BadInput(
             f"its process ended before the check did, with status {child.returncode}."
         ) from None
-
-
-def _copy(path: Path, root: Path) -> None:
-    """Of a file that was named, only its neighbours that import it or that it imports."""
-    folder = path if path.is_dir() else path.parent
-    require_python(path)
-    files = list(islice(_files(path), MOST_FILES + 1)) if path.is_dir() else _with_neighbours(path)
-    if len(files) > MOST_FILES:
-        raise BadInput(f"it has more than {MOST_FILES} source files. Give the agent's own folder.")
-    if not any(file.suffix == ".py" for file in files):
-        advice = _ADVICE[".ipynb"] * any(path.rglob("*.ipynb"))
-        raise BadInput(f"it holds no Python file. {advice}".strip())
-    for file in files:
-        (copy := root / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
-
-
-def _with_neighbours(path: Path) -> list[Path]:
-    if path.stat().st_size > MOST_BYTES:
-        raise BadInput(f"it is larger than {MOST_BYTES // 10**6} MB.")
-    nearby = list(islice(_files(path.parent, depth=1), 10 * MOST_FILES))
-    imports = {
-        file: set(
-            re.findall(
-                r"\w+",
-                " ".join(re.findall(r"(?m)^\s*(?:from|import)\s.*", file.read_text("latin-1"))),
-            )
-        )
-        for file in {path, *nearby}
-        if file.suffix == ".py" and os.access(file, os.R_OK)
-    }
-    wanted = {path} | {
-        file for file in imports if path.stem in imports[file] and file.parent == path.parent
-    }
-    wanted |= {
-        file
-        for file in imports
-        if file.name.lower() == "shortcutenvironment.py" and file.parent == path.parent
-    }
-    while True:
-        names = set().union(*(imports.get(file, ()) for file in wanted))
-        more = {
-            file
-            for file in imports
-            if (file.stem if file.parent == path.parent else file.parent.name) in names
-        }
-        if more <= wanted:
-            return sorted(wanted)
-        wanted |= more
-
-
-def _files(folder: Path, depth: int = 6) -> Iterator[Path]:
-    with suppress(OSError):
-        for entry in sorted(folder.iterdir()):
-            if not _is_theirs(entry):
-                continue
-            if entry.is_dir() and depth and not entry.is_symlink():
-                yield from _files(entry, depth - 1)
-            elif (
-                entry.suffix in (".py", *_DATA)
-                and entry.is_file()
-                and entry.stat().st_size <= MOST_BYTES
-            ):
-                yield entry
-
-
-def _is_theirs(entry: Path) -> bool:
-    return (
-        not entry.name.startswith(".")
-        and entry.name not in _NOT_THEIRS
-        and not os.path.exists(entry / "pyvenv.cfg")
-    )

@@ -12,7 +12,6 @@ from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, CLOCKS, Place
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.outcome import Plan
 from tui_rl.runs.race import check_entrants
-from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.td.agent import Agent
@@ -66,8 +65,10 @@ def edit(arguments: Namespace) -> int:
 
 
 def reopen(arguments: Namespace) -> int:
+    from tui_rl.runs.runfile import load_run
+
     path = user_path(arguments.file)
-    recipe = Recipe.load(path)
+    recipe = load_run(path)
     return open_session(recipe.session(), recipe.place, file=str(path))
 
 

@@ -12,10 +12,12 @@ from tui_rl.errors import BadInput
 from tui_rl.export.study import as_json, write_curves
 from tui_rl.files import output_path, user_path
 from tui_rl.paint import study as paint
+from tui_rl.paint import study_table
 from tui_rl.paint.lines import wrapped
 from tui_rl.paint.palette import SERIES
 from tui_rl.runs import study as studies
 from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.study_size import check_size
 from tui_rl.td.agent import SYMBOLS
 from tui_rl.text import setting
 
@@ -28,7 +30,7 @@ def study(arguments: Namespace) -> int:
     episodes = arguments.episodes or studies.usual_episodes(world)
     smoothing = arguments.smooth or studies.usual_smoothing(episodes)
     plan = Plan(world, arguments.runs, episodes, arguments.seed, smoothing)
-    studies.check_size(plan, len(agents))
+    check_size(plan, len(agents))
     if arguments.app:
         from tui_rl.cli.screens import open_study
 
@@ -100,8 +102,8 @@ def _print(outcomes: list[Outcome]) -> None:
     table_width = width if console().is_terminal else 120
     lines += [
         [],
-        *paint.table(ink, [entry for shown in charts for entry in shown], table_width),
+        *study_table.table(ink, [entry for shown in charts for entry in shown], table_width),
         [],
     ]
-    key = "  ".join(f"{term}: {meaning}." for term, meaning in paint.TABLE_KEY)
+    key = "  ".join(f"{term}: {meaning}." for term, meaning in study_table.TABLE_KEY)
     print_lines(lines + [[ink.dim(line)] for line in fill(key, width).split("\n")])

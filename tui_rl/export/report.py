@@ -10,7 +10,8 @@ from tui_rl.export import figures
 from tui_rl.export.run import write_q_csv
 from tui_rl.export.study import write_curves
 from tui_rl.files import write_csv, write_text
-from tui_rl.paint import study as tables
+from tui_rl.paint import study_table as tables
+from tui_rl.paint.study import entries
 from tui_rl.runs.outcome import Outcome, Plan, estimate
 from tui_rl.runs.study import rolling_mean, study, train
 from tui_rl.td.rules import RULES
@@ -81,7 +82,7 @@ def _settings(plan: Plan) -> str:
 
 
 def _table(outcomes: list[Outcome]) -> str:
-    rows = [[label, *tables.cells(outcome)] for outcome, label, _ in tables.entries(outcomes)]
+    rows = [[label, *tables.cells(outcome)] for outcome, label, _ in entries(outcomes)]
     key = " ".join(f"**{term}**: {meaning}." for term, meaning in tables.TABLE_KEY)
     return (
         f"## Results\n\n{_markdown(['setting', *tables.headings(outcomes[0].plan)], rows)}\n\n{key}"
@@ -94,7 +95,7 @@ def _family(folder: Path, family: list[Outcome]) -> str:
     q = train(plan.world, agent, plan.seed, LONG_RUN).q[0]
     figure = figures.new_figure(12.5, 4.8)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    figures.draw_curves(left, tables.entries(family), f"{rule.title} in ShortCut")
+    figures.draw_curves(left, entries(family), f"{rule.title} in ShortCut")
     title = f"{agent.title} after {LONG_RUN:,} episodes"
     figures.draw_policy(right, plan.world, q, agent.rule, title)
     figures.save(figure, folder / f"{rule.name}.png")
@@ -106,7 +107,7 @@ def _family(folder: Path, family: list[Outcome]) -> str:
 def _best(folder: Path, families: list[list[Outcome]]) -> str:
     best = [max(family, key=lambda outcome: outcome.overall.mean()) for family in families]
     title = "The best setting of each agent, by mean return over all episodes"
-    figures.save(figures.curves_figure(tables.entries(best), title), folder / "best.png")
+    figures.save(figures.curves_figure(entries(best), title), folder / "best.png")
     write_curves(folder / "best.csv", best)
     return _section("The best setting of each agent", "best", "best.csv")
 

@@ -10,7 +10,6 @@ import numpy as np
 from tui_rl.errors import BadInput
 from tui_rl.files import write_csv, writing
 from tui_rl.runs.recipe import Recipe
-from tui_rl.text import setting
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import ACTION_NAMES, World
@@ -54,7 +53,7 @@ def command_line(recipe: Recipe) -> str:
 
 
 def _world_options(world: World) -> list[str]:
-    wind = f"{ACTION_NAMES[world.wind.direction]}:{setting(world.wind.chance)}"
+    wind = world.wind.spec
     if not world.source or load_world(world.source, wind, world.max_steps) != world:
         raise BadInput(
             "this world is in no map file. Save the run instead: that carries its world."

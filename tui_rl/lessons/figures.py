@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.model import Scene
-from tui_rl.runs import race
+from tui_rl.runs import kept, race
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
 from tui_rl.runs.conditions import OF_A_STEP, Facts
 from tui_rl.runs.expressions import Word
@@ -17,9 +17,9 @@ from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
-from tui_rl.runs.study import study, usual_smoothing
+from tui_rl.runs.study import usual_smoothing
 from tui_rl.td import engine
-from tui_rl.td.agent import SYMBOLS, Agent
+from tui_rl.td.agent import SYMBOLS
 from tui_rl.td.log import StepRow
 from tui_rl.td.policy import expected_value
 from tui_rl.world import solver
@@ -52,12 +52,6 @@ def plan_for(scene: Scene) -> Plan:
     )
 
 
-@lru_cache(maxsize=64)
-def _outcome(plan: Plan, agent: Agent) -> Outcome:
-    engine.compile_aside("learn_batch")
-    return study(plan, [agent])[0]
-
-
 class Reading:
     """A scene, run. Lanes and starts are counted from 1, as a lesson's author counts them."""
 
@@ -88,7 +82,7 @@ class Reading:
         return self.moments[_index("agent", number, len(self.scene.agents))]
 
     def outcome(self, number: float) -> Outcome:
-        return _outcome(
+        return kept.outcome_of(
             plan_for(self.scene), self.scene.agents[_index("agent", number, len(self.scene.agents))]
         )
 
@@ -135,10 +129,6 @@ def _of_step(value: Callable[..., Any], reading: Reading, *arguments: Any) -> An
     return np.ravel(value(reading.facts, *arguments))[0]
 
 
-def _mean_return(moment: Moment) -> float:
-    return moment.returns.buckets["total"].sum() / moment.returns.count
-
-
 _SIGNED: dict[str, Callable[..., Any]] = {
     "next_value": lambda it: np.append(it.record.row.next_values, 0)[it.record.row.next_action],
     "next_max": lambda it: it.record.row.next_values.max(),
@@ -156,7 +146,7 @@ _SIGNED: dict[str, Callable[..., Any]] = {
     "value(agent)": lambda it, lane: (
         race.qualities(it.world, it.lane(lane).policy[None], it.lane(lane).agent.gamma)[0].value
     ),
-    "earned(agent)": lambda it, lane: _mean_return(it.lane(lane)),
+    "earned(agent)": lambda it, lane: it.lane(lane).returns.mean,
     "falls(agent)": lambda it, lane: it.lane(lane).returns.falls,
     "overall(agent)": lambda it, lane: it.outcome(lane).overall.mean(),
     "early(agent)": lambda it, lane: it.outcome(lane).early.mean(),

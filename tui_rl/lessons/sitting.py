@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from tui_rl.lessons import progress
+from tui_rl.lessons.marking import Mark
 from tui_rl.lessons.model import Lesson, Page, Scene
 from tui_rl.lessons.reader import FOLDER, read_lesson
-from tui_rl.lessons.staging import Mark, Staged, stage
+from tui_rl.lessons.staging import Staged, stage
 from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
 
 

@@ -1,4 +1,4 @@
-"""A study's charts and table, for the Study screen and for `tui-rl study`."""
+"""A study's charts, for the Study screen and for `tui-rl study`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.paint import chart
-from tui_rl.paint.lines import Line, clipped, first_fit, joined, width_of
+from tui_rl.paint.lines import Line, first_fit, joined
 from tui_rl.paint.palette import Palette, series_for, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.outcome import Outcome, Plan, estimate
 from tui_rl.td.specs import labels
-from tui_rl.text import fixed, plural, setting, short
+from tui_rl.text import plural, setting
 from tui_rl.world.dynamics import Array
 
 
@@ -96,77 +96,3 @@ def legend(ink: Palette, shown: Sequence[Entry], width: int = 999) -> Line:
         return joined(ink.text("  "), parts)
 
     return first_fit(width, keyed("\0"), keyed(" SARSA"))
-
-
-def table(
-    ink: Palette, shown: Sequence[Entry], width: int, chosen: int | None = None
-) -> list[Line]:
-    """A heading and a line for each entry. Where it is narrow, it is set tighter."""
-    plan = shown[0].outcome.plan
-    for gap, tight in ((3, False), (2, False), (2, True), (1, True)):
-        rows = [headings(plan, tight), *(cells(entry.outcome, tight) for entry in shown)]
-        sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        room = width - sum(sizes) - gap * len(sizes) - 3
-        if room >= max(len(entry.label) for entry in shown):
-            break
-    room = max(10, min(room, max(len(entry.label) for entry in shown)))
-    texts = [
-        "".join(cell.rjust(size + gap) for cell, size in zip(row, sizes, strict=True))
-        for row in rows
-    ]
-    lines = [[ink.dim(" " * (room + 3) + texts[0])]]
-    for index, ((_, label, series), text) in enumerate(zip(shown, texts[1:], strict=True)):
-        picked = index == chosen
-        name = clipped(
-            [
-                ink.series(series, "bold" if picked else "")(
-                    f"{'▸' if picked else ' '}{shape(series)} {label}"
-                )
-            ],
-            room + 3,
-        )
-        lines.append(
-            [*name, (ink.bold if picked else ink.text)(" " * (room + 3 - width_of(name)) + text)]
-        )
-    return lines
-
-
-def headings(plan: Plan, tight: bool = False) -> list[str]:
-    starts = [plan.world.label(start) for start in plan.world.starts]
-    paths = "path" if tight or len(starts) > 2 else f"mean path {' '.join(starts)}"
-    return ["overall", f"first {plan.edge}", f"last {plan.edge}", "falls", paths, "fails", "gap"]
-
-
-def cells(outcome: Outcome, tight: bool = False) -> list[str]:
-    decimals, greedy = outcome.plan.world.decimals - 1, outcome.greedy
-
-    def interval(by_run: Array) -> str:
-        mean, margin = estimate(by_run)
-        places = max(0, decimals - (tight and abs(mean) >= 100))
-        return fixed(mean, places) + (
-            f"{' ' * (not tight)}±{fixed(margin, places)}" if len(by_run) > 1 else ""
-        )
-
-    def length(steps: float) -> str:
-        return short(steps, 1) if np.isfinite(steps) else "-"
-
-    lengths = [length(steps) for steps in greedy.steps]
-    known = greedy.steps[np.isfinite(greedy.steps)]
-    if len(lengths) > 2:
-        lengths = [f"{length(known.min())} to {length(known.max())}" if len(known) else "-"]
-    return [
-        *map(interval, (outcome.overall, outcome.early, outcome.late)),
-        fixed(outcome.falls.mean(), 0),
-        ("/" if tight else " / ").join(lengths),
-        f"{greedy.failing:.0%}",
-        fixed(greedy.gap, decimals) if np.isfinite(greedy.gap) else "-",
-    ]
-
-
-TABLE_KEY = (
-    ("±", "95% interval of the mean return"),
-    ("falls", "Into a cliff or hole, in a whole run"),
-    ("path", "Mean steps of the greedy paths that arrive"),
-    ("fails", "Runs with a path that never arrives"),
-    ("gap", "Optimal value less theirs, for paths that arrive"),
-)

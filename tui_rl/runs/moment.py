@@ -60,6 +60,10 @@ class Returns:
         return self.buckets["total"] / np.diff(self.ends, prepend=0)
 
     @cached_property
+    def mean(self) -> float:
+        return float(self.buckets["total"].sum() / self.count) if self.count else np.nan
+
+    @cached_property
     def rolling_mean(self) -> float:
         return float(self.latest["total"][-ROLLING:].mean())
 

@@ -14,42 +14,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.errors import BadInput
 from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.spread import Spread
+from tui_rl.runs.study_size import check_size
 from tui_rl.td import engine
 from tui_rl.td.agent import Agent
 from tui_rl.td.learners import new_batch
 from tui_rl.td.state import Batch
-from tui_rl.values import SEED
-from tui_rl.world.dynamics import Array, dynamics, stranded_starts
+from tui_rl.world.dynamics import Array, dynamics
 from tui_rl.world.model import World
 
-MOST_EPISODES = 5_000_000_000  # in all: about ten minutes on two cores, in ShortCut
-MOST_BYTES = 2_000_000_000
 _TURNS = 500_000  # between looks at the stop flag: about ten milliseconds
-
-
-class Spread(NamedTuple):
-    """Of some runs, for each episode."""
-
-    runs: int
-    total: Array
-    squares: Array  # summed squared deviations from the mean
-
-    @classmethod
-    def of(cls, returns: Array) -> "Spread":
-        total = returns.sum(axis=0)
-        deviations = returns - total / len(returns)
-        return cls(len(returns), total, np.einsum("ij,ij->j", deviations, deviations))
-
-    @property
-    def sd(self) -> Array:
-        return np.sqrt(self.squares / (self.runs - 1 or np.nan))
-
-    def plus(self, other: "Spread") -> "Spread":
-        runs, apart = self.runs + other.runs, self.total / self.runs - other.total / other.runs
-        between = apart**2 * (self.runs * other.runs / runs)
-        return Spread(runs, self.total + other.total, self.squares + other.squares + between)
 
 
 class Block(NamedTuple):
@@ -72,27 +47,6 @@ def rolling_mean(returns: Array, length: int) -> Array:
     sums = returns.cumsum(axis=-1)
     sums[..., length:] -= sums[..., :-length].copy()
     return sums / np.minimum(np.arange(1, returns.shape[-1] + 1), length)
-
-
-def check_size(plan: Plan, settings: int) -> None:
-    size = f"{settings:,} × {plan.runs:,} runs × {plan.episodes:,} episodes"
-    episodes = settings * plan.runs * plan.episodes
-    if episodes > MOST_EPISODES:
-        raise BadInput(
-            f"this study is too long: {size} is {episodes:,}, and the limit is {MOST_EPISODES:,}."
-        )
-    needed = settings * plan.runs * (len(plan.world.cells) + 40 + 32 * len(plan.world.starts))
-    needed += (settings + 16) * plan.episodes * 64
-    if needed > MOST_BYTES:
-        limit = f"{needed / 1e9:,.1f} GB, and the limit is {MOST_BYTES / 1e9:.0f} GB"
-        raise BadInput(f"this study is too large: {size} needs {limit}.")
-    for start in stranded_starts(plan.world):
-        if (steps := episodes * plan.world.max_steps) > MOST_EPISODES // 5:
-            label = plan.world.label(start)
-            raise BadInput(
-                f"no goal can be reached from {label}, so {size} could take {steps:,} steps."
-            )
-    SEED.read("the last run's seed", plan.seed + plan.runs - 1)
 
 
 def study(

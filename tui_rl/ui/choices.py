@@ -9,14 +9,13 @@ from tui_rl.files import user_path
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import with_settings
-from tui_rl.text import setting
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.grid_text import KEY
 from tui_rl.world.mapfile import read_map
-from tui_rl.world.model import ACTION_NAMES, World
+from tui_rl.world.model import World
 
 AGENTS_NOTE = (
     "Agents, with spaces between them. A setting can be a list:\n"
@@ -48,9 +47,8 @@ def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object
 
 
 def ask_wind(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
-    now = f"{ACTION_NAMES[current.wind.direction]}:{setting(current.wind.chance)}"
     note = "A direction and a chance, such as left:0.3, or none."
-    screen.ask(Prompt("Wind", current.with_wind, note, now), then)
+    screen.ask(Prompt("Wind", current.with_wind, note, current.wind.spec), then)
 
 
 def ask_settings(screen: BaseScreen, agent: Agent, then: Callable[[Agent], object]) -> None:

@@ -9,6 +9,7 @@ from tui_rl.world.model import World
 
 VALUES_HEIGHT = 7
 LEAST_CHART = 10
+NARROWEST_LANE = 16
 
 
 class WatchLayout(NamedTuple):
@@ -57,7 +58,7 @@ class RaceLayout(NamedTuple):
         wants_chart: bool,
         may_chart: bool = True,
     ) -> "RaceLayout":
-        shown = min(count, top.width // 16)
+        shown = min(count, top.width // NARROWEST_LANE)
         first, pitch = max(0, chosen - shown + 1), (top.width + 1) // shown
         roomy = top.height >= 29
         spark_rows, captions = 1 + roomy, top.height >= 17

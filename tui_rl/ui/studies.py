@@ -1,23 +1,17 @@
-"""Runs the studies that a screen wants, in the background, and remembers the results."""
+"""Runs the studies that a screen wants in the background."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from time import monotonic
-from typing import ClassVar
 
 from tui_rl.errors import BadInput
+from tui_rl.runs import kept
 from tui_rl.runs.outcome import Outcome, Plan
-from tui_rl.runs.study import study
-from tui_rl.td import engine
 from tui_rl.td.agent import Agent
 from tui_rl.ui.aside import Aside
 
-KEPT = 120
-
 
 class Studies:
-    _done: ClassVar[dict[tuple[Plan, str], Outcome]] = {}  # shared by all screens
-
     def __init__(self, aside: Aside[None], redraw: Callable[[], None]) -> None:
         self.progress: float | None = None  # of all that is wanted; None when nothing is missing
         self._aside, self._redraw = aside, redraw
@@ -26,7 +20,7 @@ class Studies:
 
     def get(self, plan: Plan, agents: Sequence[Agent]) -> list[Outcome | None]:
         """What is ready. Work on anything else that was asked for earlier is dropped."""
-        found = [self._done.get((plan, agent.spec)) for agent in agents]
+        found = [kept.if_ready(plan, agent) for agent in agents]
         missing = [agent for agent, outcome in zip(agents, found, strict=True) if not outcome]
         self._missing = [(plan, agent.spec) for agent in missing]
         self.progress = 1 - (len(missing) - self._share) / len(agents) if missing else None
@@ -50,12 +44,9 @@ class Studies:
                 self._share, self._reported = share, monotonic()
                 self._redraw()
 
-        engine.compile_aside("learn_batch")
         self._reported = monotonic()
         try:
-            (outcome,) = study(plan, [agent], report)
+            kept.outcome_of(plan, agent, report)
         finally:
             self._share = 0.0
-        _ = outcome.greedy, outcome.margin  # here, rather than in the middle of a frame
-        Studies._done = dict([*self._done.items(), (key, outcome)][-KEPT:])
         self._attempt += 1

@@ -1,5 +1,6 @@
 """A world as arrays: the one account of where each move leads, for learners and solver alike."""
 
+from bisect import bisect_right
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -72,6 +73,23 @@ def dynamics(world: World) -> Dynamics:
         starts=np.array(world.starts, np.uint32),
         max_steps=world.max_steps,
     )
+
+
+class Move(NamedTuple):
+    next_state: int
+    reward: float
+    fell: bool
+    terminated: bool
+
+
+def move(tables: Dynamics, start: int, state: int, action: int, roll: float) -> Move:
+    """For environments that other people's agents drive. `roll` is uniform in [0, 1)."""
+    if action not in ACTIONS:
+        raise ValueError(f"an action is 0, 1, 2 or 3, not {action!r}")
+    landing = tables.landing.item(bisect_right(tables.thresholds, roll), state, int(action))
+    effect = tables.effect.item(landing)
+    next_state = start if effect == FALL else landing
+    return Move(next_state, tables.reward.item(landing), effect == FALL, effect == END)
 
 
 @lru_cache(maxsize=16)

@@ -1,4 +1,4 @@
-"""Map files: a bare grid of letters, or TOML that adds rewards, wind and defaults."""
+"""Reads map files: a bare grid of letters, or TOML that adds rewards, wind and defaults."""
 
 import re
 from dataclasses import asdict, replace
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tui_rl.errors import BadInput
-from tui_rl.files import read_text, write_toml
+from tui_rl.files import read_text
 from tui_rl.tables import Source, Table
 from tui_rl.text import printable
 from tui_rl.values import EPISODES, MAX_STEPS, REWARD, SHARE, Range
@@ -24,7 +24,7 @@ def read_map(path: Path) -> World:
 
 
 def parse_map(source: Source, name: str) -> World:
-    if re.search(r"""^[ \t]*(version|map|name)[ \t]*=""", source.text, re.I | re.M):
+    if re.search(r"^[ \t]*(version|map|name)[ \t]*=", source.text, re.I | re.M):
         return world_from(Table.parse(source, "map file", VERSION), name)
     grid = read_grid(source.text, {}, source.problem)
     world = World(printable(name)[:60], grid.rows, bare=True)
@@ -34,7 +34,7 @@ def parse_map(source: Source, name: str) -> World:
 
 def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> World:
     text, problem = _map_text(table.only(*_KEYS))
-    grid = read_grid(text, _legend(table.table("legend")), problem)
+    grid = read_grid(text, legend_of(table.table("legend")), problem)
     rewards = table.table("rewards").only(*asdict(Rewards()))
     defaults = table.table("defaults").only(*asdict(Defaults()))
     given: dict[str, Any] = {
@@ -55,25 +55,6 @@ def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> Wo
     return world
 
 
-def table_of(world: World) -> dict[str, Any]:
-    table: dict[str, Any] = {
-        "name": world.name,
-        "max_steps": world.max_steps,
-        "slip": world.slip,
-        "map": "\n".join(world.rows) + "\n",
-        "rewards": asdict(world.rewards),
-        "defaults": asdict(world.defaults),
-    }
-    if (wind := world.wind) != Wind():
-        table["wind"] = {"direction": ACTION_NAMES[wind.direction], "chance": wind.chance}
-        table["wind"] |= {"columns": list(wind.columns)} if wind.columns else {}
-    return table
-
-
-def write_map(path: Path, world: World) -> None:
-    write_toml(path, {"version": VERSION, **table_of(world)})
-
-
 def _map_text(table: Table) -> tuple[str, Problem]:
     """The grid, and how to report a place in it."""
     listed = isinstance(table.data.get("map"), list)
@@ -88,7 +69,7 @@ def _map_text(table: Table) -> tuple[str, Problem]:
     return text, problem
 
 
-def _legend(table: Table) -> dict[str, str]:
+def legend_of(table: Table) -> dict[str, str]:
     letters = {name: letter for letter, name in KINDS.items()}
     for key in table.data:
         if len(key.upper()) != 1 or key.isspace() or key in SEPARATORS:

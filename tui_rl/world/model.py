@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.errors import BadInput, unknown
-from tui_rl.text import short
+from tui_rl.text import setting, short
 from tui_rl.values import SHARE
 
 UP, DOWN, LEFT, RIGHT = ACTIONS = range(4)
@@ -48,6 +48,15 @@ class Wind:
             raise BadInput(f"{problem} Write it like down:0.5.")
         strength = SHARE.read("the wind's chance", chance) if colon else 0.5
         return cls(ACTION_NAMES.index(direction), strength)
+
+    @property
+    def spec(self) -> str:
+        """As `parse` takes it."""
+        return f"{ACTION_NAMES[self.direction]}:{setting(self.chance)}"
+
+    @property
+    def sign(self) -> str:
+        return f"{ARROWS[self.direction]} {setting(self.chance)}" if self.chance else "none"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Gets each agent to train: by its train(), by their experiment, or at last by its update()."""
 
 import ast
-import importlib
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,17 +8,14 @@ from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from tui_rl.check.child import environments
 from tui_rl.check.child.calling import CannotCall, arguments_for, construct, roles_of
 from tui_rl.check.child.guard import Guard
-from tui_rl.check.child.recorder import GAMMA, Recorder
-from tui_rl.check.child.surroundings import keyboard
-from tui_rl.check.names import CHOOSERS, UPDATERS, is_other_algorithm, rule_named
+from tui_rl.check.child.recorder import Recorder
+from tui_rl.check.child.stand_ins import keyboard
+from tui_rl.check.child.supplies import ASKED_EPISODES, WINDOWS, drive_update, settings
+from tui_rl.check.names import is_other_algorithm, rule_named
 from tui_rl.check.trace import Trace
 from tui_rl.td.rules import N_STEP_SARSA
-
-ASKED_EPISODES = 300
-WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n
 
 
 class Driver:
@@ -81,7 +77,12 @@ class Driver:
             self._call_functions(name)
         for cls in self._unreached():
             if not self.traces_of(cls) and cls.__name__ not in self.guard.crashes:
-                self._attempt(partial(self._drive_update, cls), "update", cls, trusted=False)
+                self._attempt(
+                    partial(drive_update, self.recorder, cls, self.file_of(cls)),
+                    "update",
+                    cls,
+                    trusted=False,
+                )
 
     def _unreached(self) -> list[type]:
         def seen(trace: Trace) -> bool:  # a crash under our arguments deserves a try under theirs
@@ -147,51 +148,9 @@ class Driver:
     def _driver_for(self, name: str) -> str:
         return "hook" if "check_step" in self.sources.words(name) else "experiment"
 
-    def _environment(self, near: str) -> Any:
-        if self.sources.words(near) & {"gym", "gymnasium", "observation_space"}:
-            return importlib.import_module("gymnasium").make("CliffWalking-v1")
-        for name in self.sources.trees:
-            if any(
-                node.name.lower() == "shortcutenvironment"
-                for node in self.sources.nodes(ast.ClassDef, name)
-            ):
-                self.sources.load(name)
-        made = [
-            cls
-            for cls in self.recorder.environments
-            if cls.__name__.lower() == "shortcutenvironment"
-        ]
-        if not made and any(
-            self.sources.words(name) & {"gym", "gymnasium"} for name in self.sources.trees
-        ):
-            return importlib.import_module("gymnasium").make("CliffWalking-v1")
-        return (
-            made[0] if made else importlib.import_module("ShortCutEnvironment").ShortcutEnvironment
-        )()
-
-    def _values(self, near: str, n: int | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Settings that differ from each other, so that one used for another shows."""
-        environment = self._environment(near)
-        states, actions = environments.size_of(environment) or (144, 4)
-        values = {
-            "env": environment,
-            "n_states": states,
-            "n_actions": actions,
-            "episodes": max(ASKED_EPISODES, self.recorder.episodes),
-        }
-        values |= {"alpha": 0.05 if n == WINDOWS[1] else 0.3, "gamma": GAMMA, "epsilon": 0.15} | (
-            {"n": n} if n else {}
-        )
-        return values, {
-            "seed": 0,
-            "n": WINDOWS[0],
-            "repetitions": 1,
-            "env_class": type(environment),
-        }
-
     def _train(self, cls: type) -> None:
         def train(n: int | None) -> None:
-            values, spare = self._values(self.file_of(cls), n)
+            values, spare = settings(self.recorder, self.file_of(cls), n)
             agent = construct(cls, values, spare)
             named = arguments_for(agent.train, values, spare | {"n": 20_000})
             counted = "episodes" in roles_of(agent.train)
@@ -266,7 +225,7 @@ class Driver:
                 yield cls
 
     def _call(self, function: Any, near: str, guess: Any) -> None:
-        values, spare = self._values(near)
+        values, spare = settings(self.recorder, near)
         spare |= {role: values.pop(role) for role in ("alpha", "gamma", "epsilon")}
         agent = guess
         if isinstance(guess, type) and "agent" in roles_of(function):
@@ -274,32 +233,3 @@ class Driver:
         if guess:
             values |= {"agent": agent, "agent_kind": guess}
         function(**arguments_for(function, values, spare))
-
-    def _drive_update(self, cls: type) -> None:
-        values, spare = self._values(self.file_of(cls))
-        agent, environment = construct(cls, values, spare), values["env"]
-        choose, update = (
-            next((getattr(agent, name) for name in names if hasattr(agent, name)), None)
-            for names in (CHOOSERS, UPDATERS)
-        )
-        if not choose or not update or rule_named(cls.__name__) == N_STEP_SARSA:
-            raise CannotCall("how to feed its update without its own loop")
-        if "next_state" not in roles_of(update):
-            raise CannotCall("how its update() learns of the next state")
-        while True:
-            state = environments.state_of(environment, environment.reset())
-            action, over = choose(**arguments_for(choose, {"state": state}, values)), False
-            while not over:
-                reward, next_state, done, cut = environments.outcome_of(
-                    environment, environment.step(action)
-                )
-                next_action = choose(**arguments_for(choose, {"state": next_state}, values))
-                step = {"state": state, "action": action, "reward": reward, "done": done}
-                update(
-                    **arguments_for(
-                        update,
-                        step | {"next_state": next_state, "next_action": next_action},
-                        values,
-                    )
-                )
-                state, action, over = next_state, next_action, done or cut

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
-from tui_rl.check.child.session import attributes, setting_in
+from tui_rl.check.child.scopes import attributes, setting_in
 from tui_rl.check.child.tables import Size, Watched, tables_in
 from tui_rl.check.names import rule_named
 from tui_rl.check.trace import Trace

@@ -11,7 +11,8 @@ from typing import Any
 from tui_rl.check.child import environments
 from tui_rl.check.child.environments import whole
 from tui_rl.check.child.owners import Owner, is_in_use
-from tui_rl.check.child.session import LONG_WINDOW, Session, attributes, setting_in
+from tui_rl.check.child.scopes import attributes, setting_in
+from tui_rl.check.child.session import LONG_WINDOW, Session
 from tui_rl.check.child.sources import Sources, looks_like_agent
 from tui_rl.check.child.tables import Watched, tables_in
 from tui_rl.check.names import CHOOSERS, role_of, rule_named

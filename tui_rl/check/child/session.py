@@ -1,27 +1,25 @@
 """The record of one agent, from its first step until enough has been seen."""
 
-import inspect
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from statistics import mode
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
+from tui_rl.check.child.probe import probe_policy
+from tui_rl.check.child.scopes import NUMBERS, attributes, setting_in
 from tui_rl.check.child.sources import Sources
 from tui_rl.check.child.tables import REPLACED, Watched, set_row, whole_updates
-from tui_rl.check.names import CHOOSERS, role_of
-from tui_rl.check.trace import BEST, Choices, Step, Trace, Where, Write
-from tui_rl.td.rules import EXPECTED_SARSA
+from tui_rl.check.names import role_of
+from tui_rl.check.trace import Step, Trace, Where, Write
 from tui_rl.world.catalogue import built_in
 from tui_rl.world.dynamics import SAFE, dynamics
 
 EPISODES, STEPS = 8, 2_500  # both of these are enough
 LONGEST_EPISODE, MOST_STEPS = 10_000, 30_000
 LONG_WINDOW = 20  # from this n, whole episodes can be shorter than the window
-_NUMBERS = (float, int, np.float64, np.float32, np.int64)
 
 
 class Session:
@@ -112,7 +110,7 @@ class Session:
         found: dict[str, float] = {}
         for scope in scopes:
             for name, value in scope.items():
-                if type(value) in _NUMBERS and 0 <= value <= 1 and name not in found:
+                if type(value) in NUMBERS and 0 <= value <= 1 and name not in found:
                     found[name] = float(value)
         return found
 
@@ -125,50 +123,4 @@ class Session:
             self.trace.writes = whole_updates(table.writes) if table.likelihood[0] else []
             if probe:
                 with suppress(Exception):  # a policy that cannot be called by itself goes unprobed
-                    self.trace.choices = self._probe(table, sources)
-
-    def _probe(self, table: Watched, sources: Sources) -> Choices | None:
-        """Ask for many actions from a row with one best value, and all the others tied."""
-        choose = next(getattr(self.agent, name) for name in CHOOSERS if hasattr(self.agent, name))
-        name = next(name for name in attributes(self.agent) if role_of(name) == "epsilon")
-        if len(inspect.signature(choose).parameters) != 1:
-            return None
-        state, actions = self.trace.steps[-1].state, table.size[1]
-        favourites = set()
-        for best in (0, BEST):
-            row = [-1.0 if action == best else -2.0 for action in range(actions)]
-            set_row(table.fetch(), table.size, state, row)
-            favourites.add(mode(int(choose(state)) for _ in range(80)))
-        if len(favourites) == 1:  # it chooses from something else, such as a table of probabilities
-            return None
-        counts, epsilon = [0] * actions, 0.0
-        draws = 16_000 if self.trace.rule in (EXPECTED_SARSA, None) else 3_000
-        for _ in range(draws):
-            epsilon += getattr(self.agent, name)
-            counts[int(choose(state))] += 1
-        return Choices(
-            counts,
-            epsilon / draws if self._is_plain(choose, name) else None,
-            sources.place_of(choose),
-        )
-
-    def _is_plain(self, choose: Any, epsilon: str) -> bool:
-        """Is that attribute all that it reads, or might it be one end of a schedule?"""
-        used = set(inspect.unwrap(choose).__code__.co_names)
-        numbers = {
-            name for name, value in attributes(self.agent).items() if isinstance(value, _NUMBERS)
-        }
-        others = {name for name in used & numbers if role_of(name) not in ("n_actions", "n_states")}
-        return others == {epsilon}
-
-
-def attributes(thing: Any) -> Mapping[str, Any]:
-    if hasattr(thing, "__dict__"):
-        return vars(thing)
-    return {name: getattr(thing, name, None) for name in getattr(thing, "__slots__", ())}
-
-
-def setting_in(scope: Mapping[str, Any], role: str) -> Any:
-    """The first number above 0 in `scope` whose name suits `role`."""
-    suited = (value for name, value in scope.items() if role_of(name) == role)
-    return next((value for value in suited if isinstance(value, _NUMBERS) and value > 0), None)
+                    self.trace.choices = probe_policy(self.agent, self.trace, table, sources)

@@ -1,6 +1,7 @@
 """Finds their Q table, whatever it is called and however it is stored, and notices its changes."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -59,21 +60,28 @@ class Watched:
 
     def __init__(self, name: str, fetch: Callable[[], Any], size: Size, first: Array) -> None:
         self.name, self.fetch, self.size = name, fetch, size
-        self.first, self.kind = first.astype(float), first.dtype.name
+        self.first, self.kind = first.astype(float) + 0.0, first.dtype.name
         self.writes: list[Write] = []
         self.lines: set[Where | None] = set()  # that have written to it
         self.unchanged: list[int] = []
         self._last, self._bytes = self.first, first.tobytes()
+        self._lists: list[list[float]] = []
 
     def restart(self) -> None:
         self.changes()
         self.first = self._last
 
     def changes(self) -> list[tuple[int, int, float, float]]:
-        now = as_array(self.fetch(), self.size)
+        table = self.fetch()
+        if isinstance(table, list) and table and isinstance(table[0], list):
+            with suppress(ValueError, TypeError):  # comparing lists is much quicker than converting
+                if table == self._lists:
+                    return []
+                self._lists = list(map(list, table))
+        now = as_array(table, self.size)
         if now is None or (content := now.tobytes()) == self._bytes:
             return []
-        last, now = self._last, now.astype(float)
+        last, now = self._last, now.astype(float) + 0.0  # -0.0 becomes 0.0
         self._last, self._bytes = now, content
         cells = (now.view(np.int64) != last.view(np.int64)).ravel().nonzero()[0].tolist()
         return [(*divmod(cell, self.size[1]), last.item(cell), now.item(cell)) for cell in cells]

@@ -7,23 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.paint.lines import Line, stretches
-from tui_rl.paint.palette import Palette, Pen
+from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
+from tui_rl.ui.panes.looks import SOLID, TEXTURED, look_of
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import (
-    ARROWS,
-    CLIFF,
-    GOAL,
-    HOLE,
     LEFT,
     OFFSETS,
     RIGHT,
     START,
-    WALL,
 )
-
-_SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("white", "cliff")}
-_TEXTURED = {CLIFF: ("░", "cliff", "chasm"), WALL: ("▓", "wall", "page")}
 
 
 class Mark(NamedTuple):
@@ -39,15 +32,6 @@ class Mark(NamedTuple):
 
 
 PLAIN = Mark()
-
-
-class Look(NamedTuple):
-    """A cell's pens."""
-
-    glyph: Pen
-    best: Pen  # for the greedy action's value
-    rest: Pen
-    written: Pen
 
 
 _GLYPH, _BEST, _REST, _WRITTEN = range(4)  # their places in a Look
@@ -80,7 +64,7 @@ def draw_cell(
 ) -> list[Line]:
     """`greedy` is a set of actions as bits, 0 if unvisited. `values` is all four, or the best."""
     (width, height), arrow = size, _arrow(greedy)
-    look = _look(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor, width >= 3)
+    look = look_of(ink, kind, ground, arrow, mark.tint, mark.strength, mark.cursor, width >= 3)
     rows = _signs(
         size, kind, greedy, len(values or ()), mark.glyph, mark.before, mark.after, mark.cursor
     )
@@ -95,7 +79,7 @@ def draw_cell(
                 )
                 row, word = middle + OFFSETS[action][0], _value(value, action, width, pen)
             rows[row] = (word, *rows[row])
-    fill = _TEXTURED[kind][0] if kind in _TEXTURED and mark.strength != 1 else " "
+    fill = TEXTURED[kind][0] if kind in TEXTURED and mark.strength != 1 else " "
     blank = _REST if values else _GLYPH
     return [[look[pen](text) for text, pen in _set_row(width, fill, blank, row)] for row in rows]
 
@@ -114,7 +98,7 @@ def _signs(
     """For each row of a cell that holds that many `numbers`, all but those."""
     width, height = size
     middle, centre = (height - 1) // 2, (width - 1) // 2
-    signs, usual = [], "" if kind in _TEXTURED else kind if kind in _SOLID else _arrow(greedy)
+    signs, usual = [], "" if kind in TEXTURED else kind if kind in SOLID else _arrow(greedy)
     if numbers > 1:
         usual = _arrow(greedy)
         signs.append((0, 0, START if kind == START else ""))
@@ -176,45 +160,3 @@ def _room(width: int, numbers: int) -> int:
 def _arrow(greedy: int) -> str:
     """By the set of greedy actions. A tie of two points between them; a wider tie is a cross."""
     return "·↑↓↕←↖↙+→↗↘+↔+++"[greedy]
-
-
-@lru_cache(maxsize=4096)
-def _look(
-    ink: Palette,
-    kind: str,
-    ground: str,
-    arrow: str,
-    tint: str,
-    strength: float,
-    cursor: bool,
-    roomy: bool,
-) -> Look:
-    if strength == 1 or kind in _SOLID:
-        pen = ink.block(*(("page", tint) if strength == 1 else _SOLID[kind]))
-        return Look(pen, pen, pen, pen)
-    if cursor:
-        tint, strength = "accent", 0.45
-    fill, colour, ground = _TEXTURED.get(kind, (" ", "text", ground))
-    if tint and not ink.blends:
-        pen = ink.pen(
-            tint,
-            look="bold reverse" if cursor or (ink.depth and tint != "trail") else "bold underline",
-        )
-        return Look(pen, pen, pen, pen)
-    if tint.startswith("series") and fill == " ":  # a path is one colour all along
-        ground = ink.mix("page", tint, strength)
-        strong, plain = ink.pen("page", ground, "bold"), ink.pen("page", ground)
-        return Look(strong, strong, plain, ink.pen("page", ground, "bold underline"))
-    if tint:
-        ground = ink.mix(ground, tint, strength)
-    if fill == " ":
-        colour = (
-            "faint" if arrow == "·" else colour if (arrow in ARROWS and roomy) or tint else "dim"
-        )
-    quiet = ink.mix(ground, "text", 0.8 if tint else 0.45) if ink.blends else "faint"
-    return Look(
-        ink.pen(colour, ground, "bold" if fill == " " and arrow in ARROWS and roomy else ""),
-        ink.pen("text", ground),
-        ink.pen(quiet, ground),
-        ink.pen("text", ground, "bold underline"),
-    )

@@ -28,6 +28,10 @@ class Solved(NamedTuple):
     answers: tuple[Answer, ...]  # optimal, then ε-greedy; none if there is a problem
     problem: str = ""
 
+    def fits(self, other: World) -> bool:
+        mine = self.world
+        return (mine.height, mine.width, mine.starts) == (other.height, other.width, other.starts)
+
 
 def solve_both(world: World) -> Solved:
     try:

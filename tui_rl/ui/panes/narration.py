@@ -2,8 +2,9 @@
 
 import re
 
+from tui_rl.lessons.marking import Mark, Words
 from tui_rl.lessons.sitting import Sitting
-from tui_rl.lessons.staging import Mark, Staged, Words, unfilled
+from tui_rl.lessons.staging import Staged, unfilled
 from tui_rl.paint.lines import Line, width_of, wrapped
 from tui_rl.paint.palette import Palette
 

@@ -31,7 +31,7 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
     lines = [
         [
             ink.dim(f"{here:>{column + 1}}  {there:>{column}}"),
-            expected("" if row.terminated else f"  {shape(EXPECTED_SARSA)} π"),
+            expected("" if row.terminated else f"   {shape(EXPECTED_SARSA)} π"),
             ink.faint("   read by" if wide and not row.terminated else ""),
         ]
     ]
@@ -48,7 +48,7 @@ def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
             pen = sarsa if next_taken else maximum if action in best else ink.text
             line += [
                 pen(_cell(row.next_values[action], world, column)),
-                expected(f" {chances[action]:.3f}".replace(" 0.", " .")[:5] + " " * (1 + 2 * wide)),
+                expected(f" {chances[action]:.3f}".ljust(9 if wide else 7)),
                 sarsa(f"{shape(SARSA)}A′{' SARSA' * wide} " if next_taken else ""),
                 maximum(f"{shape(Q_LEARNING)}max" if action in best else ""),
             ]

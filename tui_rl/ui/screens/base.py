@@ -16,9 +16,11 @@ from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.td.agent import Agent
-from tui_rl.text import printable
+from tui_rl.text import printable, sentence
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
+from tui_rl.ui.panes import bars
+from tui_rl.ui.panes.bars import TABS, Bar, Hint
 from tui_rl.ui.stage import Piece, Pointer, Stage
 from tui_rl.world.model import World
 
@@ -26,9 +28,8 @@ if TYPE_CHECKING:
     from tui_rl.ui.app import TuiRL
 
 T = TypeVar("T")
-Hint = tuple[str, str, str]  # the keys as shown, what they do, and the action that a click runs
+
 SMALLEST = (80, 24)
-TABS = ("Watch", "Race", "Study", "Learn", "Edit")
 
 
 class Setup(NamedTuple):
@@ -127,8 +128,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         return made
 
     def complain(self, problem: object) -> None:
-        text = str(problem)
-        self.say(text[:1].upper() + text[1:], problem=True)
+        self.say(sentence(str(problem)), problem=True)
 
     def ask(self, dialog: Screen[T | None], then: Callable[[T], object]) -> None:
         """Open a dialog, and pass on its answer unless it was cancelled."""
@@ -154,6 +154,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
                 self.perform(action)
 
         return Piece(region, [], pressed)
+
+    def bar(self, x: int, y: int, bar: Bar) -> Iterator[Piece]:
+        yield Piece(Region(x, y, width_of(bar.line), 1), [bar.line] if bar.line else [])
+        for column, width, action in bar.buttons:
+            yield self.button(Region(x + column, y, width, 1), action)
 
     def redraw(self) -> None:
         """Once, when the events now waiting have been handled."""
@@ -203,7 +208,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             pieces = [Piece(Region(0, height // 2, width, 1), [clipped(note, width)])]
         else:
             body = list(self.pieces(Region(0, 1, width, height - 2)))  # the status may depend on it
-            pieces = [*self._header(width), *body, *self._footer(width, height - 1)]
+            pieces = [*body, *self._bars(width, height)]
         self.stage.show(self.ink, pieces, self.main.link)
 
     def _draw_if_stale(self) -> None:
@@ -224,35 +229,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.complain(problem)
         self.redraw()
 
-    def _header(self, width: int) -> Iterator[Piece]:
+    def _bars(self, width: int, height: int) -> Iterator[Piece]:
         ink = self.ink
-        tabs: Line = []
-        for key, tab in enumerate(TABS, 1):
-            label = [ink.faint(f" {key}"), ink.dim(f" {tab}" + (" " if width >= 100 else ""))]
-            if tab == self.TAB:
-                label = [ink.text(" " if key > 1 else ""), ink.block("page", "accent")(f" {tab} ")]
-            yield self.button(Region(width_of(tabs), 0, width_of(label), 1), f"tab('{tab}')")
-            tabs += label
-        status = [*self.status(width - width_of(tabs) - 3), ink.text(" ")]
-        yield Piece(Region(0, 0, width, 1), [spread(tabs, status, width, ink.text)])
-
-    def _footer(self, width: int, y: int) -> Iterator[Piece]:
-        ink = self.ink
-        pen = partial(ink.pen, on="bar")
-        line: Line = []
+        tabs = bars.tabs(ink, self.TAB, width)
+        status = [*self.status(width - width_of(tabs.line) - 3), ink.text(" ")]
+        yield from self.bar(0, 0, tabs._replace(line=spread(tabs.line, status, width, ink.text)))
         if self.message:
-            line = [
-                pen("warn" if self._message_is_problem else "text", look="bold")(f" {self.message}")
-            ]
+            footer = bars.message(ink, self.message, self._message_is_problem, width)
         else:
-            last = [("?", "help", "help"), ("q", "quit", "leave")]
-            for hint in [*self.hints(), *last]:
-                key, label, action = hint
-                shown = [pen("accent", look="bold")(f" {key}"), pen("dim")(f" {label} ")]
-                if hint in last or width_of(line) + width_of(shown) <= width - 16:
-                    yield self.button(Region(width_of(line), y, width_of(shown), 1), action)
-                    line += shown
-        yield Piece(Region(0, y, width, 1), [spread(line, [], width, pen("dim"))])
+            footer = bars.hints(ink, self.hints(), width)
+        yield from self.bar(0, height - 1, footer)
 
     def action_tab(self, tab: str) -> None:
         visits = [screen for screen in self.app.screen_stack[2:] if isinstance(screen, BaseScreen)]

@@ -9,7 +9,7 @@ from pathlib import Path
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
-from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of
+from tui_rl.paint.lines import Line, Panel, first_fit
 from tui_rl.paint.palette import series_role
 from tui_rl.td.rules import Q_LEARNING, SARSA
 from tui_rl.text import printable, setting, short
@@ -18,31 +18,24 @@ from tui_rl.ui.aside import Aside
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
-from tui_rl.ui.panes import editor
-from tui_rl.ui.panes.cells import PLAIN, draw_cell
+from tui_rl.ui.panes import editor, tools
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.grid import Viewport, draw_grid
 from tui_rl.ui.panes.scene import route_caption
-from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN
-from tui_rl.world.mapfile import write_map
+from tui_rl.world.map_writing import write_map
 from tui_rl.world.model import (
     ACTION_NAMES,
-    ARROWS,
     CLIFF,
-    FLOOR,
-    GOAL,
-    HOLE,
     KINDS,
-    START,
-    WALL,
     World,
 )
 
-BRUSHES = {FLOOR: "f", START: "s", GOAL: "g", CLIFF: "c", WALL: "x", HOLE: "o"}
 NUMBERS_NOTE = (
     "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
     "You can also set max_steps, and the defaults alpha, gamma and episodes."
@@ -52,7 +45,7 @@ NUMBERS_NOTE = (
 class EditScreen(BaseScreen):
     BINDINGS = keys(
         "Paint",
-        *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in BRUSHES.items()),
+        *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in tools.BRUSHES.items()),
         ("space", "paint('')", "Paint the same again"),
         *(
             (f"{name},{'kjhl'[k]}", f"move({k})", f"Cursor {name}")
@@ -131,13 +124,8 @@ class EditScreen(BaseScreen):
         self._solved.get(world, partial(editor.solve_both, world))
         # The last answer stays up while the next is worked out, if it still fits the map.
         solved = self._solved.answer
-        fits = solved and (solved.world.height, solved.world.width, solved.world.starts) == (
-            world.height,
-            world.width,
-            world.starts,
-        )
-        answers = solved.answers if solved and fits else ()
-        grids, tools = body.split_horizontal(-6)
+        answers = solved.answers if solved and solved.fits(world) else ()
+        grids, below = body.split_horizontal(-6)
         titles = {Q_LEARNING: "Optimal", SARSA: f"Best with ε {setting(world.defaults.epsilon)}"}
         for index, (region, rule) in enumerate(
             zip(grids.split_vertical(grids.width // 2), titles, strict=True)
@@ -157,49 +145,12 @@ class EditScreen(BaseScreen):
             elif self._solved.busy:
                 panel.corner = [ink.dim("solving…")]
             yield self.boxed(region, panel, partial(self._point, view))
-        yield from self._tools(tools, solved.problem if solved and solved.world == world else "")
+        yield from self._tools(below, solved.problem if solved and solved.world == world else "")
 
     def _tools(self, region: Region, problem: str) -> Iterator[Piece]:
-        ink, world, brushes = self.ink, self.world, [self.ink.text(" ")]
-        buttons = []
-        for kind, key in BRUSHES.items():
-            swatch = draw_cell(ink, (3, 1), kind, ink.shade(8), 0, None, PLAIN)[0]
-            name = ink.pen("text", look="bold underline") if kind == self.brush else ink.dim
-            shown = [ink.key(f"{key} "), *swatch, ink.text(" "), name(KINDS[kind]), ink.text("  ")]
-            at = Region(region.x + 1 + width_of(brushes), region.y + 1, width_of(shown), 1)
-            buttons.append(self.button(at, f"brush('{kind}')"))
-            brushes += shown
-        wind = (
-            f"{ARROWS[world.wind.direction]} {setting(world.wind.chance)}"
-            if world.wind.chance
-            else "none"
-        )
-        facts = {
-            "rewards": world.reward_key,
-            "wind": wind,
-            "slip": short(world.slip, 2),
-            "γ": setting(world.defaults.gamma),
-        }
-        advice = ink.dim(
-            " A letter paints at the cursor. The mouse paints with the underlined brush."
-        )
-        lines = [
-            brushes[:-1],
-            [],
-            [
-                ink.text(" "),
-                *joined(
-                    ink.text("  "),
-                    ([ink.dim(f"{name} "), ink.text(text)] for name, text in facts.items()),
-                ),
-            ],
-            [ink.warn(f" {problem[0].upper()}{problem[1:]}") if problem else advice],
-        ]
-        yield self.boxed(
-            region,
-            Panel(lines, [ink.bold("Brushes")], [ink.dim(f"cell {world.label(self.cursor)}")]),
-        )
-        yield from buttons
+        brushes = tools.brushes(self.ink, self.brush)
+        yield self.boxed(region, tools.panel(self.ink, self.world, brushes, self.cursor, problem))
+        yield from self.bar(region.x + 2, region.y + 1, brushes._replace(line=[]))
 
     def change(self, world: World) -> None:
         if world != self.world:

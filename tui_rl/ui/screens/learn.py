@@ -11,7 +11,8 @@ from tui_rl.lessons.reader import course
 from tui_rl.lessons.sitting import Practice, Sitting
 from tui_rl.paint.lines import Line, Panel, spread
 from tui_rl.ui.keys import keys
-from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.panes.bars import Hint
+from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.pages import page_for
 from tui_rl.ui.stage import Piece
 from tui_rl.world.catalogue import built_in

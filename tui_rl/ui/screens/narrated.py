@@ -8,13 +8,14 @@ from textual.binding import Binding
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
+from tui_rl.lessons.marking import Mark
 from tui_rl.lessons.sitting import Sitting
-from tui_rl.lessons.staging import Mark
 from tui_rl.paint.lines import Line, Panel
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.narration import narration
-from tui_rl.ui.screens.base import BaseScreen, Hint
+from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.ui.stage import Piece
 from tui_rl.values import Range
 from tui_rl.world.model import ACTION_NAMES

@@ -12,15 +12,16 @@ from tui_rl.runs.moment import Moment
 from tui_rl.runs.player import FLAT_OUT, Player
 from tui_rl.runs.session import MOST_LANES, Session
 from tui_rl.td import engine
-from tui_rl.text import plural, setting
+from tui_rl.text import plural
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes import scene as scenes
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.grid import Scene, Viewport
-from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.stage import Pointer
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ARROWS, World
+from tui_rl.world.model import World
 from tui_rl.world.routes import Route, routes
 
 FRAME = 1 / 60
@@ -156,11 +157,7 @@ class PlayingScreen(BaseScreen):
         world = self.session.world
         name = ink.text(f"{world.name} · ")
         seed = ink.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
-        wind = ink.text(
-            f"wind {ARROWS[world.wind.direction]} {setting(world.wind.chance)} · "
-            if world.wind.chance
-            else ""
-        )
+        wind = ink.text(f"wind {world.wind.sign} · " if world.wind.chance else "")
         sign_only = [pace[0]._replace(text=pace[0].text.replace("paused · ", "‖ "))]
         return first_fit(
             width,

@@ -9,7 +9,7 @@ import numpy as np
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
-from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted, spread
+from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted
 from tui_rl.paint.palette import series_for, shape
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, Place
@@ -17,17 +17,16 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
 from tui_rl.td.rules import RULES
-from tui_rl.text import setting
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
-from tui_rl.ui.layout import RaceLayout, inside
-from tui_rl.ui.panes import race as panes
+from tui_rl.ui.layout import NARROWEST_LANE, RaceLayout, inside
+from tui_rl.ui.panes import board, race_chart, timeline
 from tui_rl.ui.panes import scene as scenes
-from tui_rl.ui.panes import timeline
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.grid import Viewport, draw_grid
-from tui_rl.ui.panes.race import Lane
-from tui_rl.ui.screens.base import Hint, Setup
+from tui_rl.ui.panes.lanes import Lane, sparklines, target_line
+from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.entrants import EntrantsScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.steady import Steady
@@ -114,7 +113,7 @@ class RaceScreen(EntrantsScreen):
             for scene, lane in zip(grids, lanes, strict=True):
                 scenes.add_visits(scene, lane.moment)
         span = scenes.span_of(np.array([scene.span for scene in grids]))
-        sparklines = panes.sparklines(ink, lanes, width, at.spark_rows)
+        sparks = sparklines(ink, lanes, width, at.spark_rows)
         for index, region in at.lanes.items():
             lane, scene = lanes[index], grids[index]
             moment, scene.span = lane.moment, span
@@ -133,46 +132,28 @@ class RaceScreen(EntrantsScreen):
                 centred(ink, first_fit(width, title, lane.tag(ink), lane.tag(ink, width)), width),
                 *(draw_grid(ink, scene, view) + [[]] * height)[: at.grid_rows],
                 *([centred(ink, paths, width)] if at.captions else []),
-                *sparklines[index],
-                centred(ink, panes.target_line(ink, lane, width, waits), width),
+                *sparks[index],
+                centred(ink, target_line(ink, lane, width, waits), width),
             ]
             on_pointer = partial(self._point_at_lane, index, view)
             yield Piece(region, [fitted(ink, line, width) for line in lines], on_pointer)
 
     def board_panel(self, lanes: list[Lane], width: int) -> Panel:
-        ink, session, state = self.ink, self.session, self.inspected
-        both = width >= 156
-        room = 80 if both else width
+        ink, place, state = self.ink, self.session.place, self.inspected
+        clock = f"episode {place.episode:,}" if place.episode else f"step {place.step:,}"
+        has_room = width >= board.BOTH
+        detail = None
         if state is not None:
-            detail = panes.cell_rows(ink, lanes, state, width - 80 * both)
-            about = [ink.bold(f"Q-values at {session.world.label(state)}"), ink.dim(" * greedy")]
-        else:
-            detail = (
-                panes.sums(ink, lanes, width - 80 * both) if both or self.view == "sums" else []
-            )
-            about = [ink.bold("This step's update")]
-        clock = (
-            f"episode {session.place.episode:,}"
-            if session.place.episode
-            else f"step {session.place.step:,}"
-        )
-        hidden = [ink.dim("L shows the next lane")] if len(lanes) > (width + 2) // 16 else []
-        if detail and not both:
-            return Panel(detail, about, [ink.dim(clock)])
-        board = panes.leaderboard(ink, lanes, self._qualities(), room)
-        halves = [ink.dim(f"{clock} "), ink.frame("─"), ink.bold(" Return while learning ")]
-        divide = sum(len(part.text) for part in board[0][:2])
-        title = [
-            *spread(halves[:1], [*halves[1:], ink.frame("──")], divide - 3, ink.frame, "─"),
-            ink.frame("┬"),
-            ink.bold(" Greedy policy"),
-            ink.dim(f" γ {setting(race.common_gamma(session.world, self.agents))}"),
-        ]
-        if both:
-            board = [
-                fitted(ink, left, room) + right for left, right in zip(board, detail, strict=True)
-            ]
-        return Panel(board, title, about if both else hidden)
+            detail = board.cell_panel(ink, lanes, state, width - board.HALF if has_room else width)
+        elif has_room or self.view == "sums":
+            detail = board.sums_panel(ink, lanes, width - board.HALF if has_room else width)
+        if detail and not has_room:
+            return replace(detail, corner=[ink.dim(clock)])
+        gamma = race.common_gamma(self.session.world, self.agents)
+        panel = board.leaderboard_panel(ink, lanes, self._qualities(), gamma, clock, width, detail)
+        if len(lanes) > (width + 2) // NARROWEST_LANE:
+            panel.corner = [ink.dim("L shows the next lane")]
+        return panel
 
     def _qualities(self) -> list[race.Quality] | None:
         session = self.session
@@ -199,7 +180,7 @@ class RaceScreen(EntrantsScreen):
             (ink, region.size, self.session.lanes, optimum, tuple(outcomes)),
             tuple(lane.moment.returns.count for lane in lanes),
             bool(self.player.direction),
-            partial(panes.chart_panel, ink, lanes, optimum, outcomes, *inside(region)),
+            partial(race_chart.chart_panel, ink, lanes, optimum, outcomes, *inside(region)),
         )
         panel = replace(panel, footer=verdict)
         if outcomes and region.width >= 110:
@@ -219,7 +200,9 @@ class RaceScreen(EntrantsScreen):
             self._studies.stop()
             self.asking_typical &= comparable or self.is_busy
             return [], []
-        plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, panes.smoothing(lanes))
+        plan = Plan(
+            session.world, TYPICAL_RUNS, episodes, session.seed, race_chart.smoothing(lanes)
+        )
         outcomes = [each for each in self._studies.get(plan, self.agents) if each]
         if self._studies.progress is not None:
             return [], [ink.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]

@@ -66,11 +66,13 @@ class SavingScreen(SettingUpScreen):
             self.say("No bookmarks yet. M makes one.")
 
     def action_save(self) -> None:
+        from tui_rl.runs.runfile import save_run  # slow to load, so not before the first frame
+
         recipe = Recipe.of(self.session)
         self.player.stop()
 
         def save(path: Path) -> None:
-            recipe.save(path)
+            save_run(path, recipe)
             self.file, self.changed = str(path), False
 
         name = self.file or f"{self.TAB.lower()}-seed{recipe.seed}.run.toml"

@@ -6,11 +6,13 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.paint import study as paint
+from tui_rl.paint import study_table
 from tui_rl.paint.lines import Line, Panel, centred, first_fit
 from tui_rl.paint.palette import SERIES, series_for
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
-from tui_rl.runs.study import check_size, usual_episodes, usual_smoothing
+from tui_rl.runs.study import usual_episodes, usual_smoothing
+from tui_rl.runs.study_size import check_size
 from tui_rl.td.agent import SYMBOLS, Agent
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import labels, read_agents
@@ -21,7 +23,8 @@ from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line, next_knob, turned
 from tui_rl.ui.layout import inside
-from tui_rl.ui.screens.base import BaseScreen, Hint, Setup
+from tui_rl.ui.panes.bars import Hint
+from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.studies import Studies
@@ -52,7 +55,7 @@ class StudyScreen(BaseScreen):
         ("z", "zoom", "Zoom to the late episodes"),
     )
     TAB = "Study"
-    LEGEND = paint.TABLE_KEY
+    LEGEND = study_table.TABLE_KEY
 
     def __init__(self, plan: Plan, agents: Sequence[Agent]) -> None:
         super().__init__()
@@ -124,7 +127,7 @@ class StudyScreen(BaseScreen):
             )
         if not with_table:
             return
-        table = paint.table(ink, shown, lower.width - 2, self.chosen) if shown else []
+        table = study_table.table(ink, shown, lower.width - 2, self.chosen) if shown else []
         for index, outcome in enumerate(found[: len(shown)], 1):
             table[index] = (
                 table[index] if outcome else [ink.faint(part.text) for part in table[index]]

@@ -17,13 +17,14 @@ from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import WatchLayout, inside
 from tui_rl.ui.panes import pseudocode, timeline, truth
 from tui_rl.ui.panes import scene as scenes
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.grid import Viewport, draw_grid
 from tui_rl.ui.panes.pseudocode import PHASES, UPDATE
 from tui_rl.ui.panes.rewards import episode_at, return_charts, with_figures
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.screens.asking_why import AskingWhyScreen
-from tui_rl.ui.screens.base import Hint, Setup
+from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.steady import Steady
 from tui_rl.world.solver import Solution

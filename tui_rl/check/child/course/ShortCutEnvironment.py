@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_rl.world.catalogue import built_in
-from tui_rl.world.dynamics import END, FALL, dynamics
+from tui_rl.world.dynamics import dynamics, move
 from tui_rl.world.model import ACTIONS
 
 
@@ -26,14 +26,11 @@ class ShortcutEnvironment:
     def step(self, action: int) -> int:
         if self.isdone:
             raise ValueError("step() was called after the episode had ended")
-        if action not in ACTIONS:
-            raise ValueError(f"{action!r} is not an action")
-        outcome = np.searchsorted(self._tables.thresholds, self._random.random(), "right")
-        landing = self._tables.landing[outcome, self.state(), int(action)]
-        effect = self._tables.effect[landing]
-        self.y, self.x = (self.starty, 2) if effect == FALL else self._world.place(landing)
-        self.isdone = bool(effect == END)
-        return int(self._tables.reward[landing])
+        start = self.starty * self.c + 2
+        moved = move(self._tables, start, self.state(), action, self._random.random())
+        self.y, self.x = self._world.place(moved.next_state)
+        self.isdone = moved.terminated
+        return int(moved.reward)
 
     def state(self) -> int:
         return self.y * self.c + self.x

@@ -1,0 +1,108 @@
+"""The file in which a run or a race is saved."""
+
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from tui_rl.errors import BadInput
+from tui_rl.files import read_text, write_text
+from tui_rl.runs.clocks import BY_STEP, CLOCKS, Clock, Place
+from tui_rl.runs.conditions import Condition
+from tui_rl.runs.recipe import Recipe
+from tui_rl.runs.session import MOST_LANES, Bookmark
+from tui_rl.runs.timeline import Fork
+from tui_rl.tables import Source, Table
+from tui_rl.td.agent import Agent
+from tui_rl.td.specs import read_agent
+from tui_rl.text import printable
+from tui_rl.values import EPISODES, SEED, STEP
+from tui_rl.world.map_writing import table_of
+from tui_rl.world.mapfile import world_from
+from tui_rl.world.model import ACTION_NAMES, World
+
+VERSION = 1
+_KEYS = (
+    "version",
+    "seed",
+    "episodes",
+    "clock",
+    "breakpoints",
+    "position",
+    "world",
+    "run",
+    "bookmark",
+)
+
+
+def save_run(path: Path, recipe: Recipe) -> None:
+    runs = [
+        {"agent": agent.spec, "fork": [_fork_table(fork) for fork in forks]}
+        for agent, forks in recipe.runs
+    ]
+    table = {
+        "version": VERSION,
+        "seed": recipe.seed,
+        "episodes": recipe.episodes,
+        "clock": recipe.clock.name,
+        "breakpoints": list(recipe.breakpoints),
+        "bookmark": [_place_table(place) | {"note": note} for place, note in recipe.bookmarks],
+        "run": runs,
+        "world": table_of(recipe.world),
+        "position": _place_table(recipe.place) | {"end": True},
+    }
+    write_text(path, tomlkit.dumps(table))
+
+
+def load_run(path: Path) -> Recipe:
+    table = Table.parse(Source(str(path), read_text(path, 8)), "saved run", VERSION)
+    if "map" in table.data:
+        raise BadInput(f"{path} is a map, not a saved run. Open it with `tui-rl --world`.")
+    if "end" not in table.table("position").data:  # written last
+        raise BadInput(f"{path} is not a whole saved run: its end is missing.")
+    world = world_from(table.only(*_KEYS).table("world"), must_reach_goal=False)
+    clock = CLOCKS[table.choice("clock", CLOCKS)]
+    runs = tuple(_run(run.only("agent", "fork"), world) for run in table.tables("run"))
+    if not 1 <= len(runs) <= MOST_LANES:
+        raise table.problem("run", f"a saved run has 1 to {MOST_LANES} [[run]] sections.")
+    with table.at("breakpoints"):
+        breakpoints = tuple(Condition(text).text for text in table.texts("breakpoints"))
+    bookmarks = tuple(
+        Bookmark(_place(mark, clock, "note"), printable(mark.text("note", "")))
+        for mark in table.tables("bookmark")
+    )
+    seed, episodes = table.count("seed", SEED), table.count("episodes", EPISODES)
+    place = _place(table.table("position"), clock, "end")
+    return Recipe(world, seed, episodes, runs, clock, place, breakpoints, bookmarks)
+
+
+def _place_table(place: Place) -> dict[str, Any]:
+    return place._asdict() if place.episode else {"step": place.step}
+
+
+def _place(table: Table, clock: Clock, *others: str) -> Place:
+    if clock is BY_STEP:
+        return Place(0, table.only("step", *others).count("step", STEP))
+    table.only("episode", "step", *others)
+    return Place(table.count("episode", EPISODES), table.count("step", STEP))
+
+
+def _fork_table(fork: Fork) -> dict[str, Any]:
+    table: dict[str, Any] = {"step": fork.step}
+    table |= {"agent": fork.agent.spec} if fork.agent else {}
+    return table | ({} if fork.move is None else {"move": ACTION_NAMES[fork.move]})
+
+
+def _run(table: Table, world: World) -> tuple[Agent, tuple[Fork, ...]]:
+    with table.at("agent"):
+        agent = read_agent(table.text("agent"), world)
+    forks: dict[int, Fork] = {}
+    for fork in table.tables("fork"):
+        step = fork.only("step", "agent", "move").count("step", STEP)
+        with fork.at("agent"):
+            changed = read_agent(fork.text("agent"), world) if "agent" in fork.data else None
+        if step in forks or (changed and changed.rule != agent.rule):
+            raise fork.problem("step", "a fork keeps the rule, and a step has one fork at most.")
+        move = fork.choice("move", ACTION_NAMES, None)
+        forks[step] = Fork(step, changed, ACTION_NAMES.index(move) if move else None)
+    return agent, tuple(forks.values())

@@ -1,0 +1,139 @@
+"""The tables under a race: the leaderboard, this step's sums, and one cell in every lane."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_rl.paint.lines import Line, Panel, fitted, spread, width_of
+from tui_rl.paint.palette import Palette
+from tui_rl.runs.race import Quality
+from tui_rl.td.log import UpdateRow
+from tui_rl.td.policy import MEMBERS, greedy_set
+from tui_rl.text import fixed, setting, short, squeezed
+from tui_rl.ui.panes.lanes import Lane, working_of
+from tui_rl.world.model import ACTIONS, ARROWS
+
+HALF, BOTH = 80, 156  # the leaderboard's width beside another table, and the least for the two
+
+
+def leaderboard_panel(
+    ink: Palette,
+    lanes: Sequence[Lane],
+    greedy: Sequence[Quality] | None,
+    gamma: float,
+    clock: str,
+    width: int,
+    beside: Panel | None,
+) -> Panel:
+    lines = _leaderboard(ink, lanes, greedy, HALF if beside else width)
+    learning = [ink.frame("─"), ink.bold(" Return while learning "), ink.frame("──")]
+    title = [
+        *spread([ink.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, ink.frame, "─"),
+        ink.frame("┬"),
+        ink.bold(" Greedy policy"),
+        ink.dim(f" γ {setting(gamma)}"),
+    ]
+    if not beside:
+        return Panel(lines, title)
+    pairs = zip(lines, beside.lines, strict=True)
+    return Panel([fitted(ink, left, HALF) + right for left, right in pairs], title, beside.title)
+
+
+def _leaderboard(
+    ink: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
+) -> list[Line]:
+    """In order of reward earned. A star marks the leader of each half."""
+    decimals, room = lanes[0].moment.world.decimals - 1, _name_room(lanes, width - 59)
+    earned = [lane.moment.returns.mean if lane.moment.returns.count else -np.inf for lane in lanes]
+    values = [quality.value for quality in greedy or ()]
+
+    def starred(value: float, rivals: Sequence[float], size: int) -> Line:
+        if not np.isfinite(value):
+            return [ink.faint((fixed(value) if rivals is values else "-").rjust(size) + "  ")]
+        leads = value >= max(rivals) - 1e-9
+        text = fixed(value, decimals)
+        text = text if len(text) < size else squeezed(float(value), size - 1)
+        return [
+            (ink.bold if leads else ink.text)(text.rjust(size)),
+            ink.good(" ★" if leads else "  "),
+        ]
+
+    lines = [
+        [
+            ink.dim(f"{'':{room}}{'mean':>8}  {'last 20':>8}{'falls':>7}{'steps':>7}"),
+            ink.frame(" │"),
+            ink.dim(f"{'value':>7}   path length"),
+        ]
+    ]
+    for index in sorted(range(len(lanes)), key=lambda index: -earned[index]):
+        moment = lanes[index].moment
+        recent = (
+            squeezed(round(moment.returns.rolling_mean, decimals), 5 + 2 * (decimals > 1))
+            if moment.returns.count
+            else "-"
+        )
+        line = [
+            *lanes[index].tag(ink, room),
+            *starred(earned[index], earned, 8),
+            ink.text(
+                f"{recent:>8}{squeezed(moment.returns.falls, 6):>7}{squeezed(moment.step, 6):>7}"
+            ),
+            ink.frame(" │"),
+        ]
+        if greedy:
+            verdicts = greedy[index].verdicts
+            pen = ink.text if all("step" in each for each in verdicts) else ink.warn
+            line += [
+                *starred(values[index], values, 7),
+                pen(" " + " / ".join(verdicts).replace(" steps", "")),
+            ]
+        lines.append(line)
+    return lines
+
+
+def sums_panel(ink: Palette, lanes: Sequence[Lane], width: int) -> Panel:
+    """This step's first update in each lane, with enough digits to see a small difference."""
+    world, room = lanes[0].moment.world, _name_room(lanes, width - 57)
+    decimals = world.decimals + 2
+    lines = [[ink.dim(f"{'':{room}}{'move':>8}{'updates':>9}{'target':>28}{'new Q':>11}")]]
+    for lane in lanes:
+        record, line = lane.moment.record, lane.tag(ink, room)
+        if record:
+            line.append(ink.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
+        if record and len(record.updates):
+            update = UpdateRow.plain(record.updates[0])
+            target = short(update.target, decimals)
+            line += [
+                ink.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
+                ink.text(f" {working_of(lane.moment, decimals)} = ".rjust(28 - len(target))),
+                ink.series(lane.series, "bold")(target),
+                ink.text(f" {short(update.new, decimals):>10}"),
+            ]
+        else:
+            line.append(ink.dim(f"{'no update yet':>33}"))
+        lines.append(line)
+    return Panel(lines, [ink.bold("This step's update")])
+
+
+def cell_panel(ink: Palette, lanes: Sequence[Lane], state: int, width: int) -> Panel:
+    room = _name_room(lanes, width - 58)
+    lines = [
+        [ink.dim(" " * room + "".join(f"{arrow:>11} " for arrow in ARROWS) + f"{'visits':>9}")]
+    ]
+    for lane in lanes:
+        values, line = lane.moment.q[state], lane.tag(ink, room)
+        best = MEMBERS[greedy_set(values)]
+        for action in ACTIONS:
+            text = f"{fixed(values[action], lane.moment.world.decimals):>11}"
+            line.append(
+                ink.series(lane.series, "bold")(f"{text}*")
+                if action in best
+                else ink.dim(f"{text} ")
+            )
+        lines.append([*line, ink.text(f"{squeezed(int(lane.moment.visits[state].sum()), 7):>9}")])
+    place = lanes[0].moment.world.label(state)
+    return Panel(lines, [ink.bold(f"Q-values at {place}"), ink.dim(" * greedy")])
+
+
+def _name_room(lanes: Sequence[Lane], most: int) -> int:
+    return min(most, 4 + max(len(lane.name) for lane in lanes))

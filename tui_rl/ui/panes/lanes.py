@@ -1,0 +1,80 @@
+"""A race's lanes: each one's name, sparkline and target."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.paint import chart
+from tui_rl.paint.lines import Line, first_fit, fitted
+from tui_rl.paint.palette import Palette, series_role, shape
+from tui_rl.paint.scale import Scale
+from tui_rl.runs.moment import Moment
+from tui_rl.td.rules import N_STEP_SARSA
+from tui_rl.text import fixed, plural, short
+from tui_rl.ui.panes.rewards import Columns
+
+
+class Lane(NamedTuple):
+    moment: Moment
+    name: str
+    series: int
+    chosen: bool
+
+    def tag(self, ink: Palette, width: int = 0) -> Line:
+        text = f"{'▸' if self.chosen else ' '}{shape(self.series)} "
+        pen = ink.series(self.series, "bold" if self.chosen else "")
+        names = (
+            self.name,
+            self.name.replace(" SARSA", ""),
+            self.name.replace(" SARSA", "").replace("-learning", "").replace(" 0.", " ."),
+        )
+        line = first_fit(width or 99, *([pen(text + name)] for name in names))
+        return fitted(ink, line, width) if width else line
+
+
+def sparklines(ink: Palette, lanes: Sequence[Lane], width: int, height: int) -> list[list[Line]]:
+    """One for each lane, all on one scale."""
+    means = [Columns.of(lane.moment.returns, width).means for lane in lanes]
+    scale = Scale.around(means)
+    pens = [ink.pen(ink.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
+    return [
+        chart.bars(scale.share(each), pen, height) for each, pen in zip(means, pens, strict=True)
+    ]
+
+
+def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
+    record, decimals = lane.moment.record, lane.moment.world.decimals
+    if not record:
+        return []
+    if waits:
+        ending = "cut off at" if record.row.truncated else "done in"
+        steps = record.row.episode_step
+        return first_fit(
+            width,
+            [ink.good(f"{ending} {plural(steps, 'step')}")],
+            [ink.good(f"{ending} {steps:,}")],
+        )
+    if not len(record.updates):
+        return [ink.dim("no update yet")]
+    target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
+    working = ink.text(f"{working_of(lane.moment, decimals)} = ")
+    return first_fit(
+        width - 3,
+        [ink.dim("target "), working, target],
+        [working, target],
+        [ink.dim("target "), target],
+    )
+
+
+def working_of(moment: Moment, decimals: int) -> str:
+    """The working of the step's first target."""
+    assert moment.record
+    if moment.record.remark:
+        return "not the textbook's"
+    row, agent, window = moment.record.row, moment.record.agent, moment.record.window
+    rewards, discount = row.reward, agent.gamma
+    if agent.rule == N_STEP_SARSA and len(window):
+        rewards = window["reward"] @ agent.gamma ** np.arange(len(window))
+        discount = agent.gamma ** len(window)
+    return f"{short(rewards, decimals)} + {short(discount, 3)}×{short(row.bootstrap, decimals)}"

@@ -1,0 +1,68 @@
+"""Every lane's returns on one chart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tui_rl.paint import chart
+from tui_rl.paint.lines import Line, Panel, centred
+from tui_rl.paint.palette import Palette, series_role, shape
+from tui_rl.paint.scale import Scale
+from tui_rl.runs.moment import ROLLING
+from tui_rl.runs.outcome import Outcome
+from tui_rl.text import short
+from tui_rl.ui.panes.lanes import Lane
+from tui_rl.ui.panes.rewards import smoothed
+
+
+def smoothing(lanes: Sequence[Lane]) -> int:
+    """Longer as the race goes on, in whole buckets of every lane."""
+    longest = max((lane.moment.returns for lane in lanes), key=lambda returns: returns.count)
+    return ROLLING if longest.bucket_size == 1 else 16 * longest.bucket_size
+
+
+def chart_panel(
+    ink: Palette,
+    lanes: Sequence[Lane],
+    optimum: float | None,
+    typical: Sequence[Outcome],
+    width: int,
+    height: int,
+) -> Panel:
+    length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
+    title = [ink.bold("Return per episode"), ink.dim(f" mean of {length:,}")]
+    if not episodes:
+        waiting = centred(ink, [ink.dim("The curves begin when the first episode ends.")], width)
+        return Panel([*[[]] * (height // 2), waiting], title)
+    span = (1, max(ROLLING, episodes))
+    curves = [
+        chart.Curve(
+            moment.returns.ends,
+            smoothed(moment.returns, length)[0],
+            series_role(series),
+            shape(series),
+        )
+        for moment, _, series, _ in lanes
+    ]
+    corner: Line = []
+    if optimum is not None and np.isfinite(optimum):
+        curves.insert(0, chart.Curve(np.array(span), np.full(2, optimum), "dim", dashed=True))
+        corner = [ink.dim(f"⠉ ⠉ optimal return {short(optimum, 2)}")]
+    bands = [
+        chart.Band(
+            np.arange(1, each.plan.episodes + 1),
+            each.smoothed - each.smoothed_sd,
+            each.smoothed + each.smoothed_sd,
+            series_role(lane.series),
+        )
+        for each, lane in zip(typical, lanes, strict=False)
+    ]
+    # Later on, the first plunge would leave the rest no room.
+    settled = 2 * length if min(lane.moment.returns.count for lane in lanes) > 10 * length else 0
+    scale = Scale.around(curve.y[(curve.x > settled)] for curve in curves)
+    lines = [
+        *chart.plot(ink, (width, height - 1), span, scale, curves, bands),
+        chart.x_axis(ink, width, span, "episode"),
+    ]
+    title += [ink.dim(", log-like scale" if scale.logarithmic else "")]
+    return Panel(lines, title, corner)
