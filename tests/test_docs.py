@@ -30,7 +30,7 @@ def blocks(language):
 def test_the_python_examples_run(capsys):
     for code in blocks("python"):
         exec(code, {})
-    assert "greedy paths: {(2, 2): '12 steps', (9, 2): '7 steps'}" in capsys.readouterr().out
+    assert "greedy path from (2,2) 12 steps, (9,2) 7 steps" in capsys.readouterr().out
 
 
 def test_the_example_maps_and_lesson_load(tmp_path):

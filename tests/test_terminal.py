@@ -88,6 +88,19 @@ def run(*arguments, stdout=subprocess.PIPE, **environment):
     )
 
 
+def test_a_home_that_cannot_be_written_holds_up_neither_lessons_nor_the_app(tmp_path):
+    (tmp_path / "file").write_text("")
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"), str(tmp_path / "file" / "x"))
+    with Terminal("learn", "1", TUI_RL_CACHE="", TUI_RL_DATA="", **homes) as terminal:
+        terminal.await_text("1 of ")
+        terminal.send("pagedown")
+        terminal.await_text("2 of ")
+        terminal.send("pagedown", "1")
+        terminal.await_text("δ = ")
+        terminal.send("q")
+        assert terminal.exit_status() == 0
+
+
 def test_two_at_once_on_a_cold_cache_and_one_with_nowhere_to_keep_it(tmp_path):
     (tmp_path / "file").write_text("")
     caches = [tmp_path / "cache", tmp_path / "cache", tmp_path / "file" / "cache"]

@@ -51,7 +51,8 @@ class Run:
         cells = np.array(list(self.world.cells))
         grid = np.where(cells == FLOOR, signs, cells).reshape(self.world.height, -1)
         head = f"{self.agent.title} in {self.world.name}, {len(self.returns):,} episodes"
-        return "\n".join([head, *map(" ".join, grid), f"greedy paths: {self.paths}"])
+        paths = ", ".join(f"({row},{column}) {path}" for (row, column), path in self.paths.items())
+        return "\n".join([head, *map(" ".join, grid), f"greedy path from {paths}"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,6 @@ class BadInput(Exception):
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> BadInput:
     names = list(valid)
-    close = get_close_matches(name.lower(), names, n=1)
+    close = get_close_matches(name[:60].lower(), names, n=1)
     guess = f" Did you mean {close[0]}?" if close else ""
     return BadInput(f"unknown {kind} {name[:60]!r}.{guess} Choose from: {', '.join(names)}.")

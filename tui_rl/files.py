@@ -10,6 +10,8 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from platformdirs import user_data_path
+
 from tui_rl.errors import BadInput
 
 
@@ -17,6 +19,18 @@ def user_path(text: str | os.PathLike[str]) -> Path:
     if not str(text).strip() or "\0" in str(text):
         raise BadInput("give the name of a file.")
     return Path(os.path.expanduser(text))
+
+
+def data_folder() -> Path:
+    """Where the little that is remembered between launches is kept."""
+    return Path(os.environ.get("TUI_RL_DATA") or user_data_path("tui-rl"))
+
+
+def keep_quietly(name: str, text: str) -> None:
+    """In the data folder, if that can be written."""
+    with suppress(BadInput, OSError):
+        data_folder().mkdir(parents=True, exist_ok=True)
+        write_text(data_folder() / name, text)
 
 
 def output_path(text: str) -> Path:

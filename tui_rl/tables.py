@@ -10,6 +10,8 @@ from tui_rl.errors import BadInput, unknown
 from tui_rl.values import Range
 
 REQUIRED: Any = object()
+# tomllib takes time and memory as the square of a dotted key's parts.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){300}""")
 
 
 class Source(NamedTuple):
@@ -34,6 +36,8 @@ class Table:
     @classmethod
     def parse(cls, source: Source, kind: str, version: int) -> "Table":
         """`kind` names the format for messages; `version` is the newest that can be read."""
+        if deep := _ENDLESS_KEY.search(source.text):
+            raise source.problem(deep.start(), "this key has too many parts.")
         try:
             table = cls(tomllib.loads(source.text), source)
         except (ValueError, RecursionError) as problem:
@@ -46,7 +50,7 @@ class Table:
         return table
 
     def locate(self, key: str) -> int:
-        name = re.escape(key)
+        name = re.escape(key[:200])
         for pattern in (
             rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.]|\[+[ \t]*(?:\w+\.)*{name}[ \t]*\])""",
             rf"""[{{,.][ \t]*(["']?{name}["']?[ \t]*=)""",

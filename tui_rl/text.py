@@ -36,14 +36,22 @@ def squeezed(value: float, width: int) -> str:
     if is_count and len(f"{value:,}") <= width:
         return f"{value:,}"
     for scale, suffix in ((1, ""), (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T"))[is_count:]:
+        if suffix in ("k", "M", "G") and abs(value) >= 999.5 * scale:
+            continue
         most = 1 if suffix else 3
-        for decimals in range(max(0, min(width - 2, most)), -1, -1):
+        for decimals in range(max(0, min(width - 2 + (abs(value) < 1), most)), -1, -1):
             text = f"{value / scale:.{decimals}f}{suffix}"
             if len(text) > width and abs(value / scale) < 1:
                 text = text.replace("0.", ".", 1)
             if len(text) <= width:
                 return text
     return "…"
+
+
+def fixed_within(value: float, decimals: int, width: int) -> str:
+    """For a column: as usual if that fits in `width` characters."""
+    text = fixed(value, decimals)
+    return text if len(text) <= width else squeezed(float(value), width)
 
 
 def plural(count: float, noun: str) -> str:

@@ -24,6 +24,8 @@ class Range:
 
     def read(self, name: str, given: object) -> float:
         """`given`, as text or as a number, checked. `name` is what the user calls it."""
+        if isinstance(given, int) and abs(given) > 10**100:  # too long for `str`
+            raise BadInput(f"{name} must be {self}.")
         value = self._number(given)
         if self.infinite_too and value == math.inf:
             return value

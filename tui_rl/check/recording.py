@@ -65,6 +65,7 @@ class Recording(Timeline):
         last = rows[-1]
         now.step = until
         now.episode_step = 0 if last.terminated or last.truncated else last.episode_step
+        now.episode_falls = self._steps["fell"][until - now.episode_step : until].sum()
         if self.agent.rule == N_STEP_SARSA:
             now.oldest = int(max(0, now.episode_step + 1 - self.agent.n))
             for name in ("state", "action", "reward"):

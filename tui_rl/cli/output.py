@@ -10,16 +10,11 @@ from rich.segment import Segment, Segments
 
 from tui_rl.paint.lines import Line
 from tui_rl.paint.palette import Palette, palette
-from tui_rl.world.model import World
 
 
 def console(stderr: bool = False) -> Console:
     """Reads no markup, so users' names stay as they wrote them."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-
-
-def describe_world(world: World) -> str:
-    return f"{world.name} ({world.reward_key})" if world.bare else world.name
 
 
 def printed_ink() -> Palette:

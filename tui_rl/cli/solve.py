@@ -6,7 +6,7 @@ from argparse import Namespace
 from rich.table import Table
 
 from tui_rl.cli.options import world_of
-from tui_rl.cli.output import console, describe_world, progress_bar
+from tui_rl.cli.output import console, progress_bar
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import SARSA
 from tui_rl.text import fixed, setting
@@ -34,7 +34,7 @@ def solve(arguments: Namespace) -> None:
     for start, (_, *figures) in zip(world.starts, map(dict.values, rows), strict=True):
         cells = (fixed(each, 6) if isinstance(each, float) else str(each) for each in figures)
         table.add_row(world.label(start), *cells)
-    console().print(f"Exact expected return in {describe_world(world)}, γ {setting(agent.gamma)}\n")
+    console().print(f"Exact expected return in {world.caption}, γ {setting(agent.gamma)}\n")
     console().print(table)
 
 

@@ -3,25 +3,20 @@
 import json
 from argparse import Namespace
 from itertools import groupby
-from pathlib import Path
 from textwrap import fill
 
 from tui_rl.cli.options import agents_of, world_of
-from tui_rl.cli.output import console, describe_world, print_lines, printed_ink, progress_bar
-from tui_rl.errors import BadInput
-from tui_rl.export.study import as_json, write_curves
+from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
+from tui_rl.export.study import as_json, heading, require_picture, write_curves, write_plot
 from tui_rl.files import output_path, user_path
 from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
-from tui_rl.paint.lines import wrapped
+from tui_rl.paint.lines import packed
 from tui_rl.paint.palette import SERIES
 from tui_rl.runs import study as studies
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.study_size import check_size
-from tui_rl.td.agent import SYMBOLS
-from tui_rl.text import setting
-
-PICTURES = (".png", ".svg", ".pdf")
+from tui_rl.td import engine
 
 
 def study(arguments: Namespace) -> int:
@@ -36,16 +31,15 @@ def study(arguments: Namespace) -> int:
 
         return open_study(plan, agents)
     table, picture = (name and output_path(name) for name in (arguments.csv, arguments.plot))
-    if picture and picture.suffix.lower() not in PICTURES:
-        raise BadInput(
-            f"--plot takes a file ending in {', '.join(PICTURES)}, not {picture.name!r}."
-        )
+    if picture:
+        require_picture(picture)
+    _explain_first_wait()
     with progress_bar("Learning") as progress:
         outcomes = studies.study(plan, agents, progress, arguments.threads)
     if table:
         write_curves(table, outcomes)
     if picture:
-        _plot(picture, outcomes)
+        write_plot(picture, outcomes)
     if arguments.json:
         print(json.dumps([as_json(outcome) for outcome in outcomes]))
     else:
@@ -56,27 +50,15 @@ def study(arguments: Namespace) -> int:
 def report(arguments: Namespace) -> None:
     from tui_rl.export.report import write_report
 
+    _explain_first_wait()
     with progress_bar("Writing the report") as progress:
         page = write_report(user_path(arguments.folder), arguments.runs, arguments.seed, progress)
     print(page)
 
 
-def _heading(outcomes: list[Outcome]) -> str:
-    """The world, and the settings that all the agents share."""
-    values = {
-        name: {getattr(each.agent, name) for each in outcomes}
-        for name in ("alpha", "gamma", "epsilon")
-    }
-    shared = [
-        f"{SYMBOLS[name]} {setting(*found)}" for name, found in values.items() if len(found) == 1
-    ]
-    return ", ".join([describe_world(outcomes[0].plan.world), *shared])
-
-
-def _plot(path: Path, outcomes: list[Outcome]) -> None:
-    from tui_rl.export import figures
-
-    figures.save(figures.curves_figure(paint.entries(outcomes), _heading(outcomes)), path)
+def _explain_first_wait() -> None:
+    if console(stderr=True).is_terminal and not engine.is_cached("learn_batch"):
+        console(stderr=True).print(engine.FIRST_WAIT)
 
 
 def _print(outcomes: list[Outcome]) -> None:
@@ -92,12 +74,12 @@ def _print(outcomes: list[Outcome]) -> None:
         [each._replace(label=names[each.outcome]) for each in paint.entries(group)]
         for group in groups
     ]
-    lines = [[ink.bold(_heading(outcomes)), ink.dim(f": {paint.method(outcomes[0].plan)}")]]
+    lines = [[ink.bold(heading(outcomes)), ink.dim(f": {paint.method(outcomes[0].plan)}")]]
     for shown in charts:
         lines += [
             [],
             *paint.curves_chart(ink, shown, width, 14),
-            *wrapped(paint.legend(ink, shown), width),
+            *packed((paint.legend(ink, [each]) for each in shown), ink.text("  "), width),
         ]
     table_width = width if console().is_terminal else 120
     lines += [

@@ -20,7 +20,7 @@ from tui_rl.world.model import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, Wo
 from tui_rl.world.routes import routes
 
 COLOURS = palette(dark=False).colours
-_MARKERS = "o^Dsvd"  # the same shapes as in the terminal
+_MARKERS = "o^DsPX"  # a rule has the same shape as in the terminal
 _DASHES = ("-", "--", ":", "-.")
 _CELLS = {START: "start", GOAL: "goal", CLIFF: "cliff", HOLE: "cliff", WALL: "wall"}
 _RAMP = LinearSegmentedColormap.from_list("value", [COLOURS[k] for k in ("low", "middle", "high")])

@@ -1,13 +1,19 @@
-"""A study as JSON and as CSV."""
+"""A study as JSON, as CSV and as a plot."""
 
 import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from tui_rl.errors import BadInput
 from tui_rl.files import write_csv
+from tui_rl.paint.study import entries
 from tui_rl.runs.outcome import Outcome, estimate
+from tui_rl.slow_imports import load
+from tui_rl.td.agent import SYMBOLS
+from tui_rl.text import setting
 
+PICTURES = (".png", ".svg", ".pdf")
 _SETTINGS = ("agent", "alpha", "gamma", "epsilon", "n", "ties")
 
 
@@ -58,3 +64,27 @@ def _settings(outcome: Outcome) -> tuple[object, ...]:
 
 def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
+
+
+def heading(outcomes: Sequence[Outcome]) -> str:
+    """The world, and the settings that all the agents share."""
+    values = {
+        name: {getattr(each.agent, name) for each in outcomes}
+        for name in ("alpha", "gamma", "epsilon")
+    }
+    shared = [
+        f"{SYMBOLS[name]} {setting(*found)}" for name, found in values.items() if len(found) == 1
+    ]
+    return ", ".join([outcomes[0].plan.world.caption, *shared])
+
+
+def require_picture(path: Path) -> None:
+    if path.suffix.lower() not in PICTURES:
+        raise BadInput(f"a plot's file ends in {', '.join(PICTURES)}, and {path.name!r} does not.")
+
+
+def write_plot(path: Path, outcomes: Sequence[Outcome]) -> None:
+    require_picture(path)
+    figures = load("tui_rl.export.figures")
+
+    figures.save(figures.curves_figure(entries(outcomes), heading(outcomes)), path)

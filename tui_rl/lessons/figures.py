@@ -147,7 +147,7 @@ _SIGNED: dict[str, Callable[..., Any]] = {
         race.qualities(it.world, it.lane(lane).policy[None], it.lane(lane).agent.gamma)[0].value
     ),
     "earned(agent)": lambda it, lane: it.lane(lane).returns.mean,
-    "falls(agent)": lambda it, lane: it.lane(lane).returns.falls,
+    "falls(agent)": lambda it, lane: it.lane(lane).falls,
     "overall(agent)": lambda it, lane: it.outcome(lane).overall.mean(),
     "early(agent)": lambda it, lane: it.outcome(lane).early.mean(),
     "late(agent)": lambda it, lane: it.outcome(lane).late.mean(),

@@ -183,16 +183,18 @@ def _text(table: Table, key: str, *default: str) -> Text:
     with table.at(key):
         if len(text) > LONGEST_TEXT:
             raise BadInput(f"{key} has at most {LONGEST_TEXT} characters. Start another page.")
-        for index, part in enumerate(re.split(r"\{([^{}]*)\}", text)):
-            if index % 2:
-                typed, _, form = part.partition(":")
+        for index, part in enumerate(re.split(r"(\{\{|\}\}|\{[^{}]*\})", text)):
+            if part in ("{{", "}}"):
+                parts.append(part[0])
+            elif index % 2:
+                typed, _, form = part[1:-1].partition(":")
                 if not re.fullmatch(r"|cell|move|\d", form := form.strip()):
                     raise BadInput(
                         f"after the colon comes cell, move or a number of decimals, not {form!r}."
                     )
                 parts.append(Blank(Expression(typed, FIGURES), form))
             elif "{" in part or "}" in part:
-                raise BadInput("a brace has no partner.")
+                raise BadInput("a brace has no partner. Write {{ or }} for the brace itself.")
             else:
                 parts.append(part)
     return tuple(parts)

@@ -85,6 +85,17 @@ def wrapped(line: Line, width: int) -> list[Line]:
     return lines
 
 
+def packed(parts: Iterable[Line], gap: Segment, width: int) -> list[Line]:
+    """As many whole parts on each line as fit."""
+    lines: list[Line] = []
+    for part in parts:
+        if lines and width_of([*lines[-1], gap, *part]) <= width:
+            lines[-1] += [gap, *part]
+        else:
+            lines.append(list(part))
+    return lines
+
+
 def stretches(items: Sequence[object]) -> list[tuple[int, int]]:
     """Where each run of equal items begins and ends."""
     cuts = [at for at in range(len(items)) if not at or items[at] != items[at - 1]]

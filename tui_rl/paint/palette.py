@@ -21,7 +21,7 @@ ROLES = {
     "good": ("#5fdc96", "#13753f", "bright_green", "green"),
     "white": ("#ffffff", "#ffffff", "bright_white", "bright_white"),
     "start": ("#2f66d8", "#2f66d8", "blue", "blue"),
-    "goal": ("#3ccf7f", "#1d9a55", "green", "green"),
+    "goal": ("#22b866", "#487835", "green", "green"),
     "cliff": ("#e2505f", "#d23345", "red", "red"),
     "chasm": ("#4a1520", "#f7cfd2", "black", "bright_white"),
     "wall": ("#697386", "#7d8490", "white", "bright_black"),
@@ -32,15 +32,15 @@ ROLES = {
     "middle": ("#223a5e", "#cfe3df", "", ""),
     "high": ("#2a6f78", "#8cc4d6", "", ""),
     "error": ("#96502a", "#f0a070", "", ""),
-    "series0": ("#ffab4d", "#b85c00", "bright_yellow", "red"),
-    "series1": ("#5cc2ff", "#0a6cbd", "bright_cyan", "blue"),
-    "series2": ("#46d9b0", "#00795c", "bright_green", "green"),
-    "series3": ("#f291d0", "#b0368a", "bright_magenta", "magenta"),
+    "series0": ("#ffb454", "#b85c00", "bright_yellow", "red"),
+    "series1": ("#2fb0f5", "#254eb5", "bright_cyan", "blue"),
+    "series2": ("#8cf7da", "#42855a", "bright_green", "green"),
+    "series3": ("#e668a3", "#8b2461", "bright_magenta", "magenta"),
     "series4": ("#e9e26b", "#777000", "bright_white", "black"),
     "series5": ("#a9a1ff", "#5a4bd1", "bright_blue", "cyan"),
 }
 SERIES = 6  # a rule's series is its own number
-SHAPES = "●▲◆■▼◇"  # so that no series is told by colour alone
+SHAPES = "●▲◆■○◇"  # so that no series is told by colour alone
 SHADES = 24
 
 

@@ -17,6 +17,7 @@ class Scale:
     low: float
     high: float
     linear: bool = False  # never go logarithmic
+    marked: float | None = None  # a value whose row is labelled with it
 
     @classmethod
     def around(cls, parts: Iterable[Array | float], linear: bool = False) -> "Scale":
@@ -54,7 +55,13 @@ class Scale:
 
     def labels(self, rows: int) -> list[str]:
         every = 1 if rows < 5 else 2 if rows < 14 else 3
-        return [axis_number(tick) * (row % every == 0) for row, tick in enumerate(self.ticks(rows))]
+        ticks, first = self.ticks(rows), 0
+        if self.marked is not None:
+            first = min(rows - 1, int((1 - self.share(self.marked)) * rows))
+            ticks[first] = round(self.marked, 1 if abs(self.marked) >= 1 else 3)
+        return [
+            "" if (row - first) % every else axis_number(tick) for row, tick in enumerate(ticks)
+        ]
 
     @property
     def _ceiling(self) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_rl.paint.lines import Line, clipped, width_of
+from tui_rl.paint.lines import Line, clipped, spread, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.study import Entry
 from tui_rl.runs.outcome import Outcome, Plan, estimate
@@ -43,6 +43,18 @@ def table(
             [*name, (ink.bold if picked else ink.text)(" " * (room + 3 - width_of(name)) + text)]
         )
     return lines
+
+
+def captions(ink: Palette, heading: Line) -> Line:
+    """To set into a frame above the table, each over its own columns."""
+    text = heading[0].text
+    divide = text.index("falls") + len("falls")
+    learning = [ink.bold("Return while learning"), ink.text(" ")]
+    greedy = [
+        ink.frame("─"),
+        ink.bold(" Greedy policy" if len(text) - divide < 22 else " Final greedy policy"),
+    ]
+    return [*spread(learning, [], divide - 2, ink.frame, "─"), *greedy]
 
 
 def headings(plan: Plan, tight: bool = False) -> list[str]:

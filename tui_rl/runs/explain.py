@@ -9,12 +9,18 @@ from tui_rl.text import fixed, plural, short
 from tui_rl.world.dynamics import FALL, dynamics
 from tui_rl.world.model import ARROWS, GOAL, World
 
+OUTDATED = "greedy when chosen"
+
 
 def how_chosen(record: StepRecord, ahead: bool = False) -> str:
     """Of A, or of A′."""
     if record.next_forced if ahead else record.forced:
         return "your move"
-    return "exploring" if (record.row.next_explored if ahead else record.row.explored) else "greedy"
+    row = record.row
+    if row.next_explored if ahead else row.explored:
+        return "exploring"
+    # SARSA chose A before the last update, which may have lowered its value.
+    return "greedy" if ahead or row.action in MEMBERS[greedy_set(row.values)] else OUTDATED
 
 
 def what_happened(world: World, record: StepRecord) -> str:

@@ -67,10 +67,6 @@ class Returns:
     def rolling_mean(self) -> float:
         return float(self.latest["total"][-ROLLING:].mean())
 
-    @cached_property
-    def falls(self) -> int:
-        return int(self.buckets["falls"].sum())
-
 
 @dataclass(frozen=True, eq=False)
 class Moment:
@@ -84,6 +80,7 @@ class Moment:
     q: Array
     visits: Array
     returns: Returns
+    falls: int  # so far, this episode's included
 
     @property
     def episode(self) -> int:

@@ -22,6 +22,7 @@ from tui_rl.world.mapfile import world_from
 from tui_rl.world.model import ACTION_NAMES, World
 
 VERSION = 1
+MOST_BREAKPOINTS = 10_000
 _KEYS = (
     "version",
     "seed",
@@ -66,6 +67,8 @@ def load_run(path: Path) -> Recipe:
     if not 1 <= len(runs) <= MOST_LANES:
         raise table.problem("run", f"a saved run has 1 to {MOST_LANES} [[run]] sections.")
     with table.at("breakpoints"):
+        if len(table.texts("breakpoints")) > MOST_BREAKPOINTS:
+            raise BadInput(f"a saved run has at most {MOST_BREAKPOINTS:,} breakpoints.")
         breakpoints = tuple(Condition(text).text for text in table.texts("breakpoints"))
     bookmarks = tuple(
         Bookmark(_place(mark, clock, "note"), printable(mark.text("note", "")))

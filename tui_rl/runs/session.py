@@ -10,9 +10,10 @@ from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.agent import Agent
+from tui_rl.td.agent import SYMBOLS, Agent
 from tui_rl.td.specs import labels
 from tui_rl.td.state import NEVER
+from tui_rl.text import setting
 from tui_rl.world.model import World
 
 MOST_LANES = 6
@@ -54,14 +55,11 @@ class Session:
     def names(self) -> list[str]:
         if len(self.lanes) == 1:
             return [self.lanes[0].name or self.moments[0].agent.title]
-        # A lane keeps the name under which it earned its record, and a fork is marked.
-        made = [
-            label + (" ▼" if any(fork.step <= moment.step for fork in lane.forks) else "")
-            for label, lane, moment in zip(
-                labels([lane.agent for lane in self.lanes]), self.lanes, self.moments, strict=True
-            )
+        made = labels([lane.agent for lane in self.lanes])
+        return [
+            lane.name or label + _since(lane, moment)
+            for label, lane, moment in zip(made, self.lanes, self.moments, strict=True)
         ]
-        return [lane.name or label for lane, label in zip(self.lanes, made, strict=True)]
 
     @property
     def finished(self) -> int:
@@ -78,6 +76,8 @@ class Session:
         lanes = lanes or self.lanes
         moments = []
         for lane, step in zip(lanes, (yield from self.clock.steps(lanes, place)), strict=True):
+            if place.episode:
+                yield from lane.locate_forks(step)
             waiting = [
                 now
                 for old, now in zip(self.lanes, self.moments, strict=False)
@@ -176,3 +176,15 @@ class Session:
         yield from self.go(hit.place)
         who = f"{self.names[hit.lane]}: " if len(self.lanes) > 1 else ""
         return f"Breakpoint. {who}{hit.condition}"
+
+
+def _since(lane: Timeline, moment: Moment) -> str:
+    """A lane keeps the name under which it earned its record. A fork adds what it changed."""
+    if all(fork.step > moment.step for fork in lane.forks):
+        return ""
+    now = moment.agent.settings.items()
+    return " ▼" + "".join(
+        f" {SYMBOLS[name]} {setting(value)}"
+        for name, value in now
+        if value != getattr(lane.agent, name)
+    )

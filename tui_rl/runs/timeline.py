@@ -39,6 +39,7 @@ class Timeline(ABC):
     def __init__(self, world: World, agent: Agent, origin: Learner) -> None:
         self.world, self.agent = world, agent
         self.checkpoints = Checkpoints(origin)
+        self.fork_episodes: dict[int, int] = {}  # by the fork's step
         self._episode_ends = {0: 0}
 
     @abstractmethod
@@ -50,9 +51,11 @@ class Timeline(ABC):
         changes = (fork.agent for fork in reversed(self.forks) if fork.agent and fork.step <= step)
         return next(changes, self.agent)
 
-    def fork_episodes(self) -> list[int]:
-        """Roughly where each fork is, without a replay: by the checkpoint before it."""
-        return [max(1, self.checkpoints.nearest(fork.step, NEVER).episode) for fork in self.forks]
+    def locate_forks(self, until: int) -> Job[None]:
+        """Fills in `fork_episodes`, for the forks that the run has come to."""
+        for fork in self.forks:
+            if fork.step <= until and fork.step not in self.fork_episodes:
+                self.fork_episodes[fork.step] = (yield from self.moment(fork.step)).episode
 
     def reach(self, step: int = NEVER, episode: int = NEVER) -> Job[int]:
         """`step`, or the last step of `episode` or of the run if that comes first."""
@@ -83,6 +86,7 @@ class Timeline(ABC):
             record = StepRecord(
                 row, agent, log.updates, window, forced, next_forced, self.remarks.get(step)
             )
+        returns = Returns.of(learner)
         return Moment(
             world=self.world,
             agent=self.agent_after(step),
@@ -93,7 +97,8 @@ class Timeline(ABC):
             trail=tuple(row for row in rows if row.episode == rows[-1].episode),
             q=learner.q,
             visits=learner.visits,
-            returns=Returns.of(learner),
+            returns=returns,
+            falls=int(returns.buckets["falls"].sum() + learner.now.episode_falls),
         )
 
     def logs(self, after: int, until: int) -> Iterator[Log | int]:

@@ -20,6 +20,7 @@ from tui_rl.td.state import Batch, Learner
 from tui_rl.world.catalogue import built_in
 from tui_rl.world.dynamics import Dynamics, dynamics
 
+FIRST_WAIT = "Compiling the step loop, once for this machine…"
 _ready: dict[str, Callable[..., Any]] = {}
 
 
@@ -63,10 +64,15 @@ def _compiled(name: str) -> Callable[..., Any]:
     return function
 
 
+def is_cached(name: str) -> bool:
+    """Has this machine compiled it before?"""
+    folder = cache_folder()
+    return is_compiled(name) or bool(folder and any(folder.glob(f"*/*.{name}-*.nbc")))
+
+
 def compile_aside(name: str = "learn") -> None:
     """For a background thread. A first compile goes to a child, so that it holds up no frames."""
-    folder = cache_folder()
-    if folder and not is_compiled(name) and not any(folder.glob(f"*/*.{name}-*.nbc")):
+    if cache_folder() and not is_cached(name):
         code = f"from tui_rl.td.engine import compile_now; compile_now({name!r})"
         quiet = subprocess.DEVNULL
         subprocess.run([sys.executable, "-P", "-c", code], stdin=quiet, stdout=quiet, stderr=quiet)

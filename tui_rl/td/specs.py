@@ -19,11 +19,12 @@ def read_agents(
 ) -> list[Agent]:
     """Every distinct combination. An agent's own settings replace the `shared` ones."""
     agents: dict[str, Agent] = {}
+    count = 0
     for spec in specs:
         name, _, own = spec.partition(":")
         base = Agent.at_home(find_rule(name), world)
         lists = {**(shared or {}), **read_settings(own)}
-        if len(agents) + math.prod(map(len, lists.values())) > MOST_AGENTS:
+        if (count := count + math.prod(map(len, lists.values()))) > MOST_AGENTS:
             raise BadInput(f"those lists make more than {MOST_AGENTS:,} settings.")
         for values in product(*lists.values()):
             agent = base.changed(dict(zip(lists, values, strict=True)))

@@ -1,4 +1,4 @@
-"""The application: its themes, its screens, and leaving the terminal as it was found."""
+"""The application: its screens, and leaving the terminal as it was found."""
 
 import asyncio
 import gc
@@ -13,12 +13,12 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.filter import ANSIToTruecolor, LineFilter
-from textual.theme import Theme
 
 from tui_rl import slow_imports
 from tui_rl.paint.palette import Palette, palette
 from tui_rl.td import engine
 from tui_rl.text import printable
+from tui_rl.ui import themes
 from tui_rl.ui.link import Link
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.playing import PlayingScreen
@@ -35,10 +35,9 @@ class TuiRL(App[None]):
         self.parting_words = ""
         self._first = first
         self._tabs = {first.TAB: first}
-        for name in ("dark", "light"):
-            self.register_theme(_theme(name))
-        # Terminals that export COLORFGBG end it with their background: 7 and 15 are white.
-        self.theme = "light" if os.environ.get("COLORFGBG", "").endswith((";7", ";15")) else "dark"
+        for name in themes.NAMES:
+            self.register_theme(themes.theme_named(name))
+        self.theme = themes.preferred()
         self.animation_level = "none"
 
     @property
@@ -134,20 +133,3 @@ def _load_slow_parts() -> None:
         gc.freeze()
         gc.set_threshold(20_000, 20, 100)  # frames make many tuples, and almost no cycles
         gc.enable()
-
-
-def _theme(name: str) -> Theme:
-    colours = palette(dark=name == "dark").colours
-    return Theme(
-        name,
-        dark=name == "dark",
-        primary=colours["accent"],
-        accent=colours["accent"],
-        foreground=colours["text"],
-        background=colours["page"],
-        surface=colours["page"],
-        panel=colours["bar"],
-        error=colours["warn"],
-        success=colours["good"],
-        variables={"block-cursor-foreground": colours["page"]},
-    )

@@ -16,11 +16,11 @@ T = TypeVar("T")
 class Aside(Generic[T]):
     """One answer at a time. Ask on every draw: only the latest question gets worked on."""
 
-    def __init__(self, on_ready: Callable[[str], None]) -> None:
+    def __init__(self, on_ready: Callable[[str], None], daemon: bool = True) -> None:
         self.answer: T | None = None  # the latest, perhaps to an earlier question
         self.problem = ""
         self.busy = False
-        self._on_ready = on_ready
+        self._on_ready, self._daemon = on_ready, daemon
         self._answered: Hashable = None
         self._failure: Exception | None = None
 
@@ -34,7 +34,9 @@ class Aside(Generic[T]):
             self.busy = True
             arguments = (asyncio.get_running_loop(), question, work)
             context = copy_context()  # Textual finds the running app through this
-            threading.Thread(target=context.run, args=(self._run, *arguments), daemon=True).start()
+            threading.Thread(
+                target=context.run, args=(self._run, *arguments), daemon=self._daemon
+            ).start()
         return None
 
     def _run(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tui_rl.files import user_path
+from tui_rl.files import user_path, write_text
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import with_settings
@@ -16,6 +16,8 @@ from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.grid_text import KEY
 from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import World
+
+Writer = Callable[[Path], None]
 
 AGENTS_NOTE = (
     "Agents, with spaces between them. A setting can be a list:\n"
@@ -64,22 +66,31 @@ def confirm(
 
 
 def ask_to_write(
-    screen: BaseScreen, heading: str, name: str, write: Callable[[Path], None]
+    screen: BaseScreen, heading: str, name: str, write: Writer, is_slow: bool = False
 ) -> None:
     def written(path: Path) -> None:
-        write(path)
-        screen.say(f"Wrote {path}")
+        if is_slow:
+            screen.say(f"Writing {path}…")
+            screen.in_background(partial(write, path), f"Wrote {path}")
+        else:
+            write(path)
+            screen.say(f"Wrote {path}")
 
     def named(path: Path) -> None:
         if os.path.lexists(path):
-            confirm(
-                screen,
-                f"{path} exists",
-                "Keep it",
-                "Replace all that is in it",
-                partial(written, path),
-            )
+            replace = partial(written, path)
+            confirm(screen, f"{path} exists", "Keep it", "Replace it", replace)
         else:
             written(path)
 
     screen.ask(Prompt(heading, user_path, "The name of the file.", name), named)
+
+
+def ask_to_export(screen: BaseScreen, formats: dict[str, tuple[str, str, Writer]]) -> None:
+    """`formats` gives each usual file name a title, a few words and a writer."""
+    picture = partial(write_text, text=screen.app.export_screenshot())
+    formats = formats | {"screen.svg": ("The screen, SVG", "as it is now", picture)}
+    screen.ask(
+        Pick("Export", [(name, title, about) for name, (title, about, _) in formats.items()]),
+        lambda name: ask_to_write(screen, formats[name][0], name, formats[name][2], is_slow=True),
+    )

@@ -121,6 +121,11 @@ class World:
         rewards = asdict(self.rewards).items()
         return ", ".join(f"{kind} {short(reward)}" for kind, reward in rewards if kind in present)
 
+    @property
+    def caption(self) -> str:
+        """Its name and, if its file did not say, the rewards that it was given."""
+        return f"{self.name} ({self.reward_key})" if self.bare else self.name
+
     def with_wind(self, text: str) -> "World":
         """A new direction and chance. Columns that the wind spares are still spared."""
         return replace(self, wind=replace(Wind.parse(text), columns=self.wind.columns))

@@ -9,7 +9,7 @@ from tui_rl.paint.palette import Palette
 from tui_rl.runs.race import Quality
 from tui_rl.td.log import UpdateRow
 from tui_rl.td.policy import MEMBERS, greedy_set
-from tui_rl.text import fixed, setting, short, squeezed
+from tui_rl.text import fixed, fixed_within, setting, squeezed
 from tui_rl.ui.panes.lanes import Lane, working_of
 from tui_rl.world.model import ACTIONS, ARROWS
 
@@ -51,8 +51,7 @@ def _leaderboard(
         if not np.isfinite(value):
             return [ink.faint((fixed(value) if rivals is values else "-").rjust(size) + "  ")]
         leads = value >= max(rivals) - 1e-9
-        text = fixed(value, decimals)
-        text = text if len(text) < size else squeezed(float(value), size - 1)
+        text = fixed_within(value, decimals, size - 1)
         return [
             (ink.bold if leads else ink.text)(text.rjust(size)),
             ink.good(" ★" if leads else "  "),
@@ -68,16 +67,12 @@ def _leaderboard(
     for index in sorted(range(len(lanes)), key=lambda index: -earned[index]):
         moment = lanes[index].moment
         recent = (
-            squeezed(round(moment.returns.rolling_mean, decimals), 5 + 2 * (decimals > 1))
-            if moment.returns.count
-            else "-"
+            fixed_within(moment.returns.rolling_mean, decimals, 7) if moment.returns.count else "-"
         )
         line = [
             *lanes[index].tag(ink, room),
             *starred(earned[index], earned, 8),
-            ink.text(
-                f"{recent:>8}{squeezed(moment.returns.falls, 6):>7}{squeezed(moment.step, 6):>7}"
-            ),
+            ink.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             ink.frame(" │"),
         ]
         if greedy:
@@ -93,24 +88,28 @@ def _leaderboard(
 
 def sums_panel(ink: Palette, lanes: Sequence[Lane], width: int) -> Panel:
     """This step's first update in each lane, with enough digits to see a small difference."""
-    world, room = lanes[0].moment.world, _name_room(lanes, width - 57)
+    world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
     decimals = world.decimals + 2
-    lines = [[ink.dim(f"{'':{room}}{'move':>8}{'updates':>9}{'target':>28}{'new Q':>11}")]]
+    sum_room = min(34, width - room - 29)
+    heads = f"{'':{room}}{'move':>8}{'updates':>9}{'target':>{sum_room}}{'new Q':>11}"
+    lines = [[ink.dim(heads)]]
     for lane in lanes:
         record, line = lane.moment.record, lane.tag(ink, room)
         if record:
             line.append(ink.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
         if record and len(record.updates):
             update = UpdateRow.plain(record.updates[0])
-            target = short(update.target, decimals)
+            target = fixed(update.target, decimals)
+            left = sum_room - len(target)
+            workings = (f" {working_of(lane.moment, each)} = " for each in (decimals, decimals - 2))
             line += [
                 ink.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
-                ink.text(f" {working_of(lane.moment, decimals)} = ".rjust(28 - len(target))),
+                ink.text(next((each for each in workings if len(each) <= left), "").rjust(left)),
                 ink.series(lane.series, "bold")(target),
-                ink.text(f" {short(update.new, decimals):>10}"),
+                ink.text(f" {fixed_within(update.new, decimals, 10):>10}"),
             ]
         else:
-            line.append(ink.dim(f"{'no update yet':>33}"))
+            line.append(ink.dim("no update yet".rjust(9 + sum_room + 8 * (not record))))
         lines.append(line)
     return Panel(lines, [ink.bold("This step's update")])
 

@@ -122,7 +122,7 @@ def _signs(
 @lru_cache(maxsize=8192)
 def _value(value: float, action: int, width: int, pen: int) -> Word:
     """One of four, placed around the arrow."""
-    text, centre, apart = _number(value, _room(width, 4)), (width - 1) // 2, int(width >= 13)
+    text, centre, apart = _number(value, _room(width, 4)), (width - 1) // 2, int(width >= 15)
     beside = {LEFT: centre - len(text) - apart, RIGHT: centre + 1 + apart}
     return beside.get(action, centre - len(text) // 2), text, pen
 

@@ -51,16 +51,18 @@ def _answer(world: World, epsilon: float) -> Answer:
     found = tuple(
         route_from(world, each.policy, start) for each, start in zip(solutions, starts, strict=True)
     )
-    q = solutions[0].q.copy()
+    q, values = solutions[0].q.copy(), solutions[0].values.copy()
     for solution, route in zip(solutions, found, strict=True):
-        q[list(route.cells)] = solution.q[list(route.cells)]
+        cells = list(route.cells)
+        q[cells], values[cells] = solution.q[cells], solution.values[cells]
     returns = [float(each.values[start]) for each, start in zip(solutions, starts, strict=True)]
-    return Answer(solutions[0]._replace(q=q), found, returns)
+    return Answer(solutions[0]._replace(q=q, values=values), found, returns)
 
 
 def scene_of(world: World, answer: Answer | None, cursor: int, colour: str) -> Scene:
     if answer:
         scene = exact_scene(world, answer.solution, cursor)
+        scene.best = answer.solution.values  # so that a start shows the return in the title
         add_routes(scene, answer.routes, colour)
     else:
         nothing: Array = np.zeros((len(world.cells), 4))

@@ -13,6 +13,7 @@ from tui_rl.runs.moment import Moment
 from tui_rl.td.rules import N_STEP_SARSA
 from tui_rl.text import fixed, plural, short
 from tui_rl.ui.panes.rewards import Columns
+from tui_rl.world.model import GOAL
 
 
 class Lane(NamedTuple):
@@ -48,23 +49,30 @@ def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
     if not record:
         return []
     if waits:
-        ending = "cut off at" if record.row.truncated else "done in"
-        steps = record.row.episode_step
-        return first_fit(
-            width,
-            [ink.good(f"{ending} {plural(steps, 'step')}")],
-            [ink.good(f"{ending} {steps:,}")],
-        )
+        return first_fit(width, *_endings(ink, lane.moment))
     if not len(record.updates):
         return [ink.dim("no update yet")]
     target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
     working = ink.text(f"{working_of(lane.moment, decimals)} = ")
+    endings = _endings(ink, lane.moment) if lane.moment.episode_over else []
     return first_fit(
         width - 3,
+        *([*ending, ink.dim(", target "), target] for ending in endings),
         [ink.dim("target "), working, target],
         [working, target],
         [ink.dim("target "), target],
     )
+
+
+def _endings(ink: Palette, moment: Moment) -> list[Line]:
+    """How its episode ended, in more words and in fewer."""
+    assert moment.record
+    row = moment.record.row
+    pen, how = ink.warn, "cut off at" if row.truncated else "fell after"
+    if moment.world.cells[row.landing] == GOAL:
+        pen, how = ink.good, "done in"
+    counts = (plural(row.episode_step, "step"), f"{row.episode_step:,}")
+    return [[pen(f"{how} {count}")] for count in counts]
 
 
 def working_of(moment: Moment, decimals: int) -> str:

@@ -59,7 +59,11 @@ def look_of(
         colour = (
             "faint" if arrow == "·" else colour if (arrow in ARROWS and roomy) or tint else "dim"
         )
-    quiet = ink.mix(ground, "text", 0.8 if tint else 0.45) if ink.blends else "faint"
+    quiet = (
+        ink.mix(ground, "text", 0.8 if tint else 0.55 if ink.dark else 0.68)
+        if ink.blends
+        else "faint"
+    )
     return Look(
         ink.pen(colour, ground, "bold" if fill == " " and arrow in ARROWS and roomy else ""),
         ink.pen("text", ground),

@@ -5,7 +5,7 @@ import re
 from tui_rl.lessons.marking import Mark, Words
 from tui_rl.lessons.sitting import Sitting
 from tui_rl.lessons.staging import Staged, unfilled
-from tui_rl.paint.lines import Line, width_of, wrapped
+from tui_rl.paint.lines import Line, packed, wrapped
 from tui_rl.paint.palette import Palette
 
 HOW = {"cell": "Click it, or use the arrows and enter.", "move": "Press that arrow key."}
@@ -40,12 +40,11 @@ def narration(
         field = ink.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
         asking = paragraph(ask, [ink.text(" "), field])
     elif key.kind == "choice":
-        asking = paragraph(ask)
-        for number, choice in enumerate(staged.choices, 1):
-            option = [ink.key(f" {number} "), *styled(ink, choice), ink.text("  ")]
-            if number == 1 or width_of(asking[-1]) + width_of(option) > width:
-                asking.append([])
-            asking[-1] += option
+        options = (
+            [ink.key(f" {number} "), *styled(ink, choice)]
+            for number, choice in enumerate(staged.choices, 1)
+        )
+        asking = paragraph(ask) + packed(options, ink.text("  "), width)
     else:
         asking = paragraph(ask, [ink.dim(HOW[key.kind])])
     retort = (

@@ -1,6 +1,7 @@
 """Every lane's returns on one chart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,6 +61,8 @@ def chart_panel(
     # Later on, the first plunge would leave the rest no room.
     settled = 2 * length if min(lane.moment.returns.count for lane in lanes) > 10 * length else 0
     scale = Scale.around(curve.y[(curve.x > settled)] for curve in curves)
+    if corner:
+        scale = replace(scale, marked=optimum)
     lines = [
         *chart.plot(ink, (width, height - 1), span, scale, curves, bands),
         chart.x_axis(ink, width, span, "episode"),

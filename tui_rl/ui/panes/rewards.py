@@ -50,13 +50,14 @@ def return_charts(ink: Palette, returns: Returns, series: int, width: int, heigh
 
 
 def with_figures(ink: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
+    falls = [ink.dim(plural(moment.falls, "fall"))]
     if not moment.returns.count:
-        return Panel(_first_episode(ink, moment, width, height), charts.title)
+        return Panel(_first_episode(ink, moment, width, height), charts.title, footnote=falls)
     return replace(
         charts,
         lines=[*charts.lines, _figures(ink, moment)],
         footer=_running(ink, moment),
-        footnote=[ink.dim(plural(moment.returns.falls, "fall"))],
+        footnote=falls,
     )
 
 

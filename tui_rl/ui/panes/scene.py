@@ -6,7 +6,7 @@ from tui_rl.paint.lines import Line, first_fit, joined
 from tui_rl.paint.palette import SHADES, Palette
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.timeline import TRAIL
-from tui_rl.text import squeezed
+from tui_rl.text import fixed, squeezed
 from tui_rl.ui.panes.grid import Scene
 from tui_rl.world.dynamics import dynamics
 from tui_rl.world.model import ACTIONS, ARROWS, GOAL, World
@@ -14,7 +14,7 @@ from tui_rl.world.routes import Route
 
 LEGEND = (
     ("●", "The agent, with a fading trail"),
-    ("? ≈ ✕", "Exploring, a gust, a fall"),
+    ("? ≈ ✕", "Exploring, gust or slip, fall"),
     ("→", "The greedy action"),
     ("↘ +", "Two tied actions, or more"),
     ("·", "Not visited yet"),
@@ -102,7 +102,9 @@ def event_tag(ink: Palette, moment: Moment) -> Line:
     return joined(ink.text(" "), tags[:2])
 
 
-def route_caption(ink: Palette, world: World, routes: tuple[Route, ...], width: int) -> Line:
+def route_caption(
+    ink: Palette, world: World, routes: tuple[Route, ...], width: int, whose: str = "greedy"
+) -> Line:
     def verdict(route: Route, brief: bool) -> Line:
         text = route.verdict.replace(" steps", "") if brief else route.verdict
         return [(ink.bold if "step" in route.verdict else ink.warn)(text)]
@@ -116,12 +118,21 @@ def route_caption(ink: Palette, world: World, routes: tuple[Route, ...], width: 
 
     full = caption(True, False)
     shorter = (caption(True, True), caption(False, False), caption(False, True))
-    return first_fit(width, [ink.dim("greedy path from "), *full], full, *shorter)
+    named = [ink.dim(f"{whose} path from "), *full]
+    if whose != "greedy":  # it must not be taken for the agent's own
+        return first_fit(
+            width, named, *([ink.dim(f"{whose} "), *each] for each in (full, *shorter))
+        )
+    return first_fit(width, named, full, *shorter)
 
 
 def ramp_key(ink: Palette, scene: Scene, name: str) -> Line:
     if not ink.blends:
         return []
-    low, high = (round(np.expm1(end)) if scene.counts is not None else end for end in scene.span)
+    decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
+    low, high = (
+        fixed(end, decimals) if scene.counts is None else squeezed(round(np.expm1(end)), 5)
+        for end in scene.span
+    )
     ramp = [ink.pen("text", ink.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)]
-    return [ink.dim(f"{name} {squeezed(low, 5)} "), *ramp, ink.dim(f" {squeezed(high, 5)}")]
+    return [ink.dim(f"{name} {low} "), *ramp, ink.dim(f" {high}")]

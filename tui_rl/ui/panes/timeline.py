@@ -24,7 +24,7 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
     marked = [place for place, _ in session.bookmarks]
     forks = [Place(0, fork.step) for lane in session.lanes for fork in lane.forks]
     if session.place.episode:
-        forks = [Place(episode, 0) for lane in session.lanes for episode in lane.fork_episodes()]
+        forks = [Place(each, 1) for lane in session.lanes for each in lane.fork_episodes.values()]
     end = max(map(_distance, [session.furthest, *marked, *forks]))
     label = [ink.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
     if session.breakpoints:
@@ -54,4 +54,4 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
 
 
 def _distance(place: Place) -> int:
-    return place.episode or place.step
+    return place.step and (place.episode or place.step)

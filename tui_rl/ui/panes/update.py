@@ -24,7 +24,10 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         first = [ink.dim(" No step yet. Press "), ink.key("."), ink.dim(" to take one, or ")]
         return Panel([[], [*first, ink.key("space"), ink.dim(" to play.")]], [ink.bold("Update")])
     rule = record.agent.rule
-    happened = [ink.text(f" {explain.what_happened(world, record)}")]
+    told = f" {explain.what_happened(world, record)}"
+    happened = [
+        ink.text(told if len(told) <= width else told.replace(explain.OUTDATED, "was greedy"))
+    ]
     why = [ink.pen("text", look="italic")(f" {explain.why(world, record)}")]
     targets = target_lines(ink, world, record, width)
     written = update_line(ink, world, record, width)

@@ -5,7 +5,7 @@ from tui_rl.paint.palette import Palette, shape
 from tui_rl.runs.moment import Moment
 from tui_rl.td.policy import MEMBERS, greedy_set, probabilities
 from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
-from tui_rl.text import fixed, plural, short, squeezed
+from tui_rl.text import fixed_within, plural, short, squeezed
 from tui_rl.world.dynamics import SAFE, Array, dynamics
 from tui_rl.world.model import ACTIONS, ARROWS, CLIFF, GOAL, HOLE, KINDS, WALL, World
 
@@ -110,5 +110,4 @@ def _destinations(ink: Palette, world: World, state: int, action: int, width: in
 
 
 def _cell(value: float, world: World, width: int) -> str:
-    text = fixed(value, world.decimals)
-    return (text if len(text) < width else squeezed(float(value), width - 1)).rjust(width)
+    return fixed_within(value, world.decimals, width - 1).rjust(width)

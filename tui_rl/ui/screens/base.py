@@ -17,6 +17,7 @@ from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.td.agent import Agent
 from tui_rl.text import printable, sentence
+from tui_rl.ui import themes
 from tui_rl.ui.aside import Aside
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes import bars
@@ -126,6 +127,17 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         made: Aside[Any] = Aside(ready)
         self._asides.append(made)
         return made
+
+    def in_background(self, work: Callable[[], object], done: str) -> None:
+        """For writing a file. Quitting waits for it."""
+
+        def ready(problem: str) -> None:
+            self.say(sentence(problem) or done, bool(problem))
+            self.call_later(aside.get, done, work)  # raises here, if the work had a bug
+
+        aside: Aside[object] = Aside(ready, daemon=False)
+        self._asides.append(aside)
+        aside.get(done, work)
 
     def complain(self, problem: object) -> None:
         self.say(sentence(str(problem)), problem=True)
@@ -256,6 +268,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def action_switch_theme(self) -> None:
         self.app.theme = "light" if self.app.theme == "dark" else "dark"
+        themes.prefer(self.app.theme)
 
     def leave_for(self, leave: Callable[[], object], screens: Iterable["BaseScreen"]) -> None:
         """Ask first, if closing `screens` would lose work."""

@@ -141,7 +141,7 @@ class EditScreen(BaseScreen):
                         " / ".join(short(each, world.decimals - 1) for each in answer.returns)
                     ),
                 ]
-                panel.footer = route_caption(ink, world, answer.routes, region.width - 4)
+                panel.footer = route_caption(ink, world, answer.routes, region.width - 4, "exact")
             elif self._solved.busy:
                 panel.corner = [ink.dim("solving…")]
             yield self.boxed(region, panel, partial(self._point, view))

@@ -140,6 +140,8 @@ class Narrated(BaseScreen):
             self.answer(ACTION_NAMES.index(event.key))
         elif self.sitting.is_open and not self.exploring and event.key == "enter":
             self.perform("check")
+        elif self.sitting.page.question and not self.exploring and letter.isdigit():
+            self.say("Digits are for answers here. Escape lists the lessons.")
         else:
             return False
         return True

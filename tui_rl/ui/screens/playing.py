@@ -185,7 +185,8 @@ class PlayingScreen(BaseScreen):
         caption: Line = []
         if "paths" in self.overlays and (found := self._paths(lane, moment.world, policy)):
             scenes.add_routes(scene, found, series_role(series))
-            caption = scenes.route_caption(self.ink, moment.world, found, width)
+            whose = "greedy" if policy is moment.policy else "exact"
+            caption = scenes.route_caption(self.ink, moment.world, found, width, whose)
         scenes.add_agent(scene, moment)
         is_blur = self.player.direction and self.player.speed == FLAT_OUT  # unreadable, and slow
         scene.numbers = "plain" not in self.overlays and not is_blur

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from tui_rl.export import run as export
-from tui_rl.files import write_text
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Bookmark
@@ -30,9 +29,11 @@ class SavingScreen(SettingUpScreen):
     @property
     def unsaved(self) -> str:
         """Turning a setting is soon done again. Notes and driving by hand are not."""
+        if self.left_behind:
+            return "an earlier run's bookmarks (u goes back to it)"
         if not self.changed or not self.session.is_simulated:
             return ""
-        if self.session.bookmarks or any(recipe.bookmarks for recipe in self._undo[-1:]):
+        if self.session.bookmarks:
             return "bookmarks"
         forks = [fork for lane in self.session.lanes for fork in lane.forks]
         return "your moves" if sum(fork.move is not None for fork in forks) > 2 else ""
@@ -80,20 +81,14 @@ class SavingScreen(SettingUpScreen):
 
     def action_export(self) -> None:
         self.player.stop()
-        moment, picture = self.session.moments[self.lane], self.app.export_screenshot()
-        formats = {
-            "q.npy": ("Q table, .npy", "states × 4", partial(export.write_npy, q=moment.q)),
-            "q.csv": (
-                "Q table, CSV",
-                "a row for each state",
-                partial(export.write_q_csv, world=moment.world, q=moment.q),
-            ),
-            "screen.svg": ("The screen, SVG", "as it is now", partial(write_text, text=picture)),
+        moment = self.session.moments[self.lane]
+        as_array = partial(export.write_npy, q=moment.q)
+        as_table = partial(export.write_q_csv, world=moment.world, q=moment.q)
+        formats: dict[str, tuple[str, str, choices.Writer]] = {
+            "q.npy": ("Q table, .npy", "states × 4", as_array),
+            "q.csv": ("Q table, CSV", "a row for each state", as_table),
         }
-        self.ask(
-            Pick("Export", [(name, title, about) for name, (title, about, _) in formats.items()]),
-            lambda name: choices.ask_to_write(self, formats[name][0], name, formats[name][2]),
-        )
+        choices.ask_to_export(self, formats)
 
     def action_copy_command(self) -> None:
         command = export.command_line(Recipe.of(self.session))

@@ -1,18 +1,22 @@
 """Mean curves of many runs, redrawn as the settings change."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
+from tui_rl.export.study import write_curves, write_plot
 from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
 from tui_rl.paint.lines import Line, Panel, centred, first_fit
 from tui_rl.paint.palette import SERIES, series_for
+from tui_rl.runs import kept
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
 from tui_rl.runs.study import usual_episodes, usual_smoothing
 from tui_rl.runs.study_size import check_size
+from tui_rl.td import engine
 from tui_rl.td.agent import SYMBOLS, Agent
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import labels, read_agents
@@ -43,8 +47,8 @@ class StudyScreen(BaseScreen):
     BINDINGS = keys(
         "Study",
         ("tab", "next_knob", "Choose α, γ, ε or n"),
-        ("right_square_bracket,right,l", "turn(1)", "Raise the chosen setting"),
-        ("left_square_bracket,left,h", "turn(-1)", "Lower the chosen setting"),
+        ("right,l,right_square_bracket", "turn(1)", "Raise the chosen setting"),
+        ("left,h,left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("v", "switch_view", "Curves, or sweep that setting"),
         ("down,j", "choose(1)", "Next curve"),
         ("up,k", "choose(-1)", "Previous curve"),
@@ -53,6 +57,7 @@ class StudyScreen(BaseScreen):
         ("w", "pick_world", "Another world, or wind"),
         ("m", "next_smoothing", "More or less smoothing"),
         ("z", "zoom", "Zoom to the late episodes"),
+        ("x,S", "export", "Export the curves or the screen"),
     )
     TAB = "Study"
     LEGEND = study_table.TABLE_KEY
@@ -85,6 +90,7 @@ class StudyScreen(BaseScreen):
             ("a", "agents", "type_agents"),
             ("z", "zoom", "zoom"),
             ("m", "smoothing", "next_smoothing"),
+            ("x", "export", "export"),
         ]
 
     def status(self, width: int) -> Line:
@@ -117,7 +123,15 @@ class StudyScreen(BaseScreen):
             )
         else:
             waiting: list[Line] = [[]] * (upper.height // 2 - 1) + [
-                centred(ink, [ink.dim("Learning…")], upper.width)
+                centred(
+                    ink,
+                    [
+                        ink.dim(
+                            "Learning…" if engine.is_cached("learn_batch") else engine.FIRST_WAIT
+                        )
+                    ],
+                    upper.width,
+                )
             ]
             lines = (
                 paint.curves_chart(ink, shown, *inside(upper), self.zoomed) if shown else waiting
@@ -132,7 +146,7 @@ class StudyScreen(BaseScreen):
             table[index] = (
                 table[index] if outcome else [ink.faint(part.text) for part in table[index]]
             )
-        panel = Panel(table, [ink.bold("Return while learning")], [ink.bold("Final greedy policy")])
+        panel = Panel(table, study_table.captions(ink, table[0]) if table else [])
         yield self.boxed(lower, panel, self._point_at_table)
 
     def _sweep(self) -> list[dict[int, Agent]]:
@@ -231,6 +245,20 @@ class StudyScreen(BaseScreen):
             self.plan, self._shown = plan, {}
 
         choices.ask_world(self, self.plan.world, picked)
+
+    def action_export(self) -> None:
+        outcomes = [each for agent in self.agents if (each := kept.if_ready(self.plan, agent))]
+        if len(outcomes) < len(self.agents):
+            raise BadInput("the curves are not ready yet.")
+        formats: dict[str, tuple[str, str, choices.Writer]] = {
+            "study.png": ("A figure", ".png, .svg or .pdf", partial(write_plot, outcomes=outcomes)),
+            "study.csv": (
+                "The curves, CSV",
+                "not smoothed",
+                partial(write_curves, outcomes=outcomes),
+            ),
+        }
+        choices.ask_to_export(self, formats)
 
     def action_open_run(self) -> None:
         if self.chosen not in self._shown:
