@@ -58,6 +58,11 @@ def plural(count: float, noun: str) -> str:
     return f"{short(count, 1)} {noun}{'' if count == 1 else 's'}"
 
 
+def raised(power: int) -> str:
+    """An exponent, left out if it is 1."""
+    return "" if power == 1 else str(power).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -46,7 +46,8 @@ class User:
         await self.pilot.pause(0.001)
         for _ in range(3000):
             # Work in the background begins when a draw asks for it.
-            if not any(getattr(self.screen, name, False) for name in ("is_busy", "_stale")):
+            is_busy = any(getattr(self.screen, name, False) for name in ("is_busy", "_stale"))
+            if not is_busy and (self.app._exit or any(each.size for each in self.screen.children)):
                 return await self.pilot.pause(0.001)
             await self.pilot.pause(0.01)
         raise AssertionError(f"still busy:\n{self.text}")

@@ -107,6 +107,13 @@ VARIANTS = [
     ),
     ("nStepSARSA", [CAP, NO_MASK]),
     (
+        "ExpectedSARSA",
+        [
+            ("if row[a] == max(row)", "if row[a] > max(row) - 1e-4"),
+            ("eps) * max(row)", "eps) * np.mean([q for q in row if q > max(row) - 1e-4])"),
+        ],
+    ),
+    (
         "SARSA",
         [
             ("< self.epsilon:", "< max(self.epsilon, 0.5 * 0.99**self.k):"),
@@ -224,6 +231,30 @@ MISTAKES = [
         "wrong-action-updated",
     ),
     ("nStepSARSA", [("self.gamma**self.n", "self.gamma")], "gamma-power"),
+    ("nStepSARSA", [("waiting[0][1]", "action")], "wrong-action-updated"),
+    (
+        "nStepSARSA",
+        [
+            ("self.Q =", "self.G = 0; self.Q ="),
+            ("old = ", "self.G += reward + self.gamma**self.n * future; old = "),
+            ("(reward + self.gamma**self.n * future - old)", "(self.G - old)"),
+        ],
+        "sum-not-reset",
+    ),
+    (
+        "nStepSARSA",
+        [
+            NO_FLUSH,
+            ("waiting, action = [],", "waiting, action = agent.kept,"),
+            ("self.Q =", "self.kept = []; self.Q ="),
+        ],
+        "no-flush window-not-cleared",
+    ),
+    (
+        "SARSA",
+        [("np.zeros((n_states, n_actions))", "[[0.0] * n_actions] * n_states")],
+        "shared-rows",
+    ),
     (
         "nStepSARSA",
         [

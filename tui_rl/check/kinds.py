@@ -38,7 +38,7 @@ CAUSES = {
     "argmax-for-max": "The target uses the index of the best action where its value belongs.",
     "min-for-max": "The target reads the worst value at S′ instead of the best.",
     "same-action": "The target reads S′ with this step's action instead of the next one.",
-    "wrong-bootstrap-state": "The target reads the values of the wrong state.",
+    "wrong-bootstrap-state": "The target reads the wrong state, or the wrong step's pair.",
     "no-bootstrap": "The target leaves out the value of S′ where it should read it. Look at the "
     "test that decides whether to bootstrap.",
     "terminal-bootstrap": "The target reads a value at the terminal state. Nothing follows the "
@@ -63,6 +63,10 @@ CAUSES = {
     "ends, are off by one step.",
     "reward-discount": "The rewards in the sum are discounted by the wrong powers of γ.",
     "gamma-power": "The bootstrap is discounted by the wrong power of γ. It lies n steps ahead.",
+    "sum-not-reset": "The target still holds the previous update's. The sum is not set back to 0 "
+    "before it is added up again.",
+    "window-not-cleared": "Pairs that were waiting when an episode ended are kept, and get the "
+    "next episode's rewards. Nothing that follows the end belongs to them.",
     "window-length": "The update looks one step more, or one fewer, than n ahead.",
     # The arithmetic.
     "wrong-operator": "The update's arithmetic has a wrong sign, operator or bracket, here or "
@@ -70,6 +74,8 @@ CAUSES = {
     "wrong-setting": "The update does not use the α or γ that the agent was given.",
     "integer-table": "The table holds integers, so every update is cut to a whole number and small "
     "ones vanish.",
+    "shared-rows": "Every state's row of the table is one and the same object, so each update "
+    "changes them all. Repeating a list copies its references, not its contents.",
     "unknown": "This update is not the textbook's, and it matches no mistake that is known here.",
     # The policy.
     "explores-by-value": "Exploring picks among tied actions unevenly: it always gives the first. "

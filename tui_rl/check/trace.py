@@ -8,6 +8,9 @@ from tui_rl.world.model import ACTION_NAMES, ARROWS
 GYMNASIUM_ACTIONS = (0, 3, 1, 2)  # its up, right, down and left, in our numbering
 
 
+SHARED_ROWS = "shared rows"  # a kind of table
+
+
 class Where(NamedTuple):
     file: str  # relative to the submission
     line: int
@@ -65,6 +68,7 @@ class Trace:
     table: list[list[float]] = field(default_factory=list)  # before the first step
     primed: bool = False  # that table was ours, to make episodes short
     table_kind: str = "float64"
+    table_made: Where | None = None
     steps: list[Step] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
     unchanged: list[int] = field(default_factory=list)  # when an update wrote the same value
@@ -79,8 +83,13 @@ class Trace:
         return sum(step.first for step in self.steps)
 
     @property
+    def has_bad_table(self) -> bool:
+        """Then its updates cannot be judged."""
+        return "int" in self.table_kind or self.table_kind == SHARED_ROWS
+
+    @property
     def tells_something(self) -> bool:
-        return bool(self.steps and (self.writes or self.problem or "int" in self.table_kind))
+        return bool(self.steps and (self.writes or self.problem or self.has_bad_table))
 
     def our_action(self, action: int) -> int:
         return GYMNASIUM_ACTIONS[action] if self.world == "cliff" else action

@@ -16,6 +16,8 @@ class Finding:
     line: int | None = None
     episode: int | None = None
     transition: str = ""
+    settings: str = ""  # under which it was seen
+    terms: str = ""  # of an n-step target
     textbook: str = ""
     theirs: str = ""
 

@@ -1,5 +1,6 @@
 """The `tui-rl` command. Commands import what they need when they run, so `--help` is instant."""
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -25,8 +26,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as problem:
         # Python flushes stdout again on exit, so point it nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(problem, BrokenPipeError):  # the reader has had enough
-            return 0
+        closed = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+        if isinstance(problem, BrokenPipeError) or (problem.errno, problem.filename) == (
+            closed,
+            None,
+        ):
+            return 0  # the reader has had enough
         print(
             "tui-rl:",
             printable(f"{problem.filename or 'the output'}: {problem.strerror}."),

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tui_rl.check.verdicts import MISTAKE, OK, Finding, Verdict
-from tui_rl.paint.lines import Line, wrapped
+from tui_rl.paint.lines import Line, fitted, text_width, wrapped
 from tui_rl.paint.palette import Palette
 from tui_rl.text import printable
 
@@ -16,52 +16,46 @@ def _sign(ink: Palette, verdict: Verdict) -> Line:
         return [ink.good("✓ ok       ")]
     if verdict.verdict != MISTAKE:
         return [ink.series(0)("? unchecked")]
-    return [
-        ink.warn("~ mild     " if all(each.mild for each in verdict.findings) else "✕ mistake  ")
-    ]
+    return [ink.warn("~ mild     " if _is_mild(verdict) else "✕ mistake  ")]
 
 
 def in_full(ink: Palette, verdicts: list[Verdict], width: int, advise: bool) -> Iterator[Line]:
-    def paragraph(text: str, indent: int = 2) -> Iterator[Line]:
-        return (
-            [ink.text(" " * indent), *line]
-            for line in wrapped([ink.text(printable(text))], width - indent)
-        )
-
     for file, group in groupby(verdicts, lambda verdict: verdict.file):
         yield [ink.faint(printable(file))]
         for verdict in group:
             yield from ([], [*_sign(ink, verdict), ink.bold(f" {printable(verdict.name)}")])
             if verdict.checked:
-                yield from paragraph(
-                    f"Checked{f' as {verdict.rule}' * bool(verdict.rule)}: {verdict.checked}."
-                )
+                rule = f" as {verdict.rule}" if verdict.rule else ""
+                yield from _paragraph(ink, f"Checked{rule}: {verdict.checked}.", 2, width)
             for finding in verdict.findings:
-                yield from (
-                    [],
-                    [
-                        ink.bold(f"  {finding.kind}{' (mild)' * finding.mild}"),
-                        ink.text(_place(finding)),
-                    ],
-                )
-                yield from paragraph(finding.message, 4)
-                details = {
-                    "step": finding.transition,
-                    "textbook": finding.textbook,
-                    "yours": finding.theirs,
-                    "seen at": _code(finding),
-                }
-                for label, text in details.items():
-                    yield from (
-                        [[ink.accent(f"    {label:<10}"), ink.text(printable(text))]]
-                        if text
-                        else []
-                    )
+                yield from _finding(ink, finding, width)
             for note in verdict.notes:
-                yield from paragraph(f"Note: {note}")
+                yield from _paragraph(ink, f"Note: {note}", 2, width)
         yield []
     if advise and any(finding.transition for verdict in verdicts for finding in verdict.findings):
         yield [ink.text("Add --open to step through the first wrong update in the debugger.")]
+
+
+def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
+    kind = f"{finding.kind} (mild)" if finding.mild else finding.kind
+    yield from ([], [ink.bold(f"  {kind}"), ink.text(_place(finding))])
+    yield from _paragraph(ink, finding.message, 4, width)
+    details = {
+        "run with": finding.settings,
+        "move": finding.transition,
+        "target": finding.terms,
+        "textbook": finding.textbook,
+        "yours": finding.theirs,
+        "seen at": _code(finding),
+    }
+    for label, text in details.items():
+        if text:
+            yield [ink.accent(f"    {label:<10}"), ink.text(printable(text))]
+
+
+def _paragraph(ink: Palette, text: str, indent: int, width: int) -> Iterator[Line]:
+    for line in wrapped([ink.text(printable(text))], width - indent):
+        yield [ink.text(" " * indent), *line]
 
 
 def _place(finding: Finding) -> str:
@@ -84,18 +78,24 @@ def _code(finding: Finding) -> str:
 
 
 def summary(ink: Palette, verdicts: list[Verdict]) -> Iterator[Line]:
-    first, second = (
-        max(len(getattr(each, name)) for each in verdicts) + 2 for name in ("submission", "name")
-    )
+    first = max(text_width(printable(each.submission)) for each in verdicts) + 2
+    second = max(text_width(printable(each.name)) for each in verdicts) + 2
     for submission, group in groupby(verdicts, lambda verdict: verdict.submission):
         for index, verdict in enumerate(group):
-            names = printable((submission * (not index)).ljust(first) + verdict.name.ljust(second))
             kinds = ", ".join(finding.kind for finding in verdict.findings)
             yield [
-                ink.text(names),
+                *fitted(ink, [ink.text("" if index else printable(submission))], first),
+                *fitted(ink, [ink.text(printable(verdict.name))], second),
                 *_sign(ink, verdict),
                 ink.text(f"  {printable(kinds)}".rstrip()),
             ]
     counts = Counter(verdict.verdict for verdict in verdicts)
-    yield from ([], [ink.bold(", ".join(f"{count} {name}" for name, count in counts.items()))])
+    totals = {name: f"{count} {name}" for name, count in counts.items()}
+    if mild := sum(map(_is_mild, verdicts)):
+        totals[MISTAKE] += f" ({mild} only mild)"
+    yield from ([], [ink.bold(", ".join(totals.values()))])
     yield [ink.text("Check one submission by itself to see its steps, sums and lines.")]
+
+
+def _is_mild(verdict: Verdict) -> bool:
+    return verdict.verdict == MISTAKE and all(each.mild for each in verdict.findings)

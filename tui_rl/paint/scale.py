@@ -65,7 +65,7 @@ class Scale:
 
     @property
     def _ceiling(self) -> float:
-        return self.high + 0.4 * max(abs(self.high), 1)
+        return self.high + 0.2 * max(abs(self.high), 1)
 
     @cached_property
     def _ends(self) -> tuple[float, float]:

@@ -86,7 +86,7 @@ class Driver:
 
     def _unreached(self) -> list[type]:
         def seen(trace: Trace) -> bool:  # a crash under our arguments deserves a try under theirs
-            return bool(trace.writes or "int" in trace.table_kind) and not (
+            return bool(trace.writes or trace.has_bad_table) and not (
                 trace.problem and trace.driver == "train"
             )
 

@@ -13,7 +13,7 @@ from tui_rl.check.child.scopes import NUMBERS, attributes, setting_in
 from tui_rl.check.child.sources import Sources
 from tui_rl.check.child.tables import REPLACED, Watched, set_row, whole_updates
 from tui_rl.check.names import role_of
-from tui_rl.check.trace import Step, Trace, Where, Write
+from tui_rl.check.trace import SHARED_ROWS, Step, Trace, Where, Write
 from tui_rl.world.catalogue import built_in
 from tui_rl.world.dynamics import SAFE, dynamics
 
@@ -66,7 +66,9 @@ class Session:
         steps = len(self.trace.steps)
         patience = 4 if self.trace.world == "windy" else 1  # its first episodes are far longer
         is_stuck = self._goals and self._length >= LONGEST_EPISODE * patience
-        if is_stuck or steps >= MOST_STEPS * max(patience, self._wanted // 50):
+        if is_stuck or steps >= MOST_STEPS * max(patience, self._wanted // 100):
+            return True
+        if any(table.is_ruined for table in self.tables):
             return True
         if self.trace.primed and steps >= STEPS:
             return True
@@ -86,6 +88,8 @@ class Session:
         """Note any change to the tables."""
         for table in self.tables:
             changes = table.changes()
+            if table.kind == SHARED_ROWS:
+                changes = changes[:1]
             if len(changes) >= REPLACED and self.trace.steps[-1].terminated:
                 self.over = True
             elif changes:
@@ -119,6 +123,8 @@ class Session:
         if self.tables and not self.trace.table:
             table = max(self.tables, key=lambda each: each.likelihood)
             self.trace.table, self.trace.table_kind = table.first.tolist(), table.kind
+            if self.trace.has_bad_table and self.agent is not None:
+                self.trace.table_made = sources.assignment(type(self.agent), table.name)
             self.trace.unchanged = table.unchanged
             self.trace.writes = whole_updates(table.writes) if table.likelihood[0] else []
             if probe:

@@ -137,6 +137,18 @@ class Sources:
         name = code and self._names.get(code.co_filename)
         return Where(name, code.co_firstlineno) if code and name else None
 
+    def assignment(self, cls: type, attribute: str) -> Where | None:
+        """Where a constructor of `cls` sets `attribute`."""
+        for base in cls.__mro__:
+            if place := self.place_of(vars(base).get("__init__")):
+                functions = self.nodes(ast.FunctionDef, place.file)
+                for node in (
+                    each for f in functions if f.lineno == place.line for each in ast.walk(f)
+                ):
+                    if isinstance(node, ast.Attribute) and node.attr == attribute:
+                        return Where(place.file, node.lineno)
+        return None
+
     def passed_through(self, error: BaseException) -> list[tuple[FrameType, Where]]:
         """Their frames in a traceback, outermost first."""
         frames = traceback.walk_tb(error.__traceback__)

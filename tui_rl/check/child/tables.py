@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_rl.check.trace import Where, Write
+from tui_rl.check.trace import SHARED_ROWS, Where, Write
 from tui_rl.world.dynamics import Array
 
 Size = tuple[int, int]  # states, actions
@@ -55,12 +55,27 @@ def _from_dict(table: dict[Any, Any], size: Size) -> Array:
     return array
 
 
+def _has_shared_rows(table: Any) -> bool:
+    """As `[[0] * 4] * 144` has."""
+    rows = (
+        list(table.values())
+        if isinstance(table, dict)
+        else table
+        if isinstance(table, list)
+        else []
+    )
+    return len(rows) > 1 and rows[0] is rows[1] and isinstance(rows[0], list | dict | np.ndarray)
+
+
 class Watched:
     """One thing that may be the Q table."""
 
     def __init__(self, name: str, fetch: Callable[[], Any], size: Size, first: Array) -> None:
         self.name, self.fetch, self.size = name, fetch, size
-        self.first, self.kind = first.astype(float) + 0.0, first.dtype.name
+        self.first, self.kind = (
+            first.astype(float) + 0.0,
+            SHARED_ROWS if _has_shared_rows(fetch()) else first.dtype.name,
+        )
         self.writes: list[Write] = []
         self.lines: set[Where | None] = set()  # that have written to it
         self.unchanged: list[int] = []
@@ -85,6 +100,12 @@ class Watched:
         self._last, self._bytes = now, content
         cells = (now.view(np.int64) != last.view(np.int64)).ravel().nonzero()[0].tolist()
         return [(*divmod(cell, self.size[1]), last.item(cell), now.item(cell)) for cell in cells]
+
+    @property
+    def is_ruined(self) -> bool:
+        """Has it shown all that it can, by sharing its rows or by growing without bound?"""
+        shown = self.writes[-1].new if self.writes else 0
+        return (self.kind == SHARED_ROWS and len(self.writes) > 50) or 1e30 < abs(shown) < np.inf
 
     @property
     def likelihood(self) -> tuple[bool, bool, int]:

@@ -22,6 +22,7 @@ class Audit:
         self.spreads: Counter[str] = Counter()  # of ε, in the updates that tell the ways apart
         self._done = [False] * len(replay.steps)
         self._waiting: dict[tuple[int, int], list[int]] = defaultdict(list)
+        self._habits: Counter[str] = Counter()
         seen = 0
         for index, write in enumerate(replay.writes):
             for step in range(seen, write.after):
@@ -29,6 +30,8 @@ class Audit:
             seen = write.after
             self.matches.append(match := self._match(index))
             self._done[match.step] = True
+            if match.misplaced and match.future is not None:
+                self._habits[match.misplaced] += 1
 
     def missing(self) -> list[int]:
         """The steps that were never learned from, although that would have changed something."""
@@ -38,6 +41,7 @@ class Audit:
         neglected = self._short_and_neglected(idle)
         for span in replay.episodes:
             cut = replay.is_cut(span[-1]) and (not replay.steps[span[-1]].truncated or n > 1)
+            cut |= bool(replay.trace.problem) and span == replay.episodes[-1]
             if span in idle and span not in neglected:
                 continue  # a whole episode without learning is an evaluation
             if span == replay.episodes[-1] and cut:
@@ -104,16 +108,18 @@ class Audit:
         )
         if again and (not fitting or self._has_surplus(index)):
             return Match(index, self.matches[-1].step, 0.0, "updated-twice")
-        if fitting:
-            return Match(index, fitting[0], None)
         misplaced = [
             (step, kind)
-            for step in due
+            for step in (due[:1] if fitting else due)
             if (kind := self._misplaced(write.state, write.action, step))
+            # Once it has shown a habit of misplacing, a fit to a neighbour's pair is chance.
+            and (not fitting or 20 * self._habits[kind] > index)
         ]
         for step, kind in misplaced:
             if futures := replay.matches(self.model, index, step):
                 return Match(index, step, futures[0][1], kind)
+        if fitting:
+            return Match(index, fitting[0], None)
         step, kind = (
             misplaced[0] if misplaced else (due[0] if due else write.after - 1, "wrong-pair")
         )

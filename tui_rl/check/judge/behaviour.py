@@ -17,7 +17,8 @@ def policy_faults(audit: Audit) -> Iterator[Seen]:
         return
     counts, epsilon, where = choices
     others = [count for action, count in enumerate(counts) if action != BEST]
-    shown = f"{sum(counts):,} choices gave the actions {', '.join(f'{k:,}' for k in counts)} times"
+    shares = ", ".join(f"{count / sum(counts):.1%}" for count in counts)
+    shown = f"with action {BEST} the best, {sum(counts):,} choices gave the actions {shares}"
     asked = f"action {BEST}, the only best one, and now and then each of the others"
     if counts[BEST] < max(others) / 2:
         yield "not-greedy", where, asked, shown
@@ -25,14 +26,15 @@ def policy_faults(audit: Audit) -> Iterator[Seen]:
         only_first = sum(map(bool, others)) == 1
         yield "explores-by-value" if only_first else "explores-some-actions", where, asked, shown
     elif epsilon and epsilon * sum(counts) >= 120:
-        yield from _rate_faults(audit, epsilon, sum(others) / sum(counts), shown)
+        yield from _rate_faults(audit, epsilon, sum(others) / sum(counts))
 
 
-def _rate_faults(audit: Audit, epsilon: float, rate: float, shown: str) -> Iterator[Seen]:
+def _rate_faults(audit: Audit, epsilon: float, rate: float) -> Iterator[Seen]:
     assert audit.replay.trace.choices
     counts, _, where = audit.replay.trace.choices
     draws, size = sum(counts), len(counts)
     rates = {OVER_ALL: epsilon * (size - 1) / size, OVER_OTHERS: epsilon}
+    shown = f"{rate:.1%} of {draws:,} choices were not the best"
     far = {
         way: abs(rate - p) > SURE * math.sqrt(p * (1 - p) / draws) + 1e-9
         for way, p in rates.items()

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from tui_rl.check.judge.audit import Audit, Match
 from tui_rl.check.judge.suspects import explain
+from tui_rl.check.judge.textbook import Replay
 from tui_rl.check.kinds import CAUSES, MILD
 from tui_rl.check.trace import Where
 from tui_rl.check.verdicts import Finding
-from tui_rl.text import short
+from tui_rl.td.rules import N_STEP_SARSA
+from tui_rl.text import raised, short
 
+HABITUAL = ("wrong-action-updated", "updates-next-state", "state-not-advanced")  # never just once
 OWN_CAP = (
     "At its own cap on an episode's length, it does not bootstrap. That only affects those steps."
 )
@@ -31,7 +34,8 @@ def departures(audit: Audit) -> Iterator[Finding]:
     for kind, matches in misplaced.items():
         # When nearly every update is misplaced, a few fit other patterns by chance.
         if 5 * len(matches) > most or kind == "reset-as-state":
-            yield at_match(audit, kind, matches[0])
+            is_chance = kind in HABITUAL and len(matches) < 3
+            yield at_match(audit, "wrong-pair" if is_chance else kind, matches[0])
     wrong = sum(match.future is None for match in audit.matches)
     # Misplaced updates throw a few others out of step. Those are no second mistake.
     is_echo = set(misplaced) - {"reset-as-state", "wrong-pair"} and 3 * wrong < len(audit.matches)
@@ -75,7 +79,10 @@ def at_match(audit: Audit, kind: str, match: Match) -> Finding:
 def at_step(audit: Audit, kind: str, step: int) -> Finding:
     replay = audit.replay
     last = replay.horizon(step, audit.model.n)
-    found = _located(audit, kind, step, replay.writes_before[last], replay.steps[last].where)
+    write = replay.writes_before[last]
+    is_flush = kind in ("no-flush", "short-episodes") and write
+    where = replay.writes[write - 1].where if is_flush else replay.steps[last].where
+    found = _located(audit, kind, step, write, where)
     found.theirs = "no update"
     return found
 
@@ -97,12 +104,30 @@ def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None
     found.textbook = f"Q[{moved.state}, {moved.action}] = {working} = {_number(new)}"
     found.step, found.episode = last + 1, replay.episode_of[step] + 1
     found.transition = (
-        (f"on step {step + 1:,}, " if last > step else "")
-        + f"state {trace.cell(moved.state)}, action {trace.move(moved.action)}, "
+        f"state {trace.cell(moved.state)}, action {trace.move(moved.action)}, "
         + f"reward {short(moved.reward)}, to {trace.cell(moved.next_state)}"
         + (", the end" if moved.terminated else "")
+        + (f", taken on step {step + 1:,}" if last > step else "")
     )
+    found.settings = f"α {_number(alpha)}, γ {_number(gamma)}"
+    if model.rule == N_STEP_SARSA:
+        found.settings += f", n {short(model.n)}" + (
+            ", from a trained table" if trace.primed else ""
+        )
+        found.terms = _terms(replay, step, last)
     return found
+
+
+def _terms(replay: Replay, step: int, last: int) -> str:
+    """An n-step target, with its rewards and the pair that it reads."""
+    rewards, end = replay.rewards[step : last + 1], replay.steps[last]
+    terms = [f"γ{raised(k)}×{short(each)}" if k else short(each) for k, each in enumerate(rewards)]
+    if len(terms) > 6:
+        terms[4:-1] = ["…"]
+    if not end.terminated:
+        action = "A′" if replay.is_cut(last) else replay.steps[last + 1].action
+        terms.append(f"γ{raised(len(rewards))}×Q[{end.next_state}, {action}]")
+    return " + ".join(terms)
 
 
 def why_missing(audit: Audit, step: int) -> str:

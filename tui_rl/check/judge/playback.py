@@ -10,13 +10,13 @@ from tui_rl.check.verdicts import Finding
 def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
     replay, model, trace = audit.replay, audit.model, audit.replay.trace
     order = sorted(range(4), key=trace.our_action)
-    causes = {each.textbook: each.message for each in findings}
+    causes = {each.textbook: _cause(each) for each in findings}
     remarks = {
-        each.step: (each.transition, each.textbook, each.theirs, each.message)
+        each.step: (each.transition, each.textbook, each.theirs, _cause(each))
         for each in findings[::-1]
         if each.step
     }
-    general = next((each.message for each in findings if "as if" in each.theirs), "")
+    general = next((_cause(each) for each in findings if "as if" in each.theirs), "")
     writes, shown_at = [], 0
     for match, write in zip(audit.matches, replay.writes, strict=True):
         # An update that lags is shown on the step where the textbook makes it.
@@ -50,3 +50,7 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
         "writes": writes,
         "remarks": list(remarks.items()),
     }
+
+
+def _cause(finding: Finding) -> str:
+    return f"Line {finding.line}: {finding.message}" if finding.line else finding.message

@@ -41,7 +41,8 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
             ),
             default=(),
         )
-        if 2 * counts[best] < len(left):
+        # With enough mistakes at once anything can be explained, so leftovers may add only one.
+        if 2 * counts[best] < len(left) or (found and len(set(best) - set(found)) > 1):
             break
         for match in [match for match, causes in left.items() if best in causes]:
             for kind in best:
@@ -75,10 +76,29 @@ def _causes(replay: Replay, model: Model, match: Match) -> dict[Kinds, None]:
                 for value in _slips(old, alpha, sums[0][1], discounts[0][1], future)
             ):
                 causes["wrong-operator",] = None
+        for kind, target in _leftovers(replay, model, match, gamma):
+            if replay.agrees(write, old + alpha * (target - old)):
+                causes[kind,] = None
         for n in (model.n - 1, model.n + 1) if model.rule == N_STEP_SARSA else ():
             if n and replay.matches(model._replace(n=n, gamma=gamma), index, step):
                 causes["window-length",] = None
     return causes
+
+
+def _leftovers(replay: Replay, model: Model, match: Match, gamma: float) -> Iterator[Guess]:
+    """Targets that hold something of the last update, or that run on into the next episode."""
+    index, step, now = match.write, match.step, replay.writes[match.write].after - 1
+    last = replay.horizon(step, model.n)
+    if index and (alpha := replay.setting(model.alpha, index - 1)):
+        before = replay.writes[index - 1]
+        carried = before.old + (before.new - before.old) / alpha
+        rewards = replay.discounted(replay.rewards[step : last + 1], gamma)
+        for _, future in replay.futures(model, last, index):
+            yield "sum-not-reset", carried + rewards + gamma ** (last + 1 - step) * future
+    if model.n > 1 and now not in replay.span(step):
+        rewards = replay.discounted(replay.rewards[step : now + 1], gamma)
+        for _, future in replay.futures(model, now, index):
+            yield "window-not-cleared", rewards + gamma ** (now + 1 - step) * future
 
 
 def _sums(replay: Replay, model: Model, step: int, last: int, gamma: float) -> list[Guess]:

@@ -10,6 +10,7 @@ from tui_rl.check.trace import Trace, Write
 from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING
 
 Row = tuple[float, ...]
+NEARLY = 1e-4
 BY_VISITS = "1/visits"
 OVER_ALL, OVER_OTHERS = "all", "others"  # how ε is spread
 
@@ -27,12 +28,21 @@ class Model(NamedTuple):
 def expectations(row: Row, epsilon: float) -> list[tuple[str, float]]:
     """Σ π Q under each proper way of spreading ε."""
     best, total, size = max(row), sum(row), len(row)
-    worse = [value for value in row if value < best]
-    return [
-        (OVER_ALL, (1 - epsilon) * best + epsilon * total / size),
-        (OVER_OTHERS, (1 - epsilon) * best + epsilon * (total - best) / (size - 1)),
-        (OVER_OTHERS, (1 - epsilon) * best + epsilon * sum(worse) / len(worse) if worse else best),
-    ]
+    # Some count values as tied when they are merely close, as np.isclose does.
+    close = [value for value in row if 0 < best - value <= NEARLY * (1 + abs(best))]
+    found = []
+    for least in (best, *close):
+        tied, worse = [v for v in row if v >= least], [v for v in row if v < least]
+        greedy = best if least is best else sum(tied) / len(tied)
+        found += [
+            (OVER_ALL, (1 - epsilon) * greedy + epsilon * total / size),
+            (OVER_OTHERS, (1 - epsilon) * greedy + epsilon * (total - greedy) / (size - 1)),
+            (
+                OVER_OTHERS,
+                (1 - epsilon) * greedy + epsilon * sum(worse) / len(worse) if worse else greedy,
+            ),
+        ]
+    return found
 
 
 class Replay:
@@ -40,13 +50,7 @@ class Replay:
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self.steps, self.writes = trace, trace.steps, trace.writes
-        self.tolerance = (
-            1e-9
-            if trace.table_kind == "float64"
-            else 2e-5
-            if trace.table_kind == "float32"
-            else 1e-2
-        )
+        self.tolerance = {"float64": 1e-9, "float32": 2e-5}.get(trace.table_kind, 1e-2)
         self._times: dict[int, list[int]] = defaultdict(list)
         self._rows = {state: [tuple(row)] for state, row in enumerate(trace.table)}
         self.visits: list[int] = []

@@ -10,7 +10,7 @@ from tui_rl.check.judge.fit import Fit, fit
 from tui_rl.check.judge.playback import playback
 from tui_rl.check.judge.textbook import Replay
 from tui_rl.check.names import role_of
-from tui_rl.check.trace import Problem, Trace
+from tui_rl.check.trace import SHARED_ROWS, Problem, Trace
 from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
 from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, RULES
 from tui_rl.text import plural, short
@@ -22,6 +22,7 @@ LOOPS = {
     "hook": "through check_step()",
     "update": "by calling its update() from a loop of ours",
 }
+OUR_SETTINGS = "train() was offered settings that show mistakes well, which may not be yours."
 VAGUE = ("unknown", "wrong-pair", "missing-update")
 NOT_THEIRS = ("missing-import", "unfilled-template")
 
@@ -37,7 +38,7 @@ def judge(
     verdict, found = Verdict(file, name, UNCHECKED), dict[str, Finding]()
     for trace in traces:
         audit, findings = None, list(_without_updates(trace))
-        if trace.writes and "int" not in trace.table_kind:
+        if trace.writes and not trace.has_bad_table:
             replay = Replay(trace)
             given = trace.rule if rule is None else rule
             fits = [fit(replay, each) for each in (RULES if given is None else [given])]
@@ -61,10 +62,8 @@ def judge(
                 found and each.kind in VAGUE and trace is not traces[0]
             ):
                 found[each.kind] = each
-                if trace.n and each.transition:
-                    each.transition += (
-                        f" (n {short(trace.n)}{', from a trained table' * trace.primed})"
-                    )
+                if trace.n and not each.settings:
+                    each.settings = f"n {short(trace.n)}"
     if "no-flush" in found:
         found.pop("short-episodes", None)
     for seen in behaviour.length_faults(traces):
@@ -79,6 +78,8 @@ def judge(
         verdict.findings = [gap]
     elif not found:
         verdict.verdict = OK
+    if traces[0].driver == "train" and verdict.verdict == MISTAKE:
+        verdict.notes.append(OUR_SETTINGS)
     if traces[0].driver == "update" and verdict.verdict == MISTAKE:
         verdict.notes.append("Its own training loop was not checked.")
     return verdict
@@ -102,11 +103,14 @@ def _without_updates(trace: Trace) -> Iterator[Finding]:
         )
         found.step = ends[0] + 1
         yield found
-    if "int" in trace.table_kind:
-        where = trace.writes[0].where if trace.writes else None
-        found = finding(
-            "integer-table", where, "a table of floats", f"a table of {trace.table_kind}"
-        )
+    if trace.has_bad_table:
+        where = trace.table_made or (trace.writes[0].where if trace.writes else None)
+        if trace.table_kind == SHARED_ROWS:
+            found = finding("shared-rows", where, "a row for each state", "one row, repeated")
+        else:
+            found = finding(
+                "integer-table", where, "a table of floats", f"a table of {trace.table_kind}"
+            )
         found.step = 1
         yield found
 

@@ -53,13 +53,15 @@ def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
     if not len(record.updates):
         return [ink.dim("no update yet")]
     target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
+    if record.remark:
+        return first_fit(width, [ink.warn("✕ wrong target "), target], [ink.warn("✕ "), target])
     working = ink.text(f"{working_of(lane.moment, decimals)} = ")
     endings = _endings(ink, lane.moment) if lane.moment.episode_over else []
     return first_fit(
         width - 3,
         *([*ending, ink.dim(", target "), target] for ending in endings),
         [ink.dim("target "), working, target],
-        [working, target],
+        *([[working, target]] if width >= 28 else []),  # narrow lanes all keep to one form
         [ink.dim("target "), target],
     )
 
@@ -79,7 +81,7 @@ def working_of(moment: Moment, decimals: int) -> str:
     """The working of the step's first target."""
     assert moment.record
     if moment.record.remark:
-        return "not the textbook's"
+        return "✕ wrong"
     row, agent, window = moment.record.row, moment.record.agent, moment.record.window
     rewards, discount = row.reward, agent.gamma
     if agent.rule == N_STEP_SARSA and len(window):

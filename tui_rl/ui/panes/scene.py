@@ -116,18 +116,16 @@ def route_caption(
         ]
         return joined(ink.faint(" · "), parts)
 
-    full = caption(True, False)
-    shorter = (caption(True, True), caption(False, False), caption(False, True))
-    named = [ink.dim(f"{whose} path from "), *full]
-    if whose != "greedy":  # it must not be taken for the agent's own
-        return first_fit(
-            width, named, *([ink.dim(f"{whose} "), *each] for each in (full, *shorter))
-        )
-    return first_fit(width, named, full, *shorter)
+    full, unplaced, bare = caption(True, False), caption(False, False), caption(False, True)
+    if whose == "greedy":
+        shorter = [full, caption(True, True), unplaced, bare]
+    else:  # it must not be taken for the agent's own
+        shorter = [[ink.dim(f"{whose} "), *each] for each in (full, unplaced, bare)]
+    return first_fit(width, [ink.dim(f"{whose} path from "), *full], *shorter)
 
 
 def ramp_key(ink: Palette, scene: Scene, name: str) -> Line:
-    if not ink.blends:
+    if not ink.blends or not scene.known.any():
         return []
     decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
     low, high = (

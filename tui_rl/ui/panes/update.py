@@ -40,17 +40,7 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
         if height >= 9 and record.agent.n > 1:
             blocks[1] = [*targets, [ink.dim(f"   {explain.why_targets_differ(world, record)}")]]
     if record.remark:
-        transition, textbook, theirs, cause = map(printable, record.remark)
-        context = targets
-        if rule == N_STEP_SARSA and transition:  # the pair at fault is not this step's
-            happened = [ink.text(f" For {transition}")]
-            context = [window.pairs(ink, world, record, width)]
-        sums = [
-            *_hanging(ink, ink.good(" textbook "), ink.text(textbook), width),
-            [ink.warn(" yours    "), ink.bold(theirs)],
-        ]
-        reason = _hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width)
-        blocks = [[happened], context * (1 + len(context + sums + reason) <= height), sums, reason]
+        blocks = _departure(ink, world, record, happened, width, height)
     spare = height - sum(map(len, blocks))
     for index in (1, 0, 2)[: max(0, spare)]:
         blocks[index] += [[]] if blocks[index] else []
@@ -58,6 +48,25 @@ def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel
     title += [ink.pen("warn", look="bold")(" ✕ not the textbook's")] if record.remark else []
     corner = [ink.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
     return Panel([line for block in blocks for line in block], title, corner)
+
+
+def _departure(
+    ink: Palette, world: World, record: StepRecord, happened: Line, width: int, height: int
+) -> list[list[Line]]:
+    """The pane's four blocks, on a step where someone's own agent leaves the textbook."""
+    assert record.remark
+    transition, textbook, theirs, cause = map(printable, record.remark)
+    context = target_lines(ink, world, record, width)
+    if record.agent.rule == N_STEP_SARSA:
+        context = [window.pairs(ink, world, record, width)]
+        if transition:  # the pair at fault is not this step's
+            happened = [ink.text(f" For {transition}.")]
+    sums = []
+    if textbook:  # a crash has none
+        sums = _hanging(ink, ink.good(" textbook "), ink.text(textbook), width)
+        sums.append([ink.warn(" yours    "), ink.bold(theirs)])
+    reason = _hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width)
+    return [[happened], context if 1 + len(context + sums + reason) <= height else [], sums, reason]
 
 
 def targets_of(record: StepRecord) -> dict[int, float]:

@@ -6,16 +6,14 @@ from tui_rl.paint.lines import Line, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.runs.moment import StepRecord
 from tui_rl.td.rules import N_STEP_SARSA
-from tui_rl.text import fixed, setting, short
+from tui_rl.text import fixed, raised, setting, short
 from tui_rl.world.model import ARROWS, World
-
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
     """Oldest first. In a flush, each pair shows its target; otherwise its reward."""
     made = len(record.updates)
-    flush = record.row.terminated or record.row.truncated
+    flush = made and (record.row.terminated or record.row.truncated)
 
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]
@@ -38,7 +36,7 @@ def terms(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
     gamma, count, pen = record.agent.gamma, len(record.window), ink.series(N_STEP_SARSA, "bold")
 
     def discount(power: int) -> str:
-        return setting(gamma) + (str(power).translate(_RAISED) if power > 1 else "") + "×"
+        return f"{setting(gamma)}{raised(power)}×"
 
     def term(index: int) -> Line:
         weight = discount(index) if index and gamma != 1 else ""

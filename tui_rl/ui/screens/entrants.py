@@ -67,6 +67,10 @@ class EntrantsScreen(SavingScreen):
             self.say("Episode by episode: all set off together, and the first home waits.")
 
     def action_find_parting(self, in_moves: bool) -> None:
+        if not self.session.is_simulated:
+            self.pause_and_do(self._first_departure())
+            return
+
         def find(rival: int) -> None:
             self.pause_and_do(self._parting(self.lane, rival, in_moves), "Comparing")
 
@@ -76,6 +80,15 @@ class EntrantsScreen(SavingScreen):
             find(rivals[0][0])
         else:
             self.ask(Pick(f"{names[self.lane]} against", rivals), find)
+
+    def _first_departure(self) -> Job[str]:
+        """A recording had luck of its own, so it can be compared only with the textbook."""
+        name, remarks = self.session.names[0], self.session.lanes[0].remarks
+        if not remarks:
+            return f"{name} has its own luck, but none of its updates leaves the textbook."
+        yield from self.session.to_step(min(remarks))
+        self.lane, self.view, self.cursor = 0, "sums", None
+        return f"{name} first leaves the textbook here. Enter shows how."
 
     def _parting(self, one: int, other: int, in_moves: bool) -> Job[str]:
         session, what = self.session, "moves" if in_moves else "updates"

@@ -36,7 +36,7 @@ class SettingUpScreen(DebuggingScreen):
     knob = "alpha"
     lane = 0  # the one that these keys change
     changed = False  # by the user, since it was last saved
-    left_behind: tuple[int, ...] = ()  # depths of undo at which there are unsaved bookmarks
+    left_behind: tuple[Recipe, ...] = ()  # earlier runs, with bookmarks that were not saved
     _undo: tuple[Recipe, ...] = ()
 
     @property
@@ -58,7 +58,7 @@ class SettingUpScreen(DebuggingScreen):
             new.bookmarks = old.bookmarks
         elif old.bookmarks:
             self.say("A new run. u brings back the old one and its bookmarks.")
-            self.left_behind += (len(self._undo),) if self.changed else ()
+            self.left_behind += self._undo[-1:] if self.changed else ()
         self.load(new)
 
     def fork(self, agent: Agent | None = None, move: int | None = None) -> None:
@@ -93,11 +93,11 @@ class SettingUpScreen(DebuggingScreen):
 
     def _remember(self) -> None:
         self._require_simulated()
-        self._undo = (*self._undo, Recipe.of(self.session))
+        self._undo = (*self._undo[-999:], Recipe.of(self.session))
 
     def action_undo(self) -> None:
         session = self.session
-        if len(self._undo) in self.left_behind:
+        if self.left_behind and self._undo and self.left_behind[-1] is self._undo[-1]:
             self.left_behind, self.changed = self.left_behind[:-1], True
         if self._undo:
             self._undo, recipe = self._undo[:-1], self._undo[-1]

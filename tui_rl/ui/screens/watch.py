@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.geometry import Region
 
-from tui_rl.paint.lines import Panel
+from tui_rl.paint.lines import Panel, clipped, width_of
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
@@ -121,10 +121,12 @@ class WatchScreen(AskingWhyScreen):
         ink, (width, height) = self.ink, inside(region)
         moment = pseudocode.part_way(self.moment, self.phase)
         agent, scene, policy, name = moment.agent, scenes.learned(moment), moment.policy, "max Q"
-        title = [
-            ink.series(agent.rule, "bold")(self.session.names[0]),
-            *knob_line(ink, agent.settings, self.knob),
-        ]
+        knobs = knob_line(ink, agent.settings, self.knob)
+        named = clipped(
+            [ink.series(agent.rule, "bold")(self.session.names[0])],
+            max(8, width - 2 - width_of(knobs)),
+        )
+        title = named + knobs
         if solution := self.solution():
             scene = truth.truth_scene(self.truth, moment, solution)
             title = truth.truth_title(ink, self.truth, self._question(), width - 2)
