@@ -154,3 +154,32 @@ async def test_saving_exporting_and_quitting_lose_nothing(tmp_path, monkeypatch)
     with open("q.csv") as file:
         assert [[*map(float, row[3:])] for row in list(csv.reader(file))[1:]] == q.tolist()
     assert "Q-values" in "".join(ElementTree.parse("screen.svg").getroot().itertext())
+
+
+@in_app
+async def test_an_earlier_runs_bookmarks_count_as_unsaved_until_that_run_is_saved(tmp_path):
+    async with watching(step=500) as user:
+        await user.press("M", "enter", "a", "2", "S")
+        await user.type(str(tmp_path / "new"))
+        assert "an earlier run's bookmarks" in await user.press("q")
+        assert "Not saved: bookmarks" in await user.press("escape", "u", "q")
+        await user.press("escape", "S")
+        await user.type(str(tmp_path / "old"))
+        assert not user.screen.unsaved and load_run(tmp_path / "old").bookmarks
+
+
+@in_app
+async def test_a_move_that_the_last_update_made_worse_is_not_called_greedy():
+    async with watching(world="cliff", step=2) as user:
+        row = user.screen.moment.record.row
+        assert not row.explored and row.values[row.action] < row.values.max()
+        assert "greedy when chosen" in user.text
+
+
+@in_app
+async def test_the_theme_is_remembered():
+    async with watching() as user:
+        first = user.app.theme
+        await user.press("t")
+    async with watching() as user:
+        assert user.app.theme != first

@@ -5,7 +5,7 @@ import pytest
 from tests.support.app import User, in_app
 from tui_rl.lessons import progress
 from tui_rl.lessons.marking import Key
-from tui_rl.lessons.reader import course
+from tui_rl.lessons.reader import course, find_lesson, read_lesson
 from tui_rl.lessons.sitting import Practice
 from tui_rl.lessons.staging import stage
 from tui_rl.ui.screens.learn import LearnScreen
@@ -174,8 +174,6 @@ def test_a_mistake_in_a_lesson_is_reported_before_it_starts(refusal, tmp_path, o
 
 @in_app
 async def test_a_lecturers_text_stays_text(tmp_path):
-    from tui_rl.lessons.reader import find_lesson
-
     (tmp_path / "own.toml").write_text(OWN)
     async with User(LearnScreen(find_lesson(str(tmp_path / "own.toml")))) as user:
         assert (
@@ -183,3 +181,10 @@ async def test_a_lecturers_text_stays_text(tmp_path):
             and "Mine [b]" in user.text
             and "\x1b" not in user.text
         )
+
+
+def test_a_doubled_brace_is_a_brace(tmp_path):
+    text = 'version = 1\n[[page]]\ntitle = "Sets"\ntext = "A = {{up, down}}, α = {{{alpha}}}"'
+    (tmp_path / "own.toml").write_text(text, "utf-8")
+    (page,) = read_lesson(tmp_path / "own.toml").pages
+    assert "".join(words for words, _ in stage(page).text) == "A = {up, down}, α = {0.1}"

@@ -159,3 +159,29 @@ async def test_cells_where_the_policies_disagree_are_marked():
         )
         marked = (await user.press("home", "end", "p", "m")).count("≠")
     assert 2 * differing - 18 <= marked <= 2 * differing  # the trails cover a few
+
+
+@in_app
+async def test_a_fork_says_what_it_changed_and_keeps_its_place_through_an_undo():
+    async with racing("sarsa:alpha=0.1", "sarsa:alpha=0.9", episode=50, world="cliff") as user:
+        await user.press("]", *"e" * 5)
+        assert "SARSA α 0.1 ▼ α 0.2" in user.text.replace("α .", "α 0.")
+        track = user.text.split("\n")[22]
+        assert track.index("▼") > 50
+        await user.press("A")
+        assert "━" not in await user.type("q-learning")
+        assert (await user.press("u")).split("\n")[22] == track
+
+
+@in_app
+async def test_a_lane_that_ends_in_a_hole_is_not_called_done():
+    async with racing(episode=300, world="frozen-lake", size=(160, 50)) as user:
+        won = sum(tui_rl.train(each, "frozen-lake", episodes=300).returns[-1] for each in AGENTS)
+        assert 0 < won < 4
+        assert (user.text.count("done in"), user.text.count("fell after")) == (won, 4 - won)
+
+
+def test_falls_are_counted_as_they_happen():
+    run = simulate(world="cliff")
+    falls = np.cumsum(read_log(run, 3000)[0]["reward"] == -100)
+    assert all(moment_at(run, step).falls == falls[step - 1] for step in range(1, 3000, 37))

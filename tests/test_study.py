@@ -159,3 +159,16 @@ async def test_the_study_screen():
         assert "α varies" in await user.type("sarsa:alpha=0.1,0.9")
         assert "Tiny" in await user.press("w", "4")
         assert user.screen.plan == Plan(tui_rl.load_world("tiny"), 100, 300, 0, 20)
+
+
+@in_app
+async def test_the_study_screen_exports_what_the_command_does(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with User(StudyScreen.fresh(Setup(tui_rl.load_world("tiny"), 0))) as user:
+        assert "Wrote study.csv" in await user.press("x", "2", "enter")
+        await user.press("x", "1")
+        assert ".png, .svg, .pdf" in await user.type("curves.doc")
+        await user.press("x", "1", "enter")
+    command("study", "--world", "tiny", "--csv", "printed.csv")
+    assert (tmp_path / "study.csv").read_text() == (tmp_path / "printed.csv").read_text()
+    assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")

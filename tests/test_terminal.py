@@ -104,10 +104,16 @@ def test_a_home_that_cannot_be_written_holds_up_neither_lessons_nor_the_app(tmp_
 def test_two_at_once_on_a_cold_cache_and_one_with_nowhere_to_keep_it(tmp_path):
     (tmp_path / "file").write_text("")
     caches = [tmp_path / "cache", tmp_path / "cache", tmp_path / "file" / "cache"]
-    study = ("study", "--world", "tiny", "--runs", "3")
-    copies = [run(*study, TUI_RL_CACHE=str(cache), PYTHONIOENCODING="cp1252") for cache in caches]
+    trace = ("trace", "--steps", "1", "--from", "1000000")
+    copies = [run(*trace, TUI_RL_CACHE=str(cache)) for cache in caches]
     (first, errors), *others = [copy.communicate() for copy in copies]
-    assert b"Q-learning" in first and errors == b"" and others == [(first, b"")] * 2
+    assert b'"step": 1000000' in first and errors == b"" and others == [(first, b"")] * 2
+    assert run(*trace, TUI_RL_CACHE=str(caches[0])).communicate() == (first, b"")
+
+
+def test_output_that_has_no_greek_letters():
+    printed, errors = run("solve", PYTHONIOENCODING="cp1252").communicate()
+    assert b"-16.753281" in printed and errors == b""
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

@@ -26,7 +26,7 @@ ROLES = {
     "chasm": ("#4a1520", "#f7cfd2", "black", "bright_white"),
     "wall": ("#697386", "#7d8490", "white", "bright_black"),
     "agent": ("#ffe680", "#33291a", "bright_white", "black"),
-    "trail": ("#e6cf7a", "#e8b320", "yellow", "yellow"),
+    "trail": ("#e6cf7a", "#e8b320", "yellow", "black"),
     "explore": ("#c9a2ff", "#7a3fd1", "bright_magenta", "magenta"),
     "low": ("#161a2c", "#f3f0e6", "", ""),
     "middle": ("#223a5e", "#cfe3df", "", ""),
@@ -75,7 +75,7 @@ class Palette:
         """Level 0 to SHADES - 1 of the value ramp."""
         share = level / (SHADES - 1)
         if self.depth == "256":  # its few dark colours make a lumpy ramp, but its greys are even
-            grey = round(28 + 70 * share if self.dark else 238 - 70 * share)
+            grey = round(28 + 70 * share if self.dark else 246 - 52 * share)
             return "#" + f"{grey:02x}" * 3
         if top != "high":
             return self.mix("low", top, share)
@@ -95,7 +95,8 @@ class Palette:
             look += " dim"
         page = self.colours.get(self._page, "")
         front, back = self.colours.get(colour, colour), self.colours.get(on, on) or page
-        if front == "black":  # many terminals show bold black as grey
+        # Many terminals show a basic colour in bold as its bright twin, which is pale on white.
+        if front == "black" or (self.depth and not self.blends and not self.dark):
             look = look.replace("bold", "")
         style = Style(color=front or None, bgcolor=back or None) + Style.parse(look.strip())
         return lru_cache(maxsize=256)(partial(Segment, style=style))

@@ -69,7 +69,7 @@ class RaceLayout(NamedTuple):
         if chart.height < LEAST_CHART - 3 or not may_chart:
             if wants_chart:
                 return cls({}, 0, 0, False, top)
-            row, spark_rows = top, min(4, spark_rows + chart.height)
+            row, spark_rows = top, min(6, spark_rows + chart.height)
         margin = (top.width + 1 - shown * pitch) // 2
         lanes = {
             first + at: Region(margin + at * pitch, row.y, pitch - 1, row.height)

@@ -1,6 +1,7 @@
 """Reads a request as JSON, checks the submission that it names, and writes the verdicts."""
 
 import builtins
+import gc
 import json
 import os
 import sys
@@ -24,6 +25,7 @@ REPLAY_EPISODES = 200
 
 def main() -> None:
     request = json.loads(sys.argv[1])
+    gc.set_threshold(100_000)  # a recording is many small objects that all stay
     warnings.simplefilter("ignore")
     sources = Sources(Path(request["root"]))
     recorder = Recorder(sources, REPLAY_EPISODES if request["replay"] else EPISODES)

@@ -23,6 +23,7 @@ class Audit:
         self._done = [False] * len(replay.steps)
         self._waiting: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._habits: Counter[str] = Counter()
+        self._unchanged = Counter(replay.trace.unchanged)
         seen = 0
         for index, write in enumerate(replay.writes):
             for step in range(seen, write.after):
@@ -36,7 +37,7 @@ class Audit:
     def missing(self) -> list[int]:
         """The steps that were never learned from, although that would have changed something."""
         replay, n, found = self.replay, self.model.n, []
-        excused = Counter(replay.trace.unchanged)
+        excused = self._unchanged.copy()
         idle = {span for span in replay.episodes if not any(self._done[step] for step in span)}
         neglected = self._short_and_neglected(idle)
         for span in replay.episodes:
@@ -128,8 +129,10 @@ class Audit:
     def _has_surplus(self, index: int) -> bool:
         """A wall bump repeats a pair rightly. Are more writes to come now than steps wait?"""
         after = self.replay.writes[index].after
-        waiting = self._done[self.replay.span(after - 1).start : after].count(False)
-        return bisect_right(self.replay.afters, after) - index > waiting
+        oldest = int(max(self.replay.span(after - 1).start, after - self.model.n - 1))
+        waiting = self._done[oldest:after].count(False)
+        silent = self._unchanged[after]  # updates that wrote the value that was there
+        return bisect_right(self.replay.afters, after) - index + silent > waiting
 
     def _due(self, after: int) -> list[int]:
         """The steps whose update could come now, likeliest first."""

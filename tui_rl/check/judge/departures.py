@@ -11,7 +11,6 @@ from tui_rl.check.verdicts import Finding
 from tui_rl.td.rules import N_STEP_SARSA
 from tui_rl.text import raised, short
 
-HABITUAL = ("wrong-action-updated", "updates-next-state", "state-not-advanced")  # never just once
 OWN_CAP = (
     "At its own cap on an episode's length, it does not bootstrap. That only affects those steps."
 )
@@ -34,8 +33,7 @@ def departures(audit: Audit) -> Iterator[Finding]:
     for kind, matches in misplaced.items():
         # When nearly every update is misplaced, a few fit other patterns by chance.
         if 5 * len(matches) > most or kind == "reset-as-state":
-            is_chance = kind in HABITUAL and len(matches) < 3
-            yield at_match(audit, "wrong-pair" if is_chance else kind, matches[0])
+            yield at_match(audit, kind, matches[0])
     wrong = sum(match.future is None for match in audit.matches)
     # Misplaced updates throw a few others out of step. Those are no second mistake.
     is_echo = set(misplaced) - {"reset-as-state", "wrong-pair"} and 3 * wrong < len(audit.matches)
