@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,8 @@ if sys.platform == "win32":
     pytest.skip("needs a pty", allow_module_level=True)
 
 from tests.support.terminal import Terminal
+from tui_rl.errors import BadInput
+from tui_rl.files import write_text
 
 CRASH = """
 import sys
@@ -122,3 +126,29 @@ def test_a_full_disk(refusal):
     with open("/dev/full", "w") as full:
         process = run("trace", "--steps", "100", stdout=full)
         assert process.communicate()[1] == b"tui-rl: the output: No space left on device.\n"
+
+
+@pytest.fixture
+def shared_folder():
+    """One in which permissions count, even when the tests run as root."""
+    user = os.getuid()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        os.setreuid(user or 65534, -1)
+        yield Path(folder)
+        os.setreuid(user, -1)
+
+
+def test_a_read_only_file_is_kept(refusal, shared_folder):
+    (marks := shared_folder / "marks.csv").write_text("final")
+    marks.chmod(0o444)
+    assert "it is read-only" in refusal("check", "--example", "--csv", marks)
+    with pytest.raises(BadInput, match="it is read-only"):
+        write_text(marks, "a save from the app")
+    assert marks.read_text() == "final"
+
+
+def test_a_read_only_folder_is_refused_before_the_work(refusal, shared_folder, monkeypatch):
+    monkeypatch.setattr("tui_rl.runs.study.study", lambda *_: pytest.fail("the study began"))
+    shared_folder.chmod(0o555)
+    assert "its folder is read-only" in refusal("study", "--csv", shared_folder / "curves.csv")

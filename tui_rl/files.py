@@ -39,7 +39,22 @@ def output_path(text: str) -> Path:
     if os.path.isdir(path) or not os.path.isdir(path.parent):
         problem = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
         raise BadInput(f"cannot write {path}: {problem}.")
+    _require_writable(path)
     return path
+
+
+def _require_writable(path: Path) -> None:
+    """A file is replaced by a draft made beside it, which its own permissions would not stop."""
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise BadInput(f"cannot write {path}: it is read-only.")
+    folder = Path(os.path.realpath(path)).parent
+    if not _is_stream(path) and os.path.isdir(folder) and not os.access(folder, os.W_OK):
+        raise BadInput(f"cannot write {path}: its folder is read-only.")
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which cannot be replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
 
 
 def read_text(path: Path, megabytes: int = 2) -> str:
@@ -58,10 +73,11 @@ def read_text(path: Path, megabytes: int = 2) -> str:
 @contextmanager
 def writing(path: Path) -> Iterator[BinaryIO]:
     """`path` is replaced only when the block ends well."""
+    _require_writable(path)
     real = Path(os.path.realpath(path))
     draft = real.parent / f".{os.urandom(6).hex()}.part"
     try:
-        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+        if _is_stream(path):
             with path.open("wb") as file:
                 yield file
             return

@@ -86,5 +86,4 @@ def require_picture(path: Path) -> None:
 def write_plot(path: Path, outcomes: Sequence[Outcome]) -> None:
     require_picture(path)
     figures = load("tui_rl.export.figures")
-
     figures.save(figures.curves_figure(entries(outcomes), heading(outcomes)), path)
