@@ -16,6 +16,7 @@ from tests.support.runs import session_of
 from tui_rl import gym
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.runfile import load_run, save_run
+from tui_rl.ui.panes.editor import solve_both
 from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.world import editing
@@ -213,6 +214,14 @@ async def test_a_large_map_scrolls_to_follow_the_agent():
             assert "●" in "".join(
                 row[:38] for row in (await user.type(str(step))).split("\n")[2:14]
             )
+
+
+def test_a_start_on_another_starts_route_shows_its_own_value():
+    windy = load_world("windy")
+    upper, lower = windy.starts
+    answer = solve_both(windy).answers[1]
+    assert upper in answer.routes[1].cells
+    assert answer.solution.values[[upper, lower]] == pytest.approx([-28.380273, -49.349553])
 
 
 @in_app

@@ -74,7 +74,7 @@ def plot(
             )
             rows = ((1 - y) * height).astype(int).clip(0, height - 1)
             codes[rows, columns], front[rows, columns] = ord(curve.marker), number
-    grounds = ["", *(ink.mix("page", band.colour, 0.2) if ink.blends else "" for band in bands)]
+    grounds = ["", *(ink.tint(band.colour) for band in bands)]
     hazes = [ink.mix("page", band.colour, 0.4) if ink.blends else "faint" for band in bands]
     colours = ["faint", *(curve.colour for curve in curves), *hazes]
     pens = [ink.pen(colour, ground) for colour in colours for ground in grounds]

@@ -83,6 +83,12 @@ class Palette:
             return self.mix("low", "middle", share * 2)
         return self.mix("middle", "high", share * 2 - 1)
 
+    def tint(self, colour: str) -> str:
+        """A faint ground to draw on. Among 256 colours, only greys are faint enough."""
+        if self.depth == "256":
+            return self.mix("page", "faint", 0.3)
+        return self.mix("page", colour, 0.2) if self.blends else ""
+
     def _mix(self, under: str, over: str, share: float) -> str:
         if not self.blends:
             return under

@@ -52,8 +52,11 @@ def _answer(world: World, epsilon: float) -> Answer:
         route_from(world, each.policy, start) for each, start in zip(solutions, starts, strict=True)
     )
     q, values = solutions[0].q.copy(), solutions[0].values.copy()
-    for solution, route in zip(solutions, found, strict=True):
-        cells = list(route.cells)
+    # Values depend on the start. Where routes share a cell the earlier start has it, unless it is
+    # a start itself.
+    shown = [(each, list(route.cells)) for each, route in zip(solutions, found, strict=True)][::-1]
+    shown += [(each, [start]) for each, start in zip(solutions, starts, strict=True)]
+    for solution, cells in shown:
         q[cells], values[cells] = solution.q[cells], solution.values[cells]
     returns = [float(each.values[start]) for each, start in zip(solutions, starts, strict=True)]
     return Answer(solutions[0]._replace(q=q, values=values), found, returns)
