@@ -101,7 +101,8 @@ async def test_nothing_is_clipped_as_it_resizes(agent):
             await user.pilot.resize_terminal(*size)
             rows = (await user.press(".")).split("\n")
             assert {len(row) for row in user.screen.stage.text.split("\n")} == {size[0]}
-            assert "Needs 80×24" in rows[2] if size == (20, 5) else "…│" not in user.text
+            assert "…│" not in user.text
+            assert size != (20, 5) or ("Needs 80×24" in rows[2] and "This is 20×5" in rows[3])
 
 
 @in_app

@@ -216,8 +216,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self._stale = False
         width, height = self.app.size
         if width < SMALLEST[0] or height < SMALLEST[1]:
-            note = [self.ink.text("Needs {}×{}; this is {}×{}.".format(*SMALLEST, width, height))]
-            pieces = [Piece(Region(0, height // 2, width, 1), [clipped(note, width)])]
+            notes = ("Needs {}×{}".format(*SMALLEST), f"This is {width}×{height}")
+            lines = [clipped([self.ink.text(note.center(width))], width) for note in notes]
+            pieces = [Piece(Region(0, (height - 1) // 2, width, 2), lines)]
         else:
             body = list(self.pieces(Region(0, 1, width, height - 2)))  # the status may depend on it
             pieces = [*body, *self._bars(width, height)]
