@@ -81,7 +81,11 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
 @pytest.mark.parametrize(
     ("edit", "expected", "line"),
     [
-        (("row = list(self.Q[state])", "while True: pass"), ("mistake", "endless-loop"), 12),
+        (
+            ("row = list(self.Q[state])", "while True:\n            sorted(range(9999))"),
+            ("mistake", "endless-loop"),
+            12,
+        ),
         (("row = list(self.Q[state])", "row = (1 +"), ("mistake", "syntax-error"), 12),
         (
             ("row = list(self.Q[state])", "import no_such_thing"),
@@ -122,6 +126,42 @@ def test_without_its_loop_an_agent_is_never_ok(verdicts, tmp_path):
         ("mistake", "max-target"),
     ]
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("episodes", "expected"), [((3, 3, 3), ("ok",)), ((1, 500), ("unchecked", "too-little-seen"))]
+)
+def test_a_fresh_table_between_runs_is_no_mistake(verdicts, tmp_path, episodes, expected):
+    write_submission(tmp_path, "experiment", [("SARSA", [])])
+    script = tmp_path / "ShortCutExperiment.py"
+    script.write_text(
+        script.read_text().split("for n in")[0] + "agent = SARSAAgent0(4, 144)\n"
+        f"for count in {episodes}:\n"
+        "    agent.Q.fill(0)\n"
+        "    run_SARSAAgent0(agent, ShortcutEnvironment(), count)\n"
+    )
+    assert verdicts(tmp_path) == [expected]
+
+
+def test_settings_swapped_in_the_constructor(tmp_path):
+    write_submission(tmp_path, "train", [("SARSA", [("= epsilon, alpha,", "= alpha, epsilon,")])])
+    (found,) = check(tmp_path, Request(), Event())[0].findings
+    assert (found.kind, found.textbook) == ("wrong-setting", "alpha = 0.3, gamma = 0.98")
+    assert "α 0.15" in found.theirs
+
+
+def test_a_train_that_takes_no_step_is_pointed_out(command, tmp_path):
+    write_submission(tmp_path, "train", [("SARSA", [("not env.done():", "not env.done:")])])
+    assert "returned without taking a step" in command("check", tmp_path)[1]
+
+
+def test_the_debugger_opens_where_the_report_says(tmp_path):
+    write_submission(
+        tmp_path, "train", [("SARSA", []), ("SARSA", [("row[next_action]", "max(row)")])]
+    )
+    plain, opened = (check(tmp_path, Request(replay=each), Event())[1] for each in (False, True))
+    assert plain.findings == opened.findings
+    assert min(dict(opened.replay["remarks"])) == plain.findings[0].step
 
 
 def test_a_named_function_and_a_stated_rule(verdicts, tmp_path):

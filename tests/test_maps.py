@@ -248,6 +248,7 @@ async def test_the_editor(tmp_path):
         await user.press("escape", "5", "S")
         await user.type(str(tmp_path / "mine.toml"))
         assert load_world(tmp_path / "mine.toml") == editor.world and not editor.unsaved
+        assert editor.world.name == "mine"
         assert editor.world.width == 14 and editor.world.rewards == replace(
             editor.world.rewards, cliff=-5
         )

@@ -131,6 +131,14 @@ VARIANTS = [
     ),
     ("nStepSARSA", [("    pass", EVALUATION)]),
     (
+        "SARSA",  # a schedule under a name of its own
+        [
+            ("self.Q =", "self.pace = alpha; self.Q ="),
+            ("self.alpha * (", "self.pace * ("),
+            ("    pass", "    agent.pace = agent.alpha / (2 + episode)"),
+        ],
+    ),
+    (
         "QLearning",
         [
             (
@@ -162,6 +170,38 @@ MISTAKES = [
     ),
     ("QLearning", [(UPDATE, f"if env.done(): break\n        {UPDATE}")], "skips-goal-update"),
     ("SARSA", [("    pass", "    return")], "one-episode"),
+    ("QLearning", [("    pass", "    agent.Q = [[0.0] * 4 for _ in range(144)]")], "table-reset"),
+    ("QLearning", [("self.alpha * (", "0.125 * (")], "wrong-setting"),
+    ("nStepSARSA", [("self.n = n", "self.n = 1")], "wrong-setting"),
+    ("SARSA", [("row[next_action]", "row[2]")], "wrong-bootstrap-action"),
+    (
+        "nStepSARSA",
+        [("total, next_state, next_action", "total, next_state, waiting[0][1]")],
+        "same-action",
+    ),
+    ("nStepSARSA", [("waiting[0][0], waiting[0][1]", "*waiting[-1][:2]")], "updates-newest-pair"),
+    (
+        "nStepSARSA",
+        [
+            (
+                "sum(agent.gamma**k * r for k, r in enumerate(rewards))",
+                "agent.gamma ** (len(rewards) - 1) * rewards[-1]",
+            )
+        ],
+        "sum-overwritten",
+    ),
+    ("nStepSARSA", [("self.gamma**self.n", "self.n * self.gamma**self.n")], "repeated-bootstrap"),
+    (
+        "nStepSARSA",
+        [
+            ("self.Q =", "self.earned = []; self.Q ="),
+            ("waiting, action = [],", "t, waiting, action = 0, [],"),
+            ("append((state, action, reward))", "append((state, action, t)); t += 1"),
+            ("        next_state =", "        agent.earned.append(reward)\n        next_state ="),
+            ("[r for _, _, r in waiting]", "[agent.earned[k] for _, _, k in waiting]"),
+        ],
+        "stale-rewards",
+    ),
     (
         "QLearning",
         [("    env.reset()\n", ""), ("while not env.done():", "if not env.done():")],

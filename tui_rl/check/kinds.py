@@ -14,6 +14,8 @@ CAUSES = {
     "action was probably drawn afresh, or overwritten, before the update.",
     "updated-twice": "One step's pair is updated twice. In n-step SARSA that is usually the oldest "
     "pair, once in the loop and again when the episode ends.",
+    "updates-newest-pair": "The update lands on the pair that was just taken. The n rewards "
+    "followed the oldest pair in the window.",
     "wrong-pair": "The update lands on a state and action that this step did not use.",
     # Updates that never come.
     "skips-goal-update": "The step into the goal is never learned from: the loop ends before its "
@@ -27,6 +29,8 @@ CAUSES = {
     "or an environment or agent that is not carried from one episode to the next.",
     "steps-for-episodes": "The number of episodes is used as a number of steps, so training stops "
     "almost at once.",
+    "table-reset": "The table is made afresh between episodes, so all that was learned is lost. "
+    "It should be made once for a whole run.",
     "too-few-episodes": "Training stops before the episodes that were asked for.",
     # The bootstrap.
     "resampled-action": "The target reads one sampled A′, and then another action is drawn and "
@@ -37,7 +41,9 @@ CAUSES = {
     "sampled-target": "The target reads the value of a single sampled action at S′.",
     "argmax-for-max": "The target uses the index of the best action where its value belongs.",
     "min-for-max": "The target reads the worst value at S′ instead of the best.",
-    "same-action": "The target reads S′ with this step's action instead of the next one.",
+    "same-action": "The target reads S′ with an action already taken, instead of the next one.",
+    "wrong-bootstrap-action": "The target reads S′ with an action that is not the one taken next, "
+    "and that the policy did not choose there.",
     "wrong-bootstrap-state": "The target reads the wrong state, or the wrong step's pair.",
     "no-bootstrap": "The target leaves out the value of S′ where it should read it. Look at the "
     "test that decides whether to bootstrap.",
@@ -63,6 +69,12 @@ CAUSES = {
     "ends, are off by one step.",
     "reward-discount": "The rewards in the sum are discounted by the wrong powers of γ.",
     "gamma-power": "The bootstrap is discounted by the wrong power of γ. It lies n steps ahead.",
+    "sum-overwritten": "Only the last reward is in the sum. Each replaces the total instead of "
+    "being added to it.",
+    "repeated-bootstrap": "The bootstrap is added once for each reward. It belongs after the sum, "
+    "once.",
+    "stale-rewards": "The sum takes the first episode's rewards. Their list is not emptied when an "
+    "episode begins.",
     "sum-not-reset": "The target still holds the previous update's. The sum is not set back to 0 "
     "before it is added up again.",
     "window-not-cleared": "Pairs that were waiting when an episode ended are kept, and get the "
@@ -71,7 +83,8 @@ CAUSES = {
     # The arithmetic.
     "wrong-operator": "The update's arithmetic has a wrong sign, operator or bracket, here or "
     "where the target is put together.",
-    "wrong-setting": "The update does not use the α or γ that the agent was given.",
+    "wrong-setting": "The updates do not use the α, γ or n that the agent was given. Look for a "
+    "fixed number in its place, or for two settings that are swapped.",
     "integer-table": "The table holds integers, so every update is cut to a whole number and small "
     "ones vanish.",
     "shared-rows": "Every state's row of the table is one and the same object, so each update "

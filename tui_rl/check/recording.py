@@ -22,7 +22,7 @@ class Recording(Timeline):
     def __init__(self, name: str, played: dict[str, Any]) -> None:
         steps, writes = np.array(played["steps"], float), np.array(played["writes"], float)
         world = load_world(played["world"], max_steps=max(100_000, len(steps)))
-        self.name, self.length = name, len(steps)
+        self.name, self.length, self.note = name, len(steps), played["note"]
         self.remarks = {step: Remark(*texts) for step, texts in played["remarks"]}
         nearest = np.minimum(
             np.searchsorted(writes[:, 0], np.arange(1, len(steps) + 2)), len(writes) - 1

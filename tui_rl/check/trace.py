@@ -65,6 +65,7 @@ class Trace:
     world: str = ""  # the built-in world that it resembles
     rule: int | None = None
     n: float | None = None
+    given: dict[str, float] = field(default_factory=dict)  # to its constructor, by role
     table: list[list[float]] = field(default_factory=list)  # before the first step
     primed: bool = False  # that table was ours, to make episodes short
     table_kind: str = "float64"
@@ -77,6 +78,8 @@ class Trace:
     planned: int | None = None  # episodes that it was asked for
     returned: Where | None = None  # where its loop ended, if it ended by itself
     problem: Problem | None = None
+    replaced: bool = False  # the record ends because the table was made afresh
+    went_on: bool = False  # and the same loop then began its next episode
 
     @property
     def episodes(self) -> int:

@@ -49,8 +49,9 @@ def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
         "seen at": _code(finding),
     }
     for label, text in details.items():
-        if text:
-            yield [ink.accent(f"    {label:<10}"), ink.text(printable(text))]
+        for line in wrapped([ink.text(printable(text))], width - 14) if text else ():
+            yield [ink.accent(f"    {label:<10}"), *line]
+            label = ""
 
 
 def _paragraph(ink: Palette, text: str, indent: int, width: int) -> Iterator[Line]:

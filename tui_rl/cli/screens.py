@@ -73,7 +73,7 @@ def reopen(arguments: Namespace) -> int:
 
 
 def open_session(
-    session: Session, place: Place | None, playing: bool = False, file: str = ""
+    session: Session, place: Place | None, playing: bool = False, file: str = "", note: str = ""
 ) -> int:
     require_terminal()
     from tui_rl.ui.app import launch
@@ -81,7 +81,7 @@ def open_session(
     from tui_rl.ui.screens.watch import WatchScreen
 
     screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
-    screen.file = file
+    screen.file, screen.message = file, note
     return launch(screen)
 
 
@@ -95,10 +95,12 @@ def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
     theirs = Recording(printable(verdict.name), verdict.replay or {})
     if as_race:
         lanes = [theirs, Simulation(theirs.world, theirs.agent, 0)]
-        return open_session(Session(lanes, 0, theirs.episodes, BY_EPISODE), None, playing=True)
+        return open_session(
+            Session(lanes, 0, theirs.episodes, BY_EPISODE), None, True, note=theirs.note
+        )
     session = Session([theirs], 0, theirs.episodes)
     session.breakpoints = [Condition("wrong")] if theirs.remarks else []
-    return open_session(session, Place(0, min(theirs.remarks, default=0)))
+    return open_session(session, Place(0, min(theirs.remarks, default=0)), note=theirs.note)
 
 
 def open_study(plan: Plan, agents: list[Agent]) -> int:

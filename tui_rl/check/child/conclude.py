@@ -11,6 +11,8 @@ from tui_rl.check.trace import Problem, Trace, Where
 from tui_rl.check.verdicts import MISTAKE, UNCHECKED, Verdict
 
 NOTHING = "Found no agent class or training loop to check. docs/check.md lists what is recognised."
+UNREACHED = ("loop-not-checked", "not-reached")
+STEPLESS = "Its train() returned without taking a step. If it should train, look there first."
 
 
 def conclude(driver: Driver, rule: int | None, replay: bool) -> list[Verdict]:
@@ -44,6 +46,10 @@ def conclude(driver: Driver, rule: int | None, replay: bool) -> list[Verdict]:
         for trace in traces:
             trace.problem = trace.problem and _root_cause(driver, trace.problem)
         verdicts.append(judge(file, name, traces, rule, replay))
+    for verdict in verdicts:
+        is_unreached = any(each.kind in UNREACHED for each in verdict.findings)
+        if is_unreached and verdict.name in driver.stepless:
+            verdict.notes.append(STEPLESS)
     order = [cls.__name__ for cls in driver.classes]
     verdicts.sort(
         key=lambda each: (

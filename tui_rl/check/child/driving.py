@@ -26,6 +26,7 @@ class Driver:
         self.sources = recorder.sources
         self.target = target
         self.obstacles: dict[str, str] = {}  # by class: why it could not be called
+        self.stepless: set[str] = set()  # classes whose train() returned without a step
         self.modules: dict[str, ModuleType] = {}
 
     def file_of(self, cls: type) -> str:
@@ -159,6 +160,7 @@ class Driver:
                 steps = self.recorder.steps
                 agent.train(**named)
                 if self.recorder.steps == steps:
+                    self.stepless.add(cls.__name__)
                     break
 
         if hasattr(cls, "train"):

@@ -71,6 +71,9 @@ class Guard:
             if not isinstance(frame.f_locals.get("self"), tuple(recorder.environments))
         ]
         problem = _describe(error)._replace(where=(theirs or trail)[-1][1] if trail else None)
+        if isinstance(error, Stuck):  # it may have been stopped anywhere inside the loop
+            loops = (recorder.sources.while_around(at) for _, at in reversed(trail))
+            problem = problem._replace(where=next(filter(None, loops), problem.where))
         self.problems += [problem] if len(self.problems) < 50 else []
         frames = [frame for frame, _ in trail] + list(recorder.their_frames(caught_in))
         in_agent = any(frame.f_locals.get("self") is recorder.agent is not None for frame in frames)

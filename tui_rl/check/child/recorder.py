@@ -1,17 +1,18 @@
 """Listens to their environments and agents, and keeps a session for each agent worth recording."""
 
 import sys
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
-from inspect import signature
+from inspect import BoundArguments, signature
 from types import FrameType, FunctionType
 from typing import Any
 
-from tui_rl.check.child import environments
+from tui_rl.check.child import environments, seeding
 from tui_rl.check.child.environments import whole
 from tui_rl.check.child.owners import Owner, is_in_use
-from tui_rl.check.child.scopes import attributes, setting_in
+from tui_rl.check.child.scopes import attributes, setting_in, settings_among
 from tui_rl.check.child.session import LONG_WINDOW, Session
 from tui_rl.check.child.sources import Sources, looks_like_agent
 from tui_rl.check.child.tables import Watched, tables_in
@@ -40,13 +41,14 @@ class Recorder:
         self.current: Session | None = None
         self.steps = 0
         self._by_owner: dict[int, tuple[object, Session | None]] = {}
-        self._tries: Counter[tuple[str, int]] = Counter()
+        self._tries: Counter[tuple[str, int, int]] = Counter()
         self._inside = False  # an environment's own code, or a probe
         self._resets: dict[
             int, tuple[Any, Where | None]
         ] = {}  # by environment, until its next step
         self._states: dict[int, int | None] = {}
         self._asked: list[int] = []
+        self._given: dict[int, dict[str, float]] = {}  # by agent
 
     def defined(self, cls: type) -> type:
         methods = {name for name in dir(cls) if callable(getattr(cls, name, None))}
@@ -103,6 +105,7 @@ class Recorder:
             session.finish(self.sources, probe=session.agent is not None)
         finally:
             self._inside = inside
+        seeding.restart(len(self.sessions))
 
     def rest(self, by_themselves: bool) -> None:
         """Their code has returned, or been stopped."""
@@ -128,15 +131,16 @@ class Recorder:
         if method.__name__ in CHOOSERS and arguments and (state := whole(arguments[0])) is not None:
             self._asked = [*self._asked[-7:], state]
         result = method(agent, *arguments, **named)
-        if method.__name__ == "__init__" and self.driver == "experiment":
-            self._set_gamma(agent, method, arguments, named)
+        if method.__name__ == "__init__":
+            bound = signature(method).bind(agent, *arguments, **named)
+            self._given[id(agent)] = settings_among(bound.arguments)
+            if self.driver == "experiment":
+                self._set_gamma(agent, method, bound)
         return result
 
-    def _set_gamma(
-        self, agent: Any, init: Any, arguments: tuple[Any, ...], named: dict[str, Any]
-    ) -> None:
+    def _set_gamma(self, agent: Any, init: Any, bound: BoundArguments) -> None:
         """Make an n-step agent again with γ below 1, unless their loop has a γ of its own."""
-        place, bound = self.sources.place_of(init), signature(init).bind(agent, *arguments, **named)
+        place = self.sources.place_of(init)
         names = [name for name in bound.signature.parameters if role_of(name) == "gamma"]
         is_last = getattr(type(agent).__init__, "__wrapped__", None) is init
         if not (names and is_last and place and rule_named(type(agent).__name__) == N_STEP_SARSA):
@@ -185,6 +189,10 @@ class Recorder:
             if session.over or session.has_enough(first):
                 self._tries[_kind(session.trace)] += TRIES * (not session.over)
                 self.finish(session)
+        if session and session.trace.replaced:
+            is_same_call = frame is session.frame or self.driver == "train"
+            is_same_line = self.sources.where(frame) == session.trace.steps[-1].where
+            session.trace.went_on |= is_same_call and is_same_line
         if not session or session.over:
             raise Enough
         session.frame, self.steps = frame, self.steps + 1
@@ -208,6 +216,7 @@ class Recorder:
         if id(owner.thing) not in self._by_owner:
             trace = owner.new_trace(self.driver, environments.world_like(environment, size), frames)
             trace.planned = self.planned or trace.planned
+            trace.given = self._given.get(id(self.agent), {}) if is_agent else {}
             self._open(owner.thing, trace, self.agent if is_agent else None, owner.tables(size))
         self.current = self._by_owner[id(owner.thing)][1]
         return self.current
@@ -227,12 +236,10 @@ class Recorder:
             frame = frame.f_back
 
 
-def _kind(trace: Trace) -> tuple[str, int]:
+def _kind(trace: Trace) -> tuple[str, int, int]:
     """n of 1 hides most n-step mistakes, and some show only with a long window."""
-    return (
-        f"{trace.name} {trace.home}",
-        0 if not trace.n or trace.n < 2 else 1 if trace.n < LONG_WINDOW else 2,
-    )
+    kept, given = (bisect((2, LONG_WINDOW), n or 0) for n in (trace.n, trace.given.get("n")))
+    return f"{trace.name} {trace.home}", kept, given
 
 
 def _wrap(cls: type, name: str, through: Callable[..., Any]) -> None:

@@ -49,6 +49,7 @@ class Session:
                 * (tables.effect == SAFE)[:, None]
             )
             values = q.max(axis=1)
+        q *= 1.02  # a right update to an exact value would change nothing, and go unseen
         for state, row in enumerate(q[:, [self.trace.our_action(k) for k in range(4)]].tolist()):
             set_row(table.fetch(), table.size, state, row)
         table.restart()
@@ -91,7 +92,7 @@ class Session:
             if table.kind == SHARED_ROWS:
                 changes = changes[:1]
             if len(changes) >= REPLACED and self.trace.steps[-1].terminated:
-                self.over = True
+                self.over = self.trace.replaced = True
             elif changes:
                 numbers, after = self.numbers(frame), len(self.trace.steps)
                 table.writes += [Write(after, *change, where, numbers) for change in changes]

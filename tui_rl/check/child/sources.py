@@ -128,6 +128,12 @@ class Sources:
         spans = [range(loop.lineno, loop.end_lineno + 1) for loop in loops]
         return min((span for span in spans if where.line in span), key=len, default=range(0))
 
+    def while_around(self, where: Where) -> Where | None:
+        """The head of the innermost `while` that holds `where`."""
+        loops = self.nodes(ast.While, where.file)
+        heads = [loop.lineno for loop in loops if loop.lineno <= where.line <= loop.end_lineno]
+        return Where(where.file, max(heads)) if heads else None
+
     def where(self, frame: FrameType | None) -> Where | None:
         name = frame and self._names.get(frame.f_code.co_filename)
         return Where(name, frame.f_lineno) if frame and name else None

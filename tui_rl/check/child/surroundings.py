@@ -6,7 +6,6 @@ import importlib.abc
 import importlib.util
 import multiprocessing
 import os
-import random
 import sys
 import time
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.check.child import seeding
 from tui_rl.check.child.stand_ins import (
     InPlace,
     Serial,
@@ -46,24 +46,10 @@ def prepare(words: set[str]) -> None:
     }
     for module, names in replacements.items():
         vars(module).update(names)
-    _seed_everything()
+    seeding.take_over()
     if sys.platform != "win32":
         import resource
 
         with suppress(ValueError, OSError):  # macOS honours only some limits
             resource.setrlimit(resource.RLIMIT_FSIZE, (MOST_FILE, MOST_FILE))
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-
-
-def _seed_everything() -> None:
-    """Generators that would seed themselves from the system get a fixed sequence instead."""
-    entropy, seed = random.Random(0), random.Random.seed
-
-    def reseed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(self, entropy.getrandbits(64) if a is None else a, version)
-
-    random.Random.seed = reseed  # type: ignore[method-assign]
-    vars(random).update(seed=random.seed.__self__.seed)  # type: ignore[attr-defined]
-    vars(np.random.bit_generator).update(randbits=entropy.getrandbits)
-    random.seed()
-    np.random.seed(0)

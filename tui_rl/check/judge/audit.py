@@ -20,7 +20,7 @@ class Audit:
         self.replay, self.model = replay, model
         self.matches: list[Match] = []
         self.spreads: Counter[str] = Counter()  # of ε, in the updates that tell the ways apart
-        self._done = [False] * len(replay.steps)
+        self.done = [False] * len(replay.steps)  # has each been learned from?
         self._waiting: dict[tuple[int, int], list[int]] = defaultdict(list)
         self._habits: Counter[str] = Counter()
         self._unchanged = Counter(replay.trace.unchanged)
@@ -30,7 +30,7 @@ class Audit:
                 self._waiting[replay.steps[step][:2]].append(step)
             seen = write.after
             self.matches.append(match := self._match(index))
-            self._done[match.step] = True
+            self.done[match.step] = True
             if match.misplaced and match.future is not None:
                 self._habits[match.misplaced] += 1
 
@@ -38,7 +38,8 @@ class Audit:
         """The steps that were never learned from, although that would have changed something."""
         replay, n, found = self.replay, self.model.n, []
         excused = self._unchanged.copy()
-        idle = {span for span in replay.episodes if not any(self._done[step] for step in span)}
+        written = {write[:3] for write in replay.writes}
+        idle = {span for span in replay.episodes if not any(self.done[step] for step in span)}
         neglected = self._short_and_neglected(idle)
         for span in replay.episodes:
             cut = replay.is_cut(span[-1]) and (not replay.steps[span[-1]].truncated or n > 1)
@@ -48,11 +49,13 @@ class Audit:
             if span == replay.episodes[-1] and cut:
                 span = range(span.start, max(span.start, self.matches[-1].step))
             for step in span:
-                if self._done[step] or (cut and step + n + 1 >= span.stop):
+                if self.done[step] or (cut and step + n + 1 >= span.stop):
                     continue
                 due = replay.horizon(step, n) + 1
                 if when := next((after for after in (due, due + 1) if excused[after]), 0):
                     excused[when] -= 1
+                elif (due, *replay.steps[step][:2]) in written:
+                    continue  # a wrong value may have been matched to another visit of the pair
                 elif self._would_change(step):
                     found.append(step)
         return found
@@ -90,7 +93,7 @@ class Audit:
         replay, write = self.replay, self.replay.writes[index]
         pair, due = (write.state, write.action), self._due(write.after)
         waiting = self._waiting[pair] = [
-            step for step in self._waiting[pair][-60:] if not self._done[step]
+            step for step in self._waiting[pair][-60:] if not self.done[step]
         ]
         fitting = [step for step in due if replay.steps[step][:2] == pair]
         recent = replay.episode_of[write.after - 1] - 1
@@ -130,7 +133,7 @@ class Audit:
         """A wall bump repeats a pair rightly. Are more writes to come now than steps wait?"""
         after = self.replay.writes[index].after
         oldest = int(max(self.replay.span(after - 1).start, after - self.model.n - 1))
-        waiting = self._done[oldest:after].count(False)
+        waiting = self.done[oldest:after].count(False)
         silent = self._unchanged[after]  # updates that wrote the value that was there
         return bisect_right(self.replay.afters, after) - index + silent > waiting
 
@@ -144,7 +147,7 @@ class Audit:
         in_turn = self.matches[-1].step + 1 if self.matches else 0
         if in_turn in steps:
             steps.insert(0, in_turn)
-        undone = (step for step in steps if 0 <= step < after and not self._done[step])
+        undone = (step for step in steps if 0 <= step < after and not self.done[step])
         return list(dict.fromkeys(islice(undone, 70)))
 
     def _misplaced(self, state: int, action: int, index: int) -> str:

@@ -79,6 +79,10 @@ def _ungreedy(audit: Audit, epsilon: float) -> Iterator[Seen]:
 
 
 def length_faults(traces: list[Trace]) -> Iterator[Seen]:
+    # Between repetitions a fresh table is right, but a repetition has more than one episode.
+    if all(trace.went_on and trace.episodes == 1 < (trace.planned or 0) for trace in traces):
+        kept = f"one table for all {traces[0].planned:,} episodes"
+        yield "table-reset", traces[0].steps[0].reset_where, kept, "a fresh one after the first"
     if not all(
         trace.returned and trace.planned and trace.episodes < trace.planned for trace in traces
     ):

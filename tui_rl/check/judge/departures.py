@@ -25,18 +25,21 @@ def finding(kind: str, where: Where | None, textbook: str = "", theirs: str = ""
 
 def departures(audit: Audit) -> Iterator[Finding]:
     replay = audit.replay
+    if newest := _updates_newest(audit):
+        yield at_match(audit, newest.misplaced, newest)
+        return
     misplaced: dict[str, list[Match]] = {}
     for match in audit.matches:
         if match.misplaced:
             misplaced.setdefault(match.misplaced, []).append(match)
     most = max(map(len, misplaced.values()), default=0)
-    for kind, matches in misplaced.items():
-        # When nearly every update is misplaced, a few fit other patterns by chance.
-        if 5 * len(matches) > most or kind == "reset-as-state":
-            yield at_match(audit, kind, matches[0])
+    # When many updates are misplaced, a few fit other patterns by chance.
+    habits = [k for k, found in misplaced.items() if 5 * len(found) > most or k == "reset-as-state"]
+    for kind in habits:
+        yield at_match(audit, kind, misplaced[kind][0])
     wrong = sum(match.future is None for match in audit.matches)
     # Misplaced updates throw a few others out of step. Those are no second mistake.
-    is_echo = set(misplaced) - {"reset-as-state", "wrong-pair"} and 3 * wrong < len(audit.matches)
+    is_echo = set(habits) - {"reset-as-state", "wrong-pair"} and 3 * wrong < len(audit.matches)
     if most < len(audit.matches) / 2 and not is_echo:
         for kind, matches in explain(
             replay, audit.model, [m for m in audit.matches if m.misplaced != "wrong-pair"]
@@ -60,6 +63,21 @@ def departures(audit: Audit) -> Iterator[Finding]:
             break
 
 
+def _updates_newest(audit: Audit) -> Match | None:
+    """The first sign of a full window whose update goes to the pair that was just taken."""
+    replay, n = audit.replay, audit.model.n
+    if not 1 < n <= replay.writes[0].after:
+        return None
+    telling = [
+        (Match(index, oldest, None, "updates-newest-pair"), write[1:3] == newest)
+        for index, write in enumerate(replay.writes)
+        if replay.steps[oldest := write.after - int(n)][:2]
+        != (newest := replay.steps[write.after - 1][:2])
+    ]
+    shown = [match for match, is_newest in telling if is_newest]
+    return shown[0] if len(shown) > max(20, 0.9 * len(telling)) else None
+
+
 def at_match(audit: Audit, kind: str, match: Match) -> Finding:
     write = audit.replay.writes[match.write]
     found = _located(audit, kind, match.step, match.write, write.where)
@@ -67,7 +85,9 @@ def at_match(audit: Audit, kind: str, match: Match) -> Finding:
     found.theirs = (
         f"Q[{write.state}, {write.action}] = {_number(write.new)}, from {_number(write.old)}"
     )
-    if alpha and not match.misplaced:
+    if write.after < (found.step or 0) and not match.misplaced:
+        found.theirs += f", already on step {write.after:,}"
+    elif alpha and not match.misplaced:
         found.theirs += (
             f", as if the target were {_number(write.old + (write.new - write.old) / alpha)}"
         )
@@ -105,7 +125,7 @@ def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None
         f"state {trace.cell(moved.state)}, action {trace.move(moved.action)}, "
         + f"reward {short(moved.reward)}, to {trace.cell(moved.next_state)}"
         + (", the end" if moved.terminated else "")
-        + (f", taken on step {step + 1:,}" if last > step else "")
+        + (f", on step {step + 1:,}" if last > step else "")
     )
     found.settings = f"α {_number(alpha)}, γ {_number(gamma)}"
     if model.rule == N_STEP_SARSA:
@@ -134,7 +154,13 @@ def why_missing(audit: Audit, step: int) -> str:
         return "missing-update"
     if n == 1:
         return "skips-goal-update" if audit.replay.steps[step].terminated else "missing-update"
-    return "short-episodes" if len(span) <= n else "no-flush"
+    if len(span) <= n and not any(audit.done[each] for each in span):
+        return "short-episodes"
+    return (
+        "missing-update"
+        if step == span.start and all(audit.done[step + 1 : span.stop])
+        else "no-flush"
+    )
 
 
 def _number(value: float) -> str:

@@ -58,7 +58,7 @@ def fit(replay: Replay, rule: int) -> Fit:
     )
     if model.alpha == BY_VISITS and (alphas or others):
         # Any α that is one over a whole number fits that too, so it must do clearly better.
-        constant = best(alphas or others, [model.gamma])
+        constant = best([*alphas, *others], [model.gamma])
         share, model = (
             (share, model)
             if share > max(0.8, constant[0] + 0.1)

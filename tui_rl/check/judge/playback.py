@@ -4,6 +4,7 @@ from typing import Any
 
 from tui_rl.check.judge.audit import Audit
 from tui_rl.check.judge.departures import at_match, at_step, why_missing
+from tui_rl.check.trace import Trace
 from tui_rl.check.verdicts import Finding
 
 
@@ -39,6 +40,7 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
             found.step or 0, (found.transition, found.textbook, found.theirs, found.message)
         )
     return {
+        "note": _note(trace, findings),
         "world": trace.world,
         "rule": model.rule,
         "n": model.n,
@@ -50,6 +52,13 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
         "writes": writes,
         "remarks": list(remarks.items()),
     }
+
+
+def _note(trace: Trace, findings: list[Finding]) -> str:
+    """What the panes cannot show."""
+    if findings and not any(each.step for each in findings):
+        return f"No single update shows {findings[0].kind}. Quit to read about it."
+    return "The check began this run from a trained table, for short episodes." * trace.primed
 
 
 def _cause(finding: Finding) -> str:

@@ -27,6 +27,7 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
         match: _causes(replay, model, match)
         for match in sorted(sampled, key=lambda each: each.write)
     }
+    greedy = {match for match, causes in left.items() if any("max-target" in c for c in causes)}
     right = [match for match in matches if match.future is not None and not match.misplaced]
     # A real cause also fits the updates that came out right: there, it makes no difference.
     harmless = [_causes(replay, model, match) for match in _spread(right, 40 * bool(wrong))]
@@ -48,6 +49,11 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
             for kind in best:
                 found.setdefault(kind, []).append(match)
             del left[match]
+    # When a second draw from the policy differs from the first, one of the two is nearly always
+    # the greedy action. An action that hardly ever is was not drawn from the policy.
+    resampled = found.get("resampled-action", [])
+    if len(resampled) >= 20 and len(greedy.intersection(resampled)) < 0.12 * len(resampled):
+        found["wrong-bootstrap-action"] = found.pop("resampled-action")
     if len(left) > len(sampled) // 5 or not found:
         found["unknown"] = list(left)
     return {kind: shown for kind, shown in found.items() if shown}
@@ -107,6 +113,7 @@ def _sums(replay: Replay, model: Model, step: int, last: int, gamma: float) -> l
     after = replay.rewards[last + 1 : min(last + 2, span.stop)]
     lists = [
         ("", rewards),
+        *([("reward-discount", rewards[::-1])] if model.n > 1 else []),
         ("shifted-rewards", before + rewards[:-1]),
         ("shifted-rewards", rewards[1:] + after),
     ]
@@ -119,18 +126,21 @@ def _sums(replay: Replay, model: Model, step: int, last: int, gamma: float) -> l
     lists += [
         ("missing-reward", rewards[:-1]),
         ("missing-reward", rewards[1:]),
-        ("reward-discount", rewards[::-1]),
+        ("stale-rewards", replay.rewards[step - span.start : last + 1 - span.start]),
     ]
     sums = [(kind, replay.discounted(each, gamma)) for kind, each in lists]
     right = sums[0][1]
     sums.append(("extra-reward", right + gamma ** (len(rewards) - 1) * rewards[-1]))
-    wrongly = (sum(rewards), gamma * sum(rewards), gamma * right, right / (gamma or 1))
+    sums.append(("sum-overwritten", gamma ** (len(rewards) - 1) * rewards[-1]))
+    wrongly = [sum(rewards), gamma * sum(rewards), gamma * right, right / (gamma or 1)]
+    wrongly.append(sum(gamma * k * reward for k, reward in enumerate(rewards)))  # * for **
     return sums + [("reward-discount", each) for each in wrongly if gamma != 1]
 
 
 def _discounts(model: Model, count: int, gamma: float) -> list[Guess]:
     powers = (1, 0, count - 1, count + 1) if model.rule == N_STEP_SARSA and gamma != 1 else ()
-    return [("", gamma**count), *(("gamma-power", gamma**power) for power in powers)]
+    repeated = [("repeated-bootstrap", count * gamma**count)] if count > 1 else []
+    return [("", gamma**count), *(("gamma-power", gamma**power) for power in powers), *repeated]
 
 
 def _futures(replay: Replay, model: Model, step: int, last: int, write: int) -> Iterator[Guess]:
@@ -162,7 +172,7 @@ def _misreadings(
             yield TARGET_OF[rule], value
     yield "argmax-for-max", row.index(max(row))
     yield "min-for-max", min(row)
-    yield "same-action", row[moved.action]
+    yield from (("same-action", row[replay.steps[each].action]) for each in (last, step))
     for other in (here, replay.row(replay.steps[step].state, write)):
         yield from (
             ("wrong-bootstrap-state", value) for _, value in replay.read(model, other, last, write)

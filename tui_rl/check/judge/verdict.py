@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from tui_rl.check.judge import behaviour
 from tui_rl.check.judge.audit import Audit
-from tui_rl.check.judge.departures import OWN_CAP, at_match, departures, finding
+from tui_rl.check.judge.departures import OWN_CAP, departures, finding
 from tui_rl.check.judge.fit import Fit, fit
 from tui_rl.check.judge.playback import playback
+from tui_rl.check.judge.settings import unused_rate, unused_window
 from tui_rl.check.judge.textbook import Replay
-from tui_rl.check.names import role_of
 from tui_rl.check.trace import SHARED_ROWS, Problem, Trace
 from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
 from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, RULES
@@ -36,6 +36,7 @@ def judge(
     file: str, name: str, traces: list[Trace], rule: int | None, with_replay: bool
 ) -> Verdict:
     verdict, found = Verdict(file, name, UNCHECKED), dict[str, Finding]()
+    audits = []
     for trace in traces:
         audit, findings = None, list(_without_updates(trace))
         if trace.writes and not trace.has_bad_table:
@@ -44,6 +45,7 @@ def judge(
             fits = [fit(replay, each) for each in (RULES if given is None else [given])]
             best = max(fits, key=lambda each: each.share)
             audit, verdict.rule = Audit(replay, best.model), RULES[best.model.rule].name
+            audits.append(audit)
             findings += _in_updates(audit, best, verdict.notes)
             if given is None:
                 verdict.notes.append(
@@ -62,8 +64,10 @@ def judge(
                 found and each.kind in VAGUE and trace is not traces[0]
             ):
                 found[each.kind] = each
-                if trace.n and not each.settings:
+                if trace.n and not each.settings and each.kind != "wrong-setting":
                     each.settings = f"n {short(trace.n)}"
+    if unused := unused_window(audits):
+        found.setdefault(unused.kind, unused)
     if "no-flush" in found:
         found.pop("short-episodes", None)
     for seen in behaviour.length_faults(traces):
@@ -138,17 +142,8 @@ def _in_updates(audit: Audit, best: Fit, notes: list[str]) -> list[Finding]:
         notes += (
             [OWN_CAP] if any(each.kind == "truncation-as-termination" for each in capped) else []
         )
-    if best.overridden and best.named:
-        found = at_match(audit, "wrong-setting", audit.matches[len(audit.matches) // 2])
-        numbers = replay.writes[0].numbers
-        found.textbook = ", ".join(
-            f"{key} = {short(value)}"
-            for key, value in numbers.items()
-            if role_of(key) in ("alpha", "gamma")
-        )
-        alpha, gamma = (short(replay.setting(each, 0)) for each in (model.alpha, model.gamma))
-        found.theirs = f"the updates use α {alpha} and γ {gamma}"
-        findings.append(found)
+    if unused := unused_rate(audit, best):
+        findings.append(unused)
     return findings + [finding(*seen) for seen in behaviour.policy_faults(audit)]
 
 
@@ -163,6 +158,9 @@ def _unseen(traces: list[Trace]) -> Finding | None:
         return Finding(
             "no-episode-ended", "The updates seen are right, but no episode reached its end."
         )
+    if all(trace.replaced and trace.episodes == 1 for trace in traces):
+        message = "The updates seen are right, but the table was made afresh after one episode."
+        return Finding("too-little-seen", message)
     if sum(len(trace.writes) for trace in traces) < 50:
         return Finding(
             "too-little-seen", "The updates seen are right, but there were too few to tell."

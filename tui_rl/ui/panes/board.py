@@ -10,7 +10,7 @@ from tui_rl.runs.race import Quality
 from tui_rl.td.log import UpdateRow
 from tui_rl.td.policy import MEMBERS, greedy_set
 from tui_rl.text import fixed, fixed_within, setting, squeezed
-from tui_rl.ui.panes.lanes import Lane, working_of
+from tui_rl.ui.panes.lanes import Lane, departure, working_of
 from tui_rl.world.model import ACTIONS, ARROWS
 
 HALF, BOTH = 80, 156  # the leaderboard's width beside another table, and the least for the two
@@ -97,7 +97,9 @@ def sums_panel(ink: Palette, lanes: Sequence[Lane], width: int) -> Panel:
         record, line = lane.moment.record, lane.tag(ink, room)
         if record:
             line.append(ink.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
-        if record and len(record.updates):
+        if record and record.remark:
+            line += [ink.text("    "), *departure(ink, sum_room + 16)]
+        elif record and len(record.updates):
             update = UpdateRow.plain(record.updates[0])
             target = fixed(update.target, decimals)
             left = sum_room - len(target)

@@ -20,7 +20,7 @@ def history_panel(
     value = fixed(past.values[-1], world.decimals)
     title = [ink.bold(f"Why is {pair_name(world, past.pair)} {value}?")]
     if not len(past.updates):
-        return Panel([[], [ink.dim(" Nothing has written it yet.")]], title)
+        return Panel([[], [ink.dim(" The run began with that value.")]], title)
     plot_height, span = list_top(height) - 2, (0, past.until)
     curve = chart.Curve(past.steps, past.values, series_role(series))
     lines = [

@@ -50,11 +50,11 @@ def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
         return []
     if waits:
         return first_fit(width, *_endings(ink, lane.moment))
+    if record.remark:
+        return departure(ink, width)
     if not len(record.updates):
         return [ink.dim("no update yet")]
     target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
-    if record.remark:
-        return first_fit(width, [ink.warn("✕ wrong target "), target], [ink.warn("✕ "), target])
     working = ink.text(f"{working_of(lane.moment, decimals)} = ")
     endings = _endings(ink, lane.moment) if lane.moment.episode_over else []
     return first_fit(
@@ -64,6 +64,11 @@ def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
         *([[working, target]] if width >= 28 else []),  # narrow lanes all keep to one form
         [ink.dim("target "), target],
     )
+
+
+def departure(ink: Palette, width: int) -> Line:
+    """In place of a target, which may not be what is wrong."""
+    return first_fit(width, [ink.warn("✕ not the textbook's")], [ink.warn("✕ mistake")])
 
 
 def _endings(ink: Palette, moment: Moment) -> list[Line]:
@@ -80,8 +85,6 @@ def _endings(ink: Palette, moment: Moment) -> list[Line]:
 def working_of(moment: Moment, decimals: int) -> str:
     """The working of the step's first target."""
     assert moment.record
-    if moment.record.remark:
-        return "✕ wrong"
     row, agent, window = moment.record.row, moment.record.agent, moment.record.window
     rewards, discount = row.reward, agent.gamma
     if agent.rule == N_STEP_SARSA and len(window):

@@ -131,9 +131,10 @@ def _running(ink: Palette, moment: Moment) -> Line:
 
 def _first_episode(ink: Palette, moment: Moment, width: int, height: int) -> list[Line]:
     total = moment.record.row.episode_return if moment.record else 0
+    is_blind = not moment.q[moment.visits == 0].any()  # a checked agent may begin with values
     finish = [ink.key("e"), ink.dim(" finishes it, "), ink.key("+"), ink.dim(" speeds up")]
     lines = [
-        [ink.dim("The first episode is a blind search.")],
+        [ink.dim("The first episode is a blind search." if is_blind else "No episode has ended.")],
         [
             ink.dim("return so far "),
             ink.bold(short(total)),

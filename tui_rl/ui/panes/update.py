@@ -60,13 +60,16 @@ def _departure(
     if record.agent.rule == N_STEP_SARSA:
         context = [window.pairs(ink, world, record, width)]
         if transition:  # the pair at fault is not this step's
-            happened = [ink.text(f" For {transition}.")]
+            happened = first_fit(
+                width, [ink.text(f" For {transition}.")], [ink.text(f" {transition}")]
+            )
     sums = []
     if textbook:  # a crash has none
         sums = _hanging(ink, ink.good(" textbook "), ink.text(textbook), width)
-        sums.append([ink.warn(" yours    "), ink.bold(theirs)])
+        sums += _hanging(ink, ink.warn(" yours    "), ink.bold(theirs), width)
     reason = _hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width)
-    return [[happened], context if 1 + len(context + sums + reason) <= height else [], sums, reason]
+    room = height - len(sums + reason)
+    return [[happened] if room > 0 else [], context if room > len(context) else [], sums, reason]
 
 
 def targets_of(record: StepRecord) -> dict[int, float]:

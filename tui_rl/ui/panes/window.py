@@ -13,7 +13,7 @@ from tui_rl.world.model import ARROWS, World
 def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
     """Oldest first. In a flush, each pair shows its target; otherwise its reward."""
     made = len(record.updates)
-    flush = made and (record.row.terminated or record.row.truncated)
+    flush = made and (record.row.terminated or record.row.truncated) and not record.remark
 
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]

@@ -36,10 +36,11 @@ class AskingWhyScreen(SavingScreen):
 
     @property
     def pair(self) -> Pair:
-        """The cursor's cell, or with no cursor the pair that this step took."""
+        """The cursor's cell, or with no cursor the pair that this step updated, or took."""
         moment = self.session.moments[0]
         if self.cursor is None and moment.record:
-            usual = Pair(moment.record.row.state, moment.record.row.action)
+            row = moment.record.updates[0] if len(moment.record.updates) else moment.record.row
+            usual = Pair(int(row.state), int(row.action))
         else:
             state = moment.position if self.cursor is None else self.cursor
             usual = Pair(state, int(moment.policy[state]))

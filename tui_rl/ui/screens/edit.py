@@ -27,7 +27,7 @@ from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.world import editing
-from tui_rl.world.catalogue import BUILT_IN
+from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.map_writing import write_map
 from tui_rl.world.model import (
     ACTION_NAMES,
@@ -231,10 +231,11 @@ class EditScreen(BaseScreen):
 
     def action_save(self) -> None:
         def save(path: Path) -> None:
-            write_map(path, self.world)
-            self._saved = self._versions[self._at] = replace(
-                self.world, source=str(path), bare=False
-            )
+            world = self.world
+            if world.source in BUILT_IN and world.name == built_in(world.source).name:
+                world = replace(world, name=printable(path.stem)[:60])  # it is theirs now
+            write_map(path, world)
+            self._saved = self._versions[self._at] = replace(world, source=str(path), bare=False)
             self.file = str(path)
 
         editing.require_playable(self.world)
