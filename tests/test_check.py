@@ -137,7 +137,7 @@ def test_a_fresh_table_between_runs_is_no_mistake(verdicts, tmp_path, episodes, 
     script.write_text(
         script.read_text().split("for n in")[0] + "agent = SARSAAgent0(4, 144)\n"
         f"for count in {episodes}:\n"
-        "    agent.Q.fill(0)\n"
+        "    agent.q_table.fill(0)\n"
         "    run_SARSAAgent0(agent, ShortcutEnvironment(), count)\n"
     )
     assert verdicts(tmp_path) == [expected]

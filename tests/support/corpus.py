@@ -135,7 +135,7 @@ VARIANTS = [
         [
             ("self.Q =", "self.pace = alpha; self.Q ="),
             ("self.alpha * (", "self.pace * ("),
-            ("    pass", "    agent.pace = agent.alpha / (2 + episode)"),
+            ("    pass", "    agent.pace = agent.alpha * 0.9 ** max(0, episode - 4)"),
         ],
     ),
     (

@@ -1,5 +1,6 @@
 """Works out which of their numbers are α, γ, ε and n."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class Fit(NamedTuple):
 
 def fit(replay: Replay, rule: int) -> Fit:
     trace, writes = replay.trace, replay.writes
-    sample = range(0, len(writes), max(1, len(writes) // SAMPLE))
+    sample = _sample(range(len(writes)))
     names = list(dict.fromkeys(name for index in sample for name in writes[index].numbers))
     others: list[float | str] = [
         name for name in names if all(writes[k].numbers.get(name) for k in sample)
@@ -29,21 +30,10 @@ def fit(replay: Replay, rule: int) -> Fit:
     def stated(role: str) -> list[float | str]:
         return [name for name in names if role_of(name) == role]
 
-    def score(model: Model) -> float:
-        lags = {int(min(model.n, len(trace.steps))) + late for late in (0, 1)}
-        return sum(
-            any(
-                replay.matches(model, index, writes[index].after - lag)
-                for lag in lags
-                if lag <= writes[index].after
-            )
-            for index in sample
-        ) / len(sample)
-
     def best(alphas: list[float | str], gammas: list[float | str]) -> tuple[float, Model]:
         found = (-1.0, Model(rule, 0.1, 1.0, 0.1, 1))
         for settings in product(alphas, gammas, epsilons, windows):
-            if (share := score(model := Model(rule, *settings))) > found[0]:
+            if (share := _score(replay, model := Model(rule, *settings), sample)) > found[0]:
                 found = share, model
             if share > 0.95:
                 break
@@ -74,4 +64,41 @@ def fit(replay: Replay, rule: int) -> Fit:
             return Fit(other, wider, bool(alphas), overridden=True)
         if not stated("gamma"):
             model = model._replace(gamma=1.0)
+    if schedule := _schedule(replay, model, names):
+        model = model._replace(alpha=schedule)
+        share = _score(replay, model, sample)
     return Fit(model, share, bool(alphas), overridden=False)
+
+
+def _schedule(replay: Replay, model: Model, names: list[str]) -> str | None:
+    """A variable that begins as α and then takes over from it, perhaps for few of the updates."""
+    for name in names:
+        if replay.setting(name, 0) == replay.setting(model.alpha, 0):
+            apart = _sample(
+                [
+                    index
+                    for index in range(len(replay.writes))
+                    if replay.setting(name, index) != replay.setting(model.alpha, index)
+                ]
+            )
+            share = _score(replay, model._replace(alpha=name), apart)
+            if share > max(0.3, _score(replay, model, apart)):
+                return name
+    return None
+
+
+def _sample(writes: Sequence[int]) -> Sequence[int]:
+    return writes[:: max(1, len(writes) // SAMPLE)]
+
+
+def _score(replay: Replay, model: Model, sample: Sequence[int]) -> float:
+    """The share of these writes that are right under `model`."""
+    lags = {int(min(model.n, len(replay.steps))) + late for late in (0, 1)}
+    return sum(
+        any(
+            replay.matches(model, index, replay.writes[index].after - lag)
+            for lag in lags
+            if lag <= replay.writes[index].after
+        )
+        for index in sample
+    ) / max(1, len(sample))
