@@ -129,7 +129,8 @@ def test_without_its_loop_an_agent_is_never_ok(verdicts, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("episodes", "expected"), [((3, 3, 3), ("ok",)), ((1, 500), ("unchecked", "too-little-seen"))]
+    ("episodes", "expected"),
+    [((3, 3, 3), ("ok",)), ((1, 500), ("ok",)), ((1, 1, 1, 1), ("unchecked", "too-little-seen"))],
 )
 def test_a_fresh_table_between_runs_is_no_mistake(verdicts, tmp_path, episodes, expected):
     write_submission(tmp_path, "experiment", [("SARSA", [])])
@@ -141,6 +142,14 @@ def test_a_fresh_table_between_runs_is_no_mistake(verdicts, tmp_path, episodes, 
         "    run_SARSAAgent0(agent, ShortcutEnvironment(), count)\n"
     )
     assert verdicts(tmp_path) == [expected]
+
+
+def test_a_schedule_that_cannot_be_read_is_no_mistake(verdicts, tmp_path):
+    counted = [("self.Q =", "self.k = 0; self.Q ="), ("    pass", "    agent.k += 1")]
+    hidden = ("self.alpha * (", "self.alpha * 0.9**self.k * (")
+    halved = ("self.alpha * (", "self.alpha * 0.47 * (")
+    write_submission(tmp_path, "train", [("SARSA", [*counted, hidden]), ("SARSA", [halved])])
+    assert verdicts(tmp_path) == [("unchecked", "settings-unknown"), ("mistake", "unknown")]
 
 
 def test_settings_swapped_in_the_constructor(tmp_path):

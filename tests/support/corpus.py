@@ -131,6 +131,24 @@ VARIANTS = [
     ),
     ("nStepSARSA", [("    pass", EVALUATION)]),
     (
+        "nStepSARSA",
+        [
+            ("self.n = n", "self.n = n\n        self.n -= 1"),
+            ("**self.n", "**(self.n + 1)"),
+            ("== agent.n", "> agent.n"),
+        ],
+    ),
+    (
+        "QLearning",  # with a counter that starts again in each episode
+        [
+            ("self.Q =", "self.N = np.zeros((144, 4)); self.Q ="),
+            ("old = ", "self.N[state, action] += 1; old = "),
+            ("    pass", "    agent.N.fill(0)"),
+            ("= epsilon, alpha, gamma,", "= epsilon, np.float32(alpha), np.float32(gamma),"),
+            ("np.zeros((n_states, n_actions))", "np.zeros((n_states, n_actions), np.float32)"),
+        ],
+    ),
+    (
         "SARSA",  # a schedule under a name of its own
         [
             ("self.Q =", "self.pace = alpha; self.Q ="),
@@ -173,6 +191,7 @@ MISTAKES = [
     ("QLearning", [("    pass", "    agent.Q = [[0.0] * 4 for _ in range(144)]")], "table-reset"),
     ("QLearning", [("self.alpha * (", "0.125 * (")], "wrong-setting"),
     ("nStepSARSA", [("self.n = n", "self.n = 1")], "wrong-setting"),
+    ("nStepSARSA", [("self.n = n", "self.n = n\n        self.n -= self.n > 1")], "window-length"),
     ("SARSA", [("row[next_action]", "row[2]")], "wrong-bootstrap-action"),
     (
         "nStepSARSA",

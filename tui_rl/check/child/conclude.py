@@ -9,6 +9,7 @@ from tui_rl.check.judge.verdict import finding_of, judge
 from tui_rl.check.names import UPDATERS, is_other_algorithm
 from tui_rl.check.trace import Problem, Trace, Where
 from tui_rl.check.verdicts import MISTAKE, UNCHECKED, Verdict
+from tui_rl.text import plural
 
 NOTHING = "Found no agent class or training loop to check. docs/check.md lists what is recognised."
 UNREACHED = ("loop-not-checked", "not-reached")
@@ -100,7 +101,7 @@ def _why_unseen(driver: Driver, cls: type) -> Problem:
         return _root_cause(driver, driver.guard.crashes[name])
     if traces := driver.traces_of(cls):
         seen = (
-            "Its table never changed."
+            f"Its table did not change in the {plural(traces[0].episodes, 'episode')} watched."
             if traces[0].table
             else "No table of states × actions was found in it."
         )

@@ -12,7 +12,7 @@ from typing import Any
 from tui_rl.check.child import environments, seeding
 from tui_rl.check.child.environments import whole
 from tui_rl.check.child.owners import Owner, is_in_use
-from tui_rl.check.child.scopes import attributes, setting_in, settings_among
+from tui_rl.check.child.scopes import Made, attributes, setting_in
 from tui_rl.check.child.session import LONG_WINDOW, Session
 from tui_rl.check.child.sources import Sources, looks_like_agent
 from tui_rl.check.child.tables import Watched, tables_in
@@ -48,7 +48,7 @@ class Recorder:
         ] = {}  # by environment, until its next step
         self._states: dict[int, int | None] = {}
         self._asked: list[int] = []
-        self._given: dict[int, dict[str, float]] = {}  # by agent
+        self._made: dict[int, Made] = {}  # by agent
 
     def defined(self, cls: type) -> type:
         methods = {name for name in dir(cls) if callable(getattr(cls, name, None))}
@@ -91,6 +91,8 @@ class Recorder:
         session = self.current = self._by_owner[id(q)][1]
         last = session.trace.steps[-1] if session and session.trace.steps else None
         first = not last or last.terminated or last.truncated or last.next_state != state
+        if session:
+            session.catch_up(frame)
         session = self._continue(session, frame, first)
         session.settings = settings
         outcome = (float(reward), int(next_state), bool(terminated), bool(truncated))
@@ -133,7 +135,7 @@ class Recorder:
         result = method(agent, *arguments, **named)
         if method.__name__ == "__init__":
             bound = signature(method).bind(agent, *arguments, **named)
-            self._given[id(agent)] = settings_among(bound.arguments)
+            self._made[id(agent)] = Made.of(agent, bound.arguments)
             if self.driver == "experiment":
                 self._set_gamma(agent, method, bound)
         return result
@@ -163,6 +165,8 @@ class Recorder:
             return step(environment, *arguments, **named)
         frame, key = sys._getframe(2), id(environment)
         session, reset = self._session_for(environment, frame), self._resets.pop(key, None)
+        if session and self._ends_with_fresh_table(session, frame):
+            session = self._session_for(environment, frame)
         first = bool(reset or not session or session.environment is not environment)
         session = self._continue(session, frame, first)
         session.environment = environment
@@ -182,17 +186,25 @@ class Recorder:
         self._asked = []
         return result
 
+    def _ends_with_fresh_table(self, session: Session, frame: FrameType) -> bool:
+        """Then another run begins with this step, and gets a session of its own."""
+        session.catch_up(frame)
+        if not session.trace.replaced:
+            return False
+        is_same_call = frame is session.frame or self.driver == "train"
+        is_same_line = self.sources.where(frame) == session.trace.steps[-1].where
+        session.trace.went_on = is_same_call and is_same_line
+        self.finish(session)
+        self._by_owner = {
+            key: kept for key, kept in self._by_owner.items() if kept[1] is not session
+        }
+        return True
+
     def _continue(self, session: Session | None, frame: FrameType, first: bool) -> Session:
         """The session, ready for its next step, unless their loop should now be stopped."""
-        if session and not session.over and session.trace.steps:
-            session.look(frame, None)
-            if session.over or session.has_enough(first):
-                self._tries[_kind(session.trace)] += TRIES * (not session.over)
-                self.finish(session)
-        if session and session.trace.replaced:
-            is_same_call = frame is session.frame or self.driver == "train"
-            is_same_line = self.sources.where(frame) == session.trace.steps[-1].where
-            session.trace.went_on |= is_same_call and is_same_line
+        if session and session.trace.steps and (session.over or session.has_enough(first)):
+            self._tries[_kind(session.trace)] += TRIES * (not session.over)
+            self.finish(session)
         if not session or session.over:
             raise Enough
         session.frame, self.steps = frame, self.steps + 1
@@ -216,7 +228,8 @@ class Recorder:
         if id(owner.thing) not in self._by_owner:
             trace = owner.new_trace(self.driver, environments.world_like(environment, size), frames)
             trace.planned = self.planned or trace.planned
-            trace.given = self._given.get(id(self.agent), {}) if is_agent else {}
+            if is_agent and (made := self._made.get(id(self.agent))):
+                trace.given, trace.n = made.given, made.meant_n(self.agent) or trace.n
             self._open(owner.thing, trace, self.agent if is_agent else None, owner.tables(size))
         self.current = self._by_owner[id(owner.thing)][1]
         return self.current

@@ -1,7 +1,7 @@
 """Reads numbers out of their objects and frames."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,11 +22,29 @@ def setting_in(scope: Mapping[str, Any], role: str) -> Any:
     return next((value for value in suited if isinstance(value, NUMBERS) and value > 0), None)
 
 
-def settings_among(arguments: Mapping[str, Any]) -> dict[str, float]:
-    """α, γ and n, by role. A role that two names suit is left out."""
-    roles = [role_of(name) for name in arguments]
-    return {
-        role: float(value)
-        for role, value in zip(roles, arguments.values(), strict=True)
-        if role in ("alpha", "gamma", "n") and roles.count(role) == 1 and isinstance(value, NUMBERS)
-    }
+class Made(NamedTuple):
+    """An agent as its constructor left it."""
+
+    given: dict[str, float]  # α, γ and n, by role; without a role that two names suit
+    kept_n: float
+
+    @classmethod
+    def of(cls, agent: Any, arguments: Mapping[str, Any]) -> "Made":
+        roles = [role_of(name) for name in arguments]
+        given = {
+            role: float(value)
+            for role, value in zip(roles, arguments.values(), strict=True)
+            if role in ("alpha", "gamma", "n")
+            and roles.count(role) == 1
+            and isinstance(value, NUMBERS)
+        }
+        return cls(given, _kept_n(agent))
+
+    def meant_n(self, agent: Any) -> float | None:
+        """The n that it was given, if it keeps that as one more or one fewer."""
+        n = self.given.get("n")
+        return n if n and abs(self.kept_n - n) == 1 and _kept_n(agent) == self.kept_n else None
+
+
+def _kept_n(agent: Any) -> float:
+    return setting_in(attributes(agent), "n") or 0

@@ -11,7 +11,7 @@ import numpy as np
 from tui_rl.check.child.probe import probe_policy
 from tui_rl.check.child.scopes import NUMBERS, attributes, setting_in
 from tui_rl.check.child.sources import Sources
-from tui_rl.check.child.tables import REPLACED, Watched, set_row, whole_updates
+from tui_rl.check.child.tables import AT_ONCE, Watched, set_row, whole_updates
 from tui_rl.check.names import role_of
 from tui_rl.check.trace import SHARED_ROWS, Step, Trace, Where, Write
 from tui_rl.world.catalogue import built_in
@@ -19,6 +19,7 @@ from tui_rl.world.dynamics import SAFE, dynamics
 
 EPISODES, STEPS = 8, 2_500  # both of these are enough
 LONGEST_EPISODE, MOST_STEPS = 10_000, 30_000
+IDLE_EPISODES = 6  # without an update; some begin with a few random ones
 LONG_WINDOW = 20  # from this n, whole episodes can be shorter than the window
 
 
@@ -35,8 +36,12 @@ class Session:
         ]
         if LONG_WINDOW <= (trace.n or 0) < math.inf and trace.world and tables:
             with suppress(Exception):
-                self._prime(max(tables, key=lambda each: each.likelihood))
+                self._prime(self._likeliest)
         self._wanted, self._finished, self._short, self._length = episodes, 0, 0, 0
+
+    @property
+    def _likeliest(self) -> Watched:
+        return max(self.tables, key=lambda each: each.likelihood)
 
     def _prime(self, table: Watched) -> None:
         """Start from a good table, since episodes shorter than n would be slow to come."""
@@ -76,7 +81,7 @@ class Session:
         if not at_episode_end:
             return False
         if (
-            self._finished >= 2
+            self._finished >= IDLE_EPISODES
             and not self.trace.primed
             and not any(table.writes for table in self.tables)
         ):
@@ -85,14 +90,21 @@ class Session:
             return self._finished >= 12 and self._short >= 3
         return self._finished + 1 >= self._wanted and steps >= STEPS and self._goals >= 3
 
+    def catch_up(self, frame: FrameType) -> None:
+        """Before a step: some changes are made in ways that announce nothing."""
+        if not self.over and self.trace.steps:
+            self.look(frame, None)
+
     def look(self, frame: FrameType | None, where: Where | None) -> None:
         """Note any change to the tables."""
         for table in self.tables:
             changes = table.changes()
             if table.kind == SHARED_ROWS:
                 changes = changes[:1]
-            if len(changes) >= REPLACED and self.trace.steps[-1].terminated:
-                self.over = self.trace.replaced = True
+            is_fresh = table.is_fresh(len(changes))
+            if is_fresh or (len(changes) >= AT_ONCE and self.trace.steps[-1].terminated):
+                if table is self._likeliest:  # others are counters and copies
+                    self.over, self.trace.replaced = True, is_fresh
             elif changes:
                 numbers, after = self.numbers(frame), len(self.trace.steps)
                 table.writes += [Write(after, *change, where, numbers) for change in changes]
@@ -122,12 +134,13 @@ class Session:
     def finish(self, sources: Sources, probe: bool) -> None:
         self.over = True
         if self.tables and not self.trace.table:
-            table = max(self.tables, key=lambda each: each.likelihood)
+            table = self._likeliest
             self.trace.table, self.trace.table_kind = table.first.tolist(), table.kind
             if self.trace.has_bad_table and self.agent is not None:
                 self.trace.table_made = sources.assignment(type(self.agent), table.name)
             self.trace.unchanged = table.unchanged
             self.trace.writes = whole_updates(table.writes) if table.likelihood[0] else []
             if probe:
-                with suppress(Exception):  # a policy that cannot be called by itself goes unprobed
+                # A policy that cannot be called by itself goes unprobed.
+                with suppress(Exception), table.row_kept(self.trace.steps[-1].state):
                     self.trace.choices = probe_policy(self.agent, self.trace, table, sources)

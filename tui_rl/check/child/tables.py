@@ -1,7 +1,7 @@
 """Finds their Q table, whatever it is called and however it is stored, and notices its changes."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -12,7 +12,7 @@ from tui_rl.check.trace import SHARED_ROWS, Where, Write
 from tui_rl.world.dynamics import Array
 
 Size = tuple[int, int]  # states, actions
-REPLACED = 24  # this many cells changing at once is a fresh table, not an update
+AT_ONCE = 24  # this many cells changing together cannot be told apart as updates
 
 
 def as_array(table: Any, size: Size) -> Array | None:
@@ -100,6 +100,22 @@ class Watched:
         self._last, self._bytes = now, content
         cells = (now.view(np.int64) != last.view(np.int64)).ravel().nonzero()[0].tolist()
         return [(*divmod(cell, self.size[1]), last.item(cell), now.item(cell)) for cell in cells]
+
+    @contextmanager
+    def row_kept(self, state: int) -> Iterator[None]:
+        """Puts the row back afterwards, since their next run may begin from this table."""
+        self.changes()
+        row = self._last[state].tolist()
+        try:
+            yield
+        finally:
+            set_row(self.fetch(), self.size, state, row)
+
+    def is_fresh(self, changed: int) -> bool:
+        """Did that many changes at once put it back as it began, or draw it anew?"""
+        return changed > self.first.size / 2 or (
+            changed > 1 and np.array_equal(self._last, self.first)
+        )
 
     @property
     def is_ruined(self) -> bool:

@@ -71,6 +71,9 @@ def _causes(replay: Replay, model: Model, match: Match) -> dict[Kinds, None]:
     causes: dict[Kinds, None] = {}
     futures = list(_futures(replay, model, step, last, index))
     for gamma in dict.fromkeys((replay.setting(model.gamma, index), 1.0)):
+        for n in (model.n - 1, model.n + 1) if model.rule == N_STEP_SARSA else ():
+            if n and replay.matches(model._replace(n=n, gamma=gamma), index, step):
+                causes["window-length",] = None
         sums = _sums(replay, model, step, last, gamma)
         discounts = _discounts(model, last + 1 - step, gamma)
         for (one, rewards), (two, discount), (three, future) in product(sums, discounts, futures):
@@ -85,9 +88,6 @@ def _causes(replay: Replay, model: Model, match: Match) -> dict[Kinds, None]:
         for kind, target in _leftovers(replay, model, match, gamma):
             if replay.agrees(write, old + alpha * (target - old)):
                 causes[kind,] = None
-        for n in (model.n - 1, model.n + 1) if model.rule == N_STEP_SARSA else ():
-            if n and replay.matches(model._replace(n=n, gamma=gamma), index, step):
-                causes["window-length",] = None
     return causes
 
 

@@ -116,6 +116,12 @@ class Replay:
             return [("", value) for value in row]
         return [("", row[self.steps[last + 1].action])]
 
+    def target(self, model: Model, write: int, step: int) -> float:
+        """The textbook's for `step`, from the table as it was before `write`."""
+        last, gamma = self.horizon(step, model.n), self.setting(model.gamma, write)
+        rewards = self.discounted(self.rewards[step : last + 1], gamma)
+        return rewards + gamma ** (last + 1 - step) * self.futures(model, last, write)[0][1]
+
     def matches(self, model: Model, write: int, step: int) -> list[tuple[str, float]]:
         """The futures under which `write` is the right update for `step`, whichever pair it hit."""
         last, seen = self.horizon(step, model.n), self.writes[write]

@@ -8,7 +8,7 @@ from tui_rl.check.judge.audit import Audit
 from tui_rl.check.judge.departures import OWN_CAP, departures, finding
 from tui_rl.check.judge.fit import Fit, fit
 from tui_rl.check.judge.playback import playback
-from tui_rl.check.judge.settings import unused_rate, unused_window
+from tui_rl.check.judge.settings import has_hidden_schedule, unused_rate, unused_window
 from tui_rl.check.judge.textbook import Replay
 from tui_rl.check.trace import SHARED_ROWS, Problem, Trace
 from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
@@ -68,6 +68,7 @@ def judge(
                     each.settings = f"n {short(trace.n)}"
     if unused := unused_window(audits):
         found.setdefault(unused.kind, unused)
+        found.pop("window-length", None)
     if "no-flush" in found:
         found.pop("short-episodes", None)
     for seen in behaviour.length_faults(traces):
@@ -127,10 +128,8 @@ def _in_updates(audit: Audit, best: Fit, notes: list[str]) -> list[Finding]:
         findings = [each for each in findings if each.kind not in VAGUE[1:]]
     choices = replay.trace.choices
     hidden_epsilon = model.rule == EXPECTED_SARSA and choices and choices.epsilon is None
-    if (
-        (not best.named or hidden_epsilon)
-        and best.share < 0.9
-        and {each.kind for each in findings} == {"unknown"}
+    if {each.kind for each in findings} == {"unknown"} and (
+        ((not best.named or hidden_epsilon) and best.share < 0.9) or has_hidden_schedule(audit)
     ):
         message = "Could not tell which α, γ and ε it uses. docs/check.md has a hook to say so."
         return [Finding("settings-unknown", message)]
