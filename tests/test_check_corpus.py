@@ -1,5 +1,6 @@
 """Right agents are never accused, and each mistake is named, in several styles."""
 
+import os
 from threading import Event
 
 import pytest
@@ -9,12 +10,17 @@ from tui_rl.check.submission import Request, check
 
 GROUP = 5  # classes in a submission
 CASES = [(*case, "") for case in VARIANTS] + MISTAKES
-# Each case meets one style with train() and one with an experiment; groups alternate which.
-CROSSED = [
-    (style, first)
-    for first in range(0, len(CASES), GROUP)
-    for style in list(STYLES)[first // GROUP % 2 :: 2]
-]
+
+
+def styles_for(first):
+    """To keep the suite quick, groups take turns: right agents meet two styles, and others one."""
+    if os.environ.get("TUI_RL_EVERY_STYLE"):
+        return list(STYLES)
+    stride = 2 if first < len(VARIANTS) else len(STYLES)
+    return list(STYLES)[first // GROUP % stride :: stride]
+
+
+CROSSED = [(style, first) for first in range(0, len(CASES), GROUP) for style in styles_for(first)]
 
 
 @pytest.mark.parametrize(("style", "first"), CROSSED)

@@ -52,7 +52,7 @@ async def test_go_to_timeline_sparkline_and_reverse():
 async def test_breakpoints_stop_a_search_and_stop_play():
     async with watching() as user:
         text = await user.press("F", "n")
-        assert "Breakpoint. fell" in text and "R = -100" in text
+        assert "Breakpoint: fell" in text and "R = -100" in text
         await user.press("F", "/")
         assert "Did you mean episode?" in await user.type("epsiode == 40")
         assert "td_error" in user.text

@@ -174,8 +174,8 @@ class Session:
 
     def _stop_at(self, hit: search.Hit) -> Job[str]:
         yield from self.go(hit.place)
-        who = f"{self.names[hit.lane]}: " if len(self.lanes) > 1 else ""
-        return f"Breakpoint. {who}{hit.condition}"
+        whose = f" in {self.names[hit.lane]}" if len(self.lanes) > 1 else ""
+        return f"Breakpoint{whose}: {hit.condition}"
 
 
 def _since(lane: Timeline, moment: Moment) -> str:
