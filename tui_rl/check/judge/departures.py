@@ -35,7 +35,7 @@ def departures(audit: Audit) -> Iterator[Finding]:
     most = max(map(len, misplaced.values()), default=0)
     # When many updates are misplaced, a few fit other patterns by chance.
     habits = [k for k, found in misplaced.items() if 5 * len(found) > most or k == "reset-as-state"]
-    if 10 * len(misplaced.get("state-not-advanced", ())) < len(audit.matches):
+    if "reset-as-state" in habits and 10 * most < len(audit.matches):
         habits = [kind for kind in habits if kind != "state-not-advanced"]  # it would show on all
     for kind in habits:
         yield at_match(audit, kind, misplaced[kind][0])
