@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from tui_rl.check.verdicts import MISTAKE, OK, Finding, Verdict
-from tui_rl.paint.lines import Line, fitted, text_width, wrapped
+from tui_rl.paint.lines import Line, fitted, hanging, text_width
 from tui_rl.paint.palette import Palette
 from tui_rl.text import printable
 
@@ -49,14 +49,14 @@ def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
         "seen at": _code(finding),
     }
     for label, text in details.items():
-        for line in wrapped([ink.text(printable(text))], width - 14) if text else ():
-            yield [ink.accent(f"    {label:<10}"), *line]
-            label = ""
+        if text:
+            yield from hanging(
+                ink, ink.accent(f"    {label:<10}"), ink.text(printable(text)), width
+            )
 
 
-def _paragraph(ink: Palette, text: str, indent: int, width: int) -> Iterator[Line]:
-    for line in wrapped([ink.text(printable(text))], width - indent):
-        yield [ink.text(" " * indent), *line]
+def _paragraph(ink: Palette, text: str, indent: int, width: int) -> list[Line]:
+    return hanging(ink, ink.text(" " * indent), ink.text(printable(text)), width)
 
 
 def _place(finding: Finding) -> str:

@@ -85,6 +85,12 @@ def wrapped(line: Line, width: int) -> list[Line]:
     return lines
 
 
+def hanging(ink: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
+    """`text` wrapped beside `label`, leaving the last column free."""
+    first, *rest = wrapped([text], width - len(label.text))
+    return [[label, *first], *([ink.text(" " * len(label.text)), *line] for line in rest)]
+
+
 def packed(parts: Iterable[Line], gap: Segment, width: int) -> list[Line]:
     """As many whole parts on each line as fit."""
     lines: list[Line] = []

@@ -1,6 +1,7 @@
 """The hooks that their rewritten code calls: cutting loops short, and surviving failures."""
 
 import _thread
+import ast
 import signal
 import sys
 import threading
@@ -72,8 +73,10 @@ class Guard:
         ]
         problem = _describe(error)._replace(where=(theirs or trail)[-1][1] if trail else None)
         if isinstance(error, Stuck):  # it may have been stopped anywhere inside the loop
-            loops = (recorder.sources.while_around(at) for _, at in reversed(trail))
-            problem = problem._replace(where=next(filter(None, loops), problem.where))
+            for _, at in reversed(trail):
+                if lines := recorder.sources.loop_round(at, (ast.While,)):
+                    problem = problem._replace(where=at._replace(line=lines.start))
+                    break
         self.problems += [problem] if len(self.problems) < 50 else []
         frames = [frame for frame, _ in trail] + list(recorder.their_frames(caught_in))
         in_agent = any(frame.f_locals.get("self") is recorder.agent is not None for frame in frames)

@@ -122,17 +122,11 @@ class Sources:
             isinstance(side, ast.Name) and role_of(side.id) == "gamma" for side in sides
         )
 
-    def loop_round(self, where: Where) -> range:
+    def loop_round(self, where: Where, kinds: tuple[type, ...] = (ast.For, ast.While)) -> range:
         """The lines of the innermost loop that holds `where`."""
-        loops = [*self.nodes(ast.For, where.file), *self.nodes(ast.While, where.file)]
+        loops = [loop for kind in kinds for loop in self.nodes(kind, where.file)]
         spans = [range(loop.lineno, loop.end_lineno + 1) for loop in loops]
         return min((span for span in spans if where.line in span), key=len, default=range(0))
-
-    def while_around(self, where: Where) -> Where | None:
-        """The head of the innermost `while` that holds `where`."""
-        loops = self.nodes(ast.While, where.file)
-        heads = [loop.lineno for loop in loops if loop.lineno <= where.line <= loop.end_lineno]
-        return Where(where.file, max(heads)) if heads else None
 
     def where(self, frame: FrameType | None) -> Where | None:
         name = frame and self._names.get(frame.f_code.co_filename)

@@ -77,14 +77,13 @@ class Audit:
         last = replay.horizon(step, model.n)
         write = min(replay.writes_before[last], len(replay.writes) - 1)
         gamma, (state, action) = replay.setting(model.gamma, write), replay.steps[step][:2]
-        rewards = replay.discounted(replay.rewards[step : last + 1], gamma)
+        rewards, discount = replay.earned(step, last, gamma)
         times = (
             replay.writes_before[last],
             replay.writes_before[min(last + 1, len(replay.steps) - 1)],
         )
         return replay.setting(model.alpha, write) > 0 and all(
-            abs(rewards + gamma ** (last + 1 - step) * future - old)
-            > 1e3 * replay.tolerance * (1 + abs(old))
+            abs(rewards + discount * future - old) > 1e3 * replay.tolerance * (1 + abs(old))
             for old in (replay.row(state, time)[action] for time in times)
             for _, future in replay.futures(model, last, write)
         )

@@ -114,8 +114,7 @@ def _located(audit: Audit, kind: str, step: int, write: int, where: Where | None
     alpha, gamma = replay.setting(model.alpha, nearest), replay.setting(model.gamma, nearest)
     old = replay.row(moved.state, write)[moved.action]
     future = replay.futures(model, last, write)[0][1]
-    rewards = replay.discounted(replay.rewards[step : last + 1], gamma)
-    discount = gamma ** (last + 1 - step)
+    rewards, discount = replay.earned(step, last, gamma)
     target = f"{_number(rewards)} + {_number(discount)} × {_number(future)}"
     new = old + alpha * (rewards + discount * future - old)
     less_old = f"{'+' if old < 0 else '-'} {_number(abs(old))}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+from tui_rl.check.judge.sampling import evenly
 from tui_rl.check.judge.textbook import BY_VISITS, Model, Replay
 from tui_rl.check.names import role_of
 from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA
@@ -20,7 +21,7 @@ class Fit(NamedTuple):
 
 def fit(replay: Replay, rule: int) -> Fit:
     trace, writes = replay.trace, replay.writes
-    sample = _sample(range(len(writes)))
+    sample = evenly(range(len(writes)), SAMPLE)
     names = list(dict.fromkeys(name for index in sample for name in writes[index].numbers))
     others: list[float | str] = [
         name for name in names if all(writes[k].numbers.get(name) for k in sample)
@@ -74,21 +75,16 @@ def _schedule(replay: Replay, model: Model, names: list[str]) -> str | None:
     """A variable that begins as α and then takes over from it, perhaps for few of the updates."""
     for name in names:
         if replay.setting(name, 0) == replay.setting(model.alpha, 0):
-            apart = _sample(
-                [
-                    index
-                    for index in range(len(replay.writes))
-                    if replay.setting(name, index) != replay.setting(model.alpha, index)
-                ]
-            )
-            share = _score(replay, model._replace(alpha=name), apart)
-            if share > max(0.3, _score(replay, model, apart)):
+            apart = [
+                index
+                for index in range(len(replay.writes))
+                if replay.setting(name, index) != replay.setting(model.alpha, index)
+            ]
+            sample = evenly(apart, SAMPLE)
+            share = _score(replay, model._replace(alpha=name), sample)
+            if share > max(0.3, _score(replay, model, sample)):
                 return name
     return None
-
-
-def _sample(writes: Sequence[int]) -> Sequence[int]:
-    return writes[:: max(1, len(writes) // SAMPLE)]
 
 
 def _score(replay: Replay, model: Model, sample: Sequence[int]) -> float:

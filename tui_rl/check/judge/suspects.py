@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from tui_rl.check.judge.audit import Match
+from tui_rl.check.judge.sampling import evenly
 from tui_rl.check.judge.textbook import Model, Replay, Row, expectations
 from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
 
@@ -22,7 +23,7 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
         for match in wrong
         if replay.horizon(match.step, model.n) == replay.span(match.step)[-1]
     ]
-    sampled = {*wrong[:20], *_spread(wrong, SAMPLE), *_spread(at_ends, 12)}
+    sampled = {*wrong[:20], *evenly(wrong, SAMPLE), *evenly(at_ends, 12)}
     left = {
         match: _causes(replay, model, match)
         for match in sorted(sampled, key=lambda each: each.write)
@@ -30,7 +31,7 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
     greedy = {match for match, causes in left.items() if any("max-target" in c for c in causes)}
     right = [match for match in matches if match.future is not None and not match.misplaced]
     # A real cause also fits the updates that came out right: there, it makes no difference.
-    harmless = [_causes(replay, model, match) for match in _spread(right, 40 * bool(wrong))]
+    harmless = [_causes(replay, model, match) for match in evenly(right, 40 * bool(wrong))]
     found: dict[str, list[Match]] = {}
     while left:
         counts = Counter(kinds for causes in left.values() for kinds in causes if kinds)
@@ -57,10 +58,6 @@ def explain(replay: Replay, model: Model, matches: list[Match]) -> dict[str, lis
     if len(left) > len(sampled) // 5 or not found:
         found["unknown"] = list(left)
     return {kind: shown for kind, shown in found.items() if shown}
-
-
-def _spread(items: list[Match], count: int) -> list[Match]:
-    return items[:: max(1, len(items) // count)] if count else []
 
 
 def _causes(replay: Replay, model: Model, match: Match) -> dict[Kinds, None]:
@@ -98,13 +95,13 @@ def _leftovers(replay: Replay, model: Model, match: Match, gamma: float) -> Iter
     if index and (alpha := replay.setting(model.alpha, index - 1)):
         before = replay.writes[index - 1]
         carried = before.old + (before.new - before.old) / alpha
-        rewards = replay.discounted(replay.rewards[step : last + 1], gamma)
+        rewards, discount = replay.earned(step, last, gamma)
         for _, future in replay.futures(model, last, index):
-            yield "sum-not-reset", carried + rewards + gamma ** (last + 1 - step) * future
+            yield "sum-not-reset", carried + rewards + discount * future
     if model.n > 1 and now not in replay.span(step):
-        rewards = replay.discounted(replay.rewards[step : now + 1], gamma)
+        rewards, discount = replay.earned(step, now, gamma)
         for _, future in replay.futures(model, now, index):
-            yield "window-not-cleared", rewards + gamma ** (now + 1 - step) * future
+            yield "window-not-cleared", rewards + discount * future
 
 
 def _sums(replay: Replay, model: Model, step: int, last: int, gamma: float) -> list[Guess]:

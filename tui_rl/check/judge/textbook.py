@@ -99,6 +99,10 @@ class Replay:
             total = reward + gamma * total
         return total
 
+    def earned(self, step: int, last: int, gamma: float) -> tuple[float, float]:
+        """The discounted rewards from `step` to `last`, and the discount of what follows them."""
+        return self.discounted(self.rewards[step : last + 1], gamma), gamma ** (last + 1 - step)
+
     def futures(self, model: Model, last: int, write: int) -> list[tuple[str, float]]:
         """The values that the rule may rightly bootstrap from after step `last`."""
         if self.steps[last].terminated:
@@ -119,8 +123,8 @@ class Replay:
     def target(self, model: Model, write: int, step: int) -> float:
         """The textbook's for `step`, from the table as it was before `write`."""
         last, gamma = self.horizon(step, model.n), self.setting(model.gamma, write)
-        rewards = self.discounted(self.rewards[step : last + 1], gamma)
-        return rewards + gamma ** (last + 1 - step) * self.futures(model, last, write)[0][1]
+        rewards, discount = self.earned(step, last, gamma)
+        return rewards + discount * self.futures(model, last, write)[0][1]
 
     def matches(self, model: Model, write: int, step: int) -> list[tuple[str, float]]:
         """The futures under which `write` is the right update for `step`, whichever pair it hit."""
@@ -128,8 +132,7 @@ class Replay:
         if last >= seen.after:
             return []
         alpha, gamma = self.setting(model.alpha, write), self.setting(model.gamma, write)
-        rewards = self.discounted(self.rewards[step : last + 1], gamma)
-        discount = gamma ** (last + 1 - step)
+        rewards, discount = self.earned(step, last, gamma)
 
         def is_right(target: float) -> bool:
             rate = alpha

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from rich.segment import Segment
-
-from tui_rl.paint.lines import Line, Panel, first_fit, joined, width_of, wrapped
+from tui_rl.paint.lines import Line, Panel, first_fit, hanging, joined, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.runs import explain
 from tui_rl.runs.moment import Moment, StepRecord
@@ -65,9 +63,9 @@ def _departure(
             )
     sums = []
     if textbook:  # a crash has none
-        sums = _hanging(ink, ink.good(" textbook "), ink.text(textbook), width)
-        sums += _hanging(ink, ink.warn(" yours    "), ink.bold(theirs), width)
-    reason = _hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width)
+        sums = hanging(ink, ink.good(" textbook "), ink.text(textbook), width + 1)
+        sums += hanging(ink, ink.warn(" yours    "), ink.bold(theirs), width + 1)
+    reason = hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width + 1)
     room = height - len(sums + reason)
     return [[happened] if room > 0 else [], context if room > len(context) else [], sums, reason]
 
@@ -146,11 +144,6 @@ def update_line(ink: Palette, world: World, record: StepRecord, width: int) -> L
     more = [ink.dim(f"  and {len(record.updates) - 1:,} more")] if len(record.updates) > 1 else []
     full = pair + arithmetic + error
     return first_fit(width, full + change + more, full + more, full, pair + change + error)
-
-
-def _hanging(ink: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
-    first, *rest = wrapped([text], width + 1 - len(label.text))
-    return [[label, *first], *([ink.text(" " * len(label.text)), *line] for line in rest)]
 
 
 def _targets_in_brief(ink: Palette, world: World, record: StepRecord) -> Line:
