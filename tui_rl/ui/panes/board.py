@@ -98,7 +98,7 @@ def sums_panel(ink: Palette, lanes: Sequence[Lane], width: int) -> Panel:
         if record:
             line.append(ink.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
         if record and record.remark:
-            line += [ink.text("    "), *departure(ink, sum_room + 16)]
+            line += [ink.text("   "), *departure(ink, sum_room + 16)]
         elif record and len(record.updates):
             update = UpdateRow.plain(record.updates[0])
             target = fixed(update.target, decimals)

@@ -24,12 +24,11 @@ def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
             if shown
             else short(reward)
         )
-        return [pen(f"{world.label(state)}{ARROWS[action]}"), ink.dim(f" {figure}  ")]
+        gap = "  " if index + 1 < len(record.window) else ""
+        return [pen(f"{world.label(state)}{ARROWS[action]}"), ink.dim(f" {figure}{gap}")]
 
     head = [ink.dim("   flushed    " if flush else "   waiting    ")]
-    return head + _elided(
-        ink, pair, len(record.window), width - width_of(head) + 2, "… {:,} more  "
-    )
+    return head + _elided(ink, pair, len(record.window), width - width_of(head), "… {:,} more  ")
 
 
 def terms(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
