@@ -13,8 +13,11 @@ from tui_rl.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, TextIOWrapper):  # a Windows pipe may have no α
-        sys.stdout.reconfigure(errors="replace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # Windows gives pipes and files a code page that has no α, ✓ or ✕.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         module, function = arguments.handler.split(":")

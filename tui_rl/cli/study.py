@@ -3,12 +3,21 @@
 import json
 from argparse import Namespace
 from itertools import groupby
+from pathlib import Path
 from textwrap import fill
 
 from tui_rl.cli.options import agents_of, world_of
 from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
-from tui_rl.export.study import as_json, heading, require_picture, write_curves, write_plot
-from tui_rl.files import output_path, user_path
+from tui_rl.errors import BadInput
+from tui_rl.export.study import (
+    PICTURES,
+    as_json,
+    heading,
+    require_picture,
+    write_curves,
+    write_plot,
+)
+from tui_rl.files import is_same_file, output_path, require_same_table, user_path
 from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
 from tui_rl.paint.lines import packed
@@ -17,6 +26,8 @@ from tui_rl.runs import study as studies
 from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.study_size import check_size
 from tui_rl.td import engine
+from tui_rl.world.catalogue import BUILT_IN
+from tui_rl.world.model import World
 
 
 def study(arguments: Namespace) -> int:
@@ -30,9 +41,7 @@ def study(arguments: Namespace) -> int:
         from tui_rl.cli.screens import open_study
 
         return open_study(plan, agents)
-    table, picture = (name and output_path(name) for name in (arguments.csv, arguments.plot))
-    if picture:
-        require_picture(picture)
+    table, picture = _outputs(arguments, world)
     _explain_first_wait()
     with progress_bar("Learning") as progress:
         outcomes = studies.study(plan, agents, progress, arguments.threads)
@@ -45,6 +54,21 @@ def study(arguments: Namespace) -> int:
     else:
         _print(outcomes)
     return 0
+
+
+def _outputs(arguments: Namespace, world: World) -> tuple[Path | None, Path | None]:
+    """The files of --csv and --plot, checked before the study runs."""
+    inputs = [] if world.source in BUILT_IN else [Path(world.source)]
+    table = picture = None
+    if arguments.csv:
+        table = output_path(arguments.csv, [".csv"], inputs)
+        require_same_table(table, ["agent", "alpha", "gamma", "epsilon"])
+    if arguments.plot:
+        require_picture(user_path(arguments.plot))
+        picture = output_path(arguments.plot, PICTURES, inputs)
+    if table and picture and is_same_file(table, picture):
+        raise BadInput(f"--csv and --plot both name {picture}. Give each its own file.")
+    return table, picture
 
 
 def report(arguments: Namespace) -> None:
