@@ -1,10 +1,12 @@
 """Map files, the editor, and the Gymnasium environments."""
 
+import json
 from collections import Counter
 from dataclasses import replace
 from functools import partial, reduce
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from hypothesis import assume, given
@@ -51,6 +53,32 @@ def saved(tmp_path):
         "S\t.\tC\n.\t#\tH\n.\t.\tG\n",
         "My first map\n\n    S.C\n\n    .#H\n    ..G\n\n",
         '["SFC",\n "F#H",\n "FFG"]',
+        '["SFC", "F#H", "FFG"]',
+        'desc=["SFC", "F#H", "FFG"]',
+        "MAP = [  # a lake\n    'SFC',  # Ann's row\n    'F#H',\n    'FFG',\n]\n",
+        '"3x3": [\n"SFC", "F#H",\n"FFG"\n],',
+        "[['S','.','C'],['.','#','H'],['.','.','G']]",
+        "[[S,.,C],[.,#,H],[.,.,G]]",
+        "['S', '.', 'C']\n['.', '#', 'H']\n['.', '.', 'G']",
+        json.dumps([list(row) for row in ROWS], indent=2),
+        repr(np.asarray(ROWS, dtype="c")),
+        str(np.asarray(ROWS, dtype="c")),
+        "```\nS.C\n.#H\n..G\n```\n",
+        "# Week 3\n\nTry this:\n\n```python\ndesc = ['SFC', 'F#H', 'FFG']\n```\nGood luck.",
+        f"A map:\n```toml\n{TOML}```",
+        "My map,,\n,,\nS,.,C\n.,#,H\n.,.,G\n",
+        ",,,\n,S,.,C\n,.,#,H\n,.,.,G\n",
+        *(
+            f"{title}\nS.C\n.#H\n..G"
+            for title in (
+                "Map",
+                "Cliffs",
+                "## Ann's map",
+                "**My map**",
+                "Map 1. By J. Doe.",
+                "CLIFF WALK",
+            )
+        ),
         TOML,
         TOML.replace("C", "X").replace(".", "_") + '[LEGEND]\nx = "Cliff"\n_ = "floor"\n',
     ],
@@ -69,6 +97,26 @@ def test_maps_load_as_people_have_them(saved, text):
         ("S.X\n..G", "line 1, column 3: both '.' and 'X' can mean floor"),
         ("S,,.\n.,,G", "line 1, column 3: a blank is not a cell"),
         ("#S .#\n#. G#", "line 1, column 3: a blank is not a cell"),
+        ("......  safe route\n......\nSCCCCG", "line 1, column 10: unknown letter 'a'"),
+        ("top: . . .\nS . G", "line 1, column 1: unknown letter 't'"),
+        ("### top wall\nS.G", "line 1, column 5: unknown letter 't'"),
+        ("FFOF safe route\nSFFG", "line 1, column 3: unknown letter 'O'"),
+        ("FFFFsafe\nSFFG", "line 1, column 6: unknown letter 'a'"),
+        ("WOOW\nS..G", "line 1, column 1: unknown letter 'W'"),
+        ("W,O,L,W\nS,.,.,G", "line 1, column 1: unknown letter 'W'"),
+        ("#,#,#,#\n,,,\nS,.,C,G\n.,.,.,.", "line 2, column 1: this row's cells are blank"),
+        (",,,\n,,,\nS,C,C,G", "line 1, column 1: this row's cells are blank"),
+        ("S,C,G\n,,", "line 2, column 1: this row's cells are blank"),
+        ("S\t.\n\t\n.\tG", "line 2, column 1: this row's cells are blank"),
+        ("\tS\t.\n.\tG\t", "line 1, column 1: a blank is not a cell"),
+        (" .G\nS. ", "line 1, column 1: a blank is not a cell"),
+        ('["S.", "  ", ".G"]', "line 1, column 9: a blank is not a cell"),
+        ("[['S','.'],[],['.','G']]", "line 1, column 12: this row is empty"),
+        ("[S . .; . . G]", "line 1, column 7: the separator between cells changes"),
+        ("...\n```\nS.G\n```", "line 1, column 1: this line could be a row"),
+        ("```\nS.G\n```\n```\nSG\n```", "line 4, column 1: a map goes between one pair"),
+        ("```\nS.G\n.?.\n```", "line 3, column 2: unknown letter '?'"),
+        ('version = 1\nmap = ["S.", "", ".G"]', "line 2, column 1: a row is blank"),
         ("", "the map is empty"),
         ("S" + "." * 199 + "G", "the limit is 200×200"),
         ("S\n" + ".\n" * 199 + "G", "the limit is 200×200"),
@@ -89,6 +137,16 @@ def test_maps_load_as_people_have_them(saved, text):
 )
 def test_a_bad_map_gets_one_message_with_its_place(refusal, saved, text, message):
     assert message in refusal("solve", "--world", saved(text))
+
+
+def test_the_row_on_the_line_of_an_assignment_is_kept(saved):
+    text = 'desc = ["FFFF",\n        "SHHG",\n        "FFFF"]'
+    assert load_world(saved(text)).rows == ("....", "SHHG", "....")
+
+
+def test_a_large_list_on_one_line_is_read(saved):
+    rows = ("S" + "." * 199, *["." * 200] * 198, "." * 199 + "G")
+    assert load_world(saved(repr(list(rows)))).rows == rows
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -190,6 +248,41 @@ def test_learning_visibly_works_at_the_defaults(name):
 def test_each_environment_passes_gymnasiums_own_check(name):
     check_env(gymnasium.make(f"tui_rl/{name}-v0", render_mode="ansi").unwrapped)
     assert set(gym.IDS.values()) == set(BUILT_IN)
+
+
+@pytest.mark.parametrize(
+    ("name", "own_cap", "asked", "expected"),
+    [
+        ("Tiny", None, None, 20),
+        ("Tiny", None, 5, 5),
+        ("Tiny", None, 50, 50),
+        ("Tiny", 30, None, 30),
+        ("Tiny", 30, 20, 20),
+        ("ShortCut", 30, None, 30),
+        ("ShortCut", 30, 60, 60),
+    ],
+)
+def test_an_episode_is_cut_at_the_cap_that_was_asked_for(saved, name, own_cap, asked, expected):
+    options = {"world": saved(f"{TOML}max_steps = {own_cap}")} if own_cap else {}
+    made = gymnasium.make(f"tui_rl/{name}-v0", max_episode_steps=asked, **options)
+    for environment in (made, gymnasium.make(made.spec)):
+        environment.reset(seed=0)
+        truncations = [environment.step(UP)[3] for _ in range(expected)]
+        assert truncations == [False] * (expected - 1) + [True]
+        assert environment.spec.max_episode_steps == expected
+
+
+def test_the_cap_is_registered():
+    assert gymnasium.spec("tui_rl/FrozenLake-v0").max_episode_steps == 100
+
+
+@pytest.mark.parametrize(("action", "end"), [(LEFT, 0), (RIGHT, 2)])
+def test_holes_and_goals_absorb(saved, action, end):
+    environment = gymnasium.make("tui_rl/ShortCut-v0", world=saved("HSG\n..."))
+    environment.reset(seed=0)
+    assert environment.step(action)[::2] == (end, True, {"fell": False})
+    for further in (UP, DOWN, LEFT, RIGHT):
+        assert environment.step(further)[:4] == (end, 0, True, False)
 
 
 def test_an_environment_earns_the_exact_value(saved):

@@ -1,26 +1,25 @@
 """Reads a grid of letters, as people type, paste or export one."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from tui_rl.errors import BadInput
+from tui_rl.world.letters import LETTERS, SEPARATORS
 from tui_rl.world.model import CLIFF, FLOOR, GOAL, HOLE, KINDS, LARGEST, MOST_STARTS, START, WALL
+from tui_rl.world.pasted import BLANK, Problem, Span, row_spans
+from tui_rl.world.titles import is_title
 
-# FrozenLake writes F for floor, the ShortCut course X, and MushroomRL * for a hole.
-LETTERS = {letter: letter for letter in KINDS} | {"F": FLOOR, "X": FLOOR, "*": HOLE}
 KEY = f"{START} start, {GOAL} goal, {CLIFF} cliff, {WALL} wall, {HOLE} hole, {FLOOR} floor"
-SEPARATORS = ",;|\"'[]"
 _CELL = re.compile(rf"[^\s{re.escape(SEPARATORS)}]")
-_EMPTY_CELL = re.compile(r"""[,;][ "']*[,;]|\t\t""")
-Problem = Callable[[int, str], BadInput]  # from an offset in the text, and a message
+_EMPTY_CELL = re.compile(r"""[,;|][ "']*[,;|]|\t[ "']*\t""")
 
 
 class Row(NamedTuple):
     letters: str
     offsets: list[int]
-    line_offset: int
+    start: int  # of its line, or of its item in a list
+    end: int
 
 
 class Grid(NamedTuple):
@@ -30,9 +29,13 @@ class Grid(NamedTuple):
 
 def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
     letters = LETTERS | dict(legend)
-    rows = _rows(text, problem)
-    while len(rows) > 1 and _is_title(rows[0].letters, len(rows[-1].letters), letters):
-        del rows[0]
+    text, spans = row_spans(text, problem)
+    rows, empty_rows = _rows(text, spans, problem)
+    titles = []
+    while len(rows) > 1 and is_title(
+        text[rows[0].start : rows[0].end], len(rows[-1].letters), letters
+    ):
+        titles.append(rows.pop(0))
     if not rows:
         raise problem(0, "the map is empty.")
     if len(rows) > LARGEST:
@@ -40,6 +43,8 @@ def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
     for row in rows:
         _check_letters(text, row, letters, problem)
         _check_gaps(text, row, rows[0], problem)
+    _check_empty_rows(text, empty_rows, rows, bool(titles), letters, problem)
+    _check_indents(text, rows, problem)
     widths = [len(row.letters) for row in rows]
     usual = max(widths, key=widths.count)
     for row, width in zip(rows, widths, strict=True):
@@ -70,37 +75,80 @@ def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
 _TOO_LARGE = f"the map is too large: the limit is {LARGEST}×{LARGEST} cells."
 
 
-def _rows(text: str, problem: Problem) -> list[Row]:
+def _rows(text: str, spans: Iterable[Span], problem: Problem) -> tuple[list[Row], list[Span]]:
+    """The rows that have cells, and the places of the lines that have none."""
     rows: list[Row] = []
-    for line in re.finditer(r"[^\n]+", text):
-        if offsets := [cell.start() for cell in _CELL.finditer(text, *line.span())]:
-            rows.append(Row("".join(text[at].upper()[0] for at in offsets), offsets, line.start()))
+    empty_rows = []
+    for start, end in spans:
+        offsets = [cell.start() for cell in _CELL.finditer(text, start, end)]
+        if offsets:
+            rows.append(Row("".join(text[at].upper()[0] for at in offsets), offsets, start, end))
+        else:
+            empty_rows.append((start, end))
         if len(offsets) > LARGEST or len(rows) > 2 * LARGEST:
             raise problem(offsets[-1], _TOO_LARGE)
-    return rows
-
-
-def _is_title(row: str, width: int, letters: Mapping[str, str]) -> bool:
-    """Words, and not a row with a slip of the finger in it."""
-    foreign = [letter for letter in row if letter not in letters]
-    wordy = len(set(foreign)) >= 2 and re.search(r"[^\W\d]{3}", row) is not None
-    return wordy and (len(row) != width or 2 * len(foreign) > len(row))
+    return rows, empty_rows
 
 
 def _check_letters(text: str, row: Row, letters: Mapping[str, str], problem: Problem) -> None:
     for letter, offset in zip(row.letters, row.offsets, strict=True):
         if letter not in letters:
-            raise problem(offset, f"unknown letter {text[offset]!r}. Use {KEY}.")
+            message = f"unknown letter {text[offset]!r}. Use {KEY}."
+            if re.search(r"[^\W\d]{3}", text[offset : row.end]):
+                message += " If this is a remark or a title, delete it."
+            raise problem(offset, message)
 
 
 def _check_gaps(text: str, row: Row, first: Row, problem: Problem) -> None:
     """A blank may have been meant as a cell, and dropping it would shift the rest of the row."""
-    blank = f"a blank is not a cell. Write {FLOOR} for floor."
     if empty := _EMPTY_CELL.search(text, row.offsets[0], row.offsets[-1]):
-        raise problem(empty.start() + 1, blank)
-    gaps = [after - before > 1 for before, after in pairwise(row.offsets)]
+        raise problem(empty.start() + 1, BLANK)
+    gaps = [text[before + 1 : after] for before, after in pairwise(row.offsets)]
     if any(gaps) and not all(gaps):
-        raise problem(row.offsets[gaps.index(True)] + 1, blank)
-    leads = [len(re.findall("[,;]", text[r.line_offset : r.offsets[0]])) for r in (row, first)]
+        raise problem(
+            next(at for at, gap in zip(row.offsets, gaps, strict=False) if gap) + 1, BLANK
+        )
+    marks = [re.sub(r"""[\s"']""", "", gap) for gap in gaps]
+    for offset, mark in zip(row.offsets, marks, strict=False):
+        if mark != marks[0]:
+            mixed = "the separator between cells changes here. Put each row on its own line."
+            raise problem(offset + 1, mixed)
+    leads = [_empty_cells_before(text, each) for each in (row, first)]
     if leads[0] != leads[1]:
-        raise problem((row if leads[0] > leads[1] else first).line_offset, blank)
+        raise problem((row if leads[0] > leads[1] else first).start, BLANK)
+
+
+def _separators(text: str, row: Row) -> str:
+    """Tabs only indent, unless they are also between the cells."""
+    return ",;|\t" if "\t" in text[row.offsets[0] : row.offsets[-1]] else ",;|"
+
+
+def _empty_cells_before(text: str, row: Row) -> int:
+    return sum(text.count(mark, row.start, row.offsets[0]) for mark in _separators(text, row))
+
+
+def _check_empty_rows(
+    text: str,
+    empty_rows: list[Span],
+    rows: list[Row],
+    has_title: bool,
+    letters: Mapping[str, str],
+    problem: Problem,
+) -> None:
+    """A spreadsheet's row of blank cells is a margin only where it cannot be part of the map."""
+    separator = re.compile(f"[{_separators(text, rows[0])}]")
+    blanks_may_be_floor = not any(letters[each] == FLOOR for row in rows for each in row.letters)
+    has_top_margin = has_title or _empty_cells_before(text, rows[0]) > 0
+    for start, end in empty_rows:
+        is_margin = start > rows[-1].start or (start < rows[0].start and has_top_margin)
+        if separator.search(text, start, end) and (blanks_may_be_floor or not is_margin):
+            raise problem(start, f"this row's cells are blank, and {BLANK}")
+
+
+def _check_indents(text: str, rows: list[Row], problem: Problem) -> None:
+    """Lines of one length whose cells begin in different columns have spaces for cells."""
+    if len({row.end - row.start for row in rows}) > 1:
+        return
+    indents = [text[row.start : row.offsets[0]] for row in rows]
+    if not "".join(indents).strip() and len(set(indents)) > 1:
+        raise problem(rows[indents.index(max(indents))].start, BLANK)

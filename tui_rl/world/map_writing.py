@@ -13,16 +13,18 @@ from tui_rl.errors import BadInput
 from tui_rl.files import read_text, write_text
 from tui_rl.tables import Source, Table
 from tui_rl.world.catalogue import BUILT_IN
-from tui_rl.world.grid_text import LETTERS
+from tui_rl.world.letters import LETTERS
 from tui_rl.world.mapfile import VERSION, legend_of, world_from
 from tui_rl.world.model import ACTION_NAMES, Wind, World
+from tui_rl.world.pasted import unfenced
 
 
 def write_map(path: Path, world: World) -> None:
     document: Mapping[str, Any] = {"version": VERSION, **table_of(world)}
     if world.source and world.source not in BUILT_IN:
         with suppress(BadInput, TOMLKitError):  # a bare grid, or a file that has gone
-            document = _revised(Source(world.source, read_text(Path(world.source))), world)
+            source = Source(world.source, read_text(Path(world.source)))
+            document = _revised(unfenced(source), world)
     write_text(path, tomlkit.dumps(document))
 
 

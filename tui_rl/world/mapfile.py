@@ -11,8 +11,10 @@ from tui_rl.tables import Source, Table
 from tui_rl.text import printable
 from tui_rl.values import EPISODES, MAX_STEPS, REWARD, SHARE, Range
 from tui_rl.world.dynamics import stranded_starts
-from tui_rl.world.grid_text import SEPARATORS, Problem, read_grid
+from tui_rl.world.grid_text import read_grid
+from tui_rl.world.letters import SEPARATORS
 from tui_rl.world.model import ACTION_NAMES, KINDS, LARGEST, Defaults, Rewards, Wind, World
+from tui_rl.world.pasted import BLANK, Problem, unfenced
 
 VERSION = 1
 PUSH = Range(0, LARGEST, whole=True)
@@ -24,12 +26,20 @@ def read_map(path: Path) -> World:
 
 
 def parse_map(source: Source, name: str) -> World:
-    if re.search(r"^[ \t]*(version|map|name)[ \t]*=", source.text, re.I | re.M):
+    source = unfenced(source)
+    if _is_toml(source.text):
         return world_from(Table.parse(source, "map file", VERSION), name)
     grid = read_grid(source.text, {}, source.problem)
     world = World(printable(name)[:60], grid.rows, bare=True)
     _check_reachable(world, grid.offsets, source.problem)
     return world
+
+
+def _is_toml(text: str) -> bool:
+    keys = [key.lower() for key in re.findall(r"^[ \t]*(\w+)[ \t]*=", text, re.M)]
+    if keys == ["map"] and re.search(r"=[ \t]*\[", text):
+        return False  # a list pasted from Python
+    return not {"version", "map", "name"}.isdisjoint(keys)
 
 
 def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> World:
@@ -59,6 +69,8 @@ def _map_text(table: Table) -> tuple[str, Problem]:
     """The grid, and how to report a place in it."""
     listed = isinstance(table.data.get("map"), list)
     text = "\n".join(table.texts("map")) if listed else table.text("map")
+    if listed and not all(row.strip() for row in table.texts("map")):
+        raise table.problem("map", f"a row is blank, and {BLANK}")
     begins = table.source.text.find(text, table.locate("map"))
 
     def problem(offset: int, message: str) -> BadInput:
