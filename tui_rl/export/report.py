@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from tui_rl.errors import BadInput
 from tui_rl.export import figures
+from tui_rl.export.report_folder import prepare, publish
 from tui_rl.export.run import write_q_csv
 from tui_rl.export.study import write_curves
 from tui_rl.files import write_csv, write_text
 from tui_rl.paint import study_table as tables
 from tui_rl.paint.study import entries
 from tui_rl.runs.outcome import Outcome, Plan, estimate
-from tui_rl.runs.study import rolling_mean, study, train
+from tui_rl.runs.smoothing import centred_mean
+from tui_rl.runs.study import study, train
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import read_agent, read_agents
 from tui_rl.text import fixed
@@ -33,43 +35,27 @@ _STEMS = (*(rule.name for rule in RULES.values()), "best", "windy", "tiny")
 
 
 def write_report(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> Path:
-    _claim(folder)
+    prepare(folder, [PAGE, *(stem + suffix for stem in _STEMS for suffix in (".png", ".csv"))])
+    # An interrupted report must leave the folder as it was, so it is drafted elsewhere.
+    with TemporaryDirectory(prefix="tui-rl-report-") as drafts:
+        _draft(Path(drafts), runs, seed, progress)
+        publish(Path(drafts), folder)
+    return folder / PAGE
+
+
+def _draft(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> None:
     world = built_in("shortcut")
     plan = Plan(world, runs, 1000, seed, smoothing=20)
     outcomes = study(plan, read_agents(COURSE, world), lambda share: progress(0.2 * share))
     families = [
         [each for each in outcomes if spec.startswith(f"{each.agent.name}:")] for spec in COURSE
     ]
-    _make(folder)
-    write_text(folder / PAGE, f"{HEADING} It was interrupted: run it again.\n")
     sections = [_settings(plan), _table(outcomes)]
     for done, family in enumerate(families, 1):
         sections.append(_family(folder, family))
         progress(0.2 + 0.12 * done)
     sections += [_best(folder, families), _windy(folder, seed), _tiny(folder, runs, seed)]
     write_text(folder / PAGE, "\n\n".join(sections) + "\n")
-    return folder / PAGE
-
-
-def _claim(folder: Path) -> None:
-    """Only an earlier report may be overwritten: students have a sarsa.png of their own."""
-    page = folder / PAGE
-    try:
-        if page.is_file() and page.read_text("utf-8", "replace").startswith(HEADING):
-            return
-        found = [path for stem in ("report", *_STEMS) for path in folder.glob(f"{stem}*")]
-    except OSError as problem:
-        raise BadInput(f"cannot use {folder}: {problem.strerror}.") from None
-    for path in found:
-        if path.suffix in (".md", ".png", ".csv"):
-            raise BadInput(f"{path} is not from an earlier report. Choose another folder.")
-
-
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as problem:
-        raise BadInput(f"cannot make the folder {folder}: {problem.strerror}.") from None
 
 
 def _settings(plan: Plan) -> str:
@@ -106,7 +92,7 @@ def _family(folder: Path, family: list[Outcome]) -> str:
 
 def _best(folder: Path, families: list[list[Outcome]]) -> str:
     best = [max(family, key=lambda outcome: outcome.overall.mean()) for family in families]
-    title = "The best setting of each agent, by mean return over all episodes"
+    title = "The best setting of each agent, by mean sum of rewards over all episodes"
     figures.save(figures.curves_figure(entries(best), title), folder / "best.png")
     write_curves(folder / "best.csv", best)
     return _section("The best setting of each agent", "best", "best.csv")
@@ -142,7 +128,7 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
         run, series = train(world, agent, seed, len(episodes)), agent.rule
         raw = columns[agent.name] = run.buckets["total"][0]
-        smooth = columns[f"{agent.name}_mean_of_20"] = rolling_mean(raw, 20)
+        smooth = columns[f"{agent.name}_mean_of_20"] = centred_mean(raw, 20)
         curves.plot(
             episodes, raw, color=figures.colour(series), alpha=0.3, lw=0.8, label=agent.title
         )
@@ -163,7 +149,9 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
             outcome.mean_return[-50:].mean(),
         )
         rows.append([agent.title, *(fixed(mean, 4) for mean in means)])
-    figures.label_axes(curves, f"The 2×2 world, seed {seed}\nα 0.1, γ 0.95, ε 0.1", "Return")
+    figures.label_axes(
+        curves, f"The 2×2 world, seed {seed}\nα 0.1, γ 0.95, ε 0.1", "Sum of rewards"
+    )
     curves.legend(frameon=False, fontsize=9, loc="lower right", ncols=2)
     figures.save(figure, folder / "tiny.png")
     write_csv(
@@ -176,9 +164,7 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
         for who in (f"seed {seed}", f"{runs:,} runs")
         for span in ("all", "last 50")
     ]
-    return (
-        f"{_section('The 2×2 world', 'tiny', *names)}\n\n{_markdown(['mean return', *spans], rows)}"
-    )
+    return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{_markdown(['mean sum of rewards', *spans], rows)}"
 
 
 def _section(title: str, stem: str, *data: str) -> str:
