@@ -18,6 +18,7 @@ from tests.support.runs import session_of
 from tui_rl import gym
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.runfile import load_run, save_run
+from tui_rl.tables import Source
 from tui_rl.ui.panes.editor import solve_both
 from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.watch import WatchScreen
@@ -25,6 +26,7 @@ from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, load_world
 from tui_rl.world.dynamics import END, dynamics, stranded_starts
 from tui_rl.world.map_writing import write_map
+from tui_rl.world.mapfile import parse_map
 from tui_rl.world.model import DOWN, LEFT, RIGHT, UP, World
 
 ROWS = ("S.C", ".#H", "..G")
@@ -66,6 +68,7 @@ def saved(tmp_path):
         "```\nS.C\n.#H\n..G\n```\n",
         "# Week 3\n\nTry this:\n\n```python\ndesc = ['SFC', 'F#H', 'FFG']\n```\nGood luck.",
         f"A map:\n```toml\n{TOML}```",
+        "sep=;\nS;.;C\n.;#;H\n.;.;G\n",
         "My map,,\n,,\nS,.,C\n.,#,H\n.,.,G\n",
         ",,,\n,S,.,C\n,.,#,H\n,.,.,G\n",
         *(
@@ -98,6 +101,7 @@ def test_maps_load_as_people_have_them(saved, text):
         ("S,,.\n.,,G", "line 1, column 3: a blank is not a cell"),
         ("#S .#\n#. G#", "line 1, column 3: a blank is not a cell"),
         ("......  safe route\n......\nSCCCCG", "line 1, column 10: unknown letter 'a'"),
+        ("S,.,.,the top row\n.,.,G,the bottom row", "line 1, column 7: unknown letter 't'"),
         ("top: . . .\nS . G", "line 1, column 1: unknown letter 't'"),
         ("### top wall\nS.G", "line 1, column 5: unknown letter 't'"),
         ("FFOF safe route\nSFFG", "line 1, column 3: unknown letter 'O'"),
@@ -142,6 +146,17 @@ def test_a_bad_map_gets_one_message_with_its_place(refusal, saved, text, message
 def test_the_row_on_the_line_of_an_assignment_is_kept(saved):
     text = 'desc = ["FFFF",\n        "SHHG",\n        "FFFF"]'
     assert load_world(saved(text)).rows == ("....", "SHHG", "....")
+
+
+@given(
+    st.text(".#CHFX*", min_size=1, max_size=9),
+    st.sampled_from(["", " ", ",", "\t"]),
+    st.sampled_from(["{} safe route", "{}  # the top", "row 0: {}", "{},note", "{} <- Edge"]),
+)
+def test_a_row_with_a_remark_is_never_taken_for_a_title(row, separator, form):
+    lines = [form.format(separator.join(row)), *(separator.join(each * len(row)) for each in "SG")]
+    with pytest.raises(tui_rl.BadInput, match="line 1,"):
+        parse_map(Source("map", "\n".join(lines)), "map")
 
 
 def test_a_large_list_on_one_line_is_read(saved):

@@ -164,7 +164,8 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
         for who in (f"seed {seed}", f"{runs:,} runs")
         for span in ("all", "last 50")
     ]
-    return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{_markdown(['mean sum of rewards', *spans], rows)}"
+    table = _markdown(["mean sum of rewards", *spans], rows)
+    return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{table}"
 
 
 def _section(title: str, stem: str, *data: str) -> str:

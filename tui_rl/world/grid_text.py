@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from tui_rl.world.letters import LETTERS, SEPARATORS
@@ -31,13 +31,13 @@ def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
     letters = LETTERS | dict(legend)
     text, spans = row_spans(text, problem)
     rows, empty_rows = _rows(text, spans, problem)
-    titles = []
-    while len(rows) > 1 and is_title(
-        text[rows[0].start : rows[0].end], len(rows[-1].letters), letters
-    ):
-        titles.append(rows.pop(0))
     if not rows:
         raise problem(0, "the map is empty.")
+    # The last row gives the width, without any remark that follows its cells.
+    width = len(list(takewhile(letters.__contains__, rows[-1].letters))) or len(rows[-1].letters)
+    titles = []
+    while len(rows) > 1 and is_title(text[rows[0].start : rows[0].end], width, letters):
+        titles.append(rows.pop(0))
     if len(rows) > LARGEST:
         raise problem(rows[LARGEST].offsets[0], _TOO_LARGE)
     for row in rows:

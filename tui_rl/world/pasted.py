@@ -11,11 +11,11 @@ Problem = Callable[[int, str], BadInput]  # from an offset in the text, and a me
 Span = tuple[int, int]
 BLANK = "a blank is not a cell. Write . for floor."
 
-_FENCE = re.compile(r"^[ \t]*```+[ \t]*[\w-]*[ \t]*$", re.M)
+_FENCE = re.compile(r"^[ \t]*```++[ \t]*+[\w-]*+[ \t]*$", re.M)
 _LINE = re.compile(r"[^\n]+")
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _INNER_LIST = r"\[[^\[\]]*\]"
-_LIST_START = re.compile(r"""\[\s*+(?:#[^\n"'\]]*+\n\s*+)?(?:\[|b?["'])""")
+_LIST_START = re.compile(r"""\[\s*+(?:#[^\n"'\[\]]*+\n\s*+)?(?:\[|b?["'])""")
 # What may come before a list on its line: `desc = `, `"4x4": ` or `grid = np.array(`.
 _ASSIGNMENT = re.compile(r"""\s*+(?:["']?\w[\w.]*+["']?\s*+[=:]\s*+)?(?:[\w.]*array\(\s*+)?""")
 _STRING_OR_SYNTAX = re.compile(

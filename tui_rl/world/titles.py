@@ -18,6 +18,8 @@ def could_be_row(line: str) -> bool:
 
 def is_title(line: str, width: int, letters: Collection[str]) -> bool:
     """Is the line safe to skip, above a map that is `width` cells wide?"""
+    if re.fullmatch(r"sep=.", line):  # names the separator, for Excel
+        return True
     heading = _HEADING.match(line)
     if heading and len(heading[1]) != width:
         line = line[heading.end() :]
