@@ -1,6 +1,7 @@
 """The debugger's keys, driven by Pilot."""
 
 import csv
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from tests.support.app import in_app
 from tests.test_watch import watching
 from tui_rl.runs.recipe import Recipe
-from tui_rl.runs.runfile import load_run
+from tui_rl.runs.runfile import load_run, save_run
 
 
 def panes(user):
@@ -137,14 +138,13 @@ async def test_saving_exporting_and_quitting_lose_nothing(tmp_path, monkeypatch)
         assert "step 900 " in await user.press("enter")
         await user.press("x", "3", "enter", "x", "1", "enter", "x", "2", "enter")
         assert "Not saved: bookmarks" in await user.press("q")
-        (tmp_path / "mine").write_text("precious")
+        save_run(tmp_path / "mine", replace(Recipe.of(user.screen.session), seed=99))
         await user.press("enter", "S")
         assert "mine exists" in await user.type("mine")
         await user.press("enter")
-        assert (tmp_path / "mine").read_text() == "precious"
+        assert load_run(tmp_path / "mine").seed == 99
         await user.press("S")
-        assert "Cannot write" in await user.type("nowhere/x")
-        await user.press("S")
+        assert "cannot write" in await user.type("nowhere/x")
         await user.type("mine")
         await user.press("2", "c")
         assert load_run(tmp_path / "mine") == Recipe.of(user.screen.session)
@@ -161,7 +161,7 @@ async def test_an_earlier_runs_bookmarks_count_as_unsaved_until_that_run_is_save
     async with watching(step=500) as user:
         await user.press("M", "enter", "a", "2", "S")
         await user.type(str(tmp_path / "new"))
-        assert "an earlier run's bookmarks" in await user.press("q")
+        assert "bookmarks in another run" in await user.press("q")
         assert "Not saved: bookmarks" in await user.press("escape", "u", "q")
         await user.press("escape", "S")
         await user.type(str(tmp_path / "old"))

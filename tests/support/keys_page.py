@@ -28,9 +28,9 @@ SECTIONS = {
 }
 INTRODUCTION = """# Keys
 
-`?` shows the current screen's keys, and `:` searches them. ctrl+c quits like `q`. The mouse hovers
-over cells and clicks cells, tabs, the footer and the timeline; over a grid, its wheel steps.
-`NO_COLOR` is honoured, and nothing is told by colour alone.
+`?` shows the current screen's keys, and `:` searches them. ctrl+c and ctrl+q quit like `q`. The
+mouse hovers over cells and clicks cells, tabs, the footer and the timeline; over a grid, its wheel
+steps. `NO_COLOR` is honoured, and nothing is told by colour alone.
 """
 
 

@@ -81,7 +81,8 @@ def open_session(
     from tui_rl.ui.screens.watch import WatchScreen
 
     screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
-    screen.file, screen.message = file, note
+    screen.opened_from(file)
+    screen.message = note
     return launch(screen)
 
 

@@ -1,6 +1,7 @@
 """All that it takes to make a session again."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tui_rl.errors import BadInput
 from tui_rl.runs.clocks import Clock, Place
@@ -46,15 +47,19 @@ class Recipe:
         session.bookmarks = list(self.bookmarks)
         return session
 
-    def same_runs(self, other: "Recipe") -> bool:
-        return (self.world, self.seed, self.runs) == (other.world, other.seed, other.runs)
+    @cached_property
+    def moves(self) -> int:
+        """How many moves were made by hand."""
+        return sum(fork.move is not None for _, forks in self.runs for fork in forks)
+
+    def same_start(self, other: "Recipe") -> bool:
+        """Are the runs the same, apart from their forks?"""
+        agents, other_agents = ([agent for agent, _ in each.runs] for each in (self, other))
+        return (self.world, self.seed, agents) == (other.world, other.seed, other_agents)
 
     def lanes_from(self, session: Session) -> list[Simulation]:
         """If only forks differ from `session`: its lanes, which keep their checkpoints."""
-        agents = [agent for agent, _ in self.runs]
-        if (self.world, self.seed, self.clock) != (session.world, session.seed, session.clock):
-            return []
-        if agents != [lane.agent for lane in session.lanes]:
+        if not self.same_start(Recipe.of(session)) or self.clock is not session.clock:
             return []
         lanes = (lane for lane in session.lanes if isinstance(lane, Simulation))
         return [lane.with_forks(forks) for lane, (_, forks) in zip(lanes, self.runs, strict=True)]

@@ -37,6 +37,14 @@ _KEYS = (
 
 
 def save_run(path: Path, recipe: Recipe) -> None:
+    write_text(path, run_text(recipe))
+
+
+def load_run(path: Path) -> Recipe:
+    return parse_run(Source(str(path), read_text(path, 8)))
+
+
+def run_text(recipe: Recipe) -> str:
     runs = [
         {"agent": agent.spec, "fork": [_fork_table(fork) for fork in forks]}
         for agent, forks in recipe.runs
@@ -52,15 +60,15 @@ def save_run(path: Path, recipe: Recipe) -> None:
         "world": table_of(recipe.world),
         "position": _place_table(recipe.place) | {"end": True},
     }
-    write_text(path, tomlkit.dumps(table))
+    return tomlkit.dumps(table)
 
 
-def load_run(path: Path) -> Recipe:
-    table = Table.parse(Source(str(path), read_text(path, 8)), "saved run", VERSION)
+def parse_run(source: Source) -> Recipe:
+    table = Table.parse(source, "saved run", VERSION)
     if "map" in table.data:
-        raise BadInput(f"{path} is a map, not a saved run. Open it with `tui-rl --world`.")
+        raise BadInput(f"{source.name} is a map, not a saved run. Open it with `tui-rl --world`.")
     if "end" not in table.table("position").data:  # written last
-        raise BadInput(f"{path} is not a whole saved run: its end is missing.")
+        raise BadInput(f"{source.name} is not a whole saved run: its end is missing.")
     world = world_from(table.only(*_KEYS).table("world"), must_reach_goal=False)
     clock = CLOCKS[table.choice("clock", CLOCKS)]
     runs = tuple(_run(run.only("agent", "fork"), world) for run in table.tables("run"))
@@ -108,4 +116,4 @@ def _run(table: Table, world: World) -> tuple[Agent, tuple[Fork, ...]]:
             raise fork.problem("step", "a fork keeps the rule, and a step has one fork at most.")
         move = fork.choice("move", ACTION_NAMES, None)
         forks[step] = Fork(step, changed, ACTION_NAMES.index(move) if move else None)
-    return agent, tuple(forks.values())
+    return agent, tuple(forks[step] for step in sorted(forks))

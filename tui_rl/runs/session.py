@@ -35,6 +35,7 @@ class Session:
         self.moments: tuple[Moment, ...] = ()
         self.breakpoints: list[Condition] = []
         self.bookmarks: list[Bookmark] = []
+        self._before_switch: dict[Bookmark, Bookmark] = {}  # each as it was on the other clock
         finish(self.go(self.place))
 
     @classmethod
@@ -84,6 +85,8 @@ class Session:
                 if old is lane and now.step == step
             ]
             moments.append(waiting[0] if waiting else (yield from lane.moment(step)))
+        if tuple(lanes) != self.lanes:
+            self._before_switch = {}
         self.lanes, self.moments, self.place = tuple(lanes), tuple(moments), place
         self.furthest = max(self.furthest, place)
 
@@ -114,20 +117,32 @@ class Session:
         yield from self.go((yield from self._place_of(step, lane, self.clock)))
 
     def switch_clock(self, clock: Clock, lane: int) -> Job[None]:
-        """`lane` stays where it is, and each bookmark stays on that lane's step."""
-        places = []
-        for place in (self.place, *(mark.place for mark in self.bookmarks)):
-            step = (yield from self.clock.steps(self.lanes, place))[lane]
-            places.append((yield from self._place_of(step, lane, clock)))
+        """`lane` stays where it is, and each bookmark stays on that lane's step.
+
+        Switching back puts each bookmark exactly where it was, whichever lane is chosen by then.
+        """
+        if clock is self.clock:
+            return
         other = Session(self.lanes, self.seed, self.episodes, clock)
-        yield from other.go(places[0])
+        yield from other.go((yield from self._on_clock(self.place, lane, clock)))
+        switched: dict[Bookmark, Bookmark] = {}
+        while waiting := [mark for mark in self.bookmarks if mark not in switched]:
+            for mark in waiting:  # the user can add more while this job runs
+                if mark in self._before_switch:
+                    switched[mark] = self._before_switch[mark]
+                else:
+                    place = yield from self._on_clock(mark.place, lane, clock)
+                    switched[mark] = Bookmark(place, mark.note)
         self.clock = clock
         self.moments = other.moments
         self.place = other.place
         self.furthest = other.place
-        self.bookmarks = [
-            Bookmark(at, mark.note) for at, mark in zip(places[1:], self.bookmarks, strict=True)
-        ]
+        self.bookmarks = sorted(switched[mark] for mark in self.bookmarks)
+        self._before_switch = {new: old for old, new in switched.items()}
+
+    def _on_clock(self, place: Place, lane: int, clock: Clock) -> Job[Place]:
+        step = (yield from self.clock.steps(self.lanes, place))[lane]
+        return (yield from self._place_of(step, lane, clock))
 
     def _place_of(self, step: int, lane: int, clock: Clock) -> Job[Place]:
         record = (yield from self.lanes[lane].moment(step)).record

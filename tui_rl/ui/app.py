@@ -6,8 +6,10 @@ import os
 import signal
 import sys
 import threading
-from functools import partial
+from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import App
@@ -18,10 +20,14 @@ from tui_rl import slow_imports
 from tui_rl.paint.palette import Palette, palette
 from tui_rl.td import engine
 from tui_rl.text import printable
-from tui_rl.ui import themes
+from tui_rl.ui import keypad, themes
+from tui_rl.ui.dialogs.pick import LeaveQuestion
 from tui_rl.ui.link import Link
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.playing import PlayingScreen
+
+if TYPE_CHECKING:
+    from tui_rl.ui.recovering import Recovery
 
 
 class TuiRL(App[None]):
@@ -30,6 +36,8 @@ class TuiRL(App[None]):
     BINDINGS = [Binding("ctrl+c", "interrupt", show=False, priority=True)]
 
     def __init__(self, first: BaseScreen) -> None:
+        if os.environ.get("NO_COLOR") == "":  # Textual would take even an empty one as set
+            del os.environ["NO_COLOR"]
         super().__init__()
         self.link = Link(self)
         self.parting_words = ""
@@ -48,8 +56,26 @@ class TuiRL(App[None]):
     @property
     def places(self) -> list[BaseScreen]:
         """Every screen that is open, shown or not."""
-        screens = [*self._tabs.values(), *self.screen_stack]
+        screens = dict.fromkeys([*self._tabs.values(), *self.screen_stack])
         return [screen for screen in screens if isinstance(screen, BaseScreen)]
+
+    @property
+    def top_place(self) -> BaseScreen:
+        """The screen that is shown, perhaps behind a dialog."""
+        return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)][-1]
+
+    @cached_property
+    def recovery(self) -> "Recovery":
+        from tui_rl.ui.recovering import Recovery  # too slow to load before the first frame
+
+        return Recovery(self)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if keypad.is_modifier(event):
+                return
+            event = keypad.as_main_key(event)
+        await super().on_event(event)
 
     def get_line_filters(self) -> list[LineFilter]:
         """Behind a dialog, Textual would swap the terminal's own 16 colours for a theme's."""
@@ -72,10 +98,18 @@ class TuiRL(App[None]):
             module = import_module(f"tui_rl.ui.screens.{tab.lower()}")
             self._tabs[tab] = getattr(module, f"{tab}Screen").fresh(setup)
             self.install_screen(self._tabs[tab], tab)
+        self._show(self._tabs[tab])
+
+    def replace_tab(self, screen: BaseScreen) -> None:
+        self._tabs[screen.TAB] = screen
+        self.install_screen(screen, f"{screen.TAB} {id(screen)}")
+        self._show(screen)
+
+    def _show(self, screen: BaseScreen) -> None:
         while len(self.screen_stack) > 2:
             self.pop_screen()
-        if self.screen is not self._tabs[tab]:
-            self.switch_screen(self._tabs[tab])
+        if self.screen is not screen:
+            self.switch_screen(screen)
 
     def close_visit(self, message: str = "") -> None:
         self.pop_screen()
@@ -83,12 +117,18 @@ class TuiRL(App[None]):
             self.screen.visit_ended()
             self.screen.say(message)
 
-    def action_interrupt(self) -> None:
-        """Like q, and a second one while that asks quits regardless."""
-        if isinstance(self.screen, BaseScreen):
-            self.screen.action_leave()
-        else:
+    async def action_quit(self) -> None:
+        """Textual binds ctrl+q to this. It acts like q, also from inside a dialog."""
+        if not isinstance(self.screen, LeaveQuestion):
+            self.top_place.action_leave()
+
+    async def action_interrupt(self) -> None:
+        """Like q. A second one, while that asks, quits and keeps the work for the next start."""
+        if isinstance(self.screen, LeaveQuestion):
+            self.recovery.close(keep_work=True)
             self.exit()
+        else:
+            await self.action_quit()
 
     def visit(self, screen: PlayingScreen) -> None:
         """Open a screen over this one. Escape comes back."""
@@ -101,8 +141,10 @@ def launch(first: BaseScreen) -> int:
     app = TuiRL(first)
     first.call_after_refresh(_settle_in, app)
     app.run()
+    app.recovery.close(keep_work=bool(app.return_code))  # a crash must not lose work either
     if app.parting_words:
-        print(printable(app.parting_words))
+        with suppress(OSError):  # the terminal may be gone
+            print(printable(app.parting_words), flush=True)
     return app.return_code or 0
 
 
@@ -110,16 +152,30 @@ def _settle_in(app: TuiRL) -> None:
     """What can wait until the first frame is up."""
     loop = asyncio.get_running_loop()
 
+    recovery = app.recovery
+
+    def leave_in_order(status: int) -> None:
+        recovery.close(keep_work=True)
+        app.exit(return_code=status)
+
+    def leave_by_force(status: int) -> None:
+        try:
+            recovery.close(keep_work=True)
+        finally:
+            os._exit(status)
+
     def leave(number: int, _: object) -> None:
-        loop.call_soon_threadsafe(partial(app.exit, return_code=128 + number))
+        with suppress(RuntimeError):  # the loop has closed, so the app is leaving already
+            loop.call_soon_threadsafe(leave_in_order, 128 + number)
         # With the terminal gone, Textual can wait for ever to write to it.
-        last_resort = threading.Timer(5, os._exit, [128 + number])
+        last_resort = threading.Timer(5, leave_by_force, [128 + number])
         last_resort.daemon = True
         last_resort.start()
 
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), leave)
+    recovery.offer()
     sys.setswitchinterval(0.0005)  # so that a background thread cannot hold up a key
     threading.Thread(target=_load_slow_parts, daemon=True).start()
 

@@ -9,6 +9,7 @@ from tui_rl.files import user_path, write_text
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import RULES
 from tui_rl.td.specs import with_settings
+from tui_rl.ui.destinations import path_to_export
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.screens.base import BaseScreen
@@ -66,8 +67,15 @@ def confirm(
 
 
 def ask_to_write(
-    screen: BaseScreen, heading: str, name: str, write: Writer, is_slow: bool = False
+    screen: BaseScreen,
+    heading: str,
+    name: str,
+    read: Callable[[str], Path],
+    write: Writer,
+    is_slow: bool = False,
 ) -> None:
+    """`read` turns the typed name into a path, or refuses it."""
+
     def written(path: Path) -> None:
         if is_slow:
             screen.say(f"Writing {path}…")
@@ -83,14 +91,20 @@ def ask_to_write(
         else:
             written(path)
 
-    screen.ask(Prompt(heading, user_path, "The name of the file.", name), named)
+    screen.ask(Prompt(heading, read, "The name of the file.", name), named)
 
 
 def ask_to_export(screen: BaseScreen, formats: dict[str, tuple[str, str, Writer]]) -> None:
     """`formats` gives each usual file name a title, a few words and a writer."""
     picture = partial(write_text, text=screen.app.export_screenshot())
     formats = formats | {"screen.svg": ("The screen, SVG", "as it is now", picture)}
-    screen.ask(
-        Pick("Export", [(name, title, about) for name, (title, about, _) in formats.items()]),
-        lambda name: ask_to_write(screen, formats[name][0], name, formats[name][2], is_slow=True),
-    )
+    sources = {each.setup.world.source for each in screen.main.places}
+    maps = [Path(source) for source in sources if source and source not in BUILT_IN]
+
+    def picked(name: str) -> None:
+        title, _, write = formats[name]
+        read = partial(path_to_export, usual_name=name, inputs=maps)
+        ask_to_write(screen, title, name, read, write, is_slow=True)
+
+    rows = [(name, title, about) for name, (title, about, _) in formats.items()]
+    screen.ask(Pick("Export", rows), picked)

@@ -44,3 +44,7 @@ class Pick(Dialog[T]):
         if event.key in list("123456789")[: len(self._choices)]:
             event.stop()
             self.answer(self._choices[int(event.key) - 1][0])
+
+
+class LeaveQuestion(Pick[bool]):
+    """Asks before work is lost. The app recognises it, so that it never asks twice at once."""

@@ -26,6 +26,7 @@ from tui_rl.ui.stage import Piece, Pointer, Stage
 from tui_rl.world.model import World
 
 if TYPE_CHECKING:
+    from tui_rl.runs.recovery import Work
     from tui_rl.ui.app import TuiRL
 
 T = TypeVar("T")
@@ -102,6 +103,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def unsaved(self) -> str:
         """What quitting now would lose, if anything."""
         return ""
+
+    def work_to_recover(self) -> "Work | None":
+        """That same work, to be kept if the app is ended from outside."""
+        return None
 
     # What a screen can use.
 
@@ -273,18 +278,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def leave_for(self, leave: Callable[[], object], screens: Iterable["BaseScreen"]) -> None:
         """Ask first, if closing `screens` would lose work."""
-        from tui_rl.ui.choices import confirm
+        from tui_rl.ui.dialogs.pick import LeaveQuestion
 
         if lost := {screen.unsaved: screen for screen in screens if screen.unsaved}:
             there = next(iter(lost.values()))
             way = "S" if there is self else f"{TABS.index(there.TAB) + 1}, then S,"
-            confirm(
-                self,
-                f"Not saved: {', '.join(lost)}",
-                f"Stay ({way} saves)",
-                "Leave, and lose that",
-                leave,
-            )
+            answers = [(False, f"Stay ({way} saves)", ""), (True, "Leave, and lose that", "")]
+            question = LeaveQuestion(f"Not saved: {', '.join(lost)}", answers)
+            self.ask(question, lambda sure: sure and leave())
         else:
             leave()
 

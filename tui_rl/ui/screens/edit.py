@@ -9,12 +9,15 @@ from pathlib import Path
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
+from tui_rl.files import user_path
 from tui_rl.paint.lines import Line, Panel, first_fit
 from tui_rl.paint.palette import series_role
+from tui_rl.runs.recovery import UnsavedMap, Work
 from tui_rl.td.rules import Q_LEARNING, SARSA
 from tui_rl.text import printable, setting, short
 from tui_rl.ui import choices
 from tui_rl.ui.aside import Aside
+from tui_rl.ui.destinations import path_to_save
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
@@ -29,6 +32,7 @@ from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.map_writing import write_map
+from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import (
     ACTION_NAMES,
     CLIFF,
@@ -82,6 +86,13 @@ class EditScreen(BaseScreen):
     def fresh(cls, setup: Setup) -> "EditScreen":
         return cls(setup.world)
 
+    @classmethod
+    def recovered(cls, world: World, file: str) -> "EditScreen":
+        """`world` may lack a start or a goal, so it is opened as a change to a whole one."""
+        screen = cls(built_in("tiny"), file)
+        screen.change(world)
+        return screen
+
     @property
     def world(self) -> World:
         return self._versions[self._at]
@@ -97,6 +108,10 @@ class EditScreen(BaseScreen):
     @property
     def unsaved(self) -> str:
         return "your map" if self.world != self._saved else ""
+
+    def work_to_recover(self) -> Work | None:
+        file = self.file and os.path.abspath(user_path(self.file))
+        return UnsavedMap(self.world, file) if self.unsaved else None
 
     def hints(self) -> list[Hint]:
         return [
@@ -136,7 +151,7 @@ class EditScreen(BaseScreen):
             panel = Panel(draw_grid(ink, scene, view), [ink.series(rule, "bold")(titles[rule])])
             if answer and solved and solved.world == world:
                 panel.corner = [
-                    ink.dim("return " if region.width > 46 or not index else ""),
+                    ink.dim("value " if region.width > 46 or not index else ""),
                     ink.text(
                         " / ".join(short(each, world.decimals - 1) for each in answer.returns)
                     ),
@@ -240,4 +255,5 @@ class EditScreen(BaseScreen):
 
         editing.require_playable(self.world)
         name = os.path.splitext(self.file or "my-world")[0] + ".toml"
-        choices.ask_to_write(self, "Save the map, for --world", name, save)
+        read = partial(path_to_save, kind="map", read=read_map)
+        choices.ask_to_write(self, "Save the map, for --world", name, read, save)

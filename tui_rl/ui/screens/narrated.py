@@ -40,6 +40,7 @@ class Narrated(BaseScreen):
     def narrate(self, sitting: Sitting) -> None:
         self.sitting, self.exploring = sitting, False
         self._typed = ""
+        self._has_shown_question = False
         self._mistake: Mark | None = None
         self._staging: Aside[None] = self.aside()
 
@@ -98,7 +99,9 @@ class Narrated(BaseScreen):
             yield from super().pieces(body)
             return
         width = min(body.width - 2, 110)
+        is_staged = sitting.staged is not None
         paragraphs = narration(ink, sitting, self._typed, self._mistake, width)
+        self._has_shown_question = is_staged
         room = body.height - 2 - self.least_rows
         if (
             (self._mistake or not sitting.is_open)
@@ -168,6 +171,8 @@ class Narrated(BaseScreen):
     def action_turn_page(self, pages: int) -> None:
         sitting = self.sitting
         if pages > 0 and sitting.is_open:
+            if not self._has_shown_question and not self._staging.problem:
+                return  # this key cannot mean "show the answer" to a question that nobody has seen
             sitting.answered[sitting.index] = Mark(False)
         elif not sitting.turn(pages):
             self.main.close_visit(f"That was the last page of {sitting.lesson.title}.")

@@ -89,10 +89,9 @@ class PlayingScreen(BaseScreen):
         return self.cursor if self.hovered is None else self.hovered
 
     def load(self, session: Session) -> None:
-        """Play another session, as this one was being played."""
+        """Show another session in place of this one."""
         if session.world.rows != self.session.world.rows:
             self.cursor = self.hovered = None
-        self.player.play(max(0, self.player.direction))
         if session.world is not self.session.world:
             self._introduce(session.world)
         self.player.session = session

@@ -1,15 +1,18 @@
 """Changing what is being played: the agent, its settings, the world and the seed."""
 
+import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
 from tui_rl.errors import BadInput
+from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
+from tui_rl.runs.versions import Versions, shared_until
 from tui_rl.td.agent import Agent
 from tui_rl.td.state import NEVER
 from tui_rl.text import plural
@@ -30,14 +33,27 @@ class SettingUpScreen(DebuggingScreen):
         ("right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("u", "undo", "Undo the last change"),
+        ("Y,ctrl+y", "redo", "Redo it"),
         ("r", "restart", "Restart"),
         ("R", "new_seed", "Restart with a new seed"),
     )
     knob = "alpha"
     lane = 0  # the one that these keys change
-    changed = False  # by the user, since it was last saved
-    left_behind: tuple[Recipe, ...] = ()  # earlier runs, with bookmarks that were not saved
-    _undo: tuple[Recipe, ...] = ()
+
+    def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
+        super().__init__(session, playing, place)
+        self.opened_from("")
+
+    def opened_from(self, file: str) -> None:
+        """What came from a file, or from a command, can be had again, so it counts as saved."""
+        self.file = file
+        self.versions = Versions()
+        if self.session.is_simulated:
+            self.versions.mark_saved(file and os.path.realpath(file), Recipe.of(self.session))
+
+    def count_as_unsaved(self, earlier: Sequence[Recipe]) -> None:
+        """For recovered work. Undo leads to the `earlier` versions."""
+        self.versions = Versions(earlier)
 
     @property
     def agents(self) -> list[Agent]:
@@ -51,31 +67,44 @@ class SettingUpScreen(DebuggingScreen):
         if world and episodes == old.world.defaults.episodes:
             episodes = world.defaults.episodes
         seed = old.seed if seed is None else seed
-        self._remember()
+        self._require_simulated()
         new = Session.of(world or old.world, agents or self.agents, seed, episodes, old.clock)
         new.breakpoints = old.breakpoints
-        if Recipe.of(new).same_runs(self._undo[-1]):
-            new.bookmarks = old.bookmarks
-        elif old.bookmarks:
+        before, after = Recipe.of(old), Recipe.of(new)
+        new.bookmarks = self.versions.change(before, after, shared_until(old, after))
+        if not set(before.bookmarks) <= set(new.bookmarks):
             self.say("A new run. u brings back the old one and its bookmarks.")
-            self.left_behind += self._undo[-1:] if self.changed else ()
+        elif before.moves:
+            self.say("A new run. u brings back the old one and your moves.")
+        self.player.play(max(0, self.player.direction))
         self.load(new)
 
     def fork(self, agent: Agent | None = None, move: int | None = None) -> None:
         """New settings from here on, or a chosen move, which is then taken."""
         self._require_simulated()
-        self.do(self._forking(self.lane, agent, move))
+        self.do(self._forking(self.session, self.lane, agent, move))
 
-    def _forking(self, index: int, agent: Agent | None, move: int | None) -> Job[str]:
-        session = self.session
+    def _forking(
+        self, session: Session, index: int, agent: Agent | None, move: int | None
+    ) -> Job[str]:
+        if session is not self.session:  # an undo that was asked for first has replaced it
+            return ""
         lane, step = session.lanes[index], session.moments[index].step
         assert isinstance(lane, Simulation)
-        self._remember()
         lanes = list(session.lanes)
         lanes[index] = lane.forked(Fork(step, agent, move))
+        before = Recipe.of(session)
+        after = replace(
+            before, runs=tuple((each.agent, each.forks) for each in lanes), bookmarks=()
+        )
+        shared = shared_until(session, after)
         place = yield from session.clock.shift(lanes, session.place, int(move is not None), NEVER)
         yield from session.go(place, lanes)
-        session.furthest, self.changed = place, True
+        session.furthest = place
+        before = replace(before, bookmarks=tuple(session.bookmarks))
+        session.bookmarks = self.versions.change(before, after, shared)
+        if note := _bookmarks_left(before, session):
+            return f"Forked. {note}"
         if dropped := sum(each.step > step for each in lane.forks):
             return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
         if agent and step:
@@ -91,28 +120,43 @@ class SettingUpScreen(DebuggingScreen):
         if not self.session.is_simulated:
             raise BadInput("a recording of your own agent cannot be changed.")
 
-    def _remember(self) -> None:
-        self._require_simulated()
-        self._undo = (*self._undo[-999:], Recipe.of(self.session))
+    def go_to_version(self, version: Recipe, place: Place) -> None:
+        self.player.stop()
+        self.do(self._changing_to(version, place, is_undo=False))
+
+    def _changing_to(self, version: Recipe, place: Place, is_undo: bool) -> Job[str]:
+        """Nothing changes until the job ends, so that Escape can cancel it."""
+        old = self.session
+        before, shared = Recipe.of(old), shared_until(old, version)
+        lanes = version.lanes_from(old)
+        new = old if lanes else version.session()
+        yield from new.go(place, lanes)
+        before = replace(before, bookmarks=tuple(old.bookmarks))
+        new.bookmarks = self.versions.move(before, version, shared, is_undo)
+        new.breakpoints = old.breakpoints
+        self.load(new)
+        return _bookmarks_left(before, new)
+
+    def _undoing(self) -> Job[str]:
+        version = self.versions.previous(Recipe.of(self.session))
+        if version is None:
+            return "Nothing to undo."
+        note = yield from self._changing_to(version, version.place, is_undo=True)
+        return f"Undone. Y redoes it. {note}".strip()
+
+    def _redoing(self) -> Job[str]:
+        version = self.versions.following()
+        if version is None:
+            return "Nothing to redo."
+        note = yield from self._changing_to(version, version.place, is_undo=False)
+        return f"Redone. {note}".strip()
 
     def action_undo(self) -> None:
-        session = self.session
-        if self.left_behind and self._undo and self.left_behind[-1] is self._undo[-1]:
-            self.left_behind, self.changed = self.left_behind[:-1], True
-        if self._undo:
-            self._undo, recipe = self._undo[:-1], self._undo[-1]
-        elif any(lane.forks for lane in session.lanes):  # forks that came with a saved run
-            recipe = Recipe.of(session).less_last_fork()
-        else:
-            self.say("Nothing to undo.")
-            return
-        self.player.stop()
-        if lanes := recipe.lanes_from(session):
-            self.do(session.go(recipe.place, lanes))
-        else:
-            self.load(recipe.session())
-            self.do(self.session.go(recipe.place))
-        self.say("Undone.")
+        self._require_simulated()
+        self.pause_and_do(self._undoing())
+
+    def action_redo(self) -> None:
+        self.pause_and_do(self._redoing())
 
     def action_pick_agent(self) -> None:
         def picked(rule: int) -> None:
@@ -147,3 +191,8 @@ class SettingUpScreen(DebuggingScreen):
 
     def action_new_seed(self) -> None:
         self.start_over(seed=(self.session.seed + 1 + secrets.randbelow(9_999)) % 10_000)
+
+
+def _bookmarks_left(before: Recipe, now: Session) -> str:
+    count = len(set(before.bookmarks) - set(now.bookmarks))
+    return f"{plural(count, 'bookmark')} stayed in the other run: ' lists all." if count else ""

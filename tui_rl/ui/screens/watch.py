@@ -77,6 +77,7 @@ class WatchScreen(AskingWhyScreen):
             return [
                 ("←↑↓→", "move the agent", ""),
                 ("u", "undo", "undo"),
+                ("Y", "redo", "redo"),
                 ("d", "stop driving", "drive"),
             ]
         if self.asking_why:

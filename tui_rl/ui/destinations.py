@@ -1,0 +1,36 @@
+"""Decides which existing files a save or an export may replace."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tui_rl.errors import BadInput
+from tui_rl.files import output_path, user_path
+from tui_rl.world.mapfile import read_map
+
+Reader = Callable[[Path], object]
+FIGURES = (".png", ".svg", ".pdf")
+
+
+def path_to_save(text: str, kind: str, read: Reader) -> Path:
+    """Maps, saved runs and lessons all end in .toml, so only the contents tell a file's kind."""
+    path = user_path(text)
+    if os.path.isfile(path) and os.path.getsize(path) and not _can_read(read, path):
+        raise BadInput(f"cannot write {path}: it exists, and is not a {kind}. Choose another name.")
+    return output_path(text, [Path(os.path.realpath(path)).suffix.lower()])
+
+
+def path_to_export(text: str, usual_name: str, inputs: Sequence[Path]) -> Path:
+    suffix = Path(usual_name).suffix
+    path = output_path(text, FIGURES if suffix == ".png" else (suffix,), inputs)
+    if os.path.isfile(path) and _can_read(read_map, path):  # a map can be a CSV file
+        raise BadInput(f"cannot write {path}: it is a map. Choose another name.")
+    return path
+
+
+def _can_read(read: Reader, path: Path) -> bool:
+    try:
+        read(path)
+    except BadInput:
+        return False
+    return True
