@@ -10,6 +10,7 @@ import pytest
 from tests.support.app import User, in_app
 from tests.support.corpus import NO_FLUSH, RESET, write_submission
 from tests.support.runs import moment_at
+from tui_rl.check.gathering.finding import Submission
 from tui_rl.check.recording import Recording
 from tui_rl.check.submission import Request, check
 from tui_rl.cli.check import EXAMPLE
@@ -98,7 +99,7 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
 )
 def test_code_that_cannot_run_gets_its_own_message(tmp_path, edit, expected, line):
     write_submission(tmp_path, "train", [("QLearning", [edit])])
-    (verdict,) = check(tmp_path, Request(), Event())
+    (verdict,) = check(Submission.at(tmp_path), Request(), Event())
     assert (verdict.verdict, verdict.findings[0].kind, verdict.findings[0].line) == (
         *expected,
         line,
@@ -154,7 +155,7 @@ def test_a_schedule_that_cannot_be_read_is_no_mistake(verdicts, tmp_path):
 
 def test_settings_swapped_in_the_constructor(tmp_path):
     write_submission(tmp_path, "train", [("SARSA", [("= epsilon, alpha,", "= alpha, epsilon,")])])
-    (found,) = check(tmp_path, Request(), Event())[0].findings
+    (found,) = check(Submission.at(tmp_path), Request(), Event())[0].findings
     assert (found.kind, found.textbook) == ("wrong-setting", "alpha = 0.3, gamma = 0.98")
     assert "α 0.15" in found.theirs
 
@@ -168,7 +169,9 @@ def test_the_debugger_opens_where_the_report_says(tmp_path):
     write_submission(
         tmp_path, "train", [("SARSA", []), ("SARSA", [("row[next_action]", "max(row)")])]
     )
-    plain, opened = (check(tmp_path, Request(replay=each), Event())[1] for each in (False, True))
+    plain, opened = (
+        check(Submission.at(tmp_path), Request(replay=each), Event())[1] for each in (False, True)
+    )
     assert plain.findings == opened.findings
     assert min(dict(opened.replay["remarks"])) == plain.findings[0].step
 
@@ -213,15 +216,15 @@ def test_a_class_of_submissions_is_summed_up_and_left_as_it_was(command, tmp_pat
 
 
 def test_bad_paths(refusal, tmp_path):
-    (tmp_path / "work.ipynb").write_text("{}")
-    assert "Export the notebook" in refusal("check", tmp_path / "work.ipynb")
+    (tmp_path / "work.pdf").write_text("{}")
+    assert "not a Python file" in refusal("check", tmp_path / "work.pdf")
     assert "there is no file or folder" in refusal("check", tmp_path / "missing")
 
 
 @in_app
 async def test_a_recording_in_the_debugger_and_in_a_race(tmp_path):
     write_submission(tmp_path, "train", [("nStepSARSA", [RESET, NO_FLUSH])])
-    (verdict,) = check(tmp_path, Request(replay=True), Event())
+    (verdict,) = check(Submission.at(tmp_path), Request(replay=True), Event())
     theirs, (first, second) = Recording("mine", verdict.replay), verdict.findings
     final = {(state, action): new for _, state, action, _, new, *_ in verdict.replay["writes"]}
     q = moment_at(theirs, theirs.length).q

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 
 from tests.support.corpus import MISTAKES, STYLES, VARIANTS, write_submission
+from tui_rl.check.gathering.finding import Submission
 from tui_rl.check.submission import Request, check
 
 GROUP = 5  # classes in a submission
@@ -29,7 +30,7 @@ def test_each_class_gets_exactly_its_own_findings(tmp_path, style, first):
     names = write_submission(tmp_path, style, [case[:2] for case in cases])
     found = {
         verdict.name: (verdict.verdict, sorted(finding.kind for finding in verdict.findings))
-        for verdict in check(tmp_path, Request(), Event())
+        for verdict in check(Submission.at(tmp_path), Request(), Event())
     }
     assert found == {
         name: ("mistake" if kinds else "ok", sorted(kinds.split()))

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 OK, MISTAKE, UNCHECKED = "ok", "mistake", "unchecked"
+NOT_RUN = "not-run"  # the kind of finding that says why a submission was not checked
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Finding:
     terms: str = ""  # of an n-step target
     textbook: str = ""
     theirs: str = ""
+    code: str = ""  # the text of the line
 
 
 @dataclass

@@ -2,41 +2,55 @@
 
 import json
 import os
+import signal
 from argparse import Namespace
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Event
+from threading import Event, current_thread, main_thread
 
-from tui_rl.check.gathering import require_python, submissions
-from tui_rl.check.submission import Request, check
+from tui_rl.check.gathering.copying import files_of, require_code
+from tui_rl.check.gathering.finding import Submission, expanded, find_submissions
+from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
 from tui_rl.cli.findings import in_full, summary
 from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
 from tui_rl.errors import BadInput, unknown
-from tui_rl.files import output_path, user_path, write_csv
+from tui_rl.files import output_path, require_same_table, user_path, write_csv
 from tui_rl.td.agent import find_rule
 
 EXAMPLE = Path(__file__).parents[1] / "check" / "example" / "agents.py"
+_FIRST_COLUMNS = ("submission", "file", "class", "verdict")
 _COLUMNS = ("kind", "mild", "step", "line", "message")
 
 
 def run(arguments: Namespace) -> int:
     given = [*map(user_path, arguments.paths), *([EXAMPLE] if arguments.example else [])]
+    # This comes first, since `--csv *.py` takes the first script for the name of the table.
+    table = arguments.csv and output_path(arguments.csv, (".csv",))
     if not given:
         raise BadInput("give a Python file or a folder to check, or try `tui-rl check --example`.")
-    paths = list(dict.fromkeys(each for path in given for each in submissions(path)))
-    if len(paths) == 1:  # among many, a stray file only gets a row
-        require_python(paths[0])
-    table = arguments.csv and output_path(arguments.csv)
-    if showing := arguments.open or arguments.race:
-        from tui_rl.cli.screens import require_terminal
-
-        require_terminal()
-        if len(paths) > 1:
-            raise BadInput("--open and --race take one submission.")
-        console(stderr=True).print("Recording up to 200 episodes of each agent…")
+    given = expanded(given)
+    showing = arguments.open or arguments.race
     rule = find_rule(arguments.rule) if arguments.rule else None
-    verdicts = _check_all(paths, Request(rule, arguments.run or "", showing))
+    with _exiting_on_signals(), temporary_folder() as workspace:
+        submissions = find_submissions(given, Path(workspace))
+        is_many = len(submissions) > 1
+        if submissions == [Submission.at(given[0])]:  # among many, a stray file only gets a row
+            require_code(given[0])
+        if table:
+            inputs = [*given, *(file for each in submissions for file in files_of(each.path))]
+            output_path(arguments.csv, (".csv",), inputs)
+            require_same_table(table, _FIRST_COLUMNS)
+        if showing:
+            from tui_rl.cli.screens import require_terminal
+
+            require_terminal()
+            if is_many:
+                raise BadInput("--open and --race take one submission.")
+            console(stderr=True).print("Recording up to 200 episodes of each agent…")
+        verdicts = _check_all(submissions, Request(rule, arguments.run or "", showing))
     if arguments.name:
         names = [verdict.name for verdict in verdicts if verdict.name]
         if not (
@@ -55,13 +69,13 @@ def run(arguments: Namespace) -> int:
             for each in verdicts
             for finding in each.findings or [Finding("", "")]
         )
-        write_csv(table, ("submission", "file", "class", "verdict", *_COLUMNS), rows)
+        write_csv(table, (*_FIRST_COLUMNS, *_COLUMNS), rows)
     if arguments.json:
         print(json.dumps([verdict.public() for verdict in verdicts], indent=1))
     else:
         ink, width = printed_ink(), min(100, console().width)
         print_lines(
-            summary(ink, verdicts) if len(paths) > 1 else in_full(ink, verdicts, width, not showing)
+            summary(ink, verdicts) if is_many else in_full(ink, verdicts, width, not showing)
         )
     if showing:
         from tui_rl.cli.screens import open_recording
@@ -71,15 +85,36 @@ def run(arguments: Namespace) -> int:
     return int(any(verdict.verdict == MISTAKE for verdict in verdicts))
 
 
-def _check_all(paths: list[Path], request: Request) -> list[Verdict]:
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """By default these signals end Python at once, which would leave children and folders."""
+    names = ("SIGTERM", "SIGHUP") if current_thread() is main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    numbers = [each for each in numbers if signal.getsignal(each) == signal.SIG_DFL]  # not nohup's
+
+    def leave(received: int, _: object) -> None:
+        for number in numbers:  # a second signal must not interrupt the cleaning up
+            signal.signal(number, signal.SIG_IGN)
+        raise SystemExit(128 + received)
+
+    for number in numbers:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _check_all(submissions: list[Submission], request: Request) -> list[Verdict]:
     stop, verdicts = Event(), []
     with progress_bar("Checking") as progress, ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
             for done, found in enumerate(
-                pool.map(lambda path: check(path, request, stop), paths), 1
+                pool.map(lambda each: check(each, request, stop), submissions), 1
             ):
                 verdicts += found
-                progress(done / len(paths))
+                progress(done / len(submissions))
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)

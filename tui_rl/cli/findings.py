@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from tui_rl.check.verdicts import MISTAKE, OK, Finding, Verdict
+from tui_rl.check.verdicts import MISTAKE, NOT_RUN, OK, Finding, Verdict
+from tui_rl.cli.output import console
 from tui_rl.paint.lines import Line, fitted, hanging, text_width
 from tui_rl.paint.palette import Palette
 from tui_rl.text import printable
 
 
 def _sign(ink: Palette, verdict: Verdict) -> Line:
+    """The word tells the verdict. The symbol is left out where it might be printed as "?"."""
+    start = 0 if console().encoding.startswith("utf") else 2
     if verdict.verdict == OK:
-        return [ink.good("✓ ok       ")]
+        return [ink.good("✓ ok       "[start:])]
     if verdict.verdict != MISTAKE:
-        return [ink.series(0)("? unchecked")]
-    return [ink.warn("~ mild     " if _is_mild(verdict) else "✕ mistake  ")]
+        return [ink.series(0)("? unchecked"[start:])]
+    return [ink.warn(("~ mild     " if _is_mild(verdict) else "✕ mistake  ")[start:])]
 
 
 def in_full(ink: Palette, verdicts: list[Verdict], width: int, advise: bool) -> Iterator[Line]:
@@ -46,7 +49,7 @@ def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
         "target": finding.terms,
         "textbook": finding.textbook,
         "yours": finding.theirs,
-        "seen at": _code(finding),
+        "seen at": finding.code,
     }
     for label, text in details.items():
         if text:
@@ -66,24 +69,15 @@ def _place(finding: Finding) -> str:
     return (": " if parts else "") + ", ".join(parts)
 
 
-def _code(finding: Finding) -> str:
-    try:
-        return (
-            Path(finding.file)
-            .read_text("utf-8", "replace")
-            .split("\n")[(finding.line or 0) - 1]
-            .strip()[:160]
-        )
-    except (OSError, IndexError):
-        return ""
-
-
 def summary(ink: Palette, verdicts: list[Verdict]) -> Iterator[Line]:
     first = max(text_width(printable(each.submission)) for each in verdicts) + 2
     second = max(text_width(printable(each.name)) for each in verdicts) + 2
     for submission, group in groupby(verdicts, lambda verdict: verdict.submission):
         for index, verdict in enumerate(group):
-            kinds = ", ".join(finding.kind for finding in verdict.findings)
+            kinds = ", ".join(
+                finding.message if finding.kind == NOT_RUN else finding.kind
+                for finding in verdict.findings
+            )
             yield [
                 *fitted(ink, [ink.text("" if index else printable(submission))], first),
                 *fitted(ink, [ink.text(printable(verdict.name))], second),

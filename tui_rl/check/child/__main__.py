@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from tui_rl.check import hook
-from tui_rl.check.child import environments, surroundings
+from tui_rl.check.child import confinement, environments, surroundings
 from tui_rl.check.child.conclude import conclude
 from tui_rl.check.child.driving import Driver
 from tui_rl.check.child.guard import Guard
@@ -25,6 +25,7 @@ REPLAY_EPISODES = 200
 
 def main() -> None:
     request = json.loads(sys.argv[1])
+    confinement.confine(request["scratch"])
     gc.set_threshold(100_000)  # a recording is many small objects that all stay
     warnings.simplefilter("ignore")
     sources = Sources(Path(request["root"]))

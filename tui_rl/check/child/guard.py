@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any
 
+from tui_rl.check.child.confinement import is_from_surroundings
 from tui_rl.check.child.recorder import Enough, Recorder
 from tui_rl.check.trace import Problem
 
@@ -31,6 +32,7 @@ class Guard:
         self.trusted = True  # is it running with their own arguments?
         self._clean = True  # nothing has been stepped over that could explain a failure
         self._failures = 0
+        self._blocked: BaseException | None = None  # the last failure due to the surroundings
         signal.signal(signal.SIGINT, self._interrupt)
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -71,7 +73,14 @@ class Guard:
             for frame, at in trail
             if not isinstance(frame.f_locals.get("self"), tuple(recorder.environments))
         ]
-        problem = _describe(error)._replace(where=(theirs or trail)[-1][1] if trail else None)
+        if is_from_surroundings(error):
+            self._blocked = error
+        # A statement that was blocked, and then stepped over, leaves its names undefined.
+        is_blocked = error is self._blocked or isinstance(error, NameError)
+        problem = (
+            _describe_block(self._blocked) if self._blocked and is_blocked else _describe(error)
+        )
+        problem = problem._replace(where=(theirs or trail)[-1][1] if trail else None)
         if isinstance(error, Stuck):  # it may have been stopped anywhere inside the loop
             for _, at in reversed(trail):
                 if lines := recorder.sources.loop_round(at, (ast.While,)):
@@ -119,6 +128,11 @@ class Guard:
                 return True
             frame = frame.f_back
         return not frame
+
+
+def _describe_block(error: BaseException) -> Problem:
+    message = f"It needs something that it cannot have while it is checked: {str(error)[:200]}."
+    return Problem("blocked", message.replace("[Errno 13] ", ""), None)
 
 
 def _describe(error: BaseException) -> Problem:

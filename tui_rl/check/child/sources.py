@@ -42,10 +42,10 @@ class Sources:
     def install(self) -> None:
         original = SourceFileLoader.source_to_code
 
-        def with_hooks(loader: Any, data: Any, path: Any, **options: Any) -> CodeType:
+        def with_hooks(loader: Any, data: Any, path: Any, *more: Any, **options: Any) -> CodeType:
             if str(path) in self._names or Path(path).parent == COURSE:
                 data = rewritten(ast.parse(data, path))
-            return original(loader, data, path, **options)
+            return original(loader, data, path, *more, **options)
 
         SourceFileLoader.source_to_code = with_hooks  # type: ignore[method-assign, assignment]
         SourceFileLoader.get_code = lambda loader, name, plain=SourceFileLoader.get_code: (  # type: ignore[method-assign, misc]

@@ -24,7 +24,7 @@ LOOPS = {
 }
 OUR_SETTINGS = "train() was offered settings that show mistakes well, which may not be yours."
 VAGUE = ("unknown", "wrong-pair", "missing-update")
-NOT_THEIRS = ("missing-import", "unfilled-template")
+NOT_THEIRS = ("missing-import", "unfilled-template", "blocked")
 
 
 def finding_of(problem: Problem, step: int | None = None) -> Finding:

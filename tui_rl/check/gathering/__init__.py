@@ -1,0 +1,1 @@
+"""Finds the submissions in what the user named, and copies their files. It runs no code."""

@@ -1,0 +1,69 @@
+"""Turns the paths that the user gave into a list of submissions."""
+
+import glob
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_rl.check.gathering.archives import Unpacker
+from tui_rl.check.gathering.layout import Entry, is_class, members_of, survey
+from tui_rl.check.gathering.reading import is_backup, suffix_of
+from tui_rl.errors import BadInput
+
+
+class Submission(NamedTuple):
+    path: Path  # a file or a folder on disk
+    shown: Path  # the path that the user knows, which may lead through a zip
+    problem: str = ""  # why it cannot be read
+
+    @classmethod
+    def at(cls, path: Path) -> "Submission":
+        return cls(path, path)
+
+
+def expanded(paths: Iterable[Path]) -> list[Path]:
+    """Windows shells leave `submissions/*` for the program to expand."""
+    found: list[Path] = []
+    for path in paths:
+        matches = [str(path)] if os.path.lexists(path) else sorted(glob.glob(str(path)))
+        if not matches:
+            raise BadInput(f"there is no file or folder {path}.")
+        found += map(Path, matches)
+    return list(dict.fromkeys(found))
+
+
+def find_submissions(paths: Iterable[Path], workspace: Path) -> list[Submission]:
+    """Zips are unpacked into `workspace`, which must last as long as the result is used."""
+    unpacker = Unpacker(workspace)
+    found = (each for path in paths for each in _in_path(path, path, unpacker, 0))
+    return list({each.shown: each for each in found}.values())
+
+
+def _in_path(path: Path, shown: Path, unpacker: Unpacker, zips: int) -> list[Submission]:
+    """`zips` counts the zips that hold `path`."""
+    try:
+        if os.path.isdir(path):
+            return _in_folder(survey(path), shown, unpacker, zips)
+        if suffix_of(path) == ".zip" and os.path.isfile(path):
+            return _in_path(unpacker.unpack(path, zips), shown, unpacker, zips + 1)
+    except BadInput as problem:
+        return [Submission(path, shown, str(problem))]
+    return [Submission(path, shown)]
+
+
+def _in_folder(folder: Entry, shown: Path, unpacker: Unpacker, zips: int) -> list[Submission]:
+    if is_class(folder):
+        members = members_of(folder)
+    elif folder.has_archive and not folder.learns:  # the work is still packed
+        packed = [each for each in folder.children if each.has_archive]
+        members = [each for each in packed if not is_backup(each.name)] or packed
+    else:
+        return [Submission(folder.path, shown)]
+    found = []
+    for member in members:
+        if member.is_folder:
+            found += _in_folder(member, shown / member.path.name, unpacker, zips)
+        else:
+            found += _in_path(member.path, shown / member.path.name, unpacker, zips)
+    return found
