@@ -88,11 +88,6 @@ def test_twins_never_part():
     assert finish(race.first_difference(simulate(), simulate("nstep:n=1"), False, 500)) is None
 
 
-def test_the_optimum_is_marked_in_the_charts_own_terms():
-    assert race.optimal_return(tui_rl.load_world("shortcut"), 1.0) == pytest.approx(-9.5)
-    assert race.optimal_return(tui_rl.load_world("tiny"), 0.95) == pytest.approx(0.99)
-
-
 @pytest.mark.parametrize("entrants", [["sarsa"], ["sarsa", "SARSA"], ["--alpha", "0.1,0.2"]])
 def test_too_few_or_too_many_entrants(refusal, entrants):
     assert "a race takes 2 to 6 different entrants" in refusal("race", *entrants)

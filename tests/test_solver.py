@@ -39,9 +39,9 @@ def test_the_corridor_stops_paying_between_these_epsilons():
 def test_no_finite_answer_gets_a_message(refusal):
     assert "may never end" in refusal("solve", "--wind", "down:1")
     paying = World("", ("S.G",), Rewards(step=1))
-    assert solver.best_returns(paying, 1.0).tolist() == [np.inf]
-    assert solver.best_returns(paying, 0.5).tolist() == pytest.approx([2])
-    assert solver.best_returns(replace(paying, rewards=Rewards(step=0)), 1.0).tolist() == [0]
+    assert solver.solve(paying, 1.0, 0, 0).values[0] == np.inf
+    assert solver.solve(paying, 0.5, 0, 0).values[0] == pytest.approx(2)
+    assert solver.solve(replace(paying, rewards=Rewards(step=0)), 1.0, 0, 0).values[0] == 0
 
 
 @given(

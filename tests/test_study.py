@@ -54,13 +54,13 @@ def test_run_k_is_the_seed_that_watch_replays(agent):
         returns.append(trained.returns)
     np.testing.assert_allclose(outcome.mean_return, np.mean(returns, axis=0))
     t = stats.t.ppf(0.975, 4)
-    np.testing.assert_allclose(outcome.margin, t * stats.sem(returns), atol=1e-9)
-    window = np.array(returns)[:, 80:100].mean(axis=1)
+    np.testing.assert_allclose(outcome.margin, 5 * t * stats.sem(returns), atol=1e-9)
+    window = np.average(np.array(returns)[:, 89:110], axis=1, weights=[1, *[2] * 19, 1])
     assert (outcome.smoothed[99], outcome.smoothed_margin[99]) == pytest.approx(
-        (window.mean(), t * stats.sem(window))
+        (window.mean(), 5 * t * stats.sem(window))
     )
     assert estimate(outcome.overall).margin == pytest.approx(
-        t * stats.sem(np.mean(returns, axis=1))
+        5 * t * stats.sem(np.mean(returns, axis=1))
     )
 
 
@@ -123,7 +123,7 @@ def test_the_report(command, refusal, tmp_path):
     assert "sarsa.png" in refusal("report", tmp_path)
     assert command("report", tmp_path / "new", "--runs", 20)[0] == 0
     page = (tmp_path / "new" / "report.md").read_text("utf-8")
-    written = {path.name for path in (tmp_path / "new").iterdir()} - {"report.md"}
+    written = {path.name for path in (tmp_path / "new").glob("[!.]*")} - {"report.md"}
     assert all(f"]({name})" in page for name in written) and len(written) == 21
     assert page.count(" ±") == 3 * 17
     assert float(page.strip(" |\n").split("| ")[-1]) == pytest.approx(0.988, abs=0.001)
@@ -145,7 +145,7 @@ def test_python_refuses_bad_settings_by_name():
 async def test_the_study_screen():
     world = tui_rl.load_world("cliff")
     async with User(StudyScreen.fresh(Setup(world, 0))) as user:
-        assert "100 runs, rolling mean of 20, 95% bands" in user.text
+        assert "100 runs, smoothed over 20, ± standard error" in user.text
         (faster,) = tui_rl.study("q-learning", world, alpha=0.7)
         assert f"{faster.late.mean():.1f}" in await user.press("]")
         await user.press("down", "enter")

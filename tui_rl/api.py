@@ -16,7 +16,7 @@ from tui_rl.values import EPISODES, RUNS, SEED, THREADS
 from tui_rl.world import solver
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ARROWS, FLOOR, World
+from tui_rl.world.model import FLOOR, World
 from tui_rl.world.routes import routes
 
 AGENTS = tuple(rule.name for rule in RULES.values())
@@ -47,12 +47,14 @@ class Run:
         return {self.world.place(start): route.verdict for start, route in found}
 
     def __repr__(self) -> str:
-        signs = np.where(self.visits.any(axis=1), np.array(list(ARROWS))[self.policy], "·")
+        """In ASCII, so that it can be printed to any pipe or file."""
+        signs = np.where(self.visits.any(axis=1), np.array(list("^v<>"))[self.policy], ".")
         cells = np.array(list(self.world.cells))
         grid = np.where(cells == FLOOR, signs, cells).reshape(self.world.height, -1)
         head = f"{self.agent.title} in {self.world.name}, {len(self.returns):,} episodes"
         paths = ", ".join(f"({row},{column}) {path}" for (row, column), path in self.paths.items())
-        return "\n".join([head, *map(" ".join, grid), f"greedy path from {paths}"])
+        text = "\n".join([head, *map(" ".join, grid), f"greedy path from {paths}"])
+        return text.replace("≈", "about ").encode("ascii", "backslashreplace").decode()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,8 @@ class Exact:
     """The first axis of each array is the episode's start."""
 
     starts: Array
-    returns: Array  # [start]
+    returns: Array  # [start]: discounted, and with no step cap
+    sums_of_rewards: Array  # [start]: not discounted, and within the step cap
     values: Array  # [start, state]
     q: Array  # [start, state, action]
     policy: Array  # [start, state]
@@ -128,7 +131,11 @@ def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: 
     ]
     values, q, policy = map(np.array, zip(*solutions, strict=True))
     starts = np.array(place.starts)
-    return Exact(starts, values[np.arange(len(starts)), starts], values, q, policy)
+    sums = [
+        solver.sum_of_rewards(place, each, agent.epsilon, start)
+        for each, start in zip(policy, place.starts, strict=True)
+    ]
+    return Exact(starts, values[np.arange(len(starts)), starts], np.array(sums), values, q, policy)
 
 
 def _lists(settings: dict[str, Any]) -> dict[str, list[object]]:

@@ -54,6 +54,15 @@ def fixed_within(value: float, decimals: int, width: int) -> str:
     return text if len(text) <= width else squeezed(float(value), width)
 
 
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 1e-9 < share < 0.005:
+        return "<1%"
+    if 0.995 <= share < 1 - 1e-9:
+        return ">99%"
+    return f"{share:z.0%}"
+
+
 def plural(count: float, noun: str) -> str:
     return f"{short(count, 1)} {noun}{'' if count == 1 else 's'}"
 

@@ -39,7 +39,7 @@ class Parser(ArgumentParser):
     def world_options(self) -> None:
         self.add_argument("--world", default="shortcut", metavar="NAME|FILE", help=WORLDS)
         self.add_argument("--wind", metavar="DIRECTION:CHANCE", help="such as down:0.5, or none")
-        cap = "cut each episode off here; exact values take no account of it"
+        cap = "cut each episode off after this many steps"
         self.number("--max-steps", values.MAX_STEPS, cap, metavar="K")
 
     def run_options(self) -> None:
@@ -146,7 +146,9 @@ def parse(argv: Sequence[str]) -> Namespace:
     study.json_option()
     study.add_argument("--csv", metavar="FILE", help="write the mean curves")
     study.add_argument("--plot", metavar="FILE", help="draw them, as .png, .svg or .pdf")
-    study.number("--smooth", values.EPISODES, "episodes in the plots' rolling mean", metavar="K")
+    study.number(
+        "--smooth", values.EPISODES, "the most episodes that a plot smooths over", metavar="K"
+    )
     study.number("--threads", values.THREADS, "default: one for each core", metavar="K")
     study.add_argument("--app", action="store_true", help="open the Study screen instead")
 

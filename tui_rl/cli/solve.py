@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from typing import Any
 
 from rich.table import Table
 
@@ -9,7 +10,7 @@ from tui_rl.cli.options import world_of
 from tui_rl.cli.output import console, progress_bar
 from tui_rl.td.agent import Agent
 from tui_rl.td.rules import SARSA
-from tui_rl.text import fixed, setting
+from tui_rl.text import fixed, plural, setting
 from tui_rl.world import solver
 from tui_rl.world.model import World
 from tui_rl.world.routes import route_from
@@ -23,25 +24,47 @@ def solve(arguments: Namespace) -> None:
     rows = []
     with progress_bar("Solving") as progress:
         for start in world.starts:
-            rows.append(_figures(world, agent, start))
+            rows.append(_figures(world, agent.gamma, agent.epsilon, start))
             progress(len(rows) / len(world.starts))
     if arguments.json:
-        print(json.dumps({"gamma": agent.gamma, "epsilon": agent.epsilon, "starts": rows}))
-        return
-    table = Table(box=None, header_style="dim")
-    for heading in ("start", "optimal", "path", f"best with ε {setting(agent.epsilon)}", "path"):
-        table.add_column(heading, justify="right")
-    for start, (_, *figures) in zip(world.starts, map(dict.values, rows), strict=True):
-        cells = (fixed(each, 6) if isinstance(each, float) else str(each) for each in figures)
-        table.add_row(world.label(start), *cells)
-    console().print(f"Exact expected return in {world.caption}, γ {setting(agent.gamma)}\n")
-    console().print(table)
+        settings = {"gamma": agent.gamma, "epsilon": agent.epsilon, "max_steps": world.max_steps}
+        print(json.dumps(settings | {"starts": rows}))
+    else:
+        _print(world, agent.gamma, agent.epsilon, rows)
 
 
-def _figures(world: World, agent: Agent, start: int) -> dict[str, object]:
-    row: dict[str, object] = {"state": start}
-    for name, epsilon in (("optimal", 0.0), ("epsilon_greedy", agent.epsilon)):
-        solution = solver.solve_finite(world, agent.gamma, epsilon, start)
+def _figures(world: World, gamma: float, epsilon: float, start: int) -> dict[str, Any]:
+    row: dict[str, Any] = {"state": start}
+    for name, exploring in (("optimal", 0.0), ("epsilon_greedy", epsilon)):
+        solution = solver.solve_finite(world, gamma, exploring, start)
         row[name] = float(solution.values[start])
+        row[f"{name}_sum_of_rewards"] = solver.sum_of_rewards(
+            world, solution.policy, exploring, start
+        )
         row[f"{name}_path"] = route_from(world, solution.policy, start).verdict
     return row
+
+
+def _print(world: World, gamma: float, epsilon: float, rows: list[dict[str, Any]]) -> None:
+    table = Table("start", "policy", box=None, header_style="dim")
+    for heading in ("value", "sum of rewards", "greedy path"):
+        table.add_column(heading, justify="right")
+    policies = {"optimal": "optimal", "epsilon_greedy": f"best with ε {setting(epsilon)}"}
+    for row in rows:
+        for name, policy in policies.items():
+            table.add_row(
+                world.label(row["state"]),
+                policy,
+                fixed(row[name], 6),
+                fixed(row[f"{name}_sum_of_rewards"], 6),
+                row[f"{name}_path"],
+            )
+    console().print(f"Exact figures for {world.caption}\n")
+    console().print(table)
+    console().print(
+        f"\nThe value is what learning heads for: the return discounted by γ {setting(gamma)}, "
+        "with no step cap. The sum of rewards is what an episode earns on average, as in a study: "
+        f"it is not discounted, and it is cut off after {plural(world.max_steps, 'step')}, as the "
+        "path is.",
+        style="dim",
+    )

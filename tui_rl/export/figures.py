@@ -72,7 +72,7 @@ def draw_curves(axes: Axes, shown: Sequence[Entry], title: str) -> None:
     label_axes(
         axes,
         f"{title}\n{method(plan)}",
-        "Mean return" + (" (log-like scale)" if scale.logarithmic else ""),
+        "Mean sum of rewards" + (" (log-like scale)" if scale.logarithmic else ""),
     )
     axes.legend(
         frameon=False,

@@ -27,11 +27,14 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
         "seed": plan.seed,
         "steps": outcome.steps,
         **{
-            name: dict(zip(("mean", "ci95"), map(_finite, estimate(by_run)), strict=True))
+            name: dict(
+                zip(("mean", "standard_error", "ci95"), map(_finite, estimate(by_run)), strict=True)
+            )
             for name, by_run in spans.items()
         },
         "falls": float(outcome.falls.mean()),
         "greedy_steps": [_finite(steps) for steps in greedy.steps.tolist()],
+        "greedy_success": greedy.success,
         "greedy_fails": greedy.failing,
         "greedy_gap": _finite(greedy.gap),
         "seeds": outcome.ranked_seeds,

@@ -28,15 +28,17 @@ def entries(outcomes: Sequence[Outcome]) -> list[Entry]:
 
 
 def method(plan: Plan) -> str:
-    smoothing = f"rolling mean of {plan.smoothing}" if plan.smoothing > 1 else "not smoothed"
-    return f"{plural(plan.runs, 'run')}, {smoothing}" + (", 95% bands" if plan.runs > 1 else "")
+    smoothing = f"smoothed over {plan.smoothing}" if plan.smoothing > 1 else "not smoothed"
+    return f"{plural(plan.runs, 'run')}, {smoothing}" + (
+        ", ± standard error" if plan.runs > 1 else ""
+    )
 
 
 def band(outcome: Outcome, series: int) -> chart.Band:
     x = np.arange(1, outcome.plan.episodes + 1)
     mean = outcome.smoothed
-    margin = outcome.smoothed_margin
-    return chart.Band(x, mean - margin, mean + margin, series_role(series))
+    error = outcome.smoothed_error
+    return chart.Band(x, mean - error, mean + error, series_role(series))
 
 
 def curves_chart(
@@ -51,7 +53,7 @@ def curves_chart(
     ]
     scale = Scale.around(curve.y[episodes // 2 * zoom :] for curve in curves)
     axis = (
-        "mean return"
+        "mean sum of rewards"
         + (", log-like scale" if scale.logarithmic else "")
         + (", zoomed to the late episodes" if zoom else "")
     )
@@ -73,9 +75,9 @@ def sweep_chart(
     curves, bands = [], []
     for series, scores in lines:
         x = np.array(sorted(scores), float)
-        mean, margin = np.reshape([estimate(scores[at]) for at in sorted(scores)], (-1, 2)).T
+        mean, error, _ = np.reshape([estimate(scores[at]) for at in sorted(scores)], (-1, 3)).T
         curves.append(chart.Curve(x, mean, series_role(series), shape(series), at_points=True))
-        bands.append(chart.Band(x, mean - margin, mean + margin, series_role(series)))
+        bands.append(chart.Band(x, mean - error, mean + error, series_role(series)))
     span, scale = (-0.3, len(values) - 0.7), Scale.around(curve.y for curve in curves)
     places = {
         (at - span[0]) / (span[1] - span[0]): setting(value).replace("0.", ".")

@@ -8,7 +8,7 @@ from tui_rl.paint.lines import Line, clipped, spread, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.study import Entry
 from tui_rl.runs.outcome import Outcome, Plan, estimate
-from tui_rl.text import fixed, short
+from tui_rl.text import fixed, percent, short
 from tui_rl.world.dynamics import Array
 
 
@@ -49,7 +49,7 @@ def captions(ink: Palette, heading: Line) -> Line:
     """To set into a frame above the table, each over its own columns."""
     text = heading[0].text
     divide = text.index("falls") + len("falls")
-    learning = [ink.bold("Return while learning"), ink.text(" ")]
+    learning = [ink.bold("Sum of rewards while learning"), ink.text(" ")]
     greedy = [
         ink.frame("─"),
         ink.bold(" Greedy policy" if len(text) - divide < 22 else " Final greedy policy"),
@@ -59,18 +59,18 @@ def captions(ink: Palette, heading: Line) -> Line:
 
 def headings(plan: Plan, tight: bool = False) -> list[str]:
     starts = [plan.world.label(start) for start in plan.world.starts]
-    paths = "path" if tight or len(starts) > 2 else f"mean path {' '.join(starts)}"
-    return ["overall", f"first {plan.edge}", f"last {plan.edge}", "falls", paths, "fails", "gap"]
+    paths = "steps" if tight or len(starts) > 2 else f"steps from {' '.join(starts)}"
+    return ["overall", f"first {plan.edge}", f"last {plan.edge}", "falls", "arrive", paths, "gap"]
 
 
 def cells(outcome: Outcome, tight: bool = False) -> list[str]:
     decimals, greedy = outcome.plan.world.decimals - 1, outcome.greedy
 
     def interval(by_run: Array) -> str:
-        mean, margin = estimate(by_run)
+        mean, error, _ = estimate(by_run)
         places = max(0, decimals - (tight and abs(mean) >= 100))
         return fixed(mean, places) + (
-            f"{' ' * (not tight)}±{fixed(margin, places)}" if len(by_run) > 1 else ""
+            f"{' ' * (not tight)}±{fixed(error, places)}" if len(by_run) > 1 else ""
         )
 
     def length(steps: float) -> str:
@@ -83,16 +83,16 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
     return [
         *map(interval, (outcome.overall, outcome.early, outcome.late)),
         fixed(outcome.falls.mean(), 0),
+        percent(greedy.success),
         ("/" if tight else " / ").join(lengths),
-        f"{greedy.failing:.0%}",
-        fixed(greedy.gap, decimals) if np.isfinite(greedy.gap) else "-",
+        fixed(greedy.gap, decimals),
     ]
 
 
 TABLE_KEY = (
-    ("±", "95% interval of the mean return"),
-    ("falls", "Into a cliff or hole, in a whole run"),
-    ("path", "Mean steps of the greedy paths that arrive"),
-    ("fails", "Runs with a path that never arrives"),
-    ("gap", "Optimal value less theirs, for paths that arrive"),
+    ("±", "The standard error of the mean sum of rewards, which is not discounted"),
+    ("falls", "Falls into a cliff or a hole, in a whole run"),
+    ("arrive", "The share of greedy episodes that reach the goal within the step cap"),
+    ("steps", "The mean length of those that arrive"),
+    ("gap", "Nine in ten greedy policies earn within this of the best; ∞ if more fail"),
 )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.runs.smoothing import live_mean
 from tui_rl.td.agent import Agent
 from tui_rl.td.log import StepRow
 from tui_rl.td.state import Learner
@@ -66,6 +67,10 @@ class Returns:
     @cached_property
     def rolling_mean(self) -> float:
         return float(self.latest["total"][-ROLLING:].mean())
+
+    def smoothed(self, longest: int) -> tuple[Array, Array]:
+        """Episodes, and the mean return round each."""
+        return live_mean(self.ends, self.buckets["total"], longest)
 
 
 @dataclass(frozen=True, eq=False)

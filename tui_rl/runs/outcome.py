@@ -14,6 +14,7 @@ from tui_rl.world.model import World
 from tui_rl.world.routes import Prospects, prospects
 
 EDGE = 100  # episodes that count as early, and as late
+SAMPLES = 1_000
 
 
 class Plan(NamedTuple):
@@ -23,24 +24,36 @@ class Plan(NamedTuple):
     runs: int
     episodes: int
     seed: int = 0
-    smoothing: int = 1  # episodes in each run's rolling mean
+    smoothing: int = 1  # the most episodes in the mean round each episode
+    keeps_curves: bool = False  # a sample of each run's own curve, for percentiles
 
     @property
     def edge(self) -> int:
         return min(EDGE, max(1, self.episodes // 2))
 
+    @property
+    def sampled_episodes(self) -> Array:
+        """Where each run's own curve is kept, counted from 0."""
+        count = min(self.episodes, SAMPLES) if self.keeps_curves else 0
+        return np.linspace(0, self.episodes - 1, count).astype(int)
+
 
 class Estimate(NamedTuple):
     mean: float
-    margin: float  # half the 95% interval; NaN for a single run
+    standard_error: float  # NaN for a single run
+    margin: float  # half the 95% interval
 
 
 class Greedy(NamedTuple):
     """How the final greedy policies do, exactly."""
 
-    steps: Array  # [start]: mean length of the paths that reach a goal
-    failing: float  # share of runs in which the path from some start never does
-    gap: float  # optimal value less the policy's, over the paths that reach a goal
+    success: float  # share of their episodes that reach a goal within the step cap
+    steps: Array  # [start]: mean length of those episodes
+    gap: float  # nine runs in ten are within this of the best possible sum of rewards
+
+    @property
+    def failing(self) -> float:
+        return 1 - self.success
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +63,14 @@ class Outcome:
     steps: int
     mean_return: Array  # [episode]
     sd: Array  # [episode]: between runs
-    smoothed: Array  # [episode]: the mean of the runs' rolling means
+    smoothed: Array  # [episode]: the mean of the runs' smoothed curves
     smoothed_sd: Array
     overall: Array  # [run]: mean return
     early: Array  # [run]
     late: Array  # [run]
     falls: Array  # [run]
     policies: Array  # [run, state]: the greedy action at the end
+    curves: Array  # [run, sampled episode]: smoothed
 
     def __repr__(self) -> str:
         size = f"{self.plan.runs} runs of {self.plan.episodes} episodes"
@@ -71,6 +85,15 @@ class Outcome:
     @property
     def smoothed_margin(self) -> Array:
         return _margin(self.smoothed_sd, self.plan.runs)
+
+    @property
+    def smoothed_error(self) -> Array:
+        """[episode]: the standard error of `smoothed`."""
+        return self.smoothed_sd / np.sqrt(self.plan.runs)
+
+    def percentile(self, percent: float) -> Array:
+        """[sampled episode]: always a value that one of the runs had."""
+        return np.percentile(self.curves, percent, axis=0, method="nearest")
 
     @property
     def seeds(self) -> range:
@@ -96,20 +119,31 @@ class Outcome:
 
     @cached_property
     def greedy(self) -> Greedy:
-        found = self.prospects
-        works = np.isfinite(found.steps) & (found.success > 1e-9)
+        found, world = self.prospects, self.plan.world
+        arrives = found.success > 0
         with np.errstate(invalid="ignore"):
-            gaps = solver.best_returns(self.plan.world, self.agent.gamma) - found.value
-            steps = np.where(works, found.steps, 0).sum(axis=0) / works.sum(axis=0)
-            gap = gaps[works].sum() / works.sum()
-        return Greedy(steps, float(1 - works.all(axis=1).mean()), float(gap))
+            steps = (np.where(arrives, found.steps, 0) * found.success).sum(axis=0)
+            steps /= found.success.sum(axis=0)
+        gaps = np.maximum(solver.best_sums(world) - found.total, 0)
+        if not world.only_goal_pays:
+            # A quick end in a hole, or idling until a short cap, could earn more than arriving.
+            gaps[~arrives] = np.inf
+        # A mean would be ∞ as soon as one run in a hundred failed.
+        gap = np.percentile(gaps.mean(axis=1), 90, method="higher")
+        return Greedy(float(found.success.mean()), steps, float(gap))
 
 
 def estimate(by_run: Array) -> Estimate:
-    sd = by_run.std(ddof=1) if len(by_run) > 1 else np.nan
-    return Estimate(float(by_run.mean()), float(_margin(sd, len(by_run))))
+    runs = len(by_run)
+    sd = by_run.std(ddof=1) if runs > 1 else np.nan
+    return Estimate(float(by_run.mean()), float(sd / np.sqrt(runs)), float(_margin(sd, runs)))
 
 
 def _margin(sd: Any, runs: int) -> Any:
-    """Student's t interval."""
-    return load("scipy.special").stdtrit(runs - 1, 0.975) * sd / np.sqrt(runs)
+    """Student's t interval, widened because returns are skewed.
+
+    A few runs do far worse than the rest, and a small sample often has none of them. The plain
+    interval then covers the true mean only 78% of the time, for 25-step SARSA with 10 runs.
+    """
+    widening = 1 + 20 / runs
+    return widening * load("scipy.special").stdtrit(runs - 1, 0.975) * sd / np.sqrt(runs)

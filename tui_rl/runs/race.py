@@ -13,17 +13,28 @@ from tui_rl.runs.session import MOST_LANES
 from tui_rl.runs.timeline import Timeline
 from tui_rl.td.agent import Agent
 from tui_rl.td.log import Log
-from tui_rl.world import solver
 from tui_rl.world.dynamics import Array
 from tui_rl.world.model import World
-from tui_rl.world.routes import prospects, verdict
+from tui_rl.world.routes import prospects, verdicts
+
+TIE = 1e-9  # figures this close differ only by rounding
 
 
 class Quality(NamedTuple):
     """Of one greedy policy."""
 
-    value: float  # exact, as the mean over the starts
+    value: float  # exact within the step cap, as the mean over the starts
+    arrives: bool  # it can reach a goal from every start
     verdicts: tuple[str, ...]  # for each start
+
+
+class Typical(NamedTuple):
+    """How the standings in the first seed, by mean return, compare with those in all seeds."""
+
+    leader: int | None  # None if the lead is shared
+    leads: int  # seeds in which that agent leads alone; with no leader, those with none
+    tied: int  # seeds in which the lead is shared
+    same_order: int
 
 
 def check_entrants(agents: Sequence[Agent]) -> None:
@@ -41,27 +52,28 @@ def common_gamma(world: World, agents: Sequence[Agent]) -> float:
 
 
 def qualities(world: World, policies: Array, gamma: float) -> list[Quality]:
-    value, *rest = prospects(world, policies, gamma)
+    found = prospects(world, policies, gamma)
     return [
-        Quality(float(mean), tuple(verdict(world, *each) for each in zip(*parts, strict=True)))
-        for mean, *parts in zip(value.mean(axis=1), *rest, strict=True)
+        Quality(
+            float(found.value[index].mean()),
+            bool(found.success[index].all()),
+            verdicts(world, found, index),
+        )
+        for index in range(len(policies))
     ]
 
 
-def optimal_return(world: World, gamma: float) -> float:
-    """What the optimal policy earns in an episode, undiscounted as the charts are."""
-    returns = [
-        prospects(world, solver.solve(world, gamma, 0.0, start).policy[None], 1.0, (start,)).value
-        for start in world.starts
-    ]
-    return float(np.mean(returns))
-
-
-def how_typical(outcomes: Sequence[Outcome]) -> tuple[int, int, int]:
-    """By mean return: the first run's leader, and in how many runs it leads and the order holds."""
-    orders = np.argsort([-outcome.overall for outcome in outcomes], axis=0, kind="stable")
-    same = orders == orders[:, :1]
-    return int(orders[0, 0]), int(same[0].sum()), int(same.all(axis=0).sum())
+def how_typical(outcomes: Sequence[Outcome]) -> Typical:
+    means = np.array([outcome.overall for outcome in outcomes])  # [agent, seed]
+    # An agent's rank is the number of others that did better, so ties share a rank.
+    ranks = (means[None] > means[:, None] + TIE).sum(axis=1)
+    is_shared = (ranks == 0).sum(axis=0) > 1
+    tied = int(is_shared.sum())
+    same_order = int((ranks == ranks[:, :1]).all(axis=0).sum())
+    if is_shared[0]:
+        return Typical(None, tied, tied, same_order)
+    leader = int(ranks[:, 0].argmin())
+    return Typical(leader, int(((ranks[leader] == 0) & ~is_shared).sum()), tied, same_order)
 
 
 def first_difference(

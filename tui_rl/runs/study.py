@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.smoothing import centred_mean
 from tui_rl.runs.spread import Spread
 from tui_rl.runs.study_size import check_size
 from tui_rl.td import engine
@@ -31,7 +32,7 @@ class Block(NamedTuple):
     steps: int
     raw: Spread
     smoothed: Spread
-    by_run: tuple[Array, ...]  # overall, early, late, falls, policies
+    by_run: tuple[Array, ...]  # overall, early, late, falls, policies, curves
 
 
 def usual_episodes(world: World) -> int:
@@ -40,13 +41,6 @@ def usual_episodes(world: World) -> int:
 
 def usual_smoothing(episodes: int) -> int:
     return 1 if episodes < 100 else 20 if episodes <= 2000 else episodes // 100
-
-
-def rolling_mean(returns: Array, length: int) -> Array:
-    """Along the last axis, over the last `length` episodes or as many as there have been."""
-    sums = returns.cumsum(axis=-1)
-    sums[..., length:] -= sums[..., :-length].copy()
-    return sums / np.minimum(np.arange(1, returns.shape[-1] + 1), length)
 
 
 def study(
@@ -99,11 +93,13 @@ def _train(plan: Plan, batch: Batch, stop: Event) -> Block:
     _learn(plan.world, batch, plan.episodes, stop)
     returns = np.ascontiguousarray(batch.buckets["total"])
     raw = Spread.of(returns)
-    smoothed = Spread.of(rolling_mean(returns, plan.smoothing)) if plan.smoothing > 1 else raw
+    curves = centred_mean(returns, plan.smoothing) if plan.smoothing > 1 else returns
+    smoothed = raw if curves is returns else Spread.of(curves)
     means = (
         part.mean(axis=1) for part in (returns, returns[:, : plan.edge], returns[:, -plan.edge :])
     )
-    by_run = (*means, batch.buckets["falls"].sum(axis=1), batch.q.argmax(axis=2).astype(np.uint8))
+    falls, policies = batch.buckets["falls"].sum(axis=1), batch.q.argmax(axis=2).astype(np.uint8)
+    by_run = (*means, falls, policies, curves[:, plan.sampled_episodes])
     return Block(int(batch.now["step"].sum()), raw, smoothed, by_run)
 
 

@@ -27,3 +27,9 @@ def cache_folder() -> Path | None:
     except OSError:
         return None
     return folder if os.access(folder, os.W_OK) else None
+
+
+def clear_cache() -> None:
+    if folder := cache_folder():
+        for file in folder.glob("*/*.nb[ic]"):
+            file.unlink(missing_ok=True)

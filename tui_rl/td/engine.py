@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from tui_rl.slow_imports import one_at_a_time
 from tui_rl.td import loop
 from tui_rl.td.agent import Agent
-from tui_rl.td.cache import cache_folder
+from tui_rl.td.cache import cache_folder, clear_cache
 from tui_rl.td.learners import new_batch, new_learner
 from tui_rl.td.log import Log, empty_log
 from tui_rl.td.rules import SARSA
@@ -51,6 +52,14 @@ def compile_now(name: str = "learn") -> None:
 
 
 def _compiled(name: str) -> Callable[..., Any]:
+    try:
+        return _load_or_compile(name)
+    except (EOFError, UnpicklingError):  # a cache file is empty or cut short, as after a crash
+        clear_cache()
+        return _load_or_compile(name)
+
+
+def _load_or_compile(name: str) -> Callable[..., Any]:
     function = getattr(import_module("tui_rl.td.compiled"), name)
     world = built_in("tiny")
     agent = Agent.at_home(SARSA, world)

@@ -37,22 +37,16 @@ def totals(chain: Chain, gains: Array, gamma: float) -> Array:
     """[node, k]: the expected discounted sum of gains[node, k] from each node on."""
     if gamma < 1:
         return _solve(chain.origin, chain.destination, gamma * chain.chance, gains)
-    trapped = _trapped(chain)
-    free = chain.chance * ~trapped[chain.origin]
-    result = _solve(chain.origin, chain.destination, free, gains * ~trapped[:, None])
+    stuck = trapped(chain)
+    free = chain.chance * ~stuck[chain.origin]
+    result = _solve(chain.origin, chain.destination, free, gains * ~stuck[:, None])
     for column, gain in enumerate(gains.T):
         for sign in (-1, 1):
-            sources = np.flatnonzero(trapped & (sign * gain > 0))
+            sources = np.flatnonzero(stuck & (sign * gain > 0))
             if len(sources):
                 with np.errstate(invalid="ignore"):  # ∞ - ∞: rightly, no answer
                     result[np.isfinite(hops_to(chain, sources)), column] += sign * np.inf
     return result
-
-
-def visits(chain: Chain, roots: Array) -> Array:
-    """[node]: how often it is met from `roots`. Slightly discounted, so that a loop is finite."""
-    begins = np.bincount(roots, minlength=len(chain.can_end)).astype(float)
-    return _solve(chain.destination, chain.origin, 0.999 * chain.chance, begins)
 
 
 def _solve(rows: Array, columns: Array, weights: Array, gains: Array) -> Array:
@@ -72,7 +66,7 @@ def hops_to(chain: Chain, nodes: Array) -> Array:
     return sparse().csgraph.dijkstra(chain.backwards, indices=nodes, unweighted=True, min_only=True)
 
 
-def _trapped(chain: Chain) -> Array:
+def trapped(chain: Chain) -> Array:
     """The nodes that are visited for ever, once reached."""
     count, group = sparse().csgraph.connected_components(chain.backwards, connection="strong")
     origin, destination = chain.origin, chain.destination
@@ -80,3 +74,16 @@ def _trapped(chain: Chain) -> Array:
     has_exit[group[origin[group[origin] != group[destination]]]] = True
     has_exit[group[chain.can_end]] = True
     return ~has_exit[group]
+
+
+def reachable_from(forwards: Any, nodes: Array) -> Array:
+    """Those nodes and all that they lead to. `forwards` is sparse [node, next node]."""
+    if not len(nodes):
+        return nodes
+    hops = sparse().csgraph.dijkstra(forwards, indices=nodes, unweighted=True, min_only=True)
+    return np.flatnonzero(np.isfinite(hops))
+
+
+def parts_of(edges: Any) -> Array:
+    """[node]: a number that it shares with every node that it is linked to, either way."""
+    return sparse().csgraph.connected_components(edges, connection="weak")[1]

@@ -115,6 +115,13 @@ class World:
         return self.slip == 0 and self.wind.chance in (0, 1)
 
     @property
+    def only_goal_pays(self) -> bool:
+        """Is every reward 0, but for a gain at the goal? Then failing earns the least possible."""
+        rewards = {CLIFF: self.rewards.cliff, HOLE: self.rewards.hole}
+        others = [reward for kind, reward in rewards.items() if kind in self.cells]
+        return self.rewards.goal > 0 and not self.rewards.step and not any(others)
+
+    @property
     def reward_key(self) -> str:
         """The rewards that can occur here, in words."""
         present = {"step", *(KINDS[cell] for cell in set(self.cells))}

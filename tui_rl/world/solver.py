@@ -1,7 +1,8 @@
 """Exact values by policy iteration (Sutton & Barto, sections 4.3 and 5.4).
 
-A fall returns the agent to its episode's own start, so each start is solved by itself. The step
-cap plays no part.
+A fall returns the agent to its episode's own start, so each start is solved by itself. The values
+are those that learning heads for, so the step cap plays no part in them. It does in what an episode
+earns.
 """
 
 from functools import lru_cache
@@ -13,10 +14,13 @@ from tui_rl.errors import BadInput
 from tui_rl.world import chains
 from tui_rl.world.dynamics import END, FALL, Array, dynamics
 from tui_rl.world.model import ACTIONS, CLIFF, GOAL, World
+from tui_rl.world.occupancy import occupancy
+from tui_rl.world.routes import prospects
 
 _ALMOST_ONE = 1 - 1e-9
 _SWEEPS = 40  # cheap back-ups between exact evaluations, so that few of those are needed
 _MOST_ROUNDS = 200
+_SHORT_CAP = 2_000  # steps that are quick to work back through, one by one
 
 
 class Solution(NamedTuple):
@@ -32,9 +36,34 @@ def solve(world: World, gamma: float, epsilon: float, start: int) -> Solution:
     return _solve(world, gamma, epsilon, start if CLIFF in world.cells else world.starts[0])
 
 
-def best_returns(world: World, gamma: float, epsilon: float = 0.0) -> Array:
-    """[start]: the best expected return, finite or not."""
-    return np.array([solve(world, gamma, epsilon, start).values[start] for start in world.starts])
+def sum_of_rewards(world: World, policy: Array, epsilon: float, start: int) -> float:
+    """What an episode earns on average within the step cap, with `policy` made ε-greedy."""
+    model = _Model(world, epsilon, start)
+    chances = model.action_chances(policy)
+    visits = occupancy(model.chain(chances), np.array([start]), 1.0, world.max_steps).visits
+    return float(visits @ (chances * model.reward).sum(axis=0))
+
+
+@lru_cache(maxsize=16)
+def best_sums(world: World) -> Array:
+    """[start]: the most that any way of acting can earn in an episode, within the step cap."""
+    return np.array([_best_sum(world, start) for start in world.starts])
+
+
+def _best_sum(world: World, start: int) -> float:
+    if world.max_steps > _SHORT_CAP:
+        optimal = prospects(world, solve(world, 1.0, 0.0, start).policy[None], 1.0, (start,))
+        if optimal.cut_off.item() < 1e-9:
+            return optimal.total.item()
+    # Near the cap the best move depends on the time that is left, so work back from the last step.
+    model = _Model(world, 0.0, start)
+    values = gain = np.zeros(model.size)
+    for steps_left in range(world.max_steps - 1, -1, -1):
+        longer = model.back_up(values, 1.0).max(axis=0)
+        values, gain, last_gain = longer, longer - values, gain
+        if world.max_steps > _SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
+            return float(values[start] + steps_left * gain[start])
+    return float(values[start])
 
 
 def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
@@ -89,22 +118,25 @@ class _Model:
             expected = sum(chance * part for chance, part in zip(self.chance, ahead, strict=True))
         return self.reward + gamma * expected
 
-    def evaluate(self, policy: Array, gamma: float) -> Array:
+    def action_chances(self, policy: Array) -> Array:
         greedy = np.array(ACTIONS)[:, None] == policy
-        chances = (1 - self.epsilon) * greedy + self.epsilon / len(ACTIONS)
+        return (1 - self.epsilon) * greedy + self.epsilon / len(ACTIONS)
+
+    def evaluate(self, policy: Array, gamma: float) -> Array:
+        chances = self.action_chances(policy)
         gains = (chances * self.reward).sum(axis=0)[:, None]
-        return chains.totals(self._chain(chances), gains, gamma)[:, 0]
+        return chains.totals(self.chain(chances), gains, gamma)[:, 0]
 
     def towards_goals(self) -> Array:
         """A first policy: the move that ends fewest hops from a goal."""
-        anywhere = self._chain(np.ones(self.reward.shape))
+        anywhere = self.chain(np.ones(self.reward.shape))
         last = np.flatnonzero(self.wins.any(axis=(0, 1)))
         if not len(last):
             return np.zeros(self.size, int)
         hops = np.append(np.minimum(chains.hops_to(anywhere, last) + 1, self.size), self.size)
         return np.tensordot(self.chance, hops[self._read] * ~self.wins, 1).argmin(axis=0)
 
-    def _chain(self, action_chances: Array) -> chains.Chain:
+    def chain(self, action_chances: Array) -> chains.Chain:
         origin = np.broadcast_to(np.arange(self.size), self.onward.shape)
         chance = self.chance[:, None, None] * action_chances
         return chains.link(self.size, origin, self.onward, chance, self.ends)

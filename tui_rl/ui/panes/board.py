@@ -6,7 +6,7 @@ import numpy as np
 
 from tui_rl.paint.lines import Line, Panel, fitted, spread, width_of
 from tui_rl.paint.palette import Palette
-from tui_rl.runs.race import Quality
+from tui_rl.runs.race import TIE, Quality
 from tui_rl.td.log import UpdateRow
 from tui_rl.td.policy import MEMBERS, greedy_set
 from tui_rl.text import fixed, fixed_within, setting, squeezed
@@ -26,7 +26,7 @@ def leaderboard_panel(
     beside: Panel | None,
 ) -> Panel:
     lines = _leaderboard(ink, lanes, greedy, HALF if beside else width)
-    learning = [ink.frame("─"), ink.bold(" Return while learning "), ink.frame("──")]
+    learning = [ink.frame("─"), ink.bold(" Reward while learning "), ink.frame("──")]
     title = [
         *spread([ink.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, ink.frame, "─"),
         ink.frame("┬"),
@@ -42,15 +42,16 @@ def leaderboard_panel(
 def _leaderboard(
     ink: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
 ) -> list[Line]:
-    """In order of reward earned. A star marks the leader of each half."""
+    """In order of reward earned. A star marks the leaders of each half."""
     decimals, room = lanes[0].moment.world.decimals - 1, _name_room(lanes, width - 59)
     earned = [lane.moment.returns.mean if lane.moment.returns.count else -np.inf for lane in lanes]
-    values = [quality.value for quality in greedy or ()]
+    # A policy that never arrives gets no star, whatever it earns.
+    values = [quality.value for quality in greedy or () if quality.arrives]
 
     def starred(value: float, rivals: Sequence[float], size: int) -> Line:
         if not np.isfinite(value):
-            return [ink.faint((fixed(value) if rivals is values else "-").rjust(size) + "  ")]
-        leads = value >= max(rivals) - 1e-9
+            return [ink.faint("-".rjust(size) + "  ")]
+        leads = bool(rivals) and value >= max(rivals) - TIE
         text = fixed_within(value, decimals, size - 1)
         return [
             (ink.bold if leads else ink.text)(text.rjust(size)),
@@ -71,7 +72,7 @@ def _leaderboard(
         )
         line = [
             *lanes[index].tag(ink, room),
-            *starred(earned[index], earned, 8),
+            *starred(earned[index], earned if max(earned) > min(earned) + TIE else [], 8),
             ink.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             ink.frame(" │"),
         ]
@@ -79,7 +80,7 @@ def _leaderboard(
             verdicts = greedy[index].verdicts
             pen = ink.text if all("step" in each for each in verdicts) else ink.warn
             line += [
-                *starred(values[index], values, 7),
+                *starred(greedy[index].value, values if greedy[index].arrives else [], 7),
                 pen(" " + " / ".join(verdicts).replace(" steps", "")),
             ]
         lines.append(line)

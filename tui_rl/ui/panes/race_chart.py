@@ -10,10 +10,10 @@ from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import ROLLING
-from tui_rl.runs.outcome import Outcome
+from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.runs.race import Typical
 from tui_rl.text import short
 from tui_rl.ui.panes.lanes import Lane
-from tui_rl.ui.panes.rewards import smoothed
 
 
 def smoothing(lanes: Sequence[Lane]) -> int:
@@ -31,29 +31,24 @@ def chart_panel(
     height: int,
 ) -> Panel:
     length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
-    title = [ink.bold("Return per episode"), ink.dim(f" mean of {length:,}")]
+    title = [ink.bold("Sum of rewards"), ink.dim(f" per episode, smoothed over {length:,}")]
     if not episodes:
         waiting = centred(ink, [ink.dim("The curves begin when the first episode ends.")], width)
         return Panel([*[[]] * (height // 2), waiting], title)
     span = (1, max(ROLLING, episodes))
     curves = [
-        chart.Curve(
-            moment.returns.ends,
-            smoothed(moment.returns, length)[0],
-            series_role(series),
-            shape(series),
-        )
+        chart.Curve(*moment.returns.smoothed(length), series_role(series), shape(series))
         for moment, _, series, _ in lanes
     ]
     corner: Line = []
     if optimum is not None and np.isfinite(optimum):
         curves.insert(0, chart.Curve(np.array(span), np.full(2, optimum), "dim", dashed=True))
-        corner = [ink.dim(f"⠉ ⠉ optimal return {short(optimum, 2)}")]
+        corner = [ink.dim(f"⠉ ⠉ best possible {short(optimum, 2)}")]
     bands = [
         chart.Band(
-            np.arange(1, each.plan.episodes + 1),
-            each.smoothed - each.smoothed_sd,
-            each.smoothed + each.smoothed_sd,
+            each.plan.sampled_episodes + 1,
+            each.percentile(10),
+            each.percentile(90),
             series_role(lane.series),
         )
         for each, lane in zip(typical, lanes, strict=False)
@@ -69,3 +64,20 @@ def chart_panel(
     ]
     title += [ink.dim(", log-like scale" if scale.logarithmic else "")]
     return Panel(lines, title, corner)
+
+
+def typical_line(ink: Palette, lanes: Sequence[Lane], typical: Typical, plan: Plan) -> Line:
+    seeds = ink.bold(f"{typical.leads} of {plan.runs}")
+    episodes = ink.dim(f" ({plan.episodes:,} episodes)")
+    if typical.leader is None:
+        return [
+            ink.text("The lead is tied here, as it is in "),
+            seeds,
+            ink.text(" seeds"),
+            episodes,
+        ]
+    series = lanes[typical.leader].series
+    line = [ink.series(series)(shape(series)), ink.text(" leads in "), seeds, ink.text(" seeds")]
+    if typical.tied:
+        line.append(ink.text(f", {typical.tied} are tied"))
+    return [*line, ink.text("; this order holds in "), ink.bold(str(typical.same_order)), episodes]

@@ -1,5 +1,6 @@
 """The return of each episode: over the whole run, and lately."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,14 +39,14 @@ class Columns(NamedTuple):
 
 def return_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> Panel:
     """The pane, short of its figures."""
-    title = [ink.bold("Return per episode")]
+    title = [ink.bold("Sum of rewards")]
     if not returns.count:
         return Panel([], title)
     if height >= TALL:
         corner = [ink.faint(plural(returns.count, "episode"))]
         return Panel(_two_charts(ink, returns, series, width, height - 1), title, corner)
     columns = Columns.of(returns, width - chart.GUTTER)
-    corner = [ink.faint(f"{columns.size:,} a bar")] if columns.size > 1 else []
+    corner = [ink.faint(f"1 bar = {columns.size:,} episodes")] if columns.size > 1 else []
     return Panel(_bars(ink, columns.means, columns.falls, series, height - 2), title, corner)
 
 
@@ -74,27 +75,22 @@ def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int |
     return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
 
 
-def smoothed(returns: Returns, length: int = ROLLING) -> tuple[Array, int]:
-    """A rolling mean for each bucket, and its real length, in whole buckets."""
-    reach = max(1, round(length / returns.bucket_size))
-    sums = np.concatenate([[0], np.cumsum(returns.buckets["total"])])
-    ends = np.concatenate([[0], returns.ends])
-    back = np.maximum(np.arange(1, len(sums)) - reach, 0)
-    return (sums[1:] - sums[back]) / (ends[1:] - ends[back]), reach * returns.bucket_size
-
-
 def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> list[Line]:
     upper, span = _split(height), (1, _span(returns))
-    mean, length = smoothed(returns)
+    length = ROLLING * returns.bucket_size
+    episodes, mean = returns.smoothed(length)
     colour = series_role(series)
     scale = Scale.around([returns.means, mean])
     curves = [
         chart.Curve(returns.ends, returns.means, ink.mix("faint", "page", 0.25)),
-        chart.Curve(returns.ends, mean, colour),
+        chart.Curve(episodes, mean, colour),
     ]
     latest = returns.latest[-(width - chart.GUTTER) :]
     note = "log-like scale" if scale.logarithmic else ""
-    key = [ink.pen(colour)(f"{'':{chart.GUTTER}}── mean of {length:,}"), ink.faint(f"   {note}")]
+    key = [
+        ink.pen(colour)(f"{'':{chart.GUTTER}}── smoothed over {length:,}"),
+        ink.faint(f"   {note}"),
+    ]
     return [
         key,
         *chart.plot(ink, (width, upper - 2), span, scale, curves[returns.bucket_size > 8 :]),
@@ -106,11 +102,18 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
 
 def _bars(ink: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
     pen = ink.pen(ink.mix(series_role(series), "page", 0.3))
-    marks = "".join(" " if not share else "✕" if share >= 1 else "·" for share in falls.tolist())
+    marks = "".join(map(_falls_mark, falls.tolist()))
     return [
         *chart.bar_chart(ink, values, pen, Scale.around([values]), height),
         [ink.dim("falls ".rjust(chart.GUTTER)), ink.warn(marks)],
     ]
+
+
+def _falls_mark(falls: float) -> str:
+    """A cross for a fall or more in each episode, and for fewer a bar of that height."""
+    if falls >= 1:
+        return "✕"
+    return " ▁▂▃▄▅▆▇█"[math.ceil(8 * falls)]
 
 
 def _figures(ink: Palette, moment: Moment) -> Line:
@@ -118,7 +121,7 @@ def _figures(ink: Palette, moment: Moment) -> Line:
     return [
         ink.dim(" last "),
         ink.bold(short(returns.latest["total"][-1], decimals)),
-        ink.dim(f"   mean of {min(ROLLING, returns.count)} "),
+        ink.dim(f"   mean of last {min(ROLLING, returns.count)} "),
         ink.bold(short(returns.rolling_mean, decimals)),
     ]
 
@@ -136,7 +139,7 @@ def _first_episode(ink: Palette, moment: Moment, width: int, height: int) -> lis
     lines = [
         [ink.dim("The first episode is a blind search." if is_blind else "No episode has ended.")],
         [
-            ink.dim("return so far "),
+            ink.dim("rewards so far "),
             ink.bold(short(total)),
             ink.dim(f" in {plural(moment.step, 'step')}"),
         ],

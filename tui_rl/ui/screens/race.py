@@ -10,7 +10,7 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted
-from tui_rl.paint.palette import series_for, shape
+from tui_rl.paint.palette import series_for
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, Place
 from tui_rl.runs.jobs import Job
@@ -31,6 +31,7 @@ from tui_rl.ui.screens.entrants import EntrantsScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.steady import Steady
 from tui_rl.ui.studies import Studies
+from tui_rl.world import solver
 
 VIEWS = ("board", "chart", "sums")
 TYPICAL_RUNS = 100
@@ -173,8 +174,7 @@ class RaceScreen(EntrantsScreen):
 
     def chart_panel(self, lanes: list[Lane], region: Region) -> Panel:
         ink, world = self.ink, self.session.world
-        gamma = race.common_gamma(world, self.agents)
-        optimum = self._optimum.get((world, gamma), partial(race.optimal_return, world, gamma))
+        optimum = self._optimum.get(world, lambda: float(solver.best_sums(world).mean()))
         outcomes, verdict = self._typical(lanes)
         panel = self._chart.get(
             (ink, region.size, self.session.lanes, optimum, tuple(outcomes)),
@@ -183,8 +183,8 @@ class RaceScreen(EntrantsScreen):
             partial(race_chart.chart_panel, ink, lanes, optimum, outcomes, *inside(region)),
         )
         panel = replace(panel, footer=verdict)
-        if outcomes and region.width >= 110:
-            panel.footnote = [ink.dim(f"bands: mean ± 1 sd of {TYPICAL_RUNS} seeds")]
+        if outcomes and region.width >= 120:
+            panel.footnote = [ink.dim("bands: the middle 80% of seeds")]
         return panel
 
     def _typical(self, lanes: list[Lane]) -> tuple[list[Outcome], Line]:
@@ -200,21 +200,12 @@ class RaceScreen(EntrantsScreen):
             self._studies.stop()
             self.asking_typical &= comparable or self.is_busy
             return [], []
-        plan = Plan(
-            session.world, TYPICAL_RUNS, episodes, session.seed, race_chart.smoothing(lanes)
-        )
+        smoothing = race_chart.smoothing(lanes)
+        plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, smoothing, True)
         outcomes = [each for each in self._studies.get(plan, self.agents) if each]
         if self._studies.progress is not None:
             return [], [ink.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
-        leader, leads, holds = race.how_typical(outcomes)
-        return outcomes, [
-            ink.series(lanes[leader].series)(shape(lanes[leader].series)),
-            ink.text(" leads in "),
-            ink.bold(f"{leads} of {TYPICAL_RUNS}"),
-            ink.text(" seeds, and this order holds in "),
-            ink.bold(str(holds)),
-            ink.dim(f" ({episodes:,} episodes)"),
-        ]
+        return outcomes, race_chart.typical_line(ink, lanes, race.how_typical(outcomes), plan)
 
     def _point_at_lane(self, index: int, view: Viewport, pointer: Pointer) -> None:
         if pointer.kind == "press":

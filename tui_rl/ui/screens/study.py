@@ -171,11 +171,11 @@ class StudyScreen(BaseScreen):
                 for index, line in zip(series, self._sweep(), strict=True)
             ]
             chart = paint.sweep_chart(ink, lines, name, SWEEPS[self.knob], inside(half))
-            title = [ink.bold(f"Mean return, {which} {edge} episodes")]
+            title = [ink.bold(f"Mean reward, {which} {edge} episodes")]
             footer = (
                 knobs
                 if span == "early"
-                else [ink.dim(f"{self.plan.runs:,} runs a point, 95% bands")]
+                else [ink.dim(f"{self.plan.runs:,} runs a point, ± standard error")]
             )
             yield self.boxed(half, Panel(chart, title, footer=footer))
 
@@ -279,7 +279,7 @@ class StudyScreen(BaseScreen):
             (
                 seed,
                 f"the {name} run",
-                f"seed {seed}, mean return {mean(seed)}",
+                f"seed {seed}, mean sum of rewards {mean(seed)}",
             )
             for name, seed in outcome.ranked_seeds.items()
         ]
