@@ -206,6 +206,7 @@ def _discard_writes_outside(rules: _Rules) -> None:
         if not isinstance(file, int) and set(mode) & set("wax") and not rules.may_write(file):
             file = os.path.join(rules.folder, "discarded")
             mode = mode.replace("x", "w")
+            named.pop("opener", None)  # the one of an older pathlib would open the first path again
         return plain_open(file, mode, *more, **named)
 
     # Like the built-in function, a partial does not become a method when a class stores it.
