@@ -27,7 +27,7 @@ sys.exit(main([]))
 
 def test_it_opens_playing_with_nothing_compiled_and_quits_cleanly(tmp_path):
     with Terminal(TUI_RL_CACHE=str(tmp_path)) as terminal:
-        for words in ("δ = ", "SARSA", "Q-values", "Return per episode", "speeds up"):
+        for words in ("δ = ", "SARSA", "Q-values", "Sum of rewards", "speeds up"):
             terminal.await_text(words)
         terminal.send("q")
         assert terminal.exit_status() == 0 and terminal.is_restored()
@@ -77,7 +77,7 @@ def test_every_screen_in_a_poorer_terminal_and_through_a_resize(environment):
         terminal.await_text("Needs 80×24")
         terminal.resize((100, 30))
         for key, sign in zip(
-            "23451", ("Greedy policy", "95% bands", "Practice", "Brushes", "░"), strict=True
+            "23451", ("Greedy policy", "smoothed over", "Practice", "Brushes", "░"), strict=True
         ):
             terminal.send(key)
             terminal.await_text(sign)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tui_rl.errors import BadInput
-from tui_rl.files import output_path, user_path
-from tui_rl.world.mapfile import read_map
+from tui_rl.files import output_path, require_same_table, user_path
 
 Reader = Callable[[Path], object]
 FIGURES = (".png", ".svg", ".pdf")
+FIRST_COLUMNS = {"q.csv": ("state", "row", "column"), "study.csv": ("agent", "alpha", "gamma")}
 
 
 def path_to_save(text: str, kind: str, read: Reader) -> Path:
@@ -23,8 +23,8 @@ def path_to_save(text: str, kind: str, read: Reader) -> Path:
 def path_to_export(text: str, usual_name: str, inputs: Sequence[Path]) -> Path:
     suffix = Path(usual_name).suffix
     path = output_path(text, FIGURES if suffix == ".png" else (suffix,), inputs)
-    if os.path.isfile(path) and _can_read(read_map, path):  # a map can be a CSV file
-        raise BadInput(f"cannot write {path}: it is a map. Choose another name.")
+    if usual_name in FIRST_COLUMNS:  # a map or a class list can be a CSV file too
+        require_same_table(path, FIRST_COLUMNS[usual_name])
     return path
 
 
