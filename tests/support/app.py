@@ -43,13 +43,17 @@ class User:
             return "\n".join(strip.text for strip in self.screen._compositor.render_strips())
 
     async def wait(self):
-        await self.pilot.pause(0.001)
-        for _ in range(3000):
-            # Work in the background begins when a draw asks for it.
+        was_idle = False
+        for _ in range(6000):
+            await self.pilot.pause(0.001)
+            # Work in the background begins when a draw asks for it, so look twice.
             is_busy = any(getattr(self.screen, name, False) for name in ("is_busy", "_stale"))
-            if not is_busy and (self.app._exit or any(each.size for each in self.screen.children)):
-                return await self.pilot.pause(0.001)
-            await self.pilot.pause(0.01)
+            is_shown = self.app._exit or any(each.size for each in self.screen.children)
+            if was_idle and is_shown and not is_busy:
+                return
+            was_idle = is_shown and not is_busy
+            if not was_idle:
+                await self.pilot.pause(0.005)
         raise AssertionError(f"still busy:\n{self.text}")
 
     def send(self, key):

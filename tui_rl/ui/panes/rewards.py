@@ -88,7 +88,7 @@ def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height:
     latest = returns.latest[-(width - chart.GUTTER) :]
     note = "log-like scale" if scale.logarithmic else ""
     key = [
-        ink.pen(colour)(f"{'':{chart.GUTTER}}── smoothed over {length:,}"),
+        ink.pen(colour)(f" ── smoothed over {length:,}"),
         ink.faint(f"   {note}"),
     ]
     return [
