@@ -7,39 +7,42 @@ from coloraide import Color
 from rich.color import Color as TerminalColour
 from rich.color import ColorSystem
 
-from tui_rl.paint.palette import palette, series_role, shape
+from tui_rl.paint.palette import palette_for
+from tui_rl.paint.palette import series_role
+from tui_rl.paint.palette import shape
 from tui_rl.td.rules import RULES
-from tui_rl.ui.panes.cells import PLAIN, Mark, draw_cell
+from tui_rl.ui.views.cells import draw_cell
+from tui_rl.ui.views.scene import PLAIN, Mark
 
 CLEARLY = 10  # in CIEDE2000, where about 2 is just noticeable
 AGENT = Mark("agent", 1, "●")
 
 
-def shown(ink, role):
-    system = ColorSystem.EIGHT_BIT if ink.depth == "256" else ColorSystem.TRUECOLOR
-    return Color(TerminalColour.parse(ink.colours[role]).downgrade(system).get_truecolor().hex)
+def shown(palette, role):
+    system = ColorSystem.EIGHT_BIT if palette.depth == "256" else ColorSystem.TRUECOLOR
+    return Color(TerminalColour.parse(palette.colours[role]).downgrade(system).get_truecolor().hex)
 
 
 @pytest.mark.parametrize("blindness", [None, "protan", "deutan", "tritan"])
 @pytest.mark.parametrize("depth", ["truecolor", "256"])
 @pytest.mark.parametrize("dark", [True, False])
 def test_rules_and_cells_differ_in_colour(dark, depth, blindness):
-    ink = palette(dark, depth)
-    rules = [shown(ink, series_role(rule)) for rule in RULES]
-    cliff = shown(ink, "chasm").mix(shown(ink, "cliff"), 0.25, space="srgb")  # as ░ covers it
-    cells = [cliff, *(shown(ink, role) for role in ("start", "goal", "agent"))]
+    palette = palette_for(dark, depth)
+    rules = [shown(palette, series_role(rule)) for rule in RULES]
+    cliff = shown(palette, "chasm").mix(shown(palette, "cliff"), 0.25, space="srgb")  # as ░ covers it
+    cells = [cliff, *(shown(palette, role) for role in ("start", "goal", "agent"))]
     for group in (rules, cells):
         seen = [colour.filter(blindness) if blindness else colour for colour in group]
         assert (
             min(one.delta_e(other, method="2000") for one, other in combinations(seen, 2)) > CLEARLY
         )
-    assert min(colour.contrast(shown(ink, "page")) for colour in rules) > 3
+    assert min(colour.contrast(shown(palette, "page")) for colour in rules) > 3
 
 
 @pytest.mark.parametrize("size", [(1, 1), (2, 1), (3, 1), (6, 2), (9, 3), (17, 6)])
 def test_cells_and_rules_differ_with_no_colour_at_all(size):
-    ink, cells = palette(True, None), [*((kind, PLAIN) for kind in ".SGC#H"), (".", AGENT)]
-    drawn = [draw_cell(ink, size, kind, "page", 8, None, mark) for kind, mark in cells]
+    palette, cells = palette_for(True, None), [*((kind, PLAIN) for kind in ".SGC#H"), (".", AGENT)]
+    drawn = [draw_cell(palette, size, kind, "page", 8, None, mark) for kind, mark in cells]
     texts = {"".join(part.text for line in lines for part in line) for lines in drawn}
     assert len(texts) == len(cells)
     assert len({shape(rule) for rule in RULES}) == len(RULES)
@@ -47,6 +50,6 @@ def test_cells_and_rules_differ_with_no_colour_at_all(size):
 
 def test_the_values_of_neighbouring_cells_do_not_run_together():
     for width in range(9, 20):
-        middle = draw_cell(palette(), (width, 3), ".", "page", 8, (-9.625,) * 4, PLAIN)[1]
+        middle = draw_cell(palette_for(), (width, 3), ".", "page", 8, (-9.625,) * 4, PLAIN)[1]
         text = "".join(part.text for part in middle)
         assert text.count("-") == 2 and " " in (text[0], text[-1])

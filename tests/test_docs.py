@@ -10,7 +10,7 @@ from tests.test_watch import watching
 from tui_rl.cli.arguments import parse
 from tui_rl.lessons.figures import FIGURES
 from tui_rl.lessons.reader import read_lesson
-from tui_rl.lessons.staging import rehearse
+from tui_rl.lessons.staging import validate
 from tui_rl.world.catalogue import load_world
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +37,7 @@ def test_the_example_maps_and_lesson_load(tmp_path):
     for text in blocks("toml") + blocks("text"):
         (path := tmp_path / "example").write_text(text, "utf-8")
         if "[[page]]" in text:
-            rehearse(read_lesson(path))
+            validate(read_lesson(path))
         else:
             assert load_world(path).starts == (0,)
 

@@ -16,13 +16,19 @@ import tui_rl
 from tests.support.app import User, in_app
 from tests.support.runs import session_of
 from tui_rl.runs import race
-from tui_rl.runs.outcome import Plan, estimate
-from tui_rl.runs.smoothing import centred_mean, live_mean
-from tui_rl.runs.study import study
-from tui_rl.td.specs import read_agents
+from tui_rl.studies.outcome import Plan
+from tui_rl.studies.outcome import estimate
+from tui_rl.studies.smoothing import centred_mean
+from tui_rl.studies.smoothing import live_mean
+from tui_rl.studies.study import study
+from tui_rl.agents.specs import read_agents
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.world import solver
-from tui_rl.world.model import RIGHT, UP, Rewards, Wind, World
+from tui_rl.world.grid import RIGHT
+from tui_rl.world.grid import UP
+from tui_rl.world.grid import Rewards
+from tui_rl.world.grid import Wind
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import prospects, routes
 
 LAKE_ACTIONS = (3, 1, 0, 2)  # Gymnasium's numbers for up, down, left and right
@@ -70,7 +76,7 @@ def test_exact_figures_keep_to_the_cap_and_values_do_not(command):
         ("tiny", None, [0.99]),
         ("frozen-lake", None, [0.74419]),
         ("cliff", 5, [-5]),
-        (World("", ("S.G",), Rewards(step=1)), None, [100_000]),
+        (GridWorld("", ("S.G",), Rewards(step=1)), None, [100_000]),
     ],
 )
 def test_the_best_possible_sum_of_rewards(world, cap, best):
@@ -85,7 +91,7 @@ def test_the_best_possible_sum_of_rewards(world, cap, best):
     st.sampled_from([1, 7, 129, 1000]),
 )
 def test_prospects_agree_with_following_every_step(cells, policy, wind, cap):
-    world = World("", ("S" + cells[:2], cells[2:5], cells[5:] + "G"), wind=wind, max_steps=cap)
+    world = GridWorld("", ("S" + cells[:2], cells[2:5], cells[5:] + "G"), wind=wind, max_steps=cap)
     moves, rewards, arrives = np.zeros((9, 9)), np.zeros(9), np.zeros(9)
 
     def moved(state, action):
@@ -113,7 +119,7 @@ def test_prospects_agree_with_following_every_step(cells, policy, wind, cap):
 
 def test_a_policy_that_fails_never_has_the_better_gap():
     # Here a hole is the cheaper way to end an episode.
-    world = World("", ("H....", "S...G"), Rewards(hole=-2))
+    world = GridWorld("", ("H....", "S...G"), Rewards(hole=-2))
     (outcome,) = tui_rl.study("sarsa", world, runs=2, episodes=1)
     failing, working = (
         replace(outcome, policies=np.full((2, 10), action)).greedy for action in (UP, RIGHT)

@@ -12,12 +12,14 @@ from tests.support.runs import AGENTS, fingerprint, moment_at, read_log, simulat
 from tui_rl.td import engine
 from tui_rl.td.learners import new_learner
 from tui_rl.td.log import empty_log
-from tui_rl.td.luck import draw
-from tui_rl.td.specs import read_agent
-from tui_rl.td.state import NEVER
+from tui_rl.td.randomness import draw
+from tui_rl.agents.specs import read_agent
+from tui_rl.td.learner import NEVER
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.dynamics import dynamics
-from tui_rl.world.model import DOWN, RIGHT, World
+from tui_rl.world.grid import DOWN
+from tui_rl.world.grid import RIGHT
+from tui_rl.world.grid import GridWorld
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ def test_one_update_worked_by_hand(agent, target, new):
 
 def test_two_step_sarsa_worked_by_hand():
     # With ties going to the first action it bumps up, down and left before it finds right.
-    run = simulate("n-step-sarsa:n=2,alpha=.5,gamma=.5,epsilon=0,ties=first", World("", ("SG",)))
+    run = simulate("n-step-sarsa:n=2,alpha=.5,gamma=.5,epsilon=0,ties=first", GridWorld("", ("SG",)))
     steps, updates = read_log(run, 3)
     assert steps["action"].tolist() == [0, 0, 0]  # A′ is chosen before the first update lands
     assert updates[["step", "old", "target", "new"]].tolist() == [

@@ -6,10 +6,10 @@ from tests.support.app import User, in_app
 from tui_rl.lessons import progress
 from tui_rl.lessons.marking import Key
 from tui_rl.lessons.reader import course, find_lesson, read_lesson
-from tui_rl.lessons.sitting import Practice
+from tui_rl.lessons.lesson_session import Practice
 from tui_rl.lessons.staging import stage
 from tui_rl.ui.screens.learn import LearnScreen
-from tui_rl.world.model import ACTION_NAMES
+from tui_rl.world.grid import ACTION_NAMES
 
 LESSONS = pytest.mark.parametrize("lesson", course(), ids=lambda lesson: lesson.key)
 OWN = """version = 1
@@ -64,7 +64,7 @@ def said(pieces):
 async def test_it_plays_to_its_end_at_80x24_with_wrong_and_right_answers(lesson):
     async with User(LearnScreen(lesson)) as user:
         for page in lesson.pages:
-            staged = user.screen.sitting.staged
+            staged = user.screen.lesson_session.staged
             assert page.title in user.text and said(staged.text) in words(user.text)
             assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.least_rows
             if key := staged.key:
@@ -101,7 +101,7 @@ async def test_exploring_comes_back_to_the_page_and_a_clicker_reveals_answers():
         page = await user.press("pagedown")
         assert "Update" in await user.press("x", "e", "F", "n")
         assert await user.press("escape") == page
-        answer = f"{user.screen.sitting.staged.key.answer:.1f}".replace(".", ",").replace("-", "−")
+        answer = f"{user.screen.lesson_session.staged.key.answer:.1f}".replace(".", ",").replace("-", "−")
         assert "✓ Right" in await user.press(*answer, "enter")
         assert "Answer: " in await user.press("pagedown", "pagedown")
         assert "2 of 5" in await user.press("pageup")
@@ -117,7 +117,7 @@ async def test_practice_goes_on_and_hides_the_rule():
         assert not any(key.mark(round(value, 2), "0.00").right for value, _ in key.wrong)
     async with User(LearnScreen(practise=True)) as user:
         for number in range(1, 7):
-            key = user.screen.sitting.staged.key
+            key = user.screen.lesson_session.staged.key
             assert "Update" not in user.text and (
                 key.kind != "choice" or user.text.count("Q-learning") == 1
             )

@@ -11,7 +11,7 @@ import pytest
 from tests.support.app import User, in_app
 from tests.support.runs import moment_at, session_of, simulate
 from tests.test_watch import watching
-from tui_rl.lessons import sitting
+from tui_rl.lessons import lesson_session
 from tui_rl.lessons.reader import find_lesson
 from tui_rl.runs import recovery
 from tui_rl.runs.clocks import BY_EPISODE
@@ -22,7 +22,7 @@ from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.learn import LearnScreen
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.model import World
+from tui_rl.world.grid import GridWorld
 
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
 if sys.platform != "win32":
@@ -177,7 +177,7 @@ def test_two_apps_each_keep_their_map():
 @pytest.mark.parametrize("rows", [("S.C", "..#"), (".",)])
 @in_app
 async def test_an_unfinished_map_is_recovered(rows, data_folder):
-    world = World("Half done", rows, slip=0.25)
+    world = GridWorld("Half done", rows, slip=0.25)
     recovery.keep(recovery.UnsavedMap(world, "half.toml"))
     (damaged := data_folder / "recovery" / "0.json").write_text("{")
     async with User(EditScreen(load_world("cliff"))) as user:
@@ -215,15 +215,15 @@ def test_kitty_keypad_and_shift_and_an_empty_no_color():
 
 @in_app
 async def test_page_down_cannot_skip_a_question_that_is_still_loading(monkeypatch):
-    may_load, stage = threading.Event(), sitting.stage
-    monkeypatch.setattr(sitting, "stage", lambda page: may_load.wait(20) and stage(page))
+    may_load, stage = threading.Event(), lesson_session.stage
+    monkeypatch.setattr(lesson_session, "stage", lambda page: may_load.wait(20) and stage(page))
     async with User(LearnScreen()) as user:
         for key in ["down"] * 5 + ["enter"] + ["pagedown"] * 3:
             user.send(key)
             await user.pilot.pause(0.02)
         may_load.set()
         await user.wait()
-        assert (user.screen.sitting.index, user.screen.sitting.answered) == (0, {})
+        assert (user.screen.lesson_session.index, user.screen.lesson_session.answered) == (0, {})
         assert "When that episode ends" in user.text
         assert "Answer: 1" in await user.press("pagedown")
 

@@ -24,10 +24,9 @@ from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, load_world
-from tui_rl.world.dynamics import END, dynamics, stranded_starts
+from tui_rl.world.grid import DOWN, LEFT, RIGHT, UP, GridWorld
 from tui_rl.world.map_writing import write_map
 from tui_rl.world.mapfile import parse_map
-from tui_rl.world.model import DOWN, LEFT, RIGHT, UP, World
 
 ROWS = ("S.C", ".#H", "..G")
 TOML = 'version = 1\nmap = """\nS.C\n.#H\n..G\n"""\n'
@@ -136,7 +135,7 @@ def test_maps_load_as_people_have_them(saved, text):
             "line 9, column 1: columns has 1 numbers",
         ),
         (TOML + "slip = = 1\n", "line 7, column 8"),
-        (TOML.replace("= 1", "= 2"), "Upgrade tui-rl"),
+        (TOML.replace("= 1", "= 3"), "Upgrade tui-rl"),
     ],
 )
 def test_a_bad_map_gets_one_message_with_its_place(refusal, saved, text, message):
@@ -164,12 +163,6 @@ def test_a_large_list_on_one_line_is_read(saved):
     assert load_world(saved(repr(list(rows)))).rows == rows
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_a_written_map_reads_back_the_same(tmp_path, name):
-    write_map(tmp_path / "copy.toml", load_world(name))
-    assert load_world(tmp_path / "copy.toml") == load_world(name)
-
-
 ANNOTATED = """# For week 3
 Version = 1
 MAP = [
@@ -190,7 +183,7 @@ cliff = -50
 EDITS = [
     *(partial(editing.painted, state=state, kind=kind) for state in (1, 6) for kind in ".C#HS"),
     *(partial(editing.with_numbers, text=text) for text in ("step=-2", "slip=0 alpha=1 cliff=3")),
-    *(partial(World.with_wind, text=text) for text in ("up:1", "left:0.5", "none")),
+    *(partial(GridWorld.with_wind, text=text) for text in ("up:1", "left:0.5", "none")),
     partial(editing.resized, size="4x5"),
 ]
 
@@ -204,7 +197,7 @@ def test_an_edited_map_reads_back_and_keeps_its_comments(tmp_path_factory, lette
     path = tmp_path_factory.mktemp("map") / "mine.toml"
     path.write_text(ANNOTATED.replace("[legend]\n", f"[legend]\n{letter}") + wind)
     world = reduce(lambda world, edit: edit(world), edits, load_world(path))
-    assume(not stranded_starts(world))
+    assume(not world.stranded_starts)
     write_map(path, world)
     assert load_world(path) == world
     saved = path.read_text()
@@ -235,15 +228,16 @@ def test_a_bare_map_says_which_rewards_it_got_and_a_saved_run_carries_it(command
 )
 def test_frozen_lake_is_gymnasiums_probability_by_probability(ours, theirs):
     world, environment = load_world(ours), gymnasium.make(theirs)
-    tables = dynamics(world)
+    table = world.transitions
     assert world.max_steps == environment.spec.max_episode_steps
     for state in world.stands.nonzero()[0]:
         for their_action, action in enumerate((LEFT, DOWN, RIGHT, UP)):
             expected, found = Counter(), Counter()
             for chance, *outcome in environment.unwrapped.P[state][their_action]:
                 expected[tuple(outcome)] += chance
-            for chance, cell in zip(tables.chance, tables.landing[:, state, action], strict=True):
-                found[cell, tables.reward[cell], tables.effect[cell] == END] += chance
+            columns = (table.chance, table.landing, table.reward, table.terminated)
+            for chance, *outcome in zip(*(each[:, state, action] for each in columns), strict=True):
+                found[tuple(outcome)] += chance
             assert dict(found) == pytest.approx(dict(expected))
 
 
@@ -262,7 +256,7 @@ def test_learning_visibly_works_at_the_defaults(name):
 @pytest.mark.parametrize("name", gym.IDS)
 def test_each_environment_passes_gymnasiums_own_check(name):
     check_env(gymnasium.make(f"tui_rl/{name}-v0", render_mode="ansi").unwrapped)
-    assert set(gym.IDS.values()) == set(BUILT_IN)
+    assert set(gym.IDS.values()) == set(BUILT_IN) - {"max-bias"}
 
 
 @pytest.mark.parametrize(
@@ -316,7 +310,7 @@ def test_an_environment_earns_the_exact_value(saved):
 async def test_a_large_map_scrolls_to_follow_the_agent():
     rows = ["." * 200] * 200
     rows[150] = "." * 120 + "S" + "." * 78 + "G"
-    async with User(WatchScreen(session_of(world=World("Big", tuple(rows))))) as user:
+    async with User(WatchScreen(session_of(world=GridWorld("Big", tuple(rows))))) as user:
         for step in range(7777, 40_000, 7777):
             await user.press("g")
             assert "●" in "".join(

@@ -11,7 +11,9 @@ from tui_rl.runs.timeline import Fork
 from tui_rl.world import solver
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.dynamics import END, FALL, dynamics
-from tui_rl.world.model import Rewards, Wind, World
+from tui_rl.world.grid import Rewards
+from tui_rl.world.grid import Wind
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import routes
 
 EXACT = {
@@ -38,7 +40,7 @@ def test_the_corridor_stops_paying_between_these_epsilons():
 
 def test_no_finite_answer_gets_a_message(refusal):
     assert "may never end" in refusal("solve", "--wind", "down:1")
-    paying = World("", ("S.G",), Rewards(step=1))
+    paying = GridWorld("", ("S.G",), Rewards(step=1))
     assert solver.solve(paying, 1.0, 0, 0).values[0] == np.inf
     assert solver.solve(paying, 0.5, 0, 0).values[0] == pytest.approx(2)
     assert solver.solve(replace(paying, rewards=Rewards(step=0)), 1.0, 0, 0).values[0] == 0
@@ -51,7 +53,7 @@ def test_no_finite_answer_gets_a_message(refusal):
     st.sampled_from([0, 0.2, 1]),
 )
 def test_it_agrees_with_plain_value_iteration(cells, wind, slip, epsilon):
-    world = World("", ("S" + cells[:3], cells[3:7], cells[7:] + "G"), wind=wind, slip=slip)
+    world = GridWorld("", ("S" + cells[:3], cells[3:7], cells[7:] + "G"), wind=wind, slip=slip)
     tables, values = dynamics(world), np.zeros(12)
     for _ in range(200):
         ahead = np.select([tables.effect == END, tables.effect == FALL], [0, values[0]], values)

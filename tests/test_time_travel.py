@@ -12,7 +12,8 @@ from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
-from tui_rl.world.model import LEFT, RIGHT
+from tui_rl.world.grid import LEFT
+from tui_rl.world.grid import RIGHT
 
 MOVES = st.one_of(
     st.tuples(st.just("step"), st.integers(-20, 20)),

@@ -5,32 +5,33 @@ import pytest
 from tests.support.runs import moment_at, simulate
 from tui_rl.runs.jobs import finish
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import END, FALL, dynamics
-from tui_rl.world.model import DOWN, LEFT, RIGHT, UP
+from tui_rl.world.grid import DOWN, LEFT, RIGHT, UP
 from tui_rl.world.routes import prospects, routes
 
 
 def test_cliff_is_gymnasiums_transition_by_transition():
-    theirs, ours = gymnasium.make("CliffWalking-v1").unwrapped.P, dynamics(load_world("cliff"))
+    theirs, ours = gymnasium.make("CliffWalking-v1").unwrapped.P, load_world("cliff").transitions
     for state in range(37):
         for their_action, action in enumerate((UP, RIGHT, DOWN, LEFT)):
-            (landing,) = ours.landing[:, state, action]
-            next_state = 36 if ours.effect[landing] == FALL else landing
-            step = (1.0, next_state, ours.reward[landing], ours.effect[landing] == END)
+            move = ours.move(36, state, action, roll=0.5)
+            step = (ours.chance[0, state, action], move.next_state, move.reward, move.terminated)
             assert theirs[state][their_action] == [step]
 
 
 def test_only_the_cell_where_a_gust_leaves_the_agent_counts():
     world = load_world("windy")
     # From (8,7), up is into the cliff, and a gust carries the agent back out of it.
-    assert [world.label(cell) for cell in dynamics(world).landing[:, 103, UP]] == ["(7,7)", "(8,7)"]
+    assert [world.label(cell) for cell in world.transitions.landing[:, 103, UP]] == [
+        "(7,7)",
+        "(8,7)",
+    ]
 
 
 @pytest.mark.parametrize(
     ("wind", "cell"), [("up:1", 15), ("Down:1", 39), ("left:1", 26), ("right:1", 28), ("none", 27)]
 )
 def test_wind_blows_any_way(wind, cell):
-    assert dynamics(load_world("shortcut", wind)).landing[:, 26, RIGHT].tolist() == [cell]
+    assert load_world("shortcut", wind).transitions.landing[:, 26, RIGHT].tolist() == [cell]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,8 @@ def test_a_path_that_loops_or_falls_says_so():
     assert [route.verdict for route in routes(world, always_right)] == ["loops", "falls"]
     found = prospects(world, always_right[None], 0.5)
     assert found.value[0, 0] == pytest.approx(-2) and np.isinf(found.steps).all()
-    assert found.falls.tolist() == [[0, np.inf]]
+    # From the lower start, every fifth step is a fall, until the cap of 100,000 steps.
+    assert found.falls[0] == pytest.approx([0, 20_000])
 
 
 def test_a_path_in_wind_has_its_expected_length():

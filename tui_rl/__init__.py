@@ -8,7 +8,7 @@ from tui_rl.errors import BadInput
 
 if TYPE_CHECKING:
     from tui_rl.api import Exact, Run, solve, study, train
-    from tui_rl.runs.outcome import Outcome
+    from tui_rl.studies.outcome import Outcome
     from tui_rl.world.catalogue import load_world
 
 __all__ = [

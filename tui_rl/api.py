@@ -7,19 +7,22 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tui_rl.runs import study as studies
-from tui_rl.runs.outcome import Outcome, Plan
-from tui_rl.td.agent import Agent
-from tui_rl.td.rules import RULES, SARSA
-from tui_rl.td.specs import read_agent, read_agents
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import DEFAULT, LINE_UP
+from tui_rl.agents.specs import read_agent, read_agents
+from tui_rl.arrays import Array
+from tui_rl.studies import study as studies
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.td.inspection import has_diverged
 from tui_rl.values import EPISODES, RUNS, SEED, THREADS
 from tui_rl.world import solver
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import Array
-from tui_rl.world.model import FLOOR, World
+from tui_rl.world.grid import FLOOR, GridWorld
+from tui_rl.world.model import World
 from tui_rl.world.routes import routes
 
-AGENTS = tuple(rule.name for rule in RULES.values())
+AGENTS = tuple(algorithm.name for algorithm in LINE_UP)
+_LISTED = 10  # starts that a printed run names
 AnyWorld: TypeAlias = str | os.PathLike[str] | World
 
 
@@ -31,30 +34,57 @@ class Run:
     agent: Agent
     seed: int
     steps: int
-    q: Array  # [state, action]
+    q: Array  # [state, action]; NaN for an action that the state does not have
     visits: Array  # [state, action]
     returns: Array  # [episode]
     falls: Array  # [episode]
 
     @property
     def policy(self) -> Array:
-        return self.q.argmax(axis=1)
+        return np.where(self.world.transitions.available, self.q, -np.inf).argmax(axis=1)
 
     @property
-    def paths(self) -> dict[tuple[int, int], str]:
-        """What the greedy policy does from each start."""
-        found = zip(self.world.starts, routes(self.world, self.policy), strict=True)
-        return {self.world.place(start): route.verdict for start, route in found}
+    def diverged(self) -> bool:
+        return bool(has_diverged(self.world, self.q))
+
+    @property
+    def paths(self) -> dict[Any, str]:
+        """What the greedy policy does from each start: by (row, column), or else by state."""
+        world = self.world.at(self.steps)
+        found = zip(world.starts, routes(world, self.policy), strict=True)
+        if isinstance(world, GridWorld):
+            return {world.place(start): route.verdict for start, route in found}
+        return {start: route.verdict for start, route in found}
 
     def __repr__(self) -> str:
         """In ASCII, so that it can be printed to any pipe or file."""
+        world = self.world.at(self.steps)
+        lines = [f"{self.agent.title_in(world)} in {world.name}, {len(self.returns):,} episodes"]
+        if self.diverged:
+            lines.append("Its values have diverged.")
+        else:
+            lines += self._arrows(world) if isinstance(world, GridWorld) else self._values(world)
+            found = zip(world.starts[:_LISTED], self.paths.values(), strict=False)
+            paths = ", ".join(f"{world.label(start)} {path}" for start, path in found)
+            lines.append(f"greedy path from {paths}" + ", ..." * (len(world.starts) > _LISTED))
+        text = "\n".join(lines).replace("≈", "about ").replace("λ", "lambda").replace("∞", "inf")
+        return text.encode("ascii", "backslashreplace").decode()
+
+    def _arrows(self, world: GridWorld) -> list[str]:
         signs = np.where(self.visits.any(axis=1), np.array(list("^v<>"))[self.policy], ".")
-        cells = np.array(list(self.world.cells))
-        grid = np.where(cells == FLOOR, signs, cells).reshape(self.world.height, -1)
-        head = f"{self.agent.title} in {self.world.name}, {len(self.returns):,} episodes"
-        paths = ", ".join(f"({row},{column}) {path}" for (row, column), path in self.paths.items())
-        text = "\n".join([head, *map(" ".join, grid), f"greedy path from {paths}"])
-        return text.replace("≈", "about ").encode("ascii", "backslashreplace").decode()
+        cells = np.array(list(world.cells))
+        return [
+            " ".join(row)
+            for row in np.where(cells == FLOOR, signs, cells).reshape(world.height, -1)
+        ]
+
+    def _values(self, world: World) -> list[str]:
+        states, policy = np.flatnonzero(world.stands).tolist(), self.policy
+        lines = []
+        for state in states[: 2 * _LISTED]:
+            action = world.action_names(state)[policy[state]] if world.action_count > 1 else ""
+            lines.append(f"{world.label(state):>8} {self.q[state, policy[state]]:10.4f}  {action}")
+        return lines + ["     ..."] * (len(states) > 2 * _LISTED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,22 +110,14 @@ def train(
     seed: int = 0,
     **settings: Any,
 ) -> Run:
-    """Train one agent. The settings are alpha, gamma, epsilon, n and ties."""
+    """Train one agent. The settings are those of the command line: alpha, lambda_ and so on."""
     place = load_world(world)
     learner = read_agent(agent, place, _lists(settings))
     count = EPISODES.count("episodes", place.defaults.episodes if episodes is None else episodes)
-    batch = studies.train(place, learner, SEED.count("seed", seed), count)
-    scores, steps = batch.buckets[0], int(batch.now["step"][0])
-    return Run(
-        place,
-        learner,
-        seed,
-        steps,
-        batch.q[0],
-        batch.visits[0],
-        scores["total"].copy(),
-        scores["falls"].copy(),
-    )
+    storage = studies.train(place, learner, SEED.count("seed", seed), count)
+    parts, steps = storage.parts, int(storage.current.step)
+    returns, falls = (parts.scores.buckets[name].copy() for name in ("total", "falls"))
+    return Run(place, learner, seed, steps, _shown(place, parts.q), parts.visits, returns, falls)
 
 
 def study(
@@ -125,7 +147,7 @@ def study(
 def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: float = 0) -> Exact:
     """The optimal values or, with `epsilon`, those of the best ε-greedy policy."""
     place = load_world(world)
-    agent = Agent.at_home(SARSA, place).changed({"gamma": gamma, "epsilon": epsilon})
+    agent = Agent.with_world_defaults(DEFAULT, place).changed({"gamma": gamma, "epsilon": epsilon})
     solutions = [
         solver.solve_finite(place, agent.gamma, agent.epsilon, start) for start in place.starts
     ]
@@ -135,11 +157,23 @@ def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: 
         solver.sum_of_rewards(place, each, agent.epsilon, start)
         for each, start in zip(policy, place.starts, strict=True)
     ]
-    return Exact(starts, values[np.arange(len(starts)), starts], np.array(sums), values, q, policy)
+    return Exact(
+        starts,
+        values[np.arange(len(starts)), starts],
+        np.array(sums),
+        values,
+        _shown(place, q),
+        policy,
+    )
+
+
+def _shown(world: World, q: Array) -> Array:
+    return np.where(world.transitions.available, q, np.nan)
 
 
 def _lists(settings: dict[str, Any]) -> dict[str, list[object]]:
     return {
         name: list(given) if np.iterable(given) and not isinstance(given, str) else [given]
         for name, given in settings.items()
+        if given is not None
     }

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
+from tui_rl.check.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
 from tui_rl.text import slug
 
 CHOOSERS = ("select_action", "choose_action", "get_action", "pick_action", "act", "policy")

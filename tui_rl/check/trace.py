@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tui_rl.world.model import ACTION_NAMES, ARROWS
+from tui_rl.world.grid import ACTION_NAMES, ARROWS
 
 GYMNASIUM_ACTIONS = (0, 3, 1, 2)  # its up, right, down and left, in our numbering
 

@@ -7,18 +7,10 @@ from typing import Any, NoReturn
 
 from tui_rl import values
 from tui_rl.errors import BadInput
+from tui_rl.td.settings import SETTINGS
 
-AGENTS = "sarsa, q-learning, expected-sarsa or n-step-sarsa"
-WORLDS = (
-    "shortcut (default), windy, cliff, tiny, frozen-lake, frozen-lake-8x8, windy-gridworld, "
-    "or a map file"
-)
-SETTINGS = {
-    "alpha": (values.SHARE, "learning rate α"),
-    "gamma": (values.SHARE, "discount γ"),
-    "epsilon": (values.SHARE, "chance ε of exploring"),
-    "n": (values.LOOKAHEAD, "steps that n-step SARSA looks ahead, or inf (default: 5)"),
-}
+AGENTS = "sarsa, q-learning, or any other that `tui-rl list` names"
+WORLDS = "shortcut (default), another that `tui-rl list` names, a file, or gym:ID"
 EXAMPLES = """\
 examples:
   tui-rl                                 watch SARSA learn ShortCut
@@ -44,10 +36,12 @@ class Parser(ArgumentParser):
 
     def run_options(self) -> None:
         self.world_options()
-        for name, (allowed, meaning) in SETTINGS.items():
-            option = f"--{name}"
-            self.add_argument(option, type=_listed(option, allowed), metavar="X", help=meaning)
-        self.add_argument("--ties", help="random (default), or first, as argmax does")
+        group = self.add_argument_group("settings")
+        for name, setting in SETTINGS.items():
+            option = "--" + name.replace("_", "-")
+            group.add_argument(
+                option, type=_listed(option, name), metavar="X", help=setting.meaning
+            )
         self.seed_option()
         self.number("--episodes", values.EPISODES, "how many to learn for", metavar="E")
 
@@ -67,7 +61,8 @@ class Parser(ArgumentParser):
             "agents",
             nargs="*",
             metavar="AGENT",
-            help=f"{AGENTS}, perhaps with its own settings: sarsa:alpha=0.5 (default: all four)",
+            help=f"{AGENTS}, perhaps with its own settings: sarsa:alpha=0.5 "
+            "(default: SARSA, Q-learning, Expected SARSA and n-step SARSA)",
         )
         self.run_options()
         self.epilog = "A setting can be a list: --alpha 0.1,0.9"
@@ -79,7 +74,7 @@ class Parser(ArgumentParser):
 
     def seed_option(self) -> None:
         self.number(
-            "--seed", values.SEED, "fixes all the luck (default: 0)", default=0, metavar="S"
+            "--seed", values.SEED, "fixes all that is random (default: 0)", default=0, metavar="S"
         )
 
     def opening(self) -> None:
@@ -160,8 +155,10 @@ def parse(argv: Sequence[str]) -> Namespace:
     solve = command("solve", "solve:solve", "print a world's exact values")
     solve.world_options()
     for name in ("gamma", "epsilon"):
-        solve.number(f"--{name}", *SETTINGS[name], metavar="X")
+        solve.number(f"--{name}", values.SHARE, SETTINGS[name].meaning, metavar="X")
     solve.json_option()
+
+    command("list", "listing:show", "name every agent and every built-in world")
 
     check = command("check", "check:run", "find the first wrong update in your own agent")
     check.add_argument(
@@ -185,5 +182,6 @@ def parse(argv: Sequence[str]) -> Namespace:
     return parser.parse_args(argv)
 
 
-def _listed(option: str, allowed: values.Range) -> Callable[[str], list[float]]:
-    return lambda text: [allowed.read(option, part) for part in text.split(",")]
+def _listed(option: str, name: str) -> Callable[[str], list[float | str]]:
+    setting = SETTINGS[name]
+    return lambda text: [setting.shown(setting.read(option, part)) for part in text.split(",")]

@@ -12,13 +12,13 @@ from threading import Event, current_thread, main_thread
 
 from tui_rl.check.gathering.copying import files_of, require_code
 from tui_rl.check.gathering.finding import Submission, expanded, find_submissions
+from tui_rl.check.rules import find_rule
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
 from tui_rl.cli.findings import in_full, summary
-from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
+from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
 from tui_rl.errors import BadInput, unknown
 from tui_rl.files import output_path, require_same_table, user_path, write_csv
-from tui_rl.td.agent import find_rule
 
 EXAMPLE = Path(__file__).parents[1] / "check" / "example" / "agents.py"
 _FIRST_COLUMNS = ("submission", "file", "class", "verdict")
@@ -73,9 +73,11 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps([verdict.public() for verdict in verdicts], indent=1))
     else:
-        ink, width = printed_ink(), min(100, console().width)
+        palette, width = printed_palette(), min(100, console().width)
         print_lines(
-            summary(ink, verdicts) if is_many else in_full(ink, verdicts, width, not showing)
+            summary(palette, verdicts)
+            if is_many
+            else in_full(palette, verdicts, width, not showing)
         )
     if showing:
         from tui_rl.cli.screens import open_recording

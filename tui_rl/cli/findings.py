@@ -12,37 +12,37 @@ from tui_rl.paint.palette import Palette
 from tui_rl.text import printable
 
 
-def _sign(ink: Palette, verdict: Verdict) -> Line:
+def _sign(palette: Palette, verdict: Verdict) -> Line:
     """The word tells the verdict. The symbol is left out where it might be printed as "?"."""
     start = 0 if console().encoding.startswith("utf") else 2
     if verdict.verdict == OK:
-        return [ink.good("✓ ok       "[start:])]
+        return [palette.good("✓ ok       "[start:])]
     if verdict.verdict != MISTAKE:
-        return [ink.series(0)("? unchecked"[start:])]
-    return [ink.warn(("~ mild     " if _is_mild(verdict) else "✕ mistake  ")[start:])]
+        return [palette.series(0)("? unchecked"[start:])]
+    return [palette.warn(("~ mild     " if _is_mild(verdict) else "✕ mistake  ")[start:])]
 
 
-def in_full(ink: Palette, verdicts: list[Verdict], width: int, advise: bool) -> Iterator[Line]:
+def in_full(palette: Palette, verdicts: list[Verdict], width: int, advise: bool) -> Iterator[Line]:
     for file, group in groupby(verdicts, lambda verdict: verdict.file):
-        yield [ink.faint(printable(file))]
+        yield [palette.faint(printable(file))]
         for verdict in group:
-            yield from ([], [*_sign(ink, verdict), ink.bold(f" {printable(verdict.name)}")])
+            yield from ([], [*_sign(palette, verdict), palette.bold(f" {printable(verdict.name)}")])
             if verdict.checked:
                 rule = f" as {verdict.rule}" if verdict.rule else ""
-                yield from _paragraph(ink, f"Checked{rule}: {verdict.checked}.", 2, width)
+                yield from _paragraph(palette, f"Checked{rule}: {verdict.checked}.", 2, width)
             for finding in verdict.findings:
-                yield from _finding(ink, finding, width)
+                yield from _finding(palette, finding, width)
             for note in verdict.notes:
-                yield from _paragraph(ink, f"Note: {note}", 2, width)
+                yield from _paragraph(palette, f"Note: {note}", 2, width)
         yield []
     if advise and any(finding.transition for verdict in verdicts for finding in verdict.findings):
-        yield [ink.text("Add --open to step through the first wrong update in the debugger.")]
+        yield [palette.text("Add --open to step through the first wrong update in the debugger.")]
 
 
-def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
+def _finding(palette: Palette, finding: Finding, width: int) -> Iterator[Line]:
     kind = f"{finding.kind} (mild)" if finding.mild else finding.kind
-    yield from ([], [ink.bold(f"  {kind}"), ink.text(_place(finding))])
-    yield from _paragraph(ink, finding.message, 4, width)
+    yield from ([], [palette.bold(f"  {kind}"), palette.text(_place(finding))])
+    yield from _paragraph(palette, finding.message, 4, width)
     details = {
         "run with": finding.settings,
         "move": finding.transition,
@@ -54,12 +54,12 @@ def _finding(ink: Palette, finding: Finding, width: int) -> Iterator[Line]:
     for label, text in details.items():
         if text:
             yield from hanging(
-                ink, ink.accent(f"    {label:<10}"), ink.text(printable(text)), width
+                palette, palette.accent(f"    {label:<10}"), palette.text(printable(text)), width
             )
 
 
-def _paragraph(ink: Palette, text: str, indent: int, width: int) -> list[Line]:
-    return hanging(ink, ink.text(" " * indent), ink.text(printable(text)), width)
+def _paragraph(palette: Palette, text: str, indent: int, width: int) -> list[Line]:
+    return hanging(palette, palette.text(" " * indent), palette.text(printable(text)), width)
 
 
 def _place(finding: Finding) -> str:
@@ -69,7 +69,7 @@ def _place(finding: Finding) -> str:
     return (": " if parts else "") + ", ".join(parts)
 
 
-def summary(ink: Palette, verdicts: list[Verdict]) -> Iterator[Line]:
+def summary(palette: Palette, verdicts: list[Verdict]) -> Iterator[Line]:
     first = max(text_width(printable(each.submission)) for each in verdicts) + 2
     second = max(text_width(printable(each.name)) for each in verdicts) + 2
     for submission, group in groupby(verdicts, lambda verdict: verdict.submission):
@@ -79,17 +79,17 @@ def summary(ink: Palette, verdicts: list[Verdict]) -> Iterator[Line]:
                 for finding in verdict.findings
             )
             yield [
-                *fitted(ink, [ink.text("" if index else printable(submission))], first),
-                *fitted(ink, [ink.text(printable(verdict.name))], second),
-                *_sign(ink, verdict),
-                ink.text(f"  {printable(kinds)}".rstrip()),
+                *fitted(palette, [palette.text("" if index else printable(submission))], first),
+                *fitted(palette, [palette.text(printable(verdict.name))], second),
+                *_sign(palette, verdict),
+                palette.text(f"  {printable(kinds)}".rstrip()),
             ]
     counts = Counter(verdict.verdict for verdict in verdicts)
     totals = {name: f"{count} {name}" for name, count in counts.items()}
     if mild := sum(map(_is_mild, verdicts)):
         totals[MISTAKE] += f" ({mild} only mild)"
-    yield from ([], [ink.bold(", ".join(totals.values()))])
-    yield [ink.text("Check one submission by itself to see its steps, sums and lines.")]
+    yield from ([], [palette.bold(", ".join(totals.values()))])
+    yield [palette.text("Check one submission by itself to see its steps, sums and lines.")]
 
 
 def _is_mild(verdict: Verdict) -> bool:

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from tui_rl.cli.arguments import SETTINGS
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.runs.forks import with_typed_forks
 from tui_rl.runs.simulation import Simulation
-from tui_rl.td.agent import Agent
-from tui_rl.td.rules import RULES
-from tui_rl.td.specs import read_agent, read_agents
+from tui_rl.td.settings import SETTINGS
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.model import World
 
@@ -18,7 +18,7 @@ def world_of(arguments: Namespace) -> World:
 
 def settings_of(arguments: Namespace) -> dict[str, list[object]]:
     lists = {name: getattr(arguments, name) for name in SETTINGS}
-    return {name: given for name, given in lists.items() if given} | {"ties": [arguments.ties]}
+    return {name: given for name, given in lists.items() if given}
 
 
 def episodes_of(arguments: Namespace, world: World) -> int:
@@ -32,5 +32,5 @@ def run_of(arguments: Namespace) -> Simulation:
 
 
 def agents_of(arguments: Namespace, world: World) -> list[Agent]:
-    specs = arguments.agents or [rule.name for rule in RULES.values()]
+    specs = arguments.agents or [algorithm.name for algorithm in LINE_UP]
     return read_agents(specs, world, settings_of(arguments))

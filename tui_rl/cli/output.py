@@ -9,7 +9,7 @@ from rich.progress import Progress
 from rich.segment import Segment, Segments
 
 from tui_rl.paint.lines import Line
-from tui_rl.paint.palette import Palette, palette
+from tui_rl.paint.palette import Palette, palette_for
 
 
 def console(stderr: bool = False) -> Console:
@@ -17,9 +17,9 @@ def console(stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
-def printed_ink() -> Palette:
+def printed_palette() -> Palette:
     """The terminal's own 16 colours, since its background is not ours to choose."""
-    return palette(True, "standard" if console().color_system else None, page=False)
+    return palette_for(True, "standard" if console().color_system else None, page=False)
 
 
 def print_lines(lines: Iterable[Line]) -> None:

@@ -4,17 +4,17 @@ import os
 import sys
 from argparse import Namespace
 
+from tui_rl.agents.agent import Agent
 from tui_rl.check.verdicts import Verdict
 from tui_rl.cli.options import agents_of, episodes_of, run_of, world_of
 from tui_rl.errors import BadInput
 from tui_rl.files import user_path
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, CLOCKS, Place
 from tui_rl.runs.conditions import Condition
-from tui_rl.runs.outcome import Plan
 from tui_rl.runs.race import check_entrants
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
-from tui_rl.td.agent import Agent
+from tui_rl.studies.outcome import Plan
 from tui_rl.text import printable
 
 
@@ -40,12 +40,12 @@ def race(arguments: Namespace) -> int:
 
 def learn(arguments: Namespace) -> int:
     from tui_rl.lessons.reader import course, find_lesson
-    from tui_rl.lessons.staging import rehearse
+    from tui_rl.lessons.staging import validate
 
     practise = (arguments.lesson or "").lower() in ("practice", "practise")
     lesson = find_lesson(arguments.lesson) if arguments.lesson and not practise else None
     if lesson and lesson not in course():
-        rehearse(lesson)
+        validate(lesson)
     require_terminal()
     from tui_rl.ui.app import launch
     from tui_rl.ui.screens.learn import LearnScreen

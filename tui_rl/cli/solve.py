@@ -2,14 +2,15 @@
 
 import json
 from argparse import Namespace
+from itertools import product
 from typing import Any
 
 from rich.table import Table
 
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import DEFAULT
 from tui_rl.cli.options import world_of
 from tui_rl.cli.output import console, progress_bar
-from tui_rl.td.agent import Agent
-from tui_rl.td.rules import SARSA
 from tui_rl.text import fixed, plural, setting
 from tui_rl.world import solver
 from tui_rl.world.model import World
@@ -18,19 +19,26 @@ from tui_rl.world.routes import route_from
 
 def solve(arguments: Namespace) -> None:
     world = world_of(arguments)
-    agent = Agent.at_home(SARSA, world).changed(
+    agent = Agent.with_world_defaults(DEFAULT, world).changed(
         {"gamma": arguments.gamma, "epsilon": arguments.epsilon}
     )
-    rows = []
+    gamma, epsilon = agent.settings.gamma, agent.settings.epsilon
+    stages: list[list[dict[str, Any]]] = []
     with progress_bar("Solving") as progress:
-        for start in world.starts:
-            rows.append(_figures(world, agent.gamma, agent.epsilon, start))
-            progress(len(rows) / len(world.starts))
-    if arguments.json:
-        settings = {"gamma": agent.gamma, "epsilon": agent.epsilon, "max_steps": world.max_steps}
-        print(json.dumps(settings | {"starts": rows}))
-    else:
-        _print(world, agent.gamma, agent.epsilon, rows)
+        for _, stage in world.stages:
+            stages.append([])
+            for start in world.starts:
+                stages[-1].append(_figures(stage, gamma, epsilon, start))
+                progress(sum(map(len, stages)) / len(world.starts) / len(world.stages))
+    if not arguments.json:
+        _print(world, gamma, epsilon, stages)
+        return
+    changes = [
+        {"after": stage.after, "starts": rows}
+        for stage, rows in zip(world.stages[1:], stages[1:], strict=True)
+    ]
+    settings = {"gamma": gamma, "epsilon": epsilon, "max_steps": world.max_steps}
+    print(json.dumps(settings | {"starts": stages[0], "changes": changes}))
 
 
 def _figures(world: World, gamma: float, epsilon: float, start: int) -> dict[str, Any]:
@@ -45,15 +53,18 @@ def _figures(world: World, gamma: float, epsilon: float, start: int) -> dict[str
     return row
 
 
-def _print(world: World, gamma: float, epsilon: float, rows: list[dict[str, Any]]) -> None:
+def _print(world: World, gamma: float, epsilon: float, stages: list[list[dict[str, Any]]]) -> None:
     table = Table("start", "policy", box=None, header_style="dim")
     for heading in ("value", "sum of rewards", "greedy path"):
         table.add_column(heading, justify="right")
     policies = {"optimal": "optimal", "epsilon_greedy": f"best with ε {setting(epsilon)}"}
-    for row in rows:
-        for name, policy in policies.items():
+    if world.action_count == 1:
+        policies = {"optimal": "the only one"}
+    for (after, _), rows in zip(world.stages, stages, strict=True):
+        when = f", after step {after:,}" if after else ""
+        for row, (name, policy) in product(rows, policies.items()):
             table.add_row(
-                world.label(row["state"]),
+                world.label(row["state"]) + when,
                 policy,
                 fixed(row[name], 6),
                 fixed(row[f"{name}_sum_of_rewards"], 6),

@@ -6,8 +6,9 @@ from itertools import groupby
 from pathlib import Path
 from textwrap import fill
 
+from tui_rl.agents.agent import Agent
 from tui_rl.cli.options import agents_of, world_of
-from tui_rl.cli.output import console, print_lines, printed_ink, progress_bar
+from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
 from tui_rl.errors import BadInput
 from tui_rl.export.study import (
     PICTURES,
@@ -22,11 +23,11 @@ from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
 from tui_rl.paint.lines import packed
 from tui_rl.paint.palette import SERIES
-from tui_rl.runs import study as studies
-from tui_rl.runs.outcome import Outcome, Plan
-from tui_rl.runs.study_size import check_size
+from tui_rl.studies import study as studies
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.size import check_size
 from tui_rl.td import engine
-from tui_rl.world.catalogue import BUILT_IN
+from tui_rl.world.catalogue import file_of
 from tui_rl.world.model import World
 
 
@@ -42,7 +43,7 @@ def study(arguments: Namespace) -> int:
 
         return open_study(plan, agents)
     table, picture = _outputs(arguments, world)
-    _explain_first_wait()
+    _explain_first_wait(plan, agents)
     with progress_bar("Learning") as progress:
         outcomes = studies.study(plan, agents, progress, arguments.threads)
     if table:
@@ -58,7 +59,7 @@ def study(arguments: Namespace) -> int:
 
 def _outputs(arguments: Namespace, world: World) -> tuple[Path | None, Path | None]:
     """The files of --csv and --plot, checked before the study runs."""
-    inputs = [] if world.source in BUILT_IN else [Path(world.source)]
+    inputs = [file] if (file := file_of(world)) else []
     table = picture = None
     if arguments.csv:
         table = output_path(arguments.csv, [".csv"], inputs)
@@ -74,22 +75,22 @@ def _outputs(arguments: Namespace, world: World) -> tuple[Path | None, Path | No
 def report(arguments: Namespace) -> None:
     from tui_rl.export.report import write_report
 
-    _explain_first_wait()
     with progress_bar("Writing the report") as progress:
         page = write_report(user_path(arguments.folder), arguments.runs, arguments.seed, progress)
     print(page)
 
 
-def _explain_first_wait() -> None:
-    if console(stderr=True).is_terminal and not engine.is_cached("learn_batch"):
+def _explain_first_wait(plan: Plan, agents: list[Agent]) -> None:
+    is_cached = all(map(engine.is_cached, studies.programs_for(plan, agents)))
+    if console(stderr=True).is_terminal and not is_cached:
         console(stderr=True).print(engine.FIRST_WAIT)
 
 
 def _print(outcomes: list[Outcome]) -> None:
-    ink, width = printed_ink(), max(60, min(120, console().width))
+    palette, width = printed_palette(), max(60, min(120, console().width))
     groups = [outcomes]
     if len(outcomes) > SERIES:  # too many for one chart: one for each rule
-        by_rule = [list(group) for _, group in groupby(outcomes, lambda each: each.agent.rule)]
+        by_rule = [list(group) for _, group in groupby(outcomes, lambda each: each.agent.algorithm)]
         groups = [
             group[at : at + SERIES] for group in by_rule for at in range(0, len(group), SERIES)
         ]
@@ -98,18 +99,18 @@ def _print(outcomes: list[Outcome]) -> None:
         [each._replace(label=names[each.outcome]) for each in paint.entries(group)]
         for group in groups
     ]
-    lines = [[ink.bold(heading(outcomes)), ink.dim(f": {paint.method(outcomes[0].plan)}")]]
+    lines = [[palette.bold(heading(outcomes)), palette.dim(f": {paint.method(outcomes[0].plan)}")]]
     for shown in charts:
         lines += [
             [],
-            *paint.curves_chart(ink, shown, width, 14),
-            *packed((paint.legend(ink, [each]) for each in shown), ink.text("  "), width),
+            *paint.curves_chart(palette, shown, width, 14),
+            *packed((paint.legend(palette, [each]) for each in shown), palette.text("  "), width),
         ]
     table_width = width if console().is_terminal else 120
     lines += [
         [],
-        *study_table.table(ink, [entry for shown in charts for entry in shown], table_width),
+        *study_table.table(palette, [entry for shown in charts for entry in shown], table_width),
         [],
     ]
     key = "  ".join(f"{term}: {meaning}." for term, meaning in study_table.TABLE_KEY)
-    print_lines(lines + [[ink.dim(line)] for line in fill(key, width).split("\n")])
+    print_lines(lines + [[palette.dim(line)] for line in fill(key, width).split("\n")])

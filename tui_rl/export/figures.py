@@ -10,16 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullLocator
 
+from tui_rl.arrays import Array
 from tui_rl.files import writing
-from tui_rl.paint.palette import SERIES, palette, series_role
+from tui_rl.paint.palette import SERIES, palette_for, series_role
 from tui_rl.paint.scale import Scale
 from tui_rl.paint.study import Entry, band, method
 from tui_rl.text import fixed, short
-from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, World
+from tui_rl.world.grid import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, GridWorld
 from tui_rl.world.routes import routes
 
-COLOURS = palette(dark=False).colours
+COLOURS = palette_for(dark=False).colours
 _MARKERS = "o^DsPX"  # a rule has the same shape as in the terminal
 _DASHES = ("-", "--", ":", "-.")
 _CELLS = {START: "start", GOAL: "goal", CLIFF: "cliff", HOLE: "cliff", WALL: "wall"}
@@ -90,7 +90,7 @@ def label_axes(axes: Axes, title: str, vertical: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def draw_policy(axes: Axes, world: World, q: Array, series: int, title: str) -> None:
+def draw_policy(axes: Axes, world: GridWorld, q: Array, series: int, title: str) -> None:
     """Greedy arrows over max Q, with the greedy paths picked out."""
     policy, best, known = q.argmax(axis=1), q.max(axis=1), np.count_nonzero(q, axis=1) > 0
     found = routes(world, policy)

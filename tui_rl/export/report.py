@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 import numpy as np
 
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.export import figures
 from tui_rl.export.report_folder import prepare, publish
 from tui_rl.export.run import write_q_csv
@@ -13,13 +16,12 @@ from tui_rl.export.study import write_curves
 from tui_rl.files import write_csv, write_text
 from tui_rl.paint import study_table as tables
 from tui_rl.paint.study import entries
-from tui_rl.runs.outcome import Outcome, Plan, estimate
-from tui_rl.runs.smoothing import centred_mean
-from tui_rl.runs.study import study, train
-from tui_rl.td.rules import RULES
-from tui_rl.td.specs import read_agent, read_agents
+from tui_rl.studies.outcome import Outcome, Plan, estimate
+from tui_rl.studies.smoothing import centred_mean
+from tui_rl.studies.study import study, train
 from tui_rl.text import fixed
 from tui_rl.world.catalogue import built_in
+from tui_rl.world.grid import GridWorld
 
 ALPHAS = "alpha=0.01,0.1,0.5,0.9"
 COURSE = (
@@ -31,7 +33,7 @@ COURSE = (
 LONG_RUN = 10_000
 PAGE = "report.md"
 HEADING = "# Temporal-difference learning in ShortCut\n\nMade by `tui-rl report`."
-_STEMS = (*(rule.name for rule in RULES.values()), "best", "windy", "tiny")
+_STEMS = (*(algorithm.name for algorithm in LINE_UP), "best", "windy", "tiny")
 
 
 def write_report(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> Path:
@@ -76,18 +78,19 @@ def _table(outcomes: list[Outcome]) -> str:
 
 
 def _family(folder: Path, family: list[Outcome]) -> str:
-    plan, rule = family[0].plan, RULES[family[0].agent.rule]
-    agent = read_agent(rule.name, plan.world)
-    q = train(plan.world, agent, plan.seed, LONG_RUN).q[0]
+    plan, rule = family[0].plan, family[0].agent.algorithm
+    world, name = _grid("shortcut"), rule.title.format(n="n")
+    agent = read_agent(rule.name, world)
+    q = train(plan.world, agent, plan.seed, LONG_RUN).parts.q
     figure = figures.new_figure(12.5, 4.8)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    figures.draw_curves(left, entries(family), f"{rule.title} in ShortCut")
-    title = f"{agent.title} after {LONG_RUN:,} episodes"
-    figures.draw_policy(right, plan.world, q, agent.rule, title)
+    figures.draw_curves(left, entries(family), f"{name} in ShortCut")
+    title = f"{agent.title_in(world)} after {LONG_RUN:,} episodes"
+    figures.draw_policy(right, world, q, agent.algorithm.series, title)
     figures.save(figure, folder / f"{rule.name}.png")
     write_curves(folder / f"{rule.name}.csv", family)
-    write_q_csv(folder / f"{rule.name}-q.csv", plan.world, q)
-    return _section(rule.title, rule.name, f"{rule.name}.csv", f"{rule.name}-q.csv")
+    write_q_csv(folder / f"{rule.name}-q.csv", world, q)
+    return _section(name, rule.name, f"{rule.name}.csv", f"{rule.name}-q.csv")
 
 
 def _best(folder: Path, families: list[list[Outcome]]) -> str:
@@ -99,17 +102,17 @@ def _best(folder: Path, families: list[list[Outcome]]) -> str:
 
 
 def _windy(folder: Path, seed: int) -> str:
-    world, figure, names = built_in("windy"), figures.new_figure(11, 4.8), []
+    world, figure, names = _grid("windy"), figures.new_figure(11, 4.8), []
     for axes, agent in zip(
         figure.subplots(1, 2), read_agents(["q-learning", "sarsa"], world), strict=True
     ):
-        q = train(world, agent, seed, LONG_RUN).q[0]
+        q = train(world, agent, seed, LONG_RUN).parts.q
         figures.draw_policy(
             axes,
             world,
             q,
-            agent.rule,
-            f"{agent.title} in wind, after {LONG_RUN:,} episodes",
+            agent.algorithm.series,
+            f"{agent.title_in(world)} in wind, after {LONG_RUN:,} episodes",
         )
         names.append(f"windy-{agent.name}-q.csv")
         write_q_csv(folder / names[-1], world, q)
@@ -119,36 +122,43 @@ def _windy(folder: Path, seed: int) -> str:
 
 
 def _tiny(folder: Path, runs: int, seed: int) -> str:
-    world, figure = built_in("tiny"), figures.new_figure(12.5, 4)
+    world, figure = _grid("tiny"), figures.new_figure(12.5, 4)
     curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
     episodes = np.arange(1, world.defaults.episodes + 1)
     agents = read_agents(["sarsa", "q-learning"], world)
     outcomes = study(Plan(world, runs, len(episodes), seed), agents)
     columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
-        run, series = train(world, agent, seed, len(episodes)), agent.rule
-        raw = columns[agent.name] = run.buckets["total"][0]
+        run, series = train(world, agent, seed, len(episodes)), agent.algorithm.series
+        raw = columns[agent.name] = run.parts.scores.buckets["total"]
         smooth = columns[f"{agent.name}_mean_of_20"] = centred_mean(raw, 20)
         curves.plot(
-            episodes, raw, color=figures.colour(series), alpha=0.3, lw=0.8, label=agent.title
+            episodes,
+            raw,
+            color=figures.colour(series),
+            alpha=0.3,
+            lw=0.8,
+            label=agent.title_in(world),
         )
         curves.plot(
             episodes,
             smooth,
             color=figures.colour(series),
             lw=1.8,
-            label=f"{agent.title}, mean of 20",
+            label=f"{agent.title_in(world)}, mean of 20",
         )
-        figures.draw_policy(axes, world, run.q[0], series, f"{agent.title}: final max Q")
+        figures.draw_policy(
+            axes, world, run.parts.q, series, f"{agent.title_in(world)}: final max Q"
+        )
         names.append(f"tiny-{agent.name}-q.csv")
-        write_q_csv(folder / names[-1], world, run.q[0])
+        write_q_csv(folder / names[-1], world, run.parts.q)
         means = (
             raw.mean(),
             raw[-50:].mean(),
             estimate(outcome.overall).mean,
             outcome.mean_return[-50:].mean(),
         )
-        rows.append([agent.title, *(fixed(mean, 4) for mean in means)])
+        rows.append([agent.title_in(world), *(fixed(mean, 4) for mean in means)])
     figures.label_axes(
         curves, f"The 2×2 world, seed {seed}\nα 0.1, γ 0.95, ε 0.1", "Sum of rewards"
     )
@@ -166,6 +176,10 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
     ]
     table = _markdown(["mean sum of rewards", *spans], rows)
     return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{table}"
+
+
+def _grid(name: str) -> GridWorld:
+    return cast(GridWorld, built_in(name))
 
 
 def _section(title: str, stem: str, *data: str) -> str:

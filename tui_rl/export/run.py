@@ -7,43 +7,56 @@ from pathlib import Path
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.files import write_csv, writing
 from tui_rl.runs.recipe import Recipe
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ACTION_NAMES, World
+from tui_rl.world.grid import ACTION_NAMES, GridWorld
+from tui_rl.world.model import World
 
 
 def write_npy(path: Path, q: Array) -> None:
     with writing(path) as file:
-        np.save(file, q)
+        np.save(file, np.where(q == -np.inf, np.nan, q))
 
 
 def write_q_csv(path: Path, world: World, q: Array) -> None:
-    rows = ((state, *world.place(state), *values) for state, values in enumerate(q.tolist()))
-    write_csv(path, ("state", "row", "column", *ACTION_NAMES), rows)
+    """A row for each state. An action that a state does not have is left empty."""
+    if isinstance(world, GridWorld):
+        cells = ((state, *world.place(state), *values) for state, values in enumerate(q.tolist()))
+        write_csv(path, ("state", "row", "column", *ACTION_NAMES), cells)
+        return
+    states = np.flatnonzero(world.stands).tolist()
+    names = list(dict.fromkeys(name for state in states for name in world.action_names(state)))
+
+    def row(state: int) -> tuple[object, ...]:
+        values = dict(zip(world.action_names(state), q[state].tolist(), strict=False))
+        return state, world.label(state), *map(values.get, names)
+
+    write_csv(path, ("state", "name", *names), map(row, states))
 
 
 def command_line(recipe: Recipe) -> str:
     (agent, forks), *others = recipe.runs
     if others and any(forks for _, forks in recipe.runs):
         raise BadInput("a race with forks does not fit a command line. Save it instead.")
-    words = ["tui-rl", "race" if others else "watch", *(agent.spec for agent, _ in recipe.runs)]
+    words = [
+        "tui-rl",
+        "race" if others else "watch",
+        *(agent.spec_in(recipe.world) for agent, _ in recipe.runs),
+    ]
     words += [*_world_options(recipe.world), "--seed", str(recipe.seed)]
     if recipe.episodes != recipe.world.defaults.episodes:
         words += ["--episodes", str(recipe.episodes)]
     for fork in forks:
         if fork.agent:
-            settings = fork.agent.spec.partition(":")[2].removesuffix(",ties=first")
-            ties = (
-                f",ties={fork.agent.ties}"
-                if "first" in (agent.ties, *(f.agent.ties for f in forks if f.agent))
-                else ""
-            )
-            words += ["--fork", f"{fork.step}:{settings}{ties}"]
+            names = [name for name, value in fork.agent.used.items() if value != agent.values[name]]
+            settings = ",".join(f"{name}={fork.agent.written(name)}" for name in names or ["alpha"])
+            words += ["--fork", f"{fork.step}:{settings}"]
+            agent = fork.agent
         if fork.move is not None:
-            words += ["--fork", f"{fork.step}:{ACTION_NAMES[fork.move]}"]
+            words += ["--fork", f"{fork.step}:{recipe.world.move_name(fork.move)}"]
     if others:
         words += ["--clock", recipe.clock.name]
     if recipe.place.episode:
@@ -53,13 +66,12 @@ def command_line(recipe: Recipe) -> str:
 
 
 def _world_options(world: World) -> list[str]:
-    wind = world.wind.spec
+    wind = world.wind.spec if isinstance(world, GridWorld) else None
     if not world.source or load_world(world.source, wind, world.max_steps) != world:
-        raise BadInput(
-            "this world is in no map file. Save the run instead: that carries its world."
-        )
-    stored = load_world(world.source)
-    options = ["--world", world.source] + (["--wind", wind] if stored.wind != world.wind else [])
-    return options + (
-        ["--max-steps", str(world.max_steps)] if stored.max_steps != world.max_steps else []
-    )
+        raise BadInput("this world is in no file. Save the run instead: that carries its world.")
+    stored, options = load_world(world.source), ["--world", world.source]
+    if wind and stored.with_wind(wind) != stored:
+        options += ["--wind", wind]
+    if stored.max_steps != world.max_steps:
+        options += ["--max-steps", str(world.max_steps)]
+    return options

@@ -9,20 +9,20 @@ import numpy as np
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.model import Scene
-from tui_rl.runs import kept, race
+from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
 from tui_rl.runs.conditions import OF_A_STEP, Facts
 from tui_rl.runs.expressions import Word
 from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment, StepRecord
-from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
-from tui_rl.runs.study import usual_smoothing
+from tui_rl.studies import study_cache
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.study import usual_smoothing
 from tui_rl.td import engine
-from tui_rl.td.agent import SYMBOLS
 from tui_rl.td.log import StepRow
-from tui_rl.td.policy import expected_value
 from tui_rl.world import solver
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import prospects, routes
 
 RUNS = 100
@@ -61,7 +61,8 @@ class Reading:
     @cached_property
     def moments(self) -> tuple[Moment, ...]:
         if self.scene.episode or self.scene.until or self.scene.step > 500:
-            engine.compile_aside()
+            for agent in self.scene.agents:
+                engine.compile_in_background(engine.to_watch(agent.algorithm))
         finish(arrive(session := session_for(self.scene), self.scene))
         return session.moments
 
@@ -82,7 +83,7 @@ class Reading:
         return self.moments[_index("agent", number, len(self.scene.agents))]
 
     def outcome(self, number: float) -> Outcome:
-        return kept.outcome_of(
+        return study_cache.outcome_of(
             plan_for(self.scene), self.scene.agents[_index("agent", number, len(self.scene.agents))]
         )
 
@@ -90,9 +91,11 @@ class Reading:
         return _index("start", number, len(self.world.starts))
 
     def cell(self, row: float, column: float) -> int:
-        return _index("row", row, self.world.height, 0) * self.world.width + _index(
-            "column", column, self.world.width, 0
-        )
+        """The states of a world that is not a grid count as one row."""
+        world = self.world
+        width = world.width if isinstance(world, GridWorld) else world.state_count
+        first = _index("row", row, world.state_count // width, 0) * width
+        return first + _index("column", column, width, 0)
 
     def exact(self, start: float, epsilon: float) -> solver.Solution:
         if not 0 <= epsilon <= 1:
@@ -130,15 +133,17 @@ def _of_step(value: Callable[..., Any], reading: Reading, *arguments: Any) -> An
 
 
 _SIGNED: dict[str, Callable[..., Any]] = {
-    "next_value": lambda it: np.append(it.record.row.next_values, 0)[it.record.row.next_action],
-    "next_max": lambda it: it.record.row.next_values.max(),
-    "next_expected": lambda it: expected_value(it.record.row.next_values, it.record.agent.epsilon),
+    "next_value": lambda it: it.record.row.next_value,
+    "next_max": lambda it: it.record.row.next_max,
+    "next_expected": lambda it: it.record.row.next_expected,
     "cell(row, column)": Reading.cell,
     "q(agent, row, column, action)": lambda it, lane, row, column, action: it.lane(lane).q[
-        it.cell(row, column), _index("action", action, 4, 0)
+        it.cell(row, column), _index("action", action, it.world.action_count, 0)
     ],
     "greedy(agent, row, column)": lambda it, lane, *place: it.lane(lane).policy[it.cell(*place)],
-    "learned(agent)": lambda it, lane: np.count_nonzero(it.lane(lane).q),
+    "learned(agent)": lambda it, lane: np.count_nonzero(
+        it.lane(lane).q[it.world.transitions.available]
+    ),
     "path(agent, start)": lambda it, lane, start: it.steps(it.lane(lane).policy, start),
     "crosses(agent, start, row, column)": lambda it, lane, *rest: it.crosses(
         it.lane(lane).policy, *rest
@@ -178,8 +183,8 @@ FIGURES = {
         name: word._replace(value=partial(_of_step, word.value)) for name, word in OF_A_STEP.items()
     },
     **{
-        name: Word(partial(lambda name, it: getattr(it.scene.agents[0], name), name))
-        for name in SYMBOLS
+        name: Word(partial(lambda name, it: it.scene.agents[0].values[name], name))
+        for name in ("alpha", "gamma", "epsilon", "n")
     },
     **dict(_word(*item) for item in _SIGNED.items()),
 }

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tui_rl.agents.agent import Agent
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.expressions import Expression
-from tui_rl.td.agent import Agent
 from tui_rl.world.model import World
 
 PANES = {

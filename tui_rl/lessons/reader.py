@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from tui_rl.agents.specs import read_agents
 from tui_rl.errors import BadInput, unknown
 from tui_rl.files import read_text, user_path
 from tui_rl.lessons.figures import FIGURES
@@ -25,10 +26,10 @@ from tui_rl.runs.conditions import Condition
 from tui_rl.runs.expressions import Expression
 from tui_rl.runs.session import MOST_LANES
 from tui_rl.tables import Source, Table
-from tui_rl.td.specs import read_agents
 from tui_rl.text import printable, slug
 from tui_rl.values import REWARD, SEED, Range
 from tui_rl.world.catalogue import BUILT_IN, built_in, load_world
+from tui_rl.world.gym_worlds import is_gym_name
 from tui_rl.world.mapfile import world_from
 from tui_rl.world.model import World
 
@@ -93,7 +94,7 @@ def _scene(table: Table, before: Scene, folder: Path) -> Scene:
     agents = tuple(agent.moved(before.world, world) for agent in before.agents)
     if "agents" in given:
         with table.at("agents"):
-            agents = tuple(read_agents(table.texts("agents"), world))
+            agents = tuple(read_agents(table.texts("agents"), world, strict=False))
     if given.keys() & {"episode", "step", "until"}:
         with table.at("until"):
             changes["until"] = Condition(table.text("until")) if "until" in given else None
@@ -130,7 +131,7 @@ def _world(table: Table, folder: Path) -> World:
         return world_from(table.table("world"), "This world")
     name = table.text("world")
     with table.at("world"):
-        is_file = slug(name) not in map(slug, BUILT_IN) and "." in name
+        is_file = slug(name) not in map(slug, BUILT_IN) and "." in name and not is_gym_name(name)
         return load_world(folder / name if is_file else name)
 
 

@@ -8,7 +8,6 @@ from tui_rl.lessons.figures import Reading
 from tui_rl.lessons.marking import Key, Words
 from tui_rl.lessons.model import Blank, Lesson, Page, Text
 from tui_rl.text import short
-from tui_rl.world.model import ACTION_NAMES, ACTIONS
 
 
 class Staged(NamedTuple):
@@ -25,7 +24,7 @@ def stage(page: Page) -> Staged:
         raise BadInput(f"{page.place}: on this page, {problem}") from None
 
 
-def rehearse(lesson: Lesson) -> None:
+def validate(lesson: Lesson) -> None:
     """Find every mistake now, rather than in front of a class."""
     for page in lesson.pages:
         stage(page)
@@ -81,7 +80,7 @@ def _filled(text: Text, reading: Reading) -> Words:
 def _written(value: float, form: str, reading: Reading) -> str:
     world = reading.world
     if form in ("cell", "move"):
-        if value not in (ACTIONS if form == "move" else range(len(world.cells))):
+        if value not in range(world.action_count if form == "move" else world.state_count):
             raise BadInput(f"{short(value)} is not a {form}.")
-        return ACTION_NAMES[int(value)] if form == "move" else world.label(int(value))
+        return world.move_name(int(value)) if form == "move" else world.label(int(value))
     return short(value, int(form or world.decimals))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line
 from tui_rl.paint.palette import Palette, Pen
 from tui_rl.paint.scale import Scale, axis_number
-from tui_rl.world.dynamics import Array
 
 GUTTER = 7  # the labels and the axis, left of a plot
 _DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]], np.uint32)
@@ -32,7 +32,7 @@ class Band(NamedTuple):
 
 
 def plot(
-    ink: Palette,
+    palette: Palette,
     size: tuple[int, int],
     span: tuple[float, float],
     scale: Scale,
@@ -48,9 +48,9 @@ def plot(
         low = _extent(band.x, band.low, edges)[0]
         dots = _dots(low, _extent(band.x, band.high, edges)[1], scale, height)
         # A tint fills a whole cell, so it would overstate a narrow band: those get dots.
-        solid = (dots == 0xFF) & ink.blends
+        solid = (dots == 0xFF) & palette.blends
         back[solid] = number
-        codes = np.where(solid, 0, np.where(dots, dots & (0xFF if ink.blends else 0x55), codes))
+        codes = np.where(solid, 0, np.where(dots, dots & (0xFF if palette.blends else 0x55), codes))
         front = np.where(dots, len(curves) + number, front)
     for number, curve in enumerate(curves, 1):
         dots = _dots(*_extent(curve.x, curve.y, edges), scale, height)
@@ -74,11 +74,11 @@ def plot(
             )
             rows = ((1 - y) * height).astype(int).clip(0, height - 1)
             codes[rows, columns], front[rows, columns] = ord(curve.marker), number
-    grounds = ["", *(ink.tint(band.colour) for band in bands)]
-    hazes = [ink.mix("page", band.colour, 0.4) if ink.blends else "faint" for band in bands]
+    grounds = ["", *(palette.tint(band.colour) for band in bands)]
+    hazes = [palette.mix("page", band.colour, 0.4) if palette.blends else "faint" for band in bands]
     colours = ["faint", *(curve.colour for curve in curves), *hazes]
-    pens = [ink.pen(colour, ground) for colour in colours for ground in grounds]
-    return _with_axis(ink, scale, _coloured(codes, front * len(grounds) + back, pens))
+    pens = [palette.pen(colour, ground) for colour in colours for ground in grounds]
+    return _with_axis(palette, scale, _coloured(codes, front * len(grounds) + back, pens))
 
 
 def bars(shares: Array, pen: Pen, height: int) -> list[Line]:
@@ -88,11 +88,11 @@ def bars(shares: Array, pen: Pen, height: int) -> list[Line]:
     return [[pen(text)] for text in _texts(codes)]
 
 
-def bar_chart(ink: Palette, values: Array, pen: Pen, scale: Scale, height: int) -> list[Line]:
-    return _with_axis(ink, scale, bars(scale.share(values), pen, height))
+def bar_chart(palette: Palette, values: Array, pen: Pen, scale: Scale, height: int) -> list[Line]:
+    return _with_axis(palette, scale, bars(scale.share(values), pen, height))
 
 
-def x_axis(ink: Palette, width: int, span: tuple[float, float], name: str) -> Line:
+def x_axis(palette: Palette, width: int, span: tuple[float, float], name: str) -> Line:
     """Round numbers under a plot, with the axis's name in the gutter."""
     columns, (first, last) = width - GUTTER, span
     least = max(1.0, (last - first) * max(7 / columns, 0.08))
@@ -100,10 +100,10 @@ def x_axis(ink: Palette, width: int, span: tuple[float, float], name: str) -> Li
     unit = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
     ticks = np.arange(np.ceil(first / unit) * unit, last + unit / 2, unit)
     places = {(tick - first) / max(last - first, 1e-9): axis_number(tick) for tick in ticks}
-    return labelled_axis(ink, width, places, name)
+    return labelled_axis(palette, width, places, name)
 
 
-def labelled_axis(ink: Palette, width: int, labels: dict[float, str], name: str) -> Line:
+def labelled_axis(palette: Palette, width: int, labels: dict[float, str], name: str) -> Line:
     """`labels` maps a share of the plot's width to its text."""
     text = name
     for share, label in labels.items():
@@ -111,7 +111,7 @@ def labelled_axis(ink: Palette, width: int, labels: dict[float, str], name: str)
         at = min(middle - len(label) // 2, width - len(label))
         if at > len(text) and share <= 1:
             text = text.ljust(at) + label
-    return [ink.faint(name), ink.dim(text[len(name) :])]
+    return [palette.faint(name), palette.dim(text[len(name) :])]
 
 
 def _extent(x: Array, y: Array, edges: Array) -> tuple[Array, Array]:
@@ -157,8 +157,8 @@ def _coloured(codes: Array, colours: Array, pens: Sequence[Pen]) -> list[Line]:
     return lines
 
 
-def _with_axis(ink: Palette, scale: Scale, lines: list[Line]) -> list[Line]:
+def _with_axis(palette: Palette, scale: Scale, lines: list[Line]) -> list[Line]:
     return [
-        [ink.dim(label.rjust(GUTTER - 1)), ink.frame("┤" if label else "│"), *line]
+        [palette.dim(label.rjust(GUTTER - 1)), palette.frame("┤" if label else "│"), *line]
         for label, line in zip(scale.labels(len(lines)), lines, strict=True)
     ]

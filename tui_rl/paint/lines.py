@@ -38,13 +38,13 @@ def clipped(line: Line, width: int) -> Line:
     return kept
 
 
-def fitted(ink: Palette, line: Line, width: int) -> Line:
+def fitted(palette: Palette, line: Line, width: int) -> Line:
     spare = width - width_of(line)
-    return clipped(line, width) if spare <= 0 else [*line, ink.text(" " * spare)]
+    return clipped(line, width) if spare <= 0 else [*line, palette.text(" " * spare)]
 
 
-def centred(ink: Palette, line: Line, width: int) -> Line:
-    return [ink.text(" " * max(0, (width - width_of(line)) // 2)), *line]
+def centred(palette: Palette, line: Line, width: int) -> Line:
+    return [palette.text(" " * max(0, (width - width_of(line)) // 2)), *line]
 
 
 def spread(left: Line, right: Line, width: int, filler: Pen, fill: str = " ") -> Line:
@@ -85,10 +85,10 @@ def wrapped(line: Line, width: int) -> list[Line]:
     return lines
 
 
-def hanging(ink: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
+def hanging(palette: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
     """`text` wrapped beside `label`, leaving the last column free."""
     first, *rest = wrapped([text], width - len(label.text))
-    return [[label, *first], *([ink.text(" " * len(label.text)), *line] for line in rest)]
+    return [[label, *first], *([palette.text(" " * len(label.text)), *line] for line in rest)]
 
 
 def packed(parts: Iterable[Line], gap: Segment, width: int) -> list[Line]:
@@ -119,19 +119,19 @@ class Panel:
     footnote: Line = field(default_factory=list)  # bottom right
     frame: Pen | None = None
 
-    def framed(self, ink: Palette, width: int, height: int) -> list[Line]:
-        pen = self.frame or ink.frame
+    def framed(self, palette: Palette, width: int, height: int) -> list[Line]:
+        pen = self.frame or palette.frame
         side, inner = pen("│"), width - 2
         body = (self.lines + [[]] * height)[: height - 2]
         return [
-            _edge(ink, pen, "╭╮", self.title, self.corner, width),
-            *([side, *fitted(ink, line, inner), side] for line in body),
-            _edge(ink, pen, "╰╯", self.footer, self.footnote, width),
+            _edge(palette, pen, "╭╮", self.title, self.corner, width),
+            *([side, *fitted(palette, line, inner), side] for line in body),
+            _edge(palette, pen, "╰╯", self.footer, self.footnote, width),
         ]
 
 
-def _edge(ink: Palette, pen: Pen, corners: str, left: Line, right: Line, width: int) -> Line:
-    gap = ink.text(" ")
+def _edge(palette: Palette, pen: Pen, corners: str, left: Line, right: Line, width: int) -> Line:
+    gap = palette.text(" ")
     left = [gap, *clipped(left, width - 4), gap] if left else []
     right = [gap, *right, gap] if right else []
     if left and width_of(left) + width_of(right) < width - 3:

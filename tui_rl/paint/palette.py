@@ -39,7 +39,7 @@ ROLES = {
     "series4": ("#e9e26b", "#777000", "bright_white", "black"),
     "series5": ("#a9a1ff", "#5a4bd1", "bright_blue", "cyan"),
 }
-SERIES = 6  # a rule's series is its own number
+SERIES = 6  # an algorithm declares its own
 SHAPES = "●▲◆■○◇"  # so that no series is told by colour alone
 SHADES = 24
 
@@ -120,12 +120,12 @@ def shape(index: int) -> str:
     return SHAPES[index % SERIES]
 
 
-def series_for(rules: list[int]) -> list[int]:
-    """A rule keeps its own colour. A second entrant with that rule takes a spare one."""
-    spare = [k for k in (4, 5, *range(4), *range(6, 6 + len(rules))) if k not in rules]
-    return [rule if rules.index(rule) == at else spare.pop(0) for at, rule in enumerate(rules)]
+def series_for(wanted: list[int]) -> list[int]:
+    """An algorithm keeps its own colour. A later entrant that wants the same takes a spare one."""
+    spare = [k for k in (4, 5, *range(4), *range(6, 6 + len(wanted))) if k not in wanted]
+    return [each if wanted.index(each) == at else spare.pop(0) for at, each in enumerate(wanted)]
 
 
 @cache
-def palette(dark: bool = True, depth: str | None = "truecolor", page: bool = True) -> Palette:
+def palette_for(dark: bool = True, depth: str | None = "truecolor", page: bool = True) -> Palette:
     return Palette(dark, depth, page)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.text import short
-from tui_rl.world.dynamics import Array
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.agents.specs import labels
+from tui_rl.arrays import Array
 from tui_rl.paint import chart
 from tui_rl.paint.lines import Line, first_fit, joined
 from tui_rl.paint.palette import Palette, series_for, series_role, shape
 from tui_rl.paint.scale import Scale
-from tui_rl.runs.outcome import Outcome, Plan, estimate
-from tui_rl.td.specs import labels
+from tui_rl.studies.outcome import Outcome, Plan, estimate
 from tui_rl.text import plural, setting
-from tui_rl.world.dynamics import Array
 
 
 class Entry(NamedTuple):
@@ -23,8 +23,8 @@ class Entry(NamedTuple):
 
 def entries(outcomes: Sequence[Outcome]) -> list[Entry]:
     agents = [outcome.agent for outcome in outcomes]
-    series = series_for([agent.rule for agent in agents])
-    return list(map(Entry, outcomes, labels(agents), series))
+    series = series_for([agent.algorithm.series for agent in agents])
+    return list(map(Entry, outcomes, labels(agents, outcomes[0].plan.world), series))
 
 
 def method(plan: Plan) -> str:
@@ -42,7 +42,7 @@ def band(outcome: Outcome, series: int) -> chart.Band:
 
 
 def curves_chart(
-    ink: Palette, shown: Sequence[Entry], width: int, height: int, zoom: bool = False
+    palette: Palette, shown: Sequence[Entry], width: int, height: int, zoom: bool = False
 ) -> list[Line]:
     """With `zoom`, the scale fits the second half of the episodes."""
     episodes = shown[0].outcome.plan.episodes
@@ -58,14 +58,14 @@ def curves_chart(
         + (", zoomed to the late episodes" if zoom else "")
     )
     return [
-        [ink.faint(f" {axis}")],
-        *chart.plot(ink, (width, height - 2), (1, episodes), scale, curves, bands),
-        chart.x_axis(ink, width, (1, episodes), "episode"),
+        [palette.faint(f" {axis}")],
+        *chart.plot(palette, (width, height - 2), (1, episodes), scale, curves, bands),
+        chart.x_axis(palette, width, (1, episodes), "episode"),
     ]
 
 
 def sweep_chart(
-    ink: Palette,
+    palette: Palette,
     lines: Sequence[tuple[int, dict[int, Array]]],
     name: str,
     values: Sequence[float],
@@ -84,17 +84,17 @@ def sweep_chart(
         for at, value in enumerate(values)
     }
     return [
-        *chart.plot(ink, (size[0], size[1] - 1), span, scale, curves, bands),
-        chart.labelled_axis(ink, size[0], places, f"{name:>5}"),
+        *chart.plot(palette, (size[0], size[1] - 1), span, scale, curves, bands),
+        chart.labelled_axis(palette, size[0], places, f"{name:>5}"),
     ]
 
 
-def legend(ink: Palette, shown: Sequence[Entry], width: int = 999) -> Line:
+def legend(palette: Palette, shown: Sequence[Entry], width: int = 999) -> Line:
     def keyed(drop: str) -> Line:
         parts = (
-            [ink.series(each.series)(f"{shape(each.series)} {each.label.replace(drop, '')}")]
+            [palette.series(each.series)(f"{shape(each.series)} {each.label.replace(drop, '')}")]
             for each in shown
         )
-        return joined(ink.text("  "), parts)
+        return joined(palette.text("  "), parts)
 
     return first_fit(width, keyed("\0"), keyed(" SARSA"))

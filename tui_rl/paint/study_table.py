@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, clipped, spread, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.study import Entry
-from tui_rl.runs.outcome import Outcome, Plan, estimate
+from tui_rl.studies.outcome import Outcome, Plan, estimate
 from tui_rl.text import fixed, percent, short
-from tui_rl.world.dynamics import Array
 
 
 def table(
-    ink: Palette, shown: Sequence[Entry], width: int, chosen: int | None = None
+    palette: Palette, shown: Sequence[Entry], width: int, chosen: int | None = None
 ) -> list[Line]:
     """A heading and a line for each entry. Where it is narrow, it is set tighter."""
     plan = shown[0].outcome.plan
@@ -28,37 +28,42 @@ def table(
         "".join(cell.rjust(size + gap) for cell, size in zip(row, sizes, strict=True))
         for row in rows
     ]
-    lines = [[ink.dim(" " * (room + 3) + texts[0])]]
+    lines = [[palette.dim(" " * (room + 3) + texts[0])]]
     for index, ((_, label, series), text) in enumerate(zip(shown, texts[1:], strict=True)):
         picked = index == chosen
         name = clipped(
             [
-                ink.series(series, "bold" if picked else "")(
+                palette.series(series, "bold" if picked else "")(
                     f"{'▸' if picked else ' '}{shape(series)} {label}"
                 )
             ],
             room + 3,
         )
         lines.append(
-            [*name, (ink.bold if picked else ink.text)(" " * (room + 3 - width_of(name)) + text)]
+            [
+                *name,
+                (palette.bold if picked else palette.text)(
+                    " " * (room + 3 - width_of(name)) + text
+                ),
+            ]
         )
     return lines
 
 
-def captions(ink: Palette, heading: Line) -> Line:
+def captions(palette: Palette, heading: Line) -> Line:
     """To set into a frame above the table, each over its own columns."""
     text = heading[0].text
     divide = text.index("falls") + len("falls")
-    learning = [ink.bold("Sum of rewards while learning"), ink.text(" ")]
+    learning = [palette.bold("Sum of rewards while learning"), palette.text(" ")]
     greedy = [
-        ink.frame("─"),
-        ink.bold(" Greedy policy" if len(text) - divide < 22 else " Final greedy policy"),
+        palette.frame("─"),
+        palette.bold(" Greedy policy" if len(text) - divide < 22 else " Final greedy policy"),
     ]
-    return [*spread(learning, [], divide - 2, ink.frame, "─"), *greedy]
+    return [*spread(learning, [], divide - 2, palette.frame, "─"), *greedy]
 
 
 def headings(plan: Plan, tight: bool = False) -> list[str]:
-    starts = [plan.world.label(start) for start in plan.world.starts]
+    starts = [plan.world.label(start)[:12] for start in plan.world.starts[:3]]
     paths = "steps" if tight or len(starts) > 2 else f"steps from {' '.join(starts)}"
     return ["overall", f"first {plan.edge}", f"last {plan.edge}", "falls", "arrive", paths, "gap"]
 
@@ -80,9 +85,12 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
     known = greedy.steps[np.isfinite(greedy.steps)]
     if len(lengths) > 2:
         lengths = [f"{length(known.min())} to {length(known.max())}" if len(known) else "-"]
+    learning = [*map(interval, (outcome.overall, outcome.early, outcome.late))]
+    learning.append(fixed(outcome.falls.mean(), 0))
+    if outcome.diverged:  # those runs have no greedy policy worth the name
+        return [*learning, "-", f"{percent(outcome.diverged)} diverged", "-"]
     return [
-        *map(interval, (outcome.overall, outcome.early, outcome.late)),
-        fixed(outcome.falls.mean(), 0),
+        *learning,
         percent(greedy.success),
         ("/" if tight else " / ").join(lengths),
         fixed(greedy.gap, decimals),

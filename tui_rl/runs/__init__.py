@@ -1,1 +1,1 @@
-"""Runs over time: seeking, forking, searching, racing and studying them."""
+"""Runs over time: seeking, forking, searching and racing them."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.timeline import Timeline
+from tui_rl.td.learner import NEVER
 from tui_rl.td.log import StepRow
-from tui_rl.td.state import NEVER
 
 Lanes = Sequence[Timeline]
 EXACT_TICKS = 64

@@ -1,15 +1,15 @@
 """Conditions on a step, and the names that they use, each worked out for a whole log at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.runs.expressions import Expression, Word
-from tui_rl.td.log import Log
-from tui_rl.td.state import NO_ACTION
-from tui_rl.world.dynamics import Array
-from tui_rl.world.model import GOAL, World
+from tui_rl.td.log import ALL_PAIRS, DIRECT, NO_ACTION, NO_PAIRS, PLANNING, TRACE, Log
+from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
 
 class Facts(NamedTuple):
@@ -34,9 +34,8 @@ class Facts(NamedTuple):
 
     def enters(self, row: Any, column: Any) -> Array:
         """Arrives from elsewhere. A fall enters both the cliff cell and the start."""
-        cell = np.where(
-            (column >= 0) & (column < self.world.width), row * self.world.width + column, -1
-        )
+        width = _width(self.world)
+        cell = np.where((column >= 0) & (column < width), row * width + column, -1)
         arrives = (self.of_step("landing") == cell) | (self.of_step("next_state") == cell)
         return arrives & (self.of_step("state") != cell)
 
@@ -64,36 +63,54 @@ def _next_action(facts: Facts) -> Array:
     return np.where(facts.of_step("next_action") == NO_ACTION, np.nan, facts.of_step("next_action"))
 
 
-def _at_goal(facts: Facts) -> Array:
-    return (np.frombuffer(facts.world.cells.encode(), np.uint8) == ord(GOAL))[
-        facts.of_step("landing")
-    ]
+def _width(world: World) -> int:
+    """The states of a world that is not a grid count as one row."""
+    return world.width if isinstance(world, GridWorld) else world.state_count
+
+
+def _is_kind(kind: int) -> Callable[[Facts], Any]:
+    return lambda facts: facts.of_update("kind") == kind
 
 
 NUMBERS: dict[str, Callable[[Facts], Any]] = {
     **{name: _step(name) for name in ("step", "episode", "episode_step", "episode_return")},
     **{name: _step(name) for name in ("state", "action", "reward", "next_state")},
     "next_action": _next_action,
-    "row": lambda facts: facts.of_step("state") // facts.world.width,
-    "column": lambda facts: facts.of_step("state") % facts.world.width,
+    "row": lambda facts: facts.of_step("state") // _width(facts.world),
+    "column": lambda facts: facts.of_step("state") % _width(facts.world),
     **{name: _update(name) for name in ("old", "target", "new")},
+    **{name: _update(name) for name in ("trace", "bonus", "priority", "table")},
+    "updated_state": _update("state"),
+    "updated_action": _update("action"),
     "td_error": lambda facts: facts.of_update("target") - facts.of_update("old"),
     **{name: _step(name) for name in ("sarsa_target", "max_target", "expected_target")},
 }
 TRUTHS: dict[str, Callable[[Facts], Any]] = {
-    "fell": lambda facts: facts.of_step("fell") | (facts.of_step("terminated") & ~_at_goal(facts)),
-    "goal": _at_goal,
+    "fell": _step("fell"),
+    "goal": lambda facts: facts.of_step("terminated") & ~facts.of_step("fell"),
+    "cut": _step("traces_cut"),
+    "direct": _is_kind(DIRECT),
+    "traced": _is_kind(TRACE),
+    "planned": _is_kind(PLANNING),
     **{name: _step(name) for name in ("explored", "next_explored", "gust", "slipped")},
     **{name: _step(name) for name in ("terminated", "truncated", "wrong")},
     "flipped": lambda facts: facts.of_update("flipped", False),
     "disagree": lambda facts: facts.of_step("max_target") - facts.of_step("sarsa_target") > 1e-9,
 }
-OF_UPDATES = {"old", "target", "new", "td_error", "flipped"}
+OF_UPDATES = {
+    *("old", "target", "new", "td_error", "trace", "bonus", "priority", "table"),
+    *("updated_state", "updated_action", "flipped", "direct", "traced", "planned"),
+}
 OF_A_STEP = {
     **{name: Word(value) for name, value in NUMBERS.items()},
     **{name: Word(value, is_truth=True) for name, value in TRUTHS.items()},
     "enters": Word(Facts.enters, is_truth=True, parameters=("row", "column")),
 }
+
+
+def pairs_needed(conditions: Sequence["Condition"]) -> int:
+    """Whose updates a log must hold, for these conditions to be tested on it."""
+    return ALL_PAIRS if any(each.names & OF_UPDATES for each in conditions) else NO_PAIRS
 
 
 class Condition(Expression):

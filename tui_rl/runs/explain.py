@@ -1,89 +1,119 @@
-"""A step in words: what happened, and why the targets agree or differ. Each fits 76 columns."""
+"""A step in words: what happened, and why the targets agree or differ."""
 
 import math
 
 from tui_rl.runs.moment import StepRecord
-from tui_rl.td.policy import MEMBERS, greedy_set
-from tui_rl.td.rules import N_STEP_SARSA, commits_early
+from tui_rl.td.inspection import greedy_actions
+from tui_rl.td.settings import NO_SOFTMAX
 from tui_rl.text import fixed, plural, short
-from tui_rl.world.dynamics import FALL, dynamics
-from tui_rl.world.model import ARROWS, GOAL, World
+from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
 OUTDATED = "greedy when chosen"
+Wordings = tuple[str, ...]  # of one explanation, the longest first. The last fits 76 columns
 
 
 def how_chosen(record: StepRecord, ahead: bool = False) -> str:
     """Of A, or of A′."""
+    row = record.row
     if record.next_forced if ahead else record.forced:
         return "your move"
-    row = record.row
     if row.next_explored if ahead else row.explored:
         return "exploring"
-    # SARSA chose A before the last update, which may have lowered its value.
-    return "greedy" if ahead or row.action in MEMBERS[greedy_set(row.values)] else OUTDATED
+    # An algorithm that chooses ahead chose A before the last update, which may have lowered it.
+    return "greedy" if ahead or row.action in greedy_actions(record.values) else OUTDATED
 
 
 def what_happened(world: World, record: StepRecord) -> str:
     row = record.row
-    luck = (" gust," if row.gust else "") + (" slip," if row.slipped else "")
     there = world.label(row.next_state)
-    if row.fell:
-        where = f"falls, back to {there}"
+    if row.terminated and row.fell:
+        where = "falls in a hole"
     elif row.terminated:
-        where = "reaches the goal" if world.cells[row.landing] == GOAL else "falls in a hole"
+        where = "reaches the goal" if isinstance(world, GridWorld) else f"ends at {there}"
+    elif row.fell:
+        where = f"falls, back to {there}"
     else:
         where = "stays put" if row.next_state == row.state else f"to {there}"
-    move = f"{world.label(row.state)} {ARROWS[row.action]}"
-    text = f"{move} {how_chosen(record)},{luck} {where}. R = {short(row.reward)}."
-    if row.terminated:
-        return text
+    move = world.label(row.state)
+    if len(record.values) > 1:
+        move += f" {world.action_signs(row.state)[row.action]} {how_chosen(record)},"
+    if row.gust:
+        move += " gust,"
+    if row.slipped:
+        move += " slip,"
+    text = f"{move} {where}. R = {short(row.reward)}."
     if row.truncated:
         return f"{text} Cut off at the step cap."
-    verb = "is" if commits_early(record.agent.rule) else "would be"
-    return f"{text} A′ {verb} {ARROWS[row.next_action]}, {how_chosen(record, ahead=True)}."
+    if row.terminated or len(record.next_values) == 1:
+        return text
+    verb = "is" if record.agent.algorithm.chooses_ahead else "would be"
+    sign = world.action_signs(row.next_state)[row.next_action]
+    return f"{text} A′ {verb} {sign}, {how_chosen(record, ahead=True)}."
 
 
-def why(world: World, record: StepRecord) -> str:
-    if record.agent.rule == N_STEP_SARSA and record.agent.n > 1:
-        return _why_n_step(record)
-    return why_targets_differ(world, record)
-
-
-def why_targets_differ(world: World, record: StepRecord) -> str:
-    row, agent = record.row, record.agent
+def why_targets_differ(world: World, record: StepRecord) -> Wordings:
+    row = record.row
     if row.terminated:
-        return "The episode is over, so there is no future to estimate: every target is R."
-    if agent.gamma == 0:
-        return "With γ = 0 the future counts for nothing: every target is R."
-    best = MEMBERS[greedy_set(row.next_values)]
-    if len(best) == len(ARROWS):
-        return "All four values at S′ are equal, so it does not matter which one is read."
+        which = "the" if world.action_count == 1 else "every"
+        return (f"The episode is over, so there is no future to estimate: {which} target is R.",)
+    if record.agent.settings.gamma == 0:
+        return ("With γ = 0 the future counts for nothing: every target is R.",)
+    if world.action_count == 1:
+        return ("The target is one real reward, plus the estimate of the next state.",)
+    if len(record.next_values) == 1:
+        return ("S′ has only one action, so all three targets read the same value.",)
+    best = greedy_actions(record.next_values)
+    if len(best) == len(record.next_values):
+        return ("All the values at S′ are equal, so it does not matter which one is read.",)
     if row.next_action not in best:
-        tables = dynamics(world)
-        risky = (tables.effect[tables.landing[:, row.next_state, row.next_action]] == FALL).any()
-        if risky:
-            return "A′ risks the cliff. SARSA reads that in full, Expected a share, max none."
-        return "A′ is not the best move. SARSA reads it anyway; max reads the best instead."
-    if agent.epsilon == 0:
-        return "With ε = 0 the policy is greedy, so all three read the best value at S′."
+        table, pair = world.transitions, (slice(None), row.next_state, row.next_action)
+        if (table.restarts[pair] & (table.chance[pair] > 0)).any():
+            return (
+                "The next move risks the cliff. SARSA counts all of that move's value, "
+                "Expected SARSA part of it, Q-learning none.",
+                "A′ risks the cliff. SARSA counts that, Expected SARSA partly, Q-learning not.",
+                "A′ risks the cliff. SARSA counts that move, and Q-learning does not.",
+            )
+        return ("A′ is not the best move. SARSA reads it anyway; Q-learning reads the best.",)
+    if row.epsilon == 0 and record.agent.settings.temperature == NO_SOFTMAX:
+        return ("With ε = 0 the policy is greedy, so all three read the best value at S′.",)
     cost = row.max_target - row.expected_target
-    if cost < 0.5 * 10**-world.decimals:
-        return "A′ is the best move: SARSA and max agree. Exploring costs Expected a hair."
-    price = fixed(cost, world.decimals)
-    return f"A′ is the best move: SARSA and max agree. Exploring costs Expected {price}."
+    amount = "slightly" if cost < 0.5 * 10**-world.decimals else fixed(cost, world.decimals)
+    lower = f"Expected SARSA's target is {amount} lower, because it allows for exploring."
+    return f"A′ is the best move, so SARSA and Q-learning agree. {lower}", lower
 
 
-def _why_n_step(record: StepRecord) -> str:
-    row, n, seen = record.row, record.agent.n, len(record.window)
-    pairs = plural(len(record.updates), "waiting pair")
+def why_waiting(world: World, record: StepRecord) -> Wordings:
+    """For an algorithm that keeps a window of steps."""
+    row, made, seen = record.row, len(record.updates), len(record.window)
+    noun = entry_noun(world)
+    if "n" not in record.agent.used:
+        if not made:
+            return ("It never bootstraps, so every step waits for the episode to end.",)
+        visits = f"{plural(made, 'first visit')} in {plural(seen, 'step')}"
+        return (f"It updates {visits}, newest first, from rewards alone.",)
+    waiting, n = plural(made, f"waiting {noun}"), record.agent.settings.n
     if row.terminated:
-        return f"Episode over: {pairs} flushed, oldest first, with no bootstrap."
+        return (f"The episode is over: it updates {waiting}, oldest first.",)
     if row.truncated:
-        return f"Cut off: {pairs} flushed, oldest first, all bootstrapping."
+        return (f"Cut off: it updates {waiting}, oldest first, bootstrapping from S′.",)
     if n == math.inf:
-        return "Monte Carlo never bootstraps: every pair waits for the episode to end."
-    if not len(record.updates):
-        return (
-            f"No update yet: the oldest pair has {seen:,} of the {int(n):,} rewards it waits for."
-        )
-    return f"The oldest pair gets {seen:,} real rewards, then SARSA's estimate of the rest."
+        return (f"With n = ∞ this is Monte Carlo: every {noun} waits for the episode to end.",)
+    if not made:
+        return (f"No update yet: the oldest {noun} has {seen:,} of the {int(n):,} rewards it needs.",)
+    return (f"The oldest {noun} gets {plural(seen, 'real reward')}, then an estimate of the rest.",)
+
+
+def why_traced(world: World, record: StepRecord) -> Wordings:
+    noun = entry_noun(world)
+    if record.row.traces_cut:
+        return ("A′ is not greedy, so all the traces are cut to 0 after this update.",)
+    if record.row.terminated or record.row.truncated:
+        return (f"Each {noun} moves by α × δ × its trace z. The next episode has no traces.",)
+    return (f"Each {noun} moves by α × δ × its trace z. Then every trace fades by γλ.",)
+
+
+def entry_noun(world: World) -> str:
+    """What has a value."""
+    return "state" if world.action_count == 1 else "pair"

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.errors import BadInput, unknown
-from tui_rl.world.model import ACTION_NAMES
+from tui_rl.world.grid import ACTION_NAMES
 
 LONGEST = 300
 Value = Callable[[Any], Any]  # from the facts that an expression is about
@@ -57,12 +57,13 @@ class Word(NamedTuple):
     parameters: tuple[str, ...] = ()
 
 
-def _constant(value: float) -> Word:
-    return Word(lambda _: value)
+def _direction(name: str) -> Word:
+    """Its number in the world that the facts are about, or NaN if that has no such action."""
+    return Word(lambda facts: facts.world.move_names.get(name, np.nan))
 
 
 COMMON = {
-    **{name: _constant(action) for action, name in enumerate(ACTION_NAMES)},
+    **{name: _direction(name) for name in ACTION_NAMES},
     "true": Word(lambda _: True, is_truth=True),
     "false": Word(lambda _: False, is_truth=True),
     "abs": Word(lambda _, x: np.abs(x), parameters=("x",)),

@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import StepRecord
 from tui_rl.runs.search import strides
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.log import Log, UpdateRow
-from tui_rl.td.policy import probabilities
-from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING
-from tui_rl.world.dynamics import Array
+from tui_rl.td.log import READS_EXPECTATION, READS_NOTHING, Log, UpdateRow
 
 ENOUGH_UPDATES = 100
 ENOUGH_STEPS = 400_000  # further back than this, checkpoints are close enough together to plot
+PLENTY_OF_UPDATES = 20_000  # with traces or planning, far fewer steps make a full curve
 
 
 class Pair(NamedTuple):
@@ -33,51 +32,52 @@ class History(NamedTuple):
 
 def history(run: Timeline, pair: Pair, until: int) -> Job[History]:
     updates, since = yield from _writes(run, pair, until, ENOUGH_UPDATES, ENOUGH_STEPS)
-    earlier = [kept for kept in run.checkpoints.spaced if kept.step <= since]
+    earlier = [each for each in run.checkpoints.spaced if each.step <= since]
     values = np.concatenate(
         [
-            [kept.learner.q[pair] for kept in earlier],
-            np.stack([updates["old"], updates["new"]], 1).ravel(),
+            [each.storage.parts.q[pair] for each in earlier],
+            np.stack([updates["old_q"], updates["new_q"]], 1).ravel(),
         ]
     )
     steps = np.concatenate(
-        [[kept.step for kept in earlier], np.repeat(updates["step"], 2), [until]]
+        [[each.step for each in earlier], np.repeat(updates["step"], 2), [until]]
     )
     return History(pair, until, updates, since == 0, steps, np.append(values, values[-1]))
 
 
-def last_write(run: Timeline, pair: Pair, until: int) -> Job[UpdateRow | None]:
-    updates, _ = yield from _writes(run, pair, until, 1, 0)
+def last_write(
+    run: Timeline, pair: Pair, until: int, table: int | None = None
+) -> Job[UpdateRow | None]:
+    """The pair's last update up to that step: in one table, or in any."""
+    updates, _ = yield from _writes(run, pair, until, 1, 0, table)
     return UpdateRow.plain(updates[-1]) if len(updates) else None
 
 
-def bootstrap_pair(record: StepRecord) -> Pair | None:
-    """The value that this step's target read. Of an expectation, the term that weighs most."""
-    row, agent = record.row, record.agent
-    if row.terminated:
+def bootstrap_pair(update: UpdateRow, record: StepRecord) -> Pair | None:
+    """The entry that one of the step's updates read. Of an expectation, the heaviest."""
+    if update.reads == READS_NOTHING:
         return None
-    action = row.next_action
-    if agent.rule == Q_LEARNING:
-        action = int(row.next_values.argmax())
-    elif agent.rule == EXPECTED_SARSA:
-        chances = probabilities(row.next_values, agent.epsilon, agent.ties == "random")
-        action = int(np.abs(chances * row.next_values).argmax())
-    return Pair(row.next_state, action)
+    if update.reads == READS_EXPECTATION:
+        heaviest = np.abs(record.next_chances * record.next_values).argmax()
+        return Pair(update.read_state, int(heaviest))
+    return Pair(update.read_state, update.read_action)
 
 
 def _writes(
-    run: Timeline, pair: Pair, until: int, count: int, steps: int
+    run: Timeline, pair: Pair, until: int, count: int, steps: int, table: int | None = None
 ) -> Job[tuple[Array, int]]:
     """Reads backwards until it has `count` updates and has covered `steps`. Says how far it got."""
     found, since = UpdateRow.array(0), until
+    only_pair = pair.state * run.world.action_count + pair.action
     for stride in strides([run]):
-        if since <= 0 or (len(found) >= count and until - since >= steps):
+        is_enough = len(found) >= count and until - since >= steps
+        if since <= 0 or is_enough or len(found) >= PLENTY_OF_UPDATES:
             break
         pieces = []
-        for log in run.logs(max(0, since - stride), since):
+        for log in run.logs(max(0, since - stride), since, only_pair):
             if isinstance(log, Log):
                 rows = log.updates
-                pieces.append(rows[(rows["state"] == pair.state) & (rows["action"] == pair.action)])
+                pieces.append(rows.copy() if table is None else rows[rows["table"] == table])
             yield since
         found, since = np.concatenate([*pieces, found]).view(UpdateRow.dtype), since - stride
     return found, max(0, since)

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from tui_rl.runs.smoothing import live_mean
-from tui_rl.td.agent import Agent
-from tui_rl.td.log import StepRow
-from tui_rl.td.state import Learner
-from tui_rl.world.dynamics import Array
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
+from tui_rl.studies.smoothing import live_mean
+from tui_rl.td.inspection import action_chances, has_diverged
+from tui_rl.td.log import StepRow, UpdateRow
+from tui_rl.td.storage import Storage, find
 from tui_rl.world.model import World
 
+T = TypeVar("T")
 ROLLING = 20  # episodes in the rolling mean
 
 
@@ -29,11 +31,25 @@ class Remark(NamedTuple):
 class StepRecord:
     row: StepRow
     agent: Agent  # the settings under which the step was taken
-    updates: Array  # UpdateRow: none, one or many
-    window: Array  # Pending, oldest first: the pairs just updated, then those still waiting
+    updates: Array  # UpdateRow: none, one or many, in the order in which they were made
+    values: Array  # Q(S,·) before the updates, for the actions that S has
+    next_values: Array  # Q(S′,·), likewise
+    # Waiting, oldest first: the earlier steps that had not been learned from yet, and this one.
+    # It is empty for an algorithm that keeps no window.
+    window: Array
+    memory_before: Any  # the algorithm's, as the step before left it
     forced: bool  # the user chose this action
     next_forced: bool
     remark: Remark | None
+
+    @cached_property
+    def first_update(self) -> UpdateRow | None:
+        return UpdateRow.plain(self.updates[0]) if len(self.updates) else None
+
+    @cached_property
+    def next_chances(self) -> Array:
+        """π(·|S′)"""
+        return action_chances(self.next_values, self.agent.settings, self.row.epsilon)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +62,11 @@ class Returns:
     latest: Array  # Score, oldest first
 
     @classmethod
-    def of(cls, learner: Learner) -> "Returns":
-        count, size = int(learner.now.episodes), 1 << int(learner.now.bucket_shift)
-        ring = np.arange(max(0, count - len(learner.latest)), count) % len(learner.latest)
-        return cls(count, size, learner.buckets[: -(-count // size)], learner.latest.take(ring))
+    def of(cls, storage: Storage) -> "Returns":
+        count, size = int(storage.current.episodes), 1 << int(storage.current.bucket_shift)
+        buckets, latest = storage.parts.scores
+        ring = np.arange(max(0, count - len(latest)), count) % len(latest)
+        return cls(count, size, buckets[: (count + size - 1) // size], latest.take(ring))
 
     @cached_property
     def ends(self) -> Array:
@@ -75,15 +92,18 @@ class Returns:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    world: World
+    world: World  # the stage in which this step was taken
     agent: Agent  # the settings from here on
+    alpha: float  # from here on, as far as it has decayed
+    epsilon: float
     step: int
     start: int
     position: int  # where the agent stands
     record: StepRecord | None  # None before the first step
     trail: tuple[StepRow, ...]  # the last few steps of this episode, newest last
-    q: Array
+    q: Array  # -∞ for an action that a state does not have
     visits: Array
+    memory: Any  # the algorithm's
     returns: Returns
     falls: int  # so far, this episode's included
 
@@ -98,3 +118,19 @@ class Moment:
     @cached_property
     def policy(self) -> Array:
         return self.q.argmax(axis=1)
+
+    @cached_property
+    def diverged(self) -> bool:
+        return bool(has_diverged(self.world, self.q))
+
+    def remembers(self, kind: type[T]) -> T | None:
+        """That part of the algorithm's memory, such as its Traces, if it has one."""
+        return find(self.memory, kind)
+
+    def values_at(self, state: int) -> Array:
+        """Q(state,·), for the actions that it has."""
+        return self.q[state, : self.world.transitions.action_counts[state]]
+
+    def chances_at(self, state: int) -> Array:
+        """π(·|state)"""
+        return action_chances(self.values_at(state), self.agent.settings, self.epsilon)

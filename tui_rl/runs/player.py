@@ -8,7 +8,6 @@ from typing import NamedTuple
 from tui_rl.errors import BadInput
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.session import Session
-from tui_rl.td import engine
 
 FLAT_OUT = float("inf")
 SPEEDS = (1, 2, 4, 8, 20, 60, 300, 2_000, 20_000, FLAT_OUT)  # steps a second
@@ -79,7 +78,9 @@ class Player:
         if self.speed == FLAT_OUT:
             spent = self._worked or perf_counter() - began
             fitted = ticks * min(8.0, 0.9 * self.slice / spent)
-            self._stride = max(fitted, engine.stride() / len(self.session.lanes), 1.0)
+            self._stride = max(
+                fitted, self.session.lanes[0].stride.steps / len(self.session.lanes), 1.0
+            )
         if reason:
             self.direction = 0
         return reason

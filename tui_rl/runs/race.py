@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.runs.jobs import Job
-from tui_rl.runs.outcome import Outcome
 from tui_rl.runs.search import strides
 from tui_rl.runs.session import MOST_LANES
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.agent import Agent
-from tui_rl.td.log import Log
-from tui_rl.world.dynamics import Array
+from tui_rl.studies.outcome import Outcome
+from tui_rl.td.log import ALL_PAIRS, NO_PAIRS, Log
 from tui_rl.world.model import World
 from tui_rl.world.routes import prospects, verdicts
 
@@ -47,7 +47,7 @@ def check_entrants(agents: Sequence[Agent]) -> None:
 
 def common_gamma(world: World, agents: Sequence[Agent]) -> float:
     """Policies can only be compared under one discount."""
-    gammas = {agent.gamma for agent in agents}
+    gammas = {agent.settings.gamma for agent in agents}
     return gammas.pop() if len(gammas) == 1 else world.defaults.gamma
 
 
@@ -55,7 +55,7 @@ def qualities(world: World, policies: Array, gamma: float) -> list[Quality]:
     found = prospects(world, policies, gamma)
     return [
         Quality(
-            float(found.value[index].mean()),
+            float(found.value[index] @ world.start_chances),
             bool(found.success[index].all()),
             verdicts(world, found, index),
         )
@@ -82,13 +82,15 @@ def first_difference(
     """The first step on which their moves, or their updates, are not the same."""
     after = 0
     for stride in strides([one]):
-        until = min(other.length, (yield from one.reach(after + stride, episodes)))
+        # A step can make hundreds of updates, and these are all held at once.
+        until = min(other.length, (yield from one.reach(after + min(stride, 4096), episodes)))
         if until == after:
             break
         ours = yield from _rows(one, after, until, in_moves)
         theirs = yield from _rows(other, after, until, in_moves)
         shared = min(len(ours), len(theirs))
-        differing = np.flatnonzero((ours[:shared] != theirs[:shared]).any(axis=1))
+        same = np.isclose(ours[:shared], theirs[:shared], rtol=0, atol=0, equal_nan=True)
+        differing = np.flatnonzero(~same.all(axis=1))
         at = differing[0] if len(differing) else shared
         if steps := [rows[at, 0] for rows in (ours, theirs) if at < len(rows)]:
             return int(min(steps))
@@ -98,10 +100,10 @@ def first_difference(
 
 def _rows(run: Timeline, after: int, until: int, in_moves: bool) -> Job[Array]:
     pieces = []
-    for log in run.logs(after, until):
+    for log in run.logs(after, until, NO_PAIRS if in_moves else ALL_PAIRS):
         if isinstance(log, Log):
             rows = log.steps if in_moves else log.updates
-            fields = ("step", "state", "action", "next_state" if in_moves else "new")
+            fields = ("step", "state", "action", "next_state" if in_moves else "new_q")
             pieces.append(np.stack([rows[field] for field in fields], axis=1, dtype=float))
         yield until
     return np.concatenate(pieces)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from tui_rl.agents.agent import Agent
 from tui_rl.errors import BadInput
 from tui_rl.runs.clocks import Clock, Place
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.session import Bookmark, Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
-from tui_rl.td.agent import Agent
 from tui_rl.world.model import World
 
 

@@ -20,16 +20,17 @@ from tui_rl.files import data_folder, read_text, write_text
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.runfile import parse_run, run_text
 from tui_rl.tables import Source, Table
+from tui_rl.values import STEP
 from tui_rl.world import mapfile
+from tui_rl.world.grid import FLOOR, GOAL, KINDS, LARGEST, START, Change, GridWorld
 from tui_rl.world.map_writing import table_of
-from tui_rl.world.model import FLOOR, GOAL, KINDS, LARGEST, START, World
 
 VERSION = 1
 MOST_MEGABYTES = 64
 
 
 class UnsavedMap(NamedTuple):
-    world: World
+    world: GridWorld
     file: str  # the name that the editor would offer for it
 
 
@@ -103,10 +104,11 @@ def _map_table(work: UnsavedMap) -> dict[str, Any]:
     """A map file needs a start and a goal, so the rows are stored apart from the settings."""
     world = work.world
     valid_rows = tuple(letter.ljust(world.width, FLOOR) for letter in (START, GOAL))
-    settings = {"version": mapfile.VERSION, **table_of(replace(world, rows=valid_rows))}
+    settings = {"version": mapfile.VERSION, **table_of(replace(world, rows=valid_rows, changes=()))}
     return {
         "settings": tomlkit.dumps(settings),
         "rows": world.rows,
+        "changes": [change._asdict() for change in world.changes],
         "source": world.source,
         "file": work.file,
     }
@@ -115,8 +117,20 @@ def _map_table(work: UnsavedMap) -> dict[str, Any]:
 def _map_from(table: Table) -> UnsavedMap:
     source = Source(table.source.name, table.text("settings"))
     world = mapfile.world_from(Table.parse(source, "map", mapfile.VERSION), must_reach_goal=False)
-    rows = tuple(table.texts("rows"))
-    rows_fit = all(len(row) == world.width and set(row) <= set(KINDS) for row in rows)
-    if not rows_fit or not 1 <= len(rows) <= LARGEST:
+    if not isinstance(world, GridWorld):
         raise BadInput(f"the map in {source.name} is damaged.")
-    return UnsavedMap(replace(world, rows=rows, source=table.text("source")), table.text("file"))
+    changes = tuple(
+        Change(change.count("after", STEP), _rows_from(change, world.width))
+        for change in table.tables("changes")
+    )
+    rows = _rows_from(table, world.width)
+    world = replace(world, rows=rows, changes=changes, source=table.text("source"))
+    return UnsavedMap(world, table.text("file"))
+
+
+def _rows_from(table: Table, width: int) -> tuple[str, ...]:
+    rows = tuple(table.texts("rows"))
+    rows_fit = all(len(row) == width and set(row) <= set(KINDS) for row in rows)
+    if not rows_fit or not 1 <= len(rows) <= LARGEST:
+        raise BadInput(f"the map in {table.source.name} is damaged.")
+    return rows

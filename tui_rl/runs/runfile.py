@@ -5,6 +5,9 @@ from typing import Any
 
 import tomlkit
 
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.specs import read_agent
 from tui_rl.errors import BadInput
 from tui_rl.files import read_text, write_text
 from tui_rl.runs.clocks import BY_STEP, CLOCKS, Clock, Place
@@ -13,16 +16,15 @@ from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import MOST_LANES, Bookmark
 from tui_rl.runs.timeline import Fork
 from tui_rl.tables import Source, Table
-from tui_rl.td.agent import Agent
-from tui_rl.td.specs import read_agent
 from tui_rl.text import printable
 from tui_rl.values import EPISODES, SEED, STEP
-from tui_rl.world.map_writing import table_of
+from tui_rl.world.map_writing import table_of, version_for
 from tui_rl.world.mapfile import world_from
-from tui_rl.world.model import ACTION_NAMES, World
+from tui_rl.world.model import World
 
-VERSION = 1
+VERSION = 2
 MOST_BREAKPOINTS = 10_000
+_VERSION_1_SETTINGS = {"alpha", "gamma", "epsilon", "n", "ties"}
 _KEYS = (
     "version",
     "seed",
@@ -41,16 +43,17 @@ def save_run(path: Path, recipe: Recipe) -> None:
 
 
 def load_run(path: Path) -> Recipe:
-    return parse_run(Source(str(path), read_text(path, 8)))
+    return parse_run(Source(str(path), read_text(path, 32)))
 
 
 def run_text(recipe: Recipe) -> str:
+    world = recipe.world
     runs = [
-        {"agent": agent.spec, "fork": [_fork_table(fork) for fork in forks]}
+        {"agent": agent.spec_in(world), "fork": [_fork_table(fork, world) for fork in forks]}
         for agent, forks in recipe.runs
     ]
     table = {
-        "version": VERSION,
+        "version": _oldest_version(recipe),
         "seed": recipe.seed,
         "episodes": recipe.episodes,
         "clock": recipe.clock.name,
@@ -65,7 +68,7 @@ def run_text(recipe: Recipe) -> str:
 
 def parse_run(source: Source) -> Recipe:
     table = Table.parse(source, "saved run", VERSION)
-    if "map" in table.data:
+    if "map" in table.data or "transitions" in table.data:
         raise BadInput(f"{source.name} is a map, not a saved run. Open it with `tui-rl --world`.")
     if "end" not in table.table("position").data:  # written last
         raise BadInput(f"{source.name} is not a whole saved run: its end is missing.")
@@ -87,6 +90,19 @@ def parse_run(source: Source) -> Recipe:
     return Recipe(world, seed, episodes, runs, clock, place, breakpoints, bookmarks)
 
 
+def _oldest_version(recipe: Recipe) -> int:
+    """A run that needs nothing new is written as version 1, so that older releases open it."""
+    agents = [agent for agent, _ in recipe.runs]
+    agents += [fork.agent for _, forks in recipe.runs for fork in forks if fork.agent]
+    is_old = all(
+        agent.algorithm in LINE_UP
+        and set(agent.notable) <= _VERSION_1_SETTINGS
+        and agent.alpha != "1/n"
+        for agent in agents
+    )
+    return version_for(recipe.world) if is_old else VERSION
+
+
 def _place_table(place: Place) -> dict[str, Any]:
     return place._asdict() if place.episode else {"step": place.step}
 
@@ -98,10 +114,10 @@ def _place(table: Table, clock: Clock, *others: str) -> Place:
     return Place(table.count("episode", EPISODES), table.count("step", STEP))
 
 
-def _fork_table(fork: Fork) -> dict[str, Any]:
+def _fork_table(fork: Fork, world: World) -> dict[str, Any]:
     table: dict[str, Any] = {"step": fork.step}
-    table |= {"agent": fork.agent.spec} if fork.agent else {}
-    return table | ({} if fork.move is None else {"move": ACTION_NAMES[fork.move]})
+    table |= {"agent": fork.agent.spec_in(world)} if fork.agent else {}
+    return table | ({} if fork.move is None else {"move": world.move_name(fork.move)})
 
 
 def _run(table: Table, world: World) -> tuple[Agent, tuple[Fork, ...]]:
@@ -112,8 +128,11 @@ def _run(table: Table, world: World) -> tuple[Agent, tuple[Fork, ...]]:
         step = fork.only("step", "agent", "move").count("step", STEP)
         with fork.at("agent"):
             changed = read_agent(fork.text("agent"), world) if "agent" in fork.data else None
-        if step in forks or (changed and changed.rule != agent.rule):
-            raise fork.problem("step", "a fork keeps the rule, and a step has one fork at most.")
-        move = fork.choice("move", ACTION_NAMES, None)
-        forks[step] = Fork(step, changed, ACTION_NAMES.index(move) if move else None)
+        if step in forks:
+            raise fork.problem("step", "a step has one fork at most.")
+        if changed and (reason := agent.needs_restart_for(changed)):
+            raise fork.problem("agent", f"a fork cannot make that change: {reason}.")
+        with fork.at("move"):
+            move = world.find_move(fork.text("move")) if "move" in fork.data else None
+        forks[step] = Fork(step, changed, move)
     return agent, tuple(forks[step] for step in sorted(forks))

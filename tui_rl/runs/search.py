@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.runs.clocks import Clock, Lanes, Place
-from tui_rl.runs.conditions import Condition
+from tui_rl.runs.conditions import Condition, pairs_needed
 from tui_rl.runs.jobs import Job
 from tui_rl.td.log import Log
-from tui_rl.world.dynamics import Array
 
 
 class Hit(NamedTuple):
@@ -27,7 +27,7 @@ def between(
     lasts = yield from clock.steps(lanes, max(here, there))
     hits = []
     for index, (lane, first, last) in enumerate(zip(lanes, firsts, lasts, strict=True)):
-        for log in lane.logs(max(0, first - (not forwards)), last):
+        for log in lane.logs(max(0, first - (not forwards)), last, pairs_needed(conditions)):
             if not isinstance(log, Log):
                 yield log
                 continue

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.specs import labels
 from tui_rl.runs import search
 from tui_rl.runs.clocks import BY_STEP, EXACT_TICKS, Clock, Place
 from tui_rl.runs.conditions import Condition
@@ -10,10 +12,8 @@ from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.agent import SYMBOLS, Agent
-from tui_rl.td.specs import labels
-from tui_rl.td.state import NEVER
-from tui_rl.text import setting
+from tui_rl.td.learner import NEVER
+from tui_rl.td.settings import SETTINGS
 from tui_rl.world.model import World
 
 MOST_LANES = 6
@@ -55,8 +55,8 @@ class Session:
     @property
     def names(self) -> list[str]:
         if len(self.lanes) == 1:
-            return [self.lanes[0].name or self.moments[0].agent.title]
-        made = labels([lane.agent for lane in self.lanes])
+            return [self.lanes[0].name or self.moments[0].agent.title_in(self.world)]
+        made = labels([lane.agent for lane in self.lanes], self.world)
         return [
             lane.name or label + _since(lane, moment)
             for label, lane, moment in zip(made, self.lanes, self.moments, strict=True)
@@ -197,9 +197,8 @@ def _since(lane: Timeline, moment: Moment) -> str:
     """A lane keeps the name under which it earned its record. A fork adds what it changed."""
     if all(fork.step > moment.step for fork in lane.forks):
         return ""
-    now = moment.agent.settings.items()
-    return " ▼" + "".join(
-        f" {SYMBOLS[name]} {setting(value)}"
-        for name, value in now
-        if value != getattr(lane.agent, name)
-    )
+    changed = [
+        name for name, value in moment.agent.used.items() if value != lane.agent.values[name]
+    ]
+    words = [f"{SETTINGS[name].symbol} {moment.agent.written(name)}" for name in changed]
+    return " ".join([" ▼", *words])

@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
 from tui_rl.runs.checkpoints import Checkpoints
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Remark, Returns, StepRecord
-from tui_rl.td import engine
-from tui_rl.td.agent import Agent
-from tui_rl.td.learners import thawed
-from tui_rl.td.log import Log, StepRow, empty_log
-from tui_rl.td.rules import N_STEP_SARSA
-from tui_rl.td.state import NEVER, Learner
+from tui_rl.runs.stride import Stride
+from tui_rl.td.learner import NEVER
+from tui_rl.td.log import ALL_PAIRS, NO_PAIRS, Log, StepRow, empty_log
+from tui_rl.td.memory.window import Waiting, Window
+from tui_rl.td.packing import weather_of
+from tui_rl.td.storage import Storage, find
 from tui_rl.world.model import World
 
 TRAIL = 8
@@ -36,15 +38,22 @@ class Timeline(ABC):
     forks: tuple[Fork, ...] = ()
     remarks: Mapping[int, Remark] = {}
 
-    def __init__(self, world: World, agent: Agent, origin: Learner) -> None:
+    def __init__(self, world: World, agent: Agent, origin: Storage) -> None:
         self.world, self.agent = world, agent
         self.checkpoints = Checkpoints(origin)
         self.fork_episodes: dict[int, int] = {}  # by the fork's step
+        self.stride = Stride(2**17)
+        self._log_strides = {False: Stride(_LOG_ROWS), True: Stride(_LOG_ROWS)}  # by all updates
+        self._updates_a_step = 1.0  # lately
         self._episode_ends = {0: 0}
 
     @abstractmethod
-    def _run(self, learner: Learner, step: int, episode: int, log: Log | None) -> None:
-        """Take `learner` on to `step`, or to the end of `episode` if that comes first."""
+    def _run(self, storage: Storage, step: int, episode: int, log: Log | None) -> None:
+        """Take `storage` on to `step`, or to the end of `episode` if that comes first."""
+
+    @abstractmethod
+    def _upcoming(self, storage: Storage) -> tuple[int, float, float]:
+        """The state, α and ε with which the next step will be taken."""
 
     def agent_after(self, step: int) -> Agent:
         """The settings in force once `step` steps have been taken."""
@@ -62,80 +71,120 @@ class Timeline(ABC):
         if episode not in self._episode_ends:
             # Passing a little before the goal leaves a checkpoint from which `moment` is quick.
             yield from self._replay(min(step, self.length) - TRAIL, episode)
-            now = (yield from self._replay(step, episode)).now
-            if now.episodes < episode:
-                return int(now.step)
+            current = (yield from self._replay(step, episode)).current
+            if current.episodes < episode:
+                return int(current.step)
             if len(self._episode_ends) > 256:
                 self._episode_ends = {0: 0}
-            self._episode_ends[episode] = int(now.step)
+            self._episode_ends[episode] = int(current.step)
         return min(step, self._episode_ends[episode])
+
+    def next_state(self, step: int) -> Job[int]:
+        """The state from which the step after `step` is taken."""
+        return self._upcoming((yield from self._replay(step, NEVER)))[0]
 
     def moment(self, step: int) -> Job[Moment]:
         step = min(step, self.length)
-        learner = thawed((yield from self._replay(step - TRAIL, NEVER)), self.world)
-        log, record = self._logged(learner, step - 1), None
-        rows = list(map(StepRow.plain, log.steps))
+        storage = (yield from self._replay(step - TRAIL, NEVER)).thawed()
+        rows: list[StepRow] = []
+        record = None
+        while storage.current.step < step - 1:
+            stop = min(step - 1, storage.current.step + self._log_strides[False].steps)
+            storage, log = self._logged(storage, stop, NO_PAIRS)
+            rows += map(StepRow.plain, log.steps)
+            yield stop
         if step:
-            oldest = learner.now.oldest
-            log = self._logged(learner, step)
-            rows.append(row := StepRow.plain(log.steps[0]))
-            agent = self.agent_after(step - 1)
-            moves = {fork.step for fork in self.forks if fork.move is not None}
-            window = learner.window[oldest : row.episode_step * (agent.rule == N_STEP_SARSA)]
-            forced, next_forced = step - 1 in moves, step in moves and not row.truncated
-            record = StepRecord(
-                row, agent, log.updates, window, forced, next_forced, self.remarks.get(step)
-            )
-        returns = Returns.of(learner)
+            before = storage.frozen().thawed()
+            storage, log = self._logged(storage, step, ALL_PAIRS)
+            record = self._record(before, storage, log)
+            rows.append(record.row)
+        current, returns = storage.current, Returns.of(storage)
+        next_state, alpha, epsilon = self._upcoming(storage)
+        unscored_falls = 0 if current.episode_is_over else current.episode_falls
         return Moment(
-            world=self.world,
+            world=self.world.at(step),
             agent=self.agent_after(step),
+            alpha=alpha,
+            epsilon=epsilon,
             step=step,
-            start=rows[-1].start if rows else int(learner.now.start),
-            position=rows[-1].next_state if rows else int(learner.now.state),
+            start=rows[-1].start if rows else next_state,
+            position=rows[-1].next_state if rows else next_state,
             record=record,
             trail=tuple(row for row in rows if row.episode == rows[-1].episode),
-            q=learner.q,
-            visits=learner.visits,
+            q=storage.parts.q,
+            visits=storage.parts.visits,
+            memory=storage.parts.memory,
             returns=returns,
-            falls=int(returns.buckets["falls"].sum() + learner.now.episode_falls),
+            falls=int(returns.buckets["falls"].sum() + unscored_falls),
         )
 
-    def logs(self, after: int, until: int) -> Iterator[Log | int]:
-        """The steps past `after` up to `until`, in pieces. Bare numbers report the seek there."""
-        learner = thawed((yield from self._replay(after, NEVER)), self.world)
-        until = min(until, self.length)
-        while learner.now.step < until:
-            rows = min(engine.stride(), _LOG_ROWS)
-            yield self._logged(learner, min(until, _next_multiple(learner.now.step, rows)))
-            if learner.now.step % self.checkpoints.spacing == 0 or learner.now.step == until:
-                self.checkpoints.keep(learner)
+    def _record(self, before: Storage, after: Storage, log: Log) -> StepRecord:
+        row = StepRow.plain(log.steps[0])
+        counts = self.world.transitions.action_counts
+        moves = {fork.step: fork.move for fork in self.forks}
+        return StepRecord(
+            row=row,
+            agent=self.agent_after(row.step - 1),
+            updates=log.updates,
+            values=before.parts.q[row.state, : counts[row.state]],
+            next_values=before.parts.q[row.next_state, : counts[row.next_state]],
+            window=_waiting_steps(before, after, row),
+            memory_before=before.parts.memory,
+            forced=moves.get(row.step - 1) == row.action,
+            next_forced=moves.get(row.step) == row.next_action and not row.truncated,
+            remark=self.remarks.get(row.step),
+        )
 
-    def _replay(self, step: int, episode: int) -> Job[Learner]:
-        """The learner there, frozen."""
+    def logs(self, after: int, until: int, only_pair: int = ALL_PAIRS) -> Iterator[Log | int]:
+        """The steps past `after` up to `until`, in pieces. Bare numbers report the seek there.
+
+        Leaving out updates with `only_pair` is far quicker, where a step makes many.
+        """
+        storage = (yield from self._replay(after, NEVER)).thawed()
+        until, stride = min(until, self.length), self._log_strides[only_pair == ALL_PAIRS]
+        while storage.current.step < until:
+            with stride.measuring(storage.current):
+                stop = min(until, stride.next_stop(storage.current.step))
+                storage, log = self._logged(storage, stop, only_pair)
+            yield log
+            if stop % self.checkpoints.spacing == 0 or stop == until:
+                self.checkpoints.keep(storage)
+
+    def _replay(self, step: int, episode: int) -> Job[Storage]:
+        """The storage there, frozen."""
         step = max(0, min(step, self.length))
-        kept = self.checkpoints.nearest(step, episode)
-        if kept.step == step or kept.learner.now.episodes == episode:
-            return kept.learner
-        learner = thawed(kept.learner, self.world)
+        checkpoint = self.checkpoints.nearest(step, episode)
+        if checkpoint.step == step or checkpoint.storage.current.episodes == episode:
+            return checkpoint.storage
+        storage = checkpoint.storage.thawed()
+        current = storage.current
         while True:
-            # Copying a big table costs as much as many steps, so big worlds stop less often.
-            stride = engine.stride() << (engine.is_compiled() and len(learner.q) > 10_000)
-            self._run(learner, min(step, _next_multiple(learner.now.step, stride)), episode, None)
-            kept = self.checkpoints.keep(learner)
-            yield kept.step
-            if kept.step == step or learner.now.episodes == episode:
-                return kept.learner
+            with self.stride.measuring(current):
+                self._run(storage, min(step, self.stride.next_stop(current.step)), episode, None)
+            checkpoint = self.checkpoints.keep(storage)
+            yield checkpoint.step
+            if checkpoint.step == step or current.episodes == episode:
+                return checkpoint.storage
 
-    def _logged(self, learner: Learner, until: int) -> Log:
-        steps = max(0, until - learner.now.step)
-        log = empty_log(steps, self._most_updates(learner, steps))
-        self._run(learner, until, NEVER, log)
-        return log._replace(updates=log.updates[: log.used[1]])
+    def _logged(self, storage: Storage, until: int, only_pair: int) -> tuple[Storage, Log]:
+        """Takes the steps up to `until`. If their updates do not fit, it takes them again."""
+        steps = int(until - storage.current.step)
+        before = None if only_pair == NO_PAIRS else storage.frozen()
+        room = int(2 * steps * self._updates_a_step) + 256 if before else 0
+        while True:
+            log = empty_log(steps, room, weather_of(self.world), only_pair)
+            self._run(storage, until, NEVER, log)
+            if not before or log.notes.updates <= room:
+                break
+            storage, room = before.thawed(), int(log.notes.updates)
+        if only_pair == ALL_PAIRS:
+            self._updates_a_step = min(max(1.0, log.notes.updates / steps), 200.0)
+        return storage, log._replace(updates=log.updates[: log.notes.updates])
 
-    def _most_updates(self, learner: Learner, steps: int) -> int:
-        return steps + len(learner.window[learner.now.oldest : learner.now.episode_step])
 
-
-def _next_multiple(step: int, stride: int) -> int:
-    return int(step // stride + 1) * stride
+def _waiting_steps(before: Storage, after: Storage, row: StepRow) -> Array:
+    earlier, later = find(before.parts.memory, Window), find(after.parts.memory, Window)
+    if not earlier or not later:
+        return Waiting.array(0)
+    first = earlier.steps.span.first if row.episode_step > 1 else 0
+    return later.steps.items[first : row.episode_step]

@@ -17,8 +17,7 @@ from tui_rl.runs.jobs import finish
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.session import Bookmark, Session
 from tui_rl.runs.timeline import Fork
-from tui_rl.td.rules import commits_early
-from tui_rl.td.state import NEVER
+from tui_rl.td.learner import NEVER
 
 MOST_UNDOS = 1_000
 NOWHERE = Place(-1, -1)
@@ -131,7 +130,7 @@ def _last_shared_steps(one: Recipe, other: Recipe) -> list[int]:
     for (agent, forks), (_, other_forks) in zip(one.runs, other.runs, strict=True):
         last = min((fork.step for fork in set(forks) ^ set(other_forks)), default=NEVER)
         moves_differ = _move_after(last, forks) != _move_after(last, other_forks)
-        if last > 0 and moves_differ and commits_early(agent.rule):
+        if last > 0 and moves_differ and agent.algorithm.chooses_ahead:
             last -= 1  # the move is the A′ of the step before it, and so changes that update
         steps.append(last)
     return steps

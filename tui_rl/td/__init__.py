@@ -1,1 +1,5 @@
-"""Temporal-difference learning. Start at loop.py, then rules.py and policy.py."""
+"""What all the algorithms share: acting, reading values, updating them, and the loop round that.
+
+The algorithms themselves are in `tui_rl.algorithms`. They are plain Python, and so is everything
+that they call here. compiled.py hands the same functions to numba, and both give the same bits.
+"""

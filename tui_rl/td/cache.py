@@ -16,7 +16,7 @@ def cache_folder() -> Path | None:
     The name is a digest of the source, because numba notices edits to one file only.
     """
     package = Path(__file__).parents[1]
-    sources = [*sorted(package.glob("td/*.py")), package / "world" / "dynamics.py"]
+    sources = sorted([*package.glob("td/**/*.py"), *package.glob("algorithms/*.py")])
     digest = hashlib.sha256(f"{sys.version}{sys.prefix}{package}".encode(errors="replace"))
     for source in sources:
         digest.update(source.read_bytes())

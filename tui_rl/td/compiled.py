@@ -1,56 +1,47 @@
-"""Hands the step loop to numba. Importing this takes about a second: go through engine.py."""
+"""Hands the loops to numba. Importing this is slow: go through engine.py."""
 
 import inspect
-from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 import numba
 from numba.extending import register_jitable
 
-from tui_rl.td import log, loop, luck, policy, rules, scores, state, window
 from tui_rl.td.cache import cache_folder
-from tui_rl.world.dynamics import Dynamics
+from tui_rl.td.loop import Loop
 
-# The loop allocates nothing, so it can do without reference counts. No fastmath: the bits matter.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_inline: Callable[[Callable[..., Any]], Callable[..., Any]] = register_jitable(
-    forceinline=True, **_OPTIONS
-)
-
-for module in (log, loop, luck, policy, rules, scores, state, window):
-    for _, function in inspect.getmembers(module, inspect.isfunction):
-        if function.__module__ == module.__name__:
-            _inline(function)
+# The loops allocate nothing, so they can do without reference counts. No fastmath: the bits matter.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
-    folder = cache_folder()
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+def compiled(loop: Loop, name: str, sample_arguments: tuple[Any, ...]) -> Loop:
+    """`name` tells it, in the cache, from the other loops that are made from the same source."""
+    _include_helpers(loop)
+    loop.__qualname__ = name
+    config, folder = numba.config, cache_folder()
+    theirs = config.CACHE_DIR, config.LOOP_VECTORIZE
+    # Our inner loops are too short to gain from vector instructions, which are slow to compile.
+    config.CACHE_DIR, config.LOOP_VECTORIZE = str(folder), False
     try:
-        return numba.njit(function, nogil=True, cache=folder is not None, **_OPTIONS)
+        function = numba.njit(loop, nogil=True, cache=folder is not None, **_OPTIONS)
+        with suppress(OSError):  # a full disk: the loop is compiled, and only its cache is lost
+            function(*sample_arguments)
+        return function
     finally:
-        numba.config.CACHE_DIR = theirs
+        config.CACHE_DIR, config.LOOP_VECTORIZE = theirs
 
 
-@_compile
-def learn_batch(world: Dynamics, batch: state.Batch, episodes: int, turns: int) -> bool:
-    """Every branch here and in `_by_rule` makes the same call. Under each, the compiler knows the
-    tables' width, the weather and the rule, so it builds a loop without those tests."""
-    assert batch.q.shape[2] == batch.visits.shape[2] == world.landing.shape[2] == 4
-    if len(world.thresholds) == 0:
-        return _by_rule(world, batch, episodes, turns)
-    return _by_rule(world, batch, episodes, turns)
+def _include_helpers(function: Loop) -> None:
+    """Let compiled code call every function of ours that `function` names, and so on down."""
+    variables = inspect.getclosurevars(function)
+    for value in (*variables.globals.values(), *variables.nonlocals.values()):
+        if isinstance(value, FunctionType):
+            _include(value)
 
 
-@_inline
-def _by_rule(world: Dynamics, batch: state.Batch, episodes: int, turns: int) -> bool:
-    if batch.agent.rule == rules.SARSA:
-        return loop.learn_batch(world, batch, episodes, turns)
-    if batch.agent.rule == rules.Q_LEARNING:
-        return loop.learn_batch(world, batch, episodes, turns)
-    if batch.agent.rule == rules.EXPECTED_SARSA:
-        return loop.learn_batch(world, batch, episodes, turns)
-    return loop.learn_batch(world, batch, episodes, turns)
-
-
-learn = _compile(loop.learn)
+@cache
+def _include(helper: Loop) -> None:
+    register_jitable(forceinline=True, **_OPTIONS)(helper)
+    _include_helpers(helper)

@@ -1,94 +1,174 @@
-"""Runs the loop: interpreted at first, and compiled once that is ready. The bits are the same."""
+"""Runs the loops: interpreted at first, and compiled once that is ready. The bits are the same.
 
+Each algorithm's loops are compiled when they are first needed, and kept on disk.
+"""
+
+import gc
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib import import_module
 from pickle import UnpicklingError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_rl.slow_imports import one_at_a_time
 from tui_rl.td import loop
-from tui_rl.td.agent import Agent
+from tui_rl.td.algorithm import Algorithm
 from tui_rl.td.cache import cache_folder, clear_cache
-from tui_rl.td.learners import new_batch, new_learner
 from tui_rl.td.log import Log, empty_log
-from tui_rl.td.rules import SARSA
-from tui_rl.td.state import Batch, Learner
-from tui_rl.world.catalogue import built_in
-from tui_rl.world.dynamics import Dynamics, dynamics
+from tui_rl.td.packing import weather_of
+from tui_rl.td.results import NO_RUN, Results, new_results
+from tui_rl.td.settings import NO_SOFTMAX, ONE_OVER_N, Settings
+from tui_rl.td.storage import Storage
+from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
-FIRST_WAIT = "Compiling the step loop, once for this machine…"
-_ready: dict[str, Callable[..., Any]] = {}
-
-
-def is_compiled(name: str = "learn") -> bool:
-    return name in _ready
-
-
-def stride() -> int:
-    """How many steps take about a millisecond."""
-    return 65_536 if is_compiled() else 8
+FIRST_WAIT = "Compiling this algorithm, once for this machine…"
+# The kinds of loop.
+RUN, LOGGED_RUN, STUDY, SIMPLE_STUDY = "run", "logged_run", "study", "simple_study"
 
 
-def learn(world: Dynamics, learner: Learner, steps: int, episodes: int, log: Log | None) -> None:
-    with np.errstate(over="ignore"):  # the random draws wrap around on purpose
-        _ready.get("learn", loop.learn)(world, learner, steps, episodes, log)
+class Program(NamedTuple):
+    """One kind of loop for one algorithm."""
+
+    algorithm: Algorithm
+    kind: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.algorithm.step.__module__.rpartition('.')[2]}_{self.kind}"
 
 
-def learn_batch(world: Dynamics, batch: Batch, episodes: int, turns: int) -> bool:
-    compile_now("learn_batch")
-    return _ready["learn_batch"](world, batch, episodes, turns)
+_compiled: dict[Program, loop.Loop] = {}
 
 
-def compile_now(name: str = "learn") -> None:
-    """Blocks for about a second, or for several the first time on a machine."""
-    with one_at_a_time:
-        if not is_compiled(name):
-            _ready[name] = _compiled(name)
+def to_watch(algorithm: Algorithm) -> list[Program]:
+    return [Program(algorithm, RUN), Program(algorithm, LOGGED_RUN)]
 
 
-def _compiled(name: str) -> Callable[..., Any]:
-    try:
-        return _load_or_compile(name)
-    except (EOFError, UnpicklingError):  # a cache file is empty or cut short, as after a crash
-        clear_cache()
-        return _load_or_compile(name)
+def to_study(world: World, algorithm: Algorithm, settings: Settings) -> Program:
+    table = world.transitions
+    is_simple = (
+        (table.action_counts[world.stands] == 4).all()
+        and world.action_count == 4
+        and len(world.stages) == 1
+        and not table.deviation.any()
+        and settings.temperature == NO_SOFTMAX
+        and settings.alpha != ONE_OVER_N
+    )
+    return Program(algorithm, SIMPLE_STUDY if is_simple else STUDY)
 
 
-def _load_or_compile(name: str) -> Callable[..., Any]:
-    function = getattr(import_module("tui_rl.td.compiled"), name)
-    world = built_in("tiny")
-    agent = Agent.at_home(SARSA, world)
-    samples: dict[str, list[tuple[Any, ...]]] = {
-        "learn": [(new_learner(world, agent, 0), 0, 0, log) for log in (None, empty_log(0, 0))],
-        "learn_batch": [(new_batch(world, agent, [0], 1), 0, 1)],
-    }
-    for arguments in samples[name]:
-        with suppress(OSError):  # a full disk: the loop is compiled, and only its cache is lost
-            function(dynamics(world), *arguments)
-    return function
+def learn(
+    algorithm: Algorithm, storage: Storage, steps: int, episodes: int, log: Log | None = None
+) -> None:
+    """Go on until the run has taken `steps` steps or finished `episodes` episodes."""
+    program = Program(algorithm, RUN if log is None else LOGGED_RUN)
+    function = _compiled.get(program) or _interpreted(program)
+    # The random draws wrap around on purpose, and values may diverge.
+    with np.errstate(all="ignore"):
+        function(storage.learner(log), storage.parts.memory, storage.parts.scores, steps, episodes)
 
 
-def is_cached(name: str) -> bool:
+class Block:
+    """Some runs of a study."""
+
+    def __init__(self, program: Program, fresh: Storage, results: Results) -> None:
+        self.results, self._program = results, program
+        workers = [_worker(fresh.thawed()) for _ in range(2)]
+        self.arguments = (*workers, fresh.block, results)
+
+    def work(self, turns: int) -> bool:
+        """Take twice that many steps. True once all the runs are done."""
+        with np.errstate(all="ignore"):
+            function = _compiled.get(self._program) or _interpreted(self._program)
+            return function(*self.arguments, turns)
+
+
+def is_compiled(program: Program) -> bool:
+    return program in _compiled
+
+
+def is_cached(program: Program) -> bool:
     """Has this machine compiled it before?"""
     folder = cache_folder()
-    return is_compiled(name) or bool(folder and any(folder.glob(f"*/*.{name}-*.nbc")))
+    return is_compiled(program) or bool(folder and any(folder.glob(f"*/*.{program.name}-*.nbc")))
 
 
-def compile_aside(name: str = "learn") -> None:
+def compile_now(programs: Iterable[Program]) -> None:
+    """Blocks for half a second, or for a second or two each the first time on a machine."""
+    wanted = [each for each in dict.fromkeys(programs) if not is_compiled(each)]
+    new = [each for each in wanted if not is_cached(each)]
+    shared = new[len(new) // 2 :] if len(new) > 1 else []
+    with ThreadPoolExecutor(1) as pool:  # a second core takes half of the work
+        child = pool.submit(_compile_in_child, shared)
+        for program in sorted(wanted, key=lambda each: each in shared):
+            if program in shared:
+                child.result()
+            _compile(program)
+
+
+def compile_in_background(programs: Iterable[Program]) -> None:
     """For a background thread. A first compile goes to a child, so that it holds up no frames."""
-    if cache_folder() and not is_cached(name):
-        code = f"from tui_rl.td.engine import compile_now; compile_now({name!r})"
+    for program in programs:
+        if not is_cached(program):
+            _compile_in_child([program])
+        _compile(program)
+
+
+def _compile_in_child(programs: list[Program]) -> None:
+    if programs and cache_folder():
+        names = [f"{each.algorithm.step.__module__}:{each.kind}" for each in programs]
+        command = [sys.executable, "-P", "-m", "tui_rl.td.precompile", *names]
         quiet = subprocess.DEVNULL
-        subprocess.run([sys.executable, "-P", "-c", code], stdin=quiet, stdout=quiet, stderr=quiet)
-    compile_now(name)
+        subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def prepare_for(steps: int) -> None:
-    """Wait for the compiled loop, unless the interpreter would be done sooner."""
-    if steps > 5_000:
-        compile_now()
+def _compile(program: Program) -> None:
+    with one_at_a_time:
+        if is_compiled(program):
+            return
+        # numba makes many objects that all stay, so collecting would only cost time and frames.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            _compiled[program] = _load_or_compile(program)
+        except (EOFError, UnpicklingError):  # a cache file is empty or cut short, as after a crash
+            clear_cache()
+            _compiled[program] = _load_or_compile(program)
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+def _load_or_compile(program: Program) -> loop.Loop:
+    compiler = import_module("tui_rl.td.compiled")
+    return compiler.compiled(_source(program), program.name, _sample_arguments(program))
+
+
+def _source(program: Program) -> loop.Loop:
+    if program.kind in (RUN, LOGGED_RUN):
+        return loop.run_loop(program.algorithm)
+    return loop.study_loop(program.algorithm, is_simple=program.kind == SIMPLE_STUDY)
+
+
+_interpreted = cache(_source)
+
+
+def _sample_arguments(program: Program) -> tuple[Any, ...]:
+    """numba compiles for the types of these."""
+    world = GridWorld("", ("S.", ".G"), max_steps=2)
+    storage = Storage.new(world, program.algorithm, Settings(), 0)
+    if program.kind in (RUN, LOGGED_RUN):
+        log = empty_log(0, 0, weather_of(world)) if program.kind == LOGGED_RUN else None
+        return storage.learner(log), storage.parts.memory, storage.parts.scores, 0, 0
+    results = new_results(range(2), 1, storage.parts.q.shape)
+    return *Block(program, storage.frozen(), results).arguments, 0
+
+
+def _worker(storage: Storage) -> loop.Worker:
+    return loop.Worker(storage.learner(), storage.parts.memory, storage.block, np.array([NO_RUN]))

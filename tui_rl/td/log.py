@@ -1,14 +1,24 @@
-"""What the loop writes down when someone is watching: a row a step, and a row an update."""
+"""What the loop writes down when someone is watching: a row a step, and a row an update.
+
+Each `note_` function takes the log first, and does nothing if that is None. numba then compiles it
+away. Rows that do not fit are counted and not written, so the caller can try again with more room.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.td.policy import explores, greedy_set
-from tui_rl.td.records import Index, Record, Row
-from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA, bootstrap
-from tui_rl.td.state import NO_ACTION, Learner
-from tui_rl.world.dynamics import END, FALL, Array, Dynamics
+from tui_rl.arrays import Array
+from tui_rl.td.records import Index, Record, Small
+
+NO_ACTION = 255
+# Kinds of update.
+DIRECT, TRACE, PLANNING = range(3)
+KIND_NAMES = ("direct", "trace", "planning")
+# What a target reads at its last state. The first three are those of SARSA, Q-learning and
+# Expected SARSA.
+READS_ACTION, READS_MAX, READS_EXPECTATION, READS_NOTHING = range(4)
+ALL_PAIRS, NO_PAIRS = -1, -2
 
 
 class StepRow(Record):
@@ -25,86 +35,115 @@ class StepRow(Record):
     reward: float
     explored: bool
     next_explored: bool
-    fell: bool
+    fell: bool  # into a cliff or a hole
     gust: bool
     slipped: bool
     terminated: bool
     truncated: bool
+    traces_cut: bool
     wrong: bool  # only in a recording of someone's own agent
-    values: Row  # Q(S,·) before the update
-    next_values: Row  # Q(S′,·) before the update
-    bootstrap: float
+    alpha: float  # as far as it has decayed
+    epsilon: float
+    next_value: float  # Q(S′,A′), and the two below, before the step's updates
+    next_max: float
+    next_expected: float
     sarsa_target: float
     max_target: float
     expected_target: float
 
 
 class UpdateRow(Record):
+    """new = old + step_size × (target - old)
+
+    For a direct or a planning update, target = rewards + bonus + discount × future. A trace passes
+    on the error of the step's direct update, so it has that one's terms, and its target is old + δ.
+    """
+
     step: int
     state: Index
     action: Index
-    old: float
+    old: float  # in its own table, like `new`
     target: float
     new: float
+    step_size: float  # α, times the trace
+    trace: float  # 1 for an algorithm without traces
+    old_q: float  # what "Q" showed: with two tables, their mean
+    new_q: float
+    rewards: float  # their discounted sum
+    bonus: float
+    discount: float
+    future: float
+    priority: float  # its place in the sweeping queue, or 0
+    reward_count: Index
+    read_state: Index
+    read_action: Index  # NO_ACTION for an expectation, which reads them all
+    reads: Small
+    read_table: Small
+    table: Small
+    kind: Small
     flipped: bool  # no action that was greedy before still is
 
 
+class Notes(Record):
+    steps: int  # rows so far, written or not
+    updates: int
+    only_pair: int  # whose updates are wanted: state × actions + action, ALL_PAIRS or NO_PAIRS
+    # The user's choices, in place of the policy's: for now, and for after the next step.
+    given_action: Index
+    given_explored: bool
+    given_next_action: Index
+
+
 class Log(NamedTuple):
-    steps: Array
-    updates: Array
-    used: Array  # rows written so far to each
+    steps: Array  # StepRow
+    updates: Array  # UpdateRow
+    notes: Notes
+    terms: UpdateRow  # of the target that is being put together
+    weather: Array  # [outcome, row, action]: 1 for a gust, and 2 for a slip
 
 
-def empty_log(steps: int, updates: int) -> Log:
-    return Log(np.empty(steps, StepRow.dtype), np.empty(updates, UpdateRow.dtype), np.zeros(2, int))
+def empty_log(steps: int, updates: int, weather: Array, only_pair: int = ALL_PAIRS) -> Log:
+    notes = Notes.one()
+    notes.only_pair = only_pair
+    notes.given_action = notes.given_next_action = NO_ACTION
+    rows = np.empty(steps, StepRow.dtype), np.empty(updates, UpdateRow.dtype)
+    return Log(*rows, notes, UpdateRow.one(), weather)
 
 
-def note_step(
-    log: Log,
-    world: Dynamics,
-    learner: Learner,
-    luck: np.uint64,
-    outcome: np.uint32,
-    next_state: int,
-    next_action: int,
-    future: float,
+def note_rewards(log: Log | None, total: float, count: int, discount: float) -> None:
+    """A new target begins with these rewards. So far it reads no value."""
+    if log is not None:
+        terms = log.terms
+        terms.rewards, terms.reward_count, terms.discount = total, count, discount
+        terms.bonus, terms.future, terms.reads = 0.0, 0.0, READS_NOTHING
+        terms.read_state, terms.read_action, terms.read_table = 0, NO_ACTION, 0
+
+
+def note_more_rewards(log: Log | None, total: float, count: int, discount: float) -> None:
+    """Another target, which reads the value that the last one read."""
+    if log is not None:
+        log.terms.rewards, log.terms.reward_count, log.terms.discount = total, count, discount
+
+
+def note_read(
+    log: Log | None, reads: int, state: int, action: int, value: float, table: int
 ) -> None:
-    agent, now = learner.agent, learner.now
-    row = log.steps[log.used[0]]
-    log.used[0] += 1
-    landing = world.landing[outcome, now.state, now.action]
-    row.step, row.episode = now.step, now.episodes + 1
-    row.episode_step, row.episode_return = now.episode_step, now.episode_return
-    row.start, row.state, row.action, row.explored = now.start, now.state, now.action, now.explored
-    row.landing, row.next_state, row.reward = landing, next_state, world.reward[landing]
-    row.fell, row.terminated = world.effect[landing] == FALL, world.effect[landing] == END
-    row.truncated = now.episode_step == world.max_steps and not row.terminated
-    row.next_action = NO_ACTION if row.terminated else next_action
-    row.next_explored = explores(agent, luck) and now.forced == NO_ACTION
-    row.gust = world.gust[outcome, now.state]
-    row.slipped, row.wrong, row.bootstrap = world.slip[outcome], False, future
-    for action in range(4):
-        row.values[action] = learner.q[now.state, action]
-        row.next_values[action] = learner.q[next_state, action]
-    note_targets(row, agent.gamma, agent.epsilon)
+    if log is not None:
+        terms = log.terms
+        terms.reads, terms.read_state, terms.read_action = reads, state, action
+        terms.future, terms.read_table = value, table
 
 
-def note_targets(row: StepRow, gamma: float, epsilon: float) -> None:
-    """All three one-step targets, whichever rule is running."""
-    if row.terminated:
-        row.sarsa_target = row.max_target = row.expected_target = row.reward
-        return
-    reward, values, action = row.reward, row.next_values, row.next_action
-    row.sarsa_target = reward + gamma * bootstrap(SARSA, values, action, epsilon)
-    row.max_target = reward + gamma * bootstrap(Q_LEARNING, values, action, epsilon)
-    row.expected_target = reward + gamma * bootstrap(EXPECTED_SARSA, values, action, epsilon)
+def note_bonus(log: Log | None, bonus: float) -> None:
+    if log is not None:
+        log.terms.bonus = bonus
 
 
-def note_update(
-    log: Log, learner: Learner, state: int, action: int, old: float, target: float, was_greedy: int
-) -> None:
-    row = log.updates[log.used[1]]
-    log.used[1] += 1
-    row.step, row.state, row.action = learner.now.step, state, action
-    row.old, row.target, row.new = old, target, learner.q[state, action]
-    row.flipped = was_greedy & greedy_set(learner.q[state]) == 0
+def note_priority(log: Log | None, priority: float) -> None:
+    if log is not None:
+        log.terms.priority = priority
+
+
+def note_cut(log: Log | None) -> None:
+    if log is not None and log.notes.steps <= len(log.steps):
+        log.steps[log.notes.steps - 1].traces_cut = True

@@ -1,120 +1,107 @@
-"""The step loop that every screen and command runs (Sutton & Barto, sections 6.4-6.6 and 7.2).
+"""The loops round an algorithm: over one run that can be watched, and over a study's many runs."""
 
-This is plain Python. compiled.py hands the same functions to numba, and both give the same bits.
-"""
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.td import window
-from tui_rl.td.log import Log, note_step, note_update
-from tui_rl.td.luck import draw, weather_roll
-from tui_rl.td.policy import choose, explores, greedy_set
-from tui_rl.td.rules import N_STEP_SARSA, bootstrap, commits_early
-from tui_rl.td.scores import score_episode
-from tui_rl.td.state import NO_ACTION, Batch, Learner, tables_of
-from tui_rl.world.dynamics import END, FALL, Dynamics
+from tui_rl.arrays import Array
+from tui_rl.td.algorithm import Algorithm
+from tui_rl.td.environment import start_episode
+from tui_rl.td.learner import Learner, RunState
+from tui_rl.td.randomness import draw
+from tui_rl.td.results import NO_RUN, Results, record_episode, record_run
+from tui_rl.td.scores import Scores, score_episode
+
+Loop = Callable[..., Any]
 
 
-def take_step(world: Dynamics, learner: Learner, log: Log | None) -> None:
-    agent, now, q = learner.agent, learner.now, learner.q
-    now.step += 1
-    now.episode_step += 1
-    luck = draw(now.step_key, now.step)
+class Worker(NamedTuple):
+    """A learner that does one of a study's runs after another."""
 
-    # Take action A; observe R and S′.
-    state, action = now.state, now.action
-    outcome = roll_outcome(world, luck)
-    landing = world.landing[outcome, state, action]
-    reward, next_state = world.reward[landing], landing
-    if world.effect[landing] == FALL:
-        next_state = now.start
-        now.episode_falls += 1
-    terminated = world.effect[landing] == END
-    episode_over = terminated | (now.episode_step == world.max_steps)
-    learner.visits[state, action] += 1
-    now.episode_return += reward
-
-    # Choose A′ now if the target reads it. The log shows SARSA's target for every rule.
-    next_action = action
-    if commits_early(agent.rule) or log is not None:
-        next_action = choose(agent, q[next_state], luck)
-        if now.forced != NO_ACTION and not episode_over:
-            next_action = now.forced
-
-    # Nothing follows a terminal state. An episode that is merely cut off still bootstraps.
-    future = 0.0 if terminated else bootstrap(agent.rule, q[next_state], next_action, agent.epsilon)
-    if log is not None:
-        note_step(log, world, learner, luck, outcome, next_state, next_action, future)
-
-    if agent.rule == N_STEP_SARSA:
-        window.push(learner, state, action, reward)
-        while window.is_due(learner, episode_over):
-            earlier_state, earlier_action, target = window.pop(learner, future)
-            update(learner, earlier_state, earlier_action, target, log)
-    else:
-        update(learner, state, action, reward + agent.gamma * future, log)
-
-    # S ← S′ and A ← A′.
-    if episode_over:
-        now.episode_falls += world.is_hole[landing]
-        score_episode(learner)
-        begin_episode(world, learner, luck)
-    else:
-        if not commits_early(agent.rule):
-            next_action = choose(agent, q[next_state], luck)
-        now.state, now.action, now.explored = next_state, next_action, explores(agent, luck)
+    learner: Learner
+    memory: Any
+    storage: Array  # all its tables, as 64-bit words
+    run: Array  # [1]: which run it is doing, or NO_RUN
 
 
-def update(learner: Learner, state: int, action: int, target: float, log: Log | None) -> None:
-    """Q(S,A) ← Q(S,A) + α [target - Q(S,A)]"""
-    values = learner.q[state]
-    old, was_greedy = values[action], greedy_set(values)
-    values[action] = old + learner.agent.alpha * (target - old)
-    if log is not None:
-        note_update(log, learner, state, action, old, target, was_greedy)
+def seed_run(current: RunState, seed: Any) -> None:
+    scrambled = draw(seed, 1)
+    current.step_key, current.start_key = draw(scrambled, 1), draw(scrambled, 2)
+    current.draw = draw(current.step_key, 0)
 
 
-def roll_outcome(world: Dynamics, luck: np.uint64) -> np.uint32:
-    """Which way the wind and the ice go. Unsigned, like every index: see records.py."""
-    outcome = 0
-    for index in range(len(world.thresholds)):
-        outcome += weather_roll(luck) >= world.thresholds[index]
-    return np.uint32(outcome)
+def finish_episode(learner: Learner) -> None:
+    current, settings = learner.current, learner.settings
+    current.episodes += 1
+    current.epsilon = max(settings.epsilon_min, current.epsilon * settings.epsilon_decay)
+    current.alpha = max(settings.alpha_min, current.alpha * settings.alpha_decay)
 
 
-def begin_episode(world: Dynamics, learner: Learner, luck: np.uint64) -> None:
-    agent, now = learner.agent, learner.now
-    start_roll = draw(now.start_key, now.episodes) >> np.uint64(32)
-    now.start = now.state = world.starts[np.int64(start_roll) * len(world.starts) >> 32]
-    now.action, now.explored = choose(agent, learner.q[now.state], luck), explores(agent, luck)
-    now.episode_step, now.episode_return, now.episode_falls = 0, 0.0, 0
-    window.clear(now)
+def run_loop(algorithm: Algorithm) -> Loop:
+    begin_episode, step = algorithm.begin_episode, algorithm.step
+
+    def learn(learner: Learner, memory: Any, scores: Scores, steps: int, episodes: int) -> None:
+        """Go on until the run has taken `steps` steps or finished `episodes` episodes."""
+        current = learner.current
+        while current.step < steps and current.episodes < episodes:
+            if current.episode_is_over:
+                start_episode(learner)
+                begin_episode(learner, memory)
+            step(learner, memory)
+            if current.episode_is_over:
+                score_episode(scores, current)
+                finish_episode(learner)
+
+    return learn
 
 
-def learn(world: Dynamics, learner: Learner, steps: int, episodes: int, log: Log | None) -> None:
-    """Go on until the run has taken `steps` steps or finished `episodes` episodes."""
-    while learner.now.step < steps and learner.now.episodes < episodes:
-        take_step(world, learner, log)
+def study_loop(algorithm: Algorithm, is_simple: bool) -> Loop:
+    begin_episode, step = algorithm.begin_episode, algorithm.step
+
+    def take_turn(worker: Worker, fresh: Array, results: Results) -> None:
+        # Here `is_simple` is a constant, so the compiler can leave out what it rules out.
+        environment, settings, current, q, visits, update_counts, log, _ = worker.learner
+        learner = Learner(environment, settings, current, q, visits, update_counts, log, is_simple)
+        if is_simple:
+            assert q.shape[1] == environment.outcomes.shape[2] == 4
+        if current.episode_is_over:
+            if not next_episode(worker, fresh, results):
+                return
+            begin_episode(learner, worker.memory)
+        step(learner, worker.memory)
+
+    def learn_runs(one: Worker, other: Worker, fresh: Array, results: Results, turns: int) -> bool:
+        """Do all the runs of `results`. False if `turns` ran out first: call again.
+
+        Two take turns, because the processor can work on one while the other waits for memory.
+        """
+        for _ in range(turns):
+            take_turn(one, fresh, results)
+            take_turn(other, fresh, results)
+            if results.counts.finished == len(results.steps):
+                return True
+        return False
+
+    return learn_runs
 
 
-def learn_batch(world: Dynamics, batch: Batch, episodes: int, turns: int) -> bool:
-    """Train runs for `episodes` episodes each. False if `turns` ran out first: call again.
-
-    Two runs take turns, because the processor can work on one while the other waits for memory.
-    """
-    for run in range(0, len(batch.now), 2):
-        partner = min(run + 1, len(batch.now) - 1)
-        one = Learner(batch.agent, batch.now[run], *tables_of(batch, run))
-        other = Learner(batch.agent, batch.now[partner], *tables_of(batch, partner))
-        if one.now.step == 0:
-            begin_episode(world, one, draw(one.now.step_key, 0))
-            begin_episode(world, other, draw(other.now.step_key, 0))
-        while one.now.episodes < episodes or other.now.episodes < episodes:
-            if one.now.episodes < episodes:
-                take_step(world, one, None)
-            if other.now.episodes < episodes:
-                take_step(world, other, None)
-            turns -= 1
-            if turns == 0:
-                return False
+def next_episode(worker: Worker, fresh: Array, results: Results) -> bool:
+    """Start the worker's next episode, in this run or a new one. False if no runs are left."""
+    learner, run = worker.learner, worker.run[0]
+    if run != NO_RUN:
+        record_episode(results, run, learner)
+        finish_episode(learner)
+        if learner.current.episodes == results.returns.shape[1]:
+            record_run(results, run, learner)
+            worker.run[0] = run = NO_RUN
+    if run == NO_RUN:
+        if results.counts.begun == len(results.steps):
+            return False
+        for index in range(len(fresh)):
+            worker.storage[index] = fresh[index]
+        worker.run[0] = results.counts.begun
+        seed_run(learner.current, np.uint64(results.first_seed + results.counts.begun))
+        results.counts.begun += 1
+    start_episode(learner)
     return True

@@ -1,60 +1,48 @@
-"""The ε-greedy policy (Sutton & Barto, section 5.4)."""
+"""Choosing an action: ε-greedy (Sutton & Barto, section 5.4) or softmax (section 13.1)."""
 
 import numpy as np
 
-from tui_rl.td.luck import DIE_FACES, die_roll, explore_roll
-from tui_rl.td.state import Settings
-from tui_rl.world.dynamics import Array
-from tui_rl.world.model import ACTIONS
-
-# A set of actions is four bits: bit a stands for action a.
-ALL_ACTIONS = 0b1111
-MEMBERS = tuple(tuple(a for a in ACTIONS if bits >> a & 1) or (0,) for bits in range(16))
-# [set, die]: picking from a table spares the processor a branch that it cannot predict.
-_PICK = np.array(
-    [[members[die * len(members) // DIE_FACES] for die in range(DIE_FACES)] for members in MEMBERS],
-    np.uint32,
-)
+from tui_rl.td.learner import Learner
+from tui_rl.td.log import NO_ACTION, Log
+from tui_rl.td.randomness import ROLLS
+from tui_rl.td.rows import pick_from_row, row_max, softmax_pick
+from tui_rl.td.settings import NO_SOFTMAX, RANDOM
 
 
-def larger(one: float, other: float) -> float:
-    return one if one > other else other
+def choose_action(learner: Learner, state: int) -> int:
+    """Choose A from S, using the policy that Q gives."""
+    action, learner.current.explored = sample_action(learner, state)
+    return np.uint32(action)  # type: ignore[return-value]  # unsigned, as Index is
 
 
-def best_value(values: Array) -> float:
-    """max Q(S,·)"""
-    return larger(larger(values[0], values[1]), larger(values[2], values[3]))
+def sample_action(learner: Learner, state: int) -> tuple[int, bool]:
+    """An action, and whether it explores. It changes nothing, so asking again gives the same."""
+    q, current, settings = learner.q, learner.current, learner.settings
+    count = action_count(learner, state)
+    explore_roll = int(np.int64((current.draw >> np.uint64(16)) & np.uint64(ROLLS - 1))) / ROLLS
+    if not learner.is_simple and settings.temperature != NO_SOFTMAX:
+        action = softmax_pick(q, state, count, settings.temperature, explore_roll)
+        explores = q[state, action] < row_max(q, state, count)
+        return unless_given(learner.log, learner, action, explores)
+    explores = explore_roll < current.epsilon
+    pick_roll = int(np.int64(current.draw & np.uint64(0xFFFF)))
+    if settings.ties != RANDOM and not explores:
+        pick_roll = 0
+    action = pick_from_row(q, state, count, explores, pick_roll)
+    return unless_given(learner.log, learner, action, explores)
 
 
-def greedy_set(values: Array) -> int:
-    """The actions that tie for the best value."""
-    best = best_value(values)
-    up, down, left, right = values[0], values[1], values[2], values[3]
-    return (up >= best) + 2 * (down >= best) + 4 * (left >= best) + 8 * (right >= best)
+def action_count(learner: Learner, state: int) -> int:
+    return 4 if learner.is_simple else learner.environment.action_counts[state]
 
 
-def explores(agent: Settings, luck: np.uint64) -> bool:
-    return explore_roll(luck) < agent.epsilon
-
-
-def choose(agent: Settings, values: Array, luck: np.uint64) -> int:
-    """With chance ε any action, and otherwise a greedy one."""
-    greedy = greedy_set(values)
-    if not agent.random_ties:
-        greedy &= -greedy  # keeps the lowest bit
-    return _PICK[greedy | ALL_ACTIONS * explores(agent, luck), die_roll(luck)]
-
-
-def expected_value(values: Array, epsilon: float) -> float:
-    """Σ π(a|S) Q(S,a). However ties are broken, it is (1-ε) × the best + ε × the mean."""
-    best = best_value(values)
-    mean = ((values[0] + values[1]) + (values[2] + values[3])) * 0.25
-    return best + epsilon * (mean - best)
-
-
-def probabilities(values: Array, epsilon: float, random_ties: bool) -> Array:
-    """π(·|S)"""
-    greedy = list(MEMBERS[greedy_set(values)][: None if random_ties else 1])
-    chances = np.full(len(ACTIONS), epsilon / len(ACTIONS))
-    chances[greedy] += (1 - epsilon) / len(greedy)
-    return chances
+def unless_given(
+    log: Log | None, learner: Learner, action: int, explores: bool
+) -> tuple[int, bool]:
+    """The user's move replaces the policy's. After an episode's end, it is the next one's first."""
+    if log is not None:
+        given, current = log.notes.given_action, learner.current
+        is_possible = given != NO_ACTION and given < action_count(learner, current.state)
+        if is_possible and not current.episode_is_over:
+            return int(given), log.notes.given_explored
+    return action, explores

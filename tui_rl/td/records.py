@@ -5,11 +5,11 @@ from typing import Annotated, Any, Self, get_type_hints
 
 import numpy as np
 
-from tui_rl.world.dynamics import Array
+from tui_rl.arrays import Array
 
 Index = Annotated[int, np.uint32]  # unsigned, so compiled look-ups skip the test for negatives
 Key = Annotated[int, np.uint64]
-Row = Annotated[Array, (np.float64, 4)]
+Small = Annotated[int, np.uint8]
 _PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
@@ -29,6 +29,11 @@ class Record:
     @classmethod
     def array(cls, *shape: int) -> Array:
         return np.zeros(shape, cls.dtype)
+
+    @classmethod
+    def one(cls) -> Self:
+        """A single record of zeros, whose fields can be set."""
+        return cls.array(1)[0]
 
     @classmethod
     def plain(cls, element: Any) -> Self:

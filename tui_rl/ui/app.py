@@ -16,15 +16,14 @@ from textual.app import App
 from textual.binding import Binding
 from textual.filter import ANSIToTruecolor, LineFilter
 
-from tui_rl import slow_imports
-from tui_rl.paint.palette import Palette, palette
-from tui_rl.td import engine
+from tui_rl.paint.palette import Palette, palette_for
 from tui_rl.text import printable
 from tui_rl.ui import keypad, themes
+from tui_rl.ui.compiling import BackgroundCompiler
 from tui_rl.ui.dialogs.pick import LeaveQuestion
-from tui_rl.ui.link import Link
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.playing import PlayingScreen
+from tui_rl.ui.terminal_writer import TerminalWriter
 
 if TYPE_CHECKING:
     from tui_rl.ui.recovering import Recovery
@@ -39,7 +38,8 @@ class TuiRL(App[None]):
         if os.environ.get("NO_COLOR") == "":  # Textual would take even an empty one as set
             del os.environ["NO_COLOR"]
         super().__init__()
-        self.link = Link(self)
+        self.writer = TerminalWriter(self)
+        self.compiler = BackgroundCompiler()
         self.parting_words = ""
         self._first = first
         self._tabs = {first.TAB: first}
@@ -49,9 +49,9 @@ class TuiRL(App[None]):
         self.animation_level = "none"
 
     @property
-    def ink(self) -> Palette:
+    def palette(self) -> Palette:
         depth = "truecolor" if self.is_headless else self.console.color_system or "standard"
-        return palette(self.theme == "dark", None if self.no_color else depth)
+        return palette_for(self.theme == "dark", None if self.no_color else depth)
 
     @property
     def places(self) -> list[BaseScreen]:
@@ -172,20 +172,19 @@ def _settle_in(app: TuiRL) -> None:
         last_resort.daemon = True
         last_resort.start()
 
+    def redraw_from_thread() -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(redraw)
+
+    def redraw() -> None:
+        for screen in app.screen_stack[-1:]:
+            if isinstance(screen, BaseScreen):
+                screen.redraw()
+
     for name in ("SIGTERM", "SIGHUP", "SIGINT"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), leave)
     recovery.offer()
     sys.setswitchinterval(0.0005)  # so that a background thread cannot hold up a key
-    threading.Thread(target=_load_slow_parts, daemon=True).start()
-
-
-def _load_slow_parts() -> None:
-    gc.disable()  # a full collection among numba's objects would stall several frames
-    try:
-        engine.compile_aside()
-        slow_imports.sparse()
-    finally:
-        gc.freeze()
-        gc.set_threshold(20_000, 20, 100)  # frames make many tuples, and almost no cycles
-        gc.enable()
+    gc.set_threshold(20_000, 20, 100)  # frames make many tuples, and almost no cycles
+    app.compiler.start(redraw_from_thread)

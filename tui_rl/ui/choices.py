@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from tui_rl.files import user_path, write_text
-from tui_rl.td.agent import Agent
+from tui_rl.agents.agent import Agent
 from tui_rl.td.rules import RULES
-from tui_rl.td.specs import with_settings
+from tui_rl.agents.specs import with_settings
 from tui_rl.ui.destinations import path_to_export
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt

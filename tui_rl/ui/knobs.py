@@ -1,34 +1,59 @@
 """Settings that one key turns up or down, through the values that people usually try."""
 
-import math
 from collections.abc import Mapping
 
+from tui_rl.agents.agent import Agent
 from tui_rl.paint.lines import Line
 from tui_rl.paint.palette import Palette
-from tui_rl.td.agent import SYMBOLS
-from tui_rl.text import setting
-
-LADDERS = {
-    "alpha": (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9, 1),
-    "gamma": (0, 0.5, 0.8, 0.9, 0.95, 0.99, 1),
-    "epsilon": (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1),
-    "n": (1, 2, 3, 5, 10, 25, 50, 100, math.inf),
-}
+from tui_rl.runs.moment import Moment
+from tui_rl.td.settings import SETTINGS
 
 
-def turned(name: str, value: float, direction: int) -> float:
-    beyond = [rung for rung in LADDERS[name] if (rung > value if direction > 0 else rung < value)]
-    return (beyond[0] if direction > 0 else beyond[-1]) if beyond else value
+def ladder(name: str) -> list[float]:
+    """In order. A word such as 1/n lies below the numbers."""
+    setting = SETTINGS[name]
+    return sorted({*setting.usual, *setting.words.values()})
+
+
+def turned(agent: Agent, name: str, direction: int) -> Agent:
+    """With that setting at its next usual value, if the agent uses it and there is one."""
+    if name not in agent.used:
+        return agent
+    value = agent.values[name]
+    rungs = ladder(name)
+    if name == "alpha":  # 1/n restarts the run, so one key too many must not land on it
+        rungs = list(SETTINGS[name].usual)
+    if direction > 0:
+        new = min((rung for rung in rungs if rung > value), default=value)
+    else:
+        new = max((rung for rung in rungs if rung < value), default=value)
+    return agent.changed({name: SETTINGS[name].written(new)})
 
 
 def next_knob(current: str, names: list[str]) -> str:
     return names[(names.index(current) + 1) % len(names)] if current in names else names[0]
 
 
-def knob_line(ink: Palette, settings: Mapping[str, float | str], chosen: str = "") -> Line:
+def knob_line(
+    palette: Palette, agent: Agent, chosen: str = "", moment: Moment | None = None
+) -> Line:
+    """The notable settings and the chosen one. With a moment, α and ε are as they have decayed."""
+    notable = agent.notable
+    texts = {name: agent.written(name) for name in agent.used if name in notable or name == chosen}
+    if moment:
+        for name, now in (("alpha", moment.alpha), ("epsilon", moment.epsilon)):
+            if name in texts and agent.values[name] >= 0 and now != agent.values[name]:
+                texts[name] = f"now {now:.2g}"
+                for detail in {f"{name}_decay", f"{name}_min"} - {chosen}:
+                    texts.pop(detail, None)
+    if chosen in texts and chosen not in ("alpha", "gamma", "epsilon") and len(texts) > 4:
+        texts = {chosen: texts[chosen]} | texts  # a narrow title loses its end
+    return settings_line(palette, texts, chosen)
+
+
+def settings_line(palette: Palette, texts: Mapping[str, str], chosen: str = "") -> Line:
     line: Line = []
-    for name, value in settings.items():
-        text = value if isinstance(value, str) else setting(value).replace("inf", "∞")
-        pen = ink.pen("text", look="underline") if name == chosen else ink.dim
-        line += [ink.text(" "), pen(f"{SYMBOLS[name]} {text}")]
+    for name, text in texts.items():
+        pen = palette.pen("text", look="underline") if name == chosen else palette.dim
+        line += [palette.text(" "), pen(f"{SETTINGS[name].symbol} {text.replace('inf', '∞')}")]
     return line

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from textual.geometry import Region
 
-from tui_rl.ui.panes.grid import cell_size
+from tui_rl.ui.views.grid import cell_size
 from tui_rl.world.model import World
 
 VALUES_HEIGHT = 7

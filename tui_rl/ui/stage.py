@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from tui_rl.paint.lines import Line, widths_of
 from tui_rl.paint.palette import Palette
-from tui_rl.ui.link import Link
+from tui_rl.ui.terminal_writer import TerminalWriter
 
 Row = dict[int, Segment]  # by the column where each begins
 RETRY = 0.008  # seconds until rows that had to wait are offered again
@@ -45,7 +45,7 @@ class Stage(Widget):
         self._rows: list[Row] = []
         self._shown: list[Row] = []  # what the terminal has been sent
         self._waited: list[int] = []
-        self._link: Link | None = None
+        self._writer: TerminalWriter | None = None
         self._retrying, self._changed_at = False, 0.0
         self._pieces: list[Piece] = []
         self._held: Piece | None = None
@@ -55,29 +55,29 @@ class Stage(Widget):
     def text(self) -> str:
         return "\n".join("".join(part.text for part in row.values()) for row in self._rows)
 
-    def show(self, ink: Palette, pieces: Iterable[Piece], link: Link) -> None:
+    def show(self, palette: Palette, pieces: Iterable[Piece], writer: TerminalWriter) -> None:
         self._pieces = list(pieces)
         width, height = self.app.size
-        self._rows, self._link = _compose(ink, self._pieces, width, height), link
+        self._rows, self._writer = _compose(palette, self._pieces, width, height), writer
         self._changed_at = monotonic()
         self._send()
 
     def _send(self) -> None:
         """As many changed rows as the link has room for. The rest follow when it has more."""
-        link, rows, shown = self._link, self._rows, self._shown
+        writer, rows, shown = self._writer, self._rows, self._shown
         if (
-            not link
+            not writer
             or len(shown) != len(rows)
             or self.size != self.app.size
-            or not link.is_open(self.screen)
+            or not writer.is_open(self.screen)
         ):
             self._shown, self._waited = list(rows), [0] * len(rows)
             self.refresh()
             return
         changed = [y for y, (old, new) in enumerate(zip(shown, rows, strict=True)) if old != new]
-        room, sent = link.allowance(is_still=monotonic() > self._changed_at + STILL), []
+        room, sent = writer.allowance(is_still=monotonic() > self._changed_at + STILL), []
         changes = {
-            y: link.encode(
+            y: writer.encode(
                 y, [item for item in rows[y].items() if shown[y].get(item[0]) != item[1]]
             )
             for y in (changed if room > 0 else ())
@@ -91,7 +91,7 @@ class Stage(Widget):
                 shown[y], self._waited[y], room = rows[y], 0, room - len(changes[y])
             else:
                 self._waited[y] += 1
-        link.write([changes[y] for y in sorted(sent)])
+        writer.write([changes[y] for y in sorted(sent)])
         if len(sent) < len(changed) and not self._retrying:
             self._retrying = True
             self.set_timer(RETRY, self._retry)
@@ -134,17 +134,17 @@ class Stage(Widget):
         return None
 
 
-def _compose(ink: Palette, pieces: list[Piece], width: int, height: int) -> list[Row]:
+def _compose(palette: Palette, pieces: list[Piece], width: int, height: int) -> list[Row]:
     rows: list[Row] = [{} for _ in range(height)]
     filled = [0] * height
     for region, lines, _ in sorted(pieces, key=lambda piece: piece.region.x):
         for y, line in zip(range(region.y, min(region.bottom, height)), lines, strict=False):
             row, x = rows[y], region.x
             if filled[y] < x:
-                row[filled[y]] = ink.text(" " * (x - filled[y]))
+                row[filled[y]] = palette.text(" " * (x - filled[y]))
             *columns, filled[y] = accumulate(widths_of(line), initial=x)
             row.update(zip(columns, line, strict=True))  # an empty segment gives way to the next
     for row, x in zip(rows, filled, strict=True):
         if x < width:
-            row[x] = ink.text(" " * (width - x))
+            row[x] = palette.text(" " * (width - x))
     return rows

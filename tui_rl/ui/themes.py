@@ -7,7 +7,7 @@ from textual.theme import Theme
 
 from tui_rl.errors import BadInput
 from tui_rl.files import data_folder, keep_quietly, read_text
-from tui_rl.paint.palette import palette
+from tui_rl.paint.palette import palette_for
 
 NAMES = ("dark", "light")
 _FILE = "theme.txt"
@@ -27,7 +27,7 @@ def prefer(name: str) -> None:
 
 
 def theme_named(name: str) -> Theme:
-    colours = palette(dark=name == "dark").colours
+    colours = palette_for(dark=name == "dark").colours
     return Theme(
         name,
         dark=name == "dark",

@@ -1,1 +1,1 @@
-"""Grid worlds: their maps, their transition tables and their exact values."""
+"""Worlds: their transition tables, their files and their exact values. Start at model.py."""

@@ -9,6 +9,7 @@ from tui_rl.errors import BadInput, unknown
 from tui_rl.files import user_path
 from tui_rl.text import slug
 from tui_rl.values import MAX_STEPS
+from tui_rl.world.gym_worlds import gym_world, is_gym_name
 from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import World
 
@@ -20,6 +21,12 @@ BUILT_IN = {
     "frozen-lake": "Gymnasium's slippery 4×4 lake",
     "frozen-lake-8x8": "the same, larger",
     "windy-gridworld": "Sutton & Barto's crosswind",
+    "random-walk": "five states in a row, with values to predict",
+    "random-walk-19": "the same, with nineteen states",
+    "max-bias": "noisy rewards make the worse action look better",
+    "dyna-maze": "a small maze, where planning pays",
+    "blocking-maze": "the way through moves after step 1,000",
+    "shortcut-maze": "a shorter way opens after step 3,000",
 }
 
 
@@ -31,7 +38,7 @@ def built_in(name: str) -> World:
 def load_world(
     world: str | os.PathLike[str] | World, wind: str | None = None, max_steps: int | None = None
 ) -> World:
-    """A built-in world by name, or a map file, with its wind or step cap changed if asked."""
+    """A built-in world by name, a file or `gym:ID`, with another wind or step cap if asked."""
     found = world if isinstance(world, World) else _find(os.fspath(world))
     if wind is not None:
         found = found.with_wind(wind)
@@ -40,11 +47,20 @@ def load_world(
     return found
 
 
+def file_of(world: World) -> Path | None:
+    """The user's file from which a world was read, if there is one."""
+    if not world.source or world.source in BUILT_IN or is_gym_name(world.source):
+        return None
+    return Path(world.source)
+
+
 def _find(name: str) -> World:
+    if is_gym_name(name):
+        return gym_world(name)
     is_path = any(sign in name for sign in "./\\")
     for known in BUILT_IN:
         if slug(known) == slug(name).removesuffix("4x4") and not is_path:
             return built_in(known)
     if is_path or os.path.exists(name):
         return read_map(user_path(name))
-    raise BadInput(f"{unknown('world', name, BUILT_IN)} Or give a map file.")
+    raise BadInput(f"{unknown('world', name, BUILT_IN)} Or give a map file, or gym:ID.")

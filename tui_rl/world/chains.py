@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.slow_imports import sparse
-from tui_rl.world.dynamics import Array
 
 
 @dataclass(frozen=True, eq=False)

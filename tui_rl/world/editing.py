@@ -1,48 +1,76 @@
 """Changes to a world. Each gives a new one, which may for now lack a start or a goal."""
 
 import re
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
 from tui_rl.errors import BadInput, unknown
 from tui_rl.text import setting
-from tui_rl.values import EPISODES, MAX_STEPS, REWARD, SHARE, Range
-from tui_rl.world.dynamics import stranded_starts
-from tui_rl.world.model import FLOOR, GOAL, KINDS, LARGEST, MOST_STARTS, START, World
+from tui_rl.values import MAX_STEPS, REWARD, SHARE, Range
+from tui_rl.world.changes import changing_cells, require_room, unreachable_goal
+from tui_rl.world.grid import FLOOR, GOAL, KINDS, LARGEST, MOST_STARTS, START, Change, GridWorld
+from tui_rl.world.shared_keys import DEFAULT_RANGES
 
 SIDE = Range(1, LARGEST, whole=True)
+Rows = tuple[str, ...]
 
 
-def painted(world: World, state: int, kind: str) -> World:
-    (row, column), rows = world.place(state), list(world.rows)
-    rows[row] = rows[row][:column] + kind + rows[row][column + 1 :]
-    return replace(world, rows=tuple(rows))
+def painted(world: GridWorld, state: int, kind: str) -> GridWorld:
+    """The cell is painted in every stage, unless that would undo a change of its wall."""
+    if kind == world.cells[state]:
+        return world
+    if after := changing_cells(world).get(state):
+        raise _would_lose_change(world, state, after)
+    row, column = world.place(state)
+
+    def paint(rows: Rows) -> Rows:
+        line = rows[row][:column] + kind + rows[row][column + 1 :]
+        return (*rows[:row], line, *rows[row + 1 :])
+
+    return _in_every_stage(world, paint)
 
 
-def resized(world: World, size: str) -> World:
+def resized(world: GridWorld, size: str) -> GridWorld:
     """`size` is rows and columns, like 12x16. The top left corner stays."""
     if len(sides := re.findall(r"[^\sx×*,]+", size.lower())) != 2:
         raise BadInput("give rows and columns, like 12x16.")
     height, width = SIDE.count("rows", sides[0]), SIDE.count("columns", sides[1])
-    rows = tuple(row[:width].ljust(width, FLOOR) for row in (*world.rows, *[""] * height)[:height])
+    require_room(height * width, len(world.changes))
+    for state, after in changing_cells(world).items():
+        row, column = world.place(state)
+        if row >= height or column >= width:
+            raise _would_lose_change(world, state, after)
+
+    def resize(rows: Rows) -> Rows:
+        return tuple(row[:width].ljust(width, FLOOR) for row in (*rows, *[""] * height)[:height])
+
     columns = world.wind.columns and (*world.wind.columns, *[0] * width)[:width]
-    return replace(world, rows=rows, wind=replace(world.wind, columns=columns))
+    return replace(_in_every_stage(world, resize), wind=replace(world.wind, columns=columns))
 
 
-def numbers_of(world: World) -> str:
+def _in_every_stage(world: GridWorld, edit: Callable[[Rows], Rows]) -> GridWorld:
+    changes = tuple(Change(after, edit(rows)) for after, rows in world.changes)
+    return replace(world, rows=edit(world.rows), changes=changes)
+
+
+def _would_lose_change(world: GridWorld, state: int, after: int) -> BadInput:
+    return BadInput(
+        f"{world.label(state)} changes after step {after:,}, and that would be lost. "
+        "Edit the [[change]] in the map's file."
+    )
+
+
+def numbers_of(world: GridWorld) -> str:
     numbers = asdict(world.rewards) | {"slip": world.slip, "epsilon": world.defaults.epsilon}
     return " ".join(f"{name}={setting(value)}" for name, value in numbers.items())
 
 
-def with_numbers(world: World, text: str) -> World:
+def with_numbers(world: GridWorld, text: str) -> GridWorld:
     """From text like `cliff=-50 slip=0.2`."""
     rewards, defaults = asdict(world.rewards), asdict(world.defaults)
     rest: dict[str, Any] = {"slip": world.slip, "max_steps": world.max_steps}
-    ranges = {
-        "max_steps": MAX_STEPS,
-        "episodes": EPISODES,
-        "study_episodes": EPISODES,
-    } | dict.fromkeys(rewards, REWARD)
+    ranges = {"max_steps": MAX_STEPS} | DEFAULT_RANGES | dict.fromkeys(rewards, REWARD)
     for word in re.sub(r"\s*=\s*", "=", text.lower()).split():
         name, _, value = word.rstrip(",;").partition("=")
         group = next((group for group in (rewards, defaults, rest) if name in group), None)
@@ -58,11 +86,12 @@ def with_numbers(world: World, text: str) -> World:
     )
 
 
-def require_playable(world: World) -> None:
+def require_playable(world: GridWorld) -> None:
     for letter in (START, GOAL):
         if letter not in world.cells:
             raise BadInput(f"the map has no {KINDS[letter]}. Paint one with {letter.lower()}.")
     if len(world.starts) > MOST_STARTS:
         raise BadInput(f"a map has at most {MOST_STARTS} starts.")
-    for start in stranded_starts(world):
-        raise BadInput(f"no goal can be reached from the start {world.label(start)}.")
+    for after, stage in world.stages:
+        for start in stage.stranded_starts:
+            raise BadInput(unreachable_goal(world, start, after))

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from tui_rl.world.grid import CLIFF, FLOOR, GOAL, HOLE, KINDS, LARGEST, MOST_STARTS, START, WALL
 from tui_rl.world.letters import LETTERS, SEPARATORS
-from tui_rl.world.model import CLIFF, FLOOR, GOAL, HOLE, KINDS, LARGEST, MOST_STARTS, START, WALL
 from tui_rl.world.pasted import BLANK, Problem, Span, row_spans
 from tui_rl.world.titles import is_title
 

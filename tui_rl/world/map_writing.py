@@ -12,49 +12,65 @@ from tomlkit.exceptions import TOMLKitError
 from tui_rl.errors import BadInput
 from tui_rl.files import read_text, write_text
 from tui_rl.tables import Source, Table
-from tui_rl.world.catalogue import BUILT_IN
+from tui_rl.world.catalogue import file_of
+from tui_rl.world.grid import ACTION_NAMES, GridWorld, Wind
 from tui_rl.world.letters import LETTERS
 from tui_rl.world.mapfile import VERSION, legend_of, world_from
-from tui_rl.world.model import ACTION_NAMES, Wind, World
+from tui_rl.world.model import World
 from tui_rl.world.pasted import unfenced
+from tui_rl.world.table import TableWorld
+from tui_rl.world.table_writing import table_keys
 
 
 def write_map(path: Path, world: World) -> None:
-    document: Mapping[str, Any] = {"version": VERSION, **table_of(world)}
-    if world.source and world.source not in BUILT_IN:
+    document: Mapping[str, Any] = {"version": version_for(world), **table_of(world)}
+    if isinstance(world, GridWorld) and (original := file_of(world)):
         with suppress(BadInput, TOMLKitError):  # a bare grid, or a file that has gone
-            source = Source(world.source, read_text(Path(world.source)))
-            document = _revised(unfenced(source), world)
+            document = _revised(unfenced(Source(world.source, read_text(original))), world)
     write_text(path, tomlkit.dumps(document))
 
 
+def version_for(world: World) -> int:
+    """The oldest version of the format that can hold a world, so that older releases open it."""
+    is_fixed_map = isinstance(world, GridWorld) and not world.changes
+    return 1 if is_fixed_map and not world.defaults.initial else 2
+
+
 def table_of(world: World) -> dict[str, Any]:
-    table: dict[str, Any] = {
-        "name": world.name,
-        "max_steps": world.max_steps,
-        "slip": world.slip,
-        "map": _grid(world, {}),
-        "rewards": asdict(world.rewards),
-        "defaults": asdict(world.defaults),
-    }
+    defaults = asdict(world.defaults)
+    if not world.defaults.initial:
+        del defaults["initial"]  # version 1 has no such key
+    keys = table_keys(world) if isinstance(world, TableWorld) else _map_keys(cast(GridWorld, world))
+    return {"name": world.name, "max_steps": world.max_steps, **keys, "defaults": defaults}
+
+
+def _map_keys(world: GridWorld) -> dict[str, Any]:
+    table = {"slip": world.slip, **_maps(world, {}), "rewards": asdict(world.rewards)}
     if (wind := world.wind) != Wind():
         table["wind"] = {"direction": ACTION_NAMES[wind.direction], "chance": wind.chance}
         table["wind"] |= {"columns": list(wind.columns)} if wind.columns else {}
     return table
 
 
-def _revised(source: Source, world: World) -> Mapping[str, Any]:
+def _revised(source: Source, world: GridWorld) -> Mapping[str, Any]:
     """The file as its author wrote it, with only what differs in `world` changed."""
     stored, document = Table.parse(source, "map file", VERSION), tomlkit.parse(source.text)
     before, after = table_of(world_from(stored, must_reach_goal=False)), table_of(world)
     legend = legend_of(stored.table("legend"))
     letters = legend | {letter: kind for letter, kind in LETTERS.items() if letter not in legend}
     spelling = {kind: letter for letter, kind in reversed(letters.items())}
-    if set(world.cells) <= set(spelling):
-        if before["map"] != after["map"]:
-            after["map"] = _grid(world, spelling)
+    kinds = set(world.cells).union(*(row for change in world.changes for row in change.rows))
+    if kinds <= set(spelling):
+        for key, respelled in _maps(world, spelling).items():
+            if before.get(key) != after[key]:
+                after[key] = respelled
     else:  # the legend has taken the only letter of a kind that the map now needs
         before |= {"legend": {}, "map": ""}
+        if "change" in before:
+            before["change"] = [{} for _ in before["change"]]
+    before["version"], after["version"] = stored.data["version"], version_for(world)
+    if after["version"] == 1 and "initial" in stored.table("defaults").data:
+        before["defaults"].setdefault("initial", 0)  # so that the key is removed
     _revise(document, before, after)
     return document
 
@@ -72,10 +88,23 @@ def _revise(
             # The wind's default chance depends on its columns, so it is written whole.
             old = dict.fromkeys(before.get(key, ())) if key == "wind" else before[key]
             _revise(document[typed[key]], old, value)
+        elif key == "change" and len(value) == len(before.get(key, ())):
+            # Revising each section in its place keeps its comments.
+            for section, change in zip(document[typed[key]], value, strict=True):
+                _revise(section, {}, change)
         else:
             document[typed.get(key, key)] = value
 
 
-def _grid(world: World, spelling: dict[str, str]) -> str:
-    text = "".join(f"{row}\n" for row in world.rows).translate(str.maketrans(spelling))
+def _maps(world: GridWorld, spelling: dict[str, str]) -> dict[str, Any]:
+    maps: dict[str, Any] = {"map": _grid(world.rows, spelling)}
+    if world.changes:
+        maps["change"] = [
+            {"after": after, "map": _grid(rows, spelling)} for after, rows in world.changes
+        ]
+    return maps
+
+
+def _grid(rows: tuple[str, ...], spelling: dict[str, str]) -> str:
+    text = "".join(f"{row}\n" for row in rows).translate(str.maketrans(spelling))
     return cast(str, tomlkit.value(f"'''\n{text}'''"))  # a string that keeps its lines

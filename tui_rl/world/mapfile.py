@@ -1,24 +1,35 @@
-"""Reads map files: a bare grid of letters, or TOML that adds rewards, wind and defaults."""
+"""Reads world files: a bare grid of letters, or TOML with a map or a table of transitions."""
 
 import re
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from tui_rl.errors import BadInput
 from tui_rl.files import read_text
 from tui_rl.tables import Source, Table
-from tui_rl.text import printable
-from tui_rl.values import EPISODES, MAX_STEPS, REWARD, SHARE, Range
-from tui_rl.world.dynamics import stranded_starts
-from tui_rl.world.grid_text import read_grid
+from tui_rl.values import FIRST_STEP, MAX_STEPS, REWARD, SHARE, Range
+from tui_rl.world.changes import require_room, unreachable_goal
+from tui_rl.world.grid import (
+    ACTION_NAMES,
+    FLOOR,
+    KINDS,
+    LARGEST,
+    WALL,
+    Change,
+    GridWorld,
+    Rewards,
+    Wind,
+)
+from tui_rl.world.grid_text import Grid, read_grid
 from tui_rl.world.letters import SEPARATORS
-from tui_rl.world.model import ACTION_NAMES, KINDS, LARGEST, Defaults, Rewards, Wind, World
+from tui_rl.world.model import Defaults, World
 from tui_rl.world.pasted import BLANK, Problem, unfenced
+from tui_rl.world.shared_keys import SHARED_KEYS, problem_within, read_defaults, world_name
+from tui_rl.world.tablefile import table_world_from
 
-VERSION = 1
+VERSION = 2  # the newest that can be read
 PUSH = Range(0, LARGEST, whole=True)
-_KEYS = ("version", "name", "map", "max_steps", "slip", "rewards", "wind", "legend", "defaults")
+_KEYS = (*SHARED_KEYS, "map", "slip", "rewards", "wind", "legend", "change")
 
 
 def read_map(path: Path) -> World:
@@ -30,8 +41,8 @@ def parse_map(source: Source, name: str) -> World:
     if _is_toml(source.text):
         return world_from(Table.parse(source, "map file", VERSION), name)
     grid = read_grid(source.text, {}, source.problem)
-    world = World(printable(name)[:60], grid.rows, bare=True)
-    _check_reachable(world, grid.offsets, source.problem)
+    world = GridWorld(world_name(name), grid.rows, bare=True)
+    _check_reachable(world, grid, source.problem)
     return world
 
 
@@ -39,46 +50,82 @@ def _is_toml(text: str) -> bool:
     keys = [key.lower() for key in re.findall(r"^[ \t]*(\w+)[ \t]*=", text, re.M)]
     if keys == ["map"] and re.search(r"=[ \t]*\[", text):
         return False  # a list pasted from Python
-    return not {"version", "map", "name"}.isdisjoint(keys)
+    return not {"version", "map", "name", "transitions"}.isdisjoint(keys)
 
 
 def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> World:
-    text, problem = _map_text(table.only(*_KEYS))
-    grid = read_grid(text, legend_of(table.table("legend")), problem)
+    if "map" in table.data and "transitions" in table.data:
+        raise table.problem("transitions", "a world has a `map` or `transitions`, not both.")
+    if "map" not in table.data and table.data.keys() & {"transitions", "start", "ends"}:
+        return table_world_from(table, name, must_reach_goal)
+    return _grid_world_from(table.only(*_KEYS), name, must_reach_goal)
+
+
+def _grid_world_from(table: Table, name: str, must_reach_goal: bool) -> GridWorld:
+    legend = legend_of(table.table("legend"))
+    grid, problem = _grid(table, legend)
     rewards = table.table("rewards").only(*asdict(Rewards()))
-    defaults = table.table("defaults").only(*asdict(Defaults()))
-    given: dict[str, Any] = {
-        key: defaults.number(key, EPISODES if key.endswith("episodes") else SHARE)
-        for key in defaults.data
-    }
-    world = World(
-        printable(table.text("name", name))[:60],
+    world = GridWorld(
+        world_name(table.text("name", name)),
         grid.rows,
         Rewards(**{key: rewards.number(key, REWARD) for key in rewards.data}),
         _wind(table.table("wind"), len(grid.rows[0])),
         table.number("slip", SHARE, 0.0),
-        table.count("max_steps", MAX_STEPS, World.max_steps),
-        Defaults(**given),
+        max_steps=table.count("max_steps", MAX_STEPS, GridWorld.max_steps),
+        defaults=read_defaults(table, Defaults()),
     )
     if must_reach_goal:
-        _check_reachable(world, grid.offsets, problem)
-    return world
+        _check_reachable(world, grid, problem)
+    return replace(world, changes=_changes(table, world, legend, must_reach_goal))
 
 
-def _map_text(table: Table) -> tuple[str, Problem]:
+def _grid(table: Table, legend: dict[str, str]) -> tuple[Grid, Problem]:
     """The grid, and how to report a place in it."""
     listed = isinstance(table.data.get("map"), list)
     text = "\n".join(table.texts("map")) if listed else table.text("map")
     if listed and not all(row.strip() for row in table.texts("map")):
         raise table.problem("map", f"a row is blank, and {BLANK}")
-    begins = table.source.text.find(text, table.locate("map"))
+    problem = problem_within(table, "map", text)
+    return read_grid(text, legend, problem), problem
 
-    def problem(offset: int, message: str) -> BadInput:
-        if begins >= 0:
-            return table.source.problem(begins + offset, message)
-        return table.problem("map", Source("in the map", text).problem(offset, message))
 
-    return text, problem
+def _changes(
+    table: Table, first: GridWorld, legend: dict[str, str], must_reach_goal: bool
+) -> tuple[Change, ...]:
+    sections = table.tables("change")
+    with table.at("change"):
+        require_room(len(first.cells), len(sections))
+    changes: list[Change] = []
+    for section in sections:
+        after = section.only("after", "map").count("after", FIRST_STEP)
+        if changes and after <= changes[-1].after:
+            in_order = f"changes go in order, so this must come after step {changes[-1].after:,}."
+            raise section.problem("after", in_order)
+        grid, problem = _grid(section, legend)
+        stage = replace(first, rows=grid.rows)
+        _check_only_walls_differ(first, stage, grid, problem)
+        if must_reach_goal:
+            _check_reachable(stage, grid, problem, after)
+        changes.append(Change(after, grid.rows))
+    return tuple(changes)
+
+
+def _check_only_walls_differ(
+    first: GridWorld, stage: GridWorld, grid: Grid, problem: Problem
+) -> None:
+    if (stage.height, stage.width) != (first.height, first.width):
+        raise problem(
+            grid.offsets[0],
+            f"this map is {stage.height}×{stage.width}, and the first is "
+            f"{first.height}×{first.width}. A change keeps the size.",
+        )
+    for state, (before, after) in enumerate(zip(first.cells, stage.cells, strict=True)):
+        if before != after and {before, after} != {FLOOR, WALL}:
+            raise problem(
+                grid.offsets[state],
+                f"{first.label(state)} changes from {KINDS[before]} to {KINDS[after]}. "
+                "A change can only put walls on the floor, or take them away.",
+            )
 
 
 def legend_of(table: Table) -> dict[str, str]:
@@ -101,8 +148,6 @@ def _wind(table: Table, width: int) -> Wind:
     return Wind(direction, table.number("chance", SHARE, 1.0 if columns else 0.5), columns)
 
 
-def _check_reachable(world: World, offsets: list[int], problem: Problem) -> None:
-    for start in stranded_starts(world):
-        raise problem(
-            offsets[start], f"no goal can be reached from the start {world.label(start)}."
-        )
+def _check_reachable(world: GridWorld, grid: Grid, problem: Problem, after: int = 0) -> None:
+    for start in world.stranded_starts:
+        raise problem(grid.offsets[start], unreachable_goal(world, start, after))

@@ -1,62 +1,21 @@
-"""What a world is: a grid, its rewards and its weather."""
+"""What every world is: a finite transition table, names for its parts, and a way to draw it.
 
-from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
-from typing import Any
+grid.py makes one from a map, and table.py from a list of transitions.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput, unknown
-from tui_rl.text import setting, short
-from tui_rl.values import SHARE
+from tui_rl.world.transitions import Transitions
 
-UP, DOWN, LEFT, RIGHT = ACTIONS = range(4)
-ACTION_NAMES = ("up", "down", "left", "right")
-ARROWS = "↑↓←→"
-OFFSETS = ((-1, 0), (1, 0), (0, -1), (0, 1))
-
-FLOOR, START, GOAL, CLIFF, WALL, HOLE = ".", "S", "G", "C", "#", "H"
-KINDS = {FLOOR: "floor", START: "start", GOAL: "goal", CLIFF: "cliff", WALL: "wall", HOLE: "hole"}
-LARGEST = 200  # rows or columns
-MOST_STARTS = 200
-
-
-@dataclass(frozen=True)
-class Rewards:
-    """The reward for a step, by the kind of cell on which it ends."""
-
-    step: float = -1.0
-    goal: float = -1.0
-    cliff: float = -100.0
-    hole: float = -100.0
-
-
-@dataclass(frozen=True)
-class Wind:
-    direction: int = DOWN
-    chance: float = 0.0
-    columns: tuple[int, ...] = ()  # cells pushed, by the column moved from; empty means 1 in all
-
-    @classmethod
-    def parse(cls, text: str) -> "Wind":
-        """From `down:0.5`, `left` or `none`."""
-        direction, colon, chance = (part.strip() for part in text.lower().partition(":"))
-        if direction in ("none", "off") and not colon:
-            return cls()
-        if direction not in ACTION_NAMES:
-            problem = unknown("wind direction", direction, (*ACTION_NAMES, "none"))
-            raise BadInput(f"{problem} Write it like down:0.5.")
-        strength = SHARE.read("the wind's chance", chance) if colon else 0.5
-        return cls(ACTION_NAMES.index(direction), strength)
-
-    @property
-    def spec(self) -> str:
-        """As `parse` takes it."""
-        return f"{ACTION_NAMES[self.direction]}:{setting(self.chance)}"
-
-    @property
-    def sign(self) -> str:
-        return f"{ARROWS[self.direction]} {setting(self.chance)}" if self.chance else "none"
+MOST_STATES = 40_000
+MOST_ACTIONS = 100
 
 
 @dataclass(frozen=True)
@@ -68,83 +27,158 @@ class Defaults:
     epsilon: float = 0.1
     episodes: int = 10_000
     study_episodes: int = 1_000  # or `episodes`, if that is fewer
+    initial: float = 0.0
+
+
+class Stage(NamedTuple):
+    """A world as it stands once `after` steps of the run have been taken."""
+
+    after: int
+    world: "World"
 
 
 @dataclass(frozen=True)
-class World:
+class World(ABC):
     name: str
-    rows: tuple[str, ...]
-    rewards: Rewards = Rewards()
-    wind: Wind = Wind()
-    slip: float = 0.0  # chance that a move veers, half of it to each side
-    max_steps: int = 100_000
-    defaults: Defaults = Defaults()
-    source: str = field(default="", compare=False)  # what --world takes to load it
-    bare: bool = field(default=False, compare=False)  # its file gave no rewards
+    max_steps: int = field(default=100_000, kw_only=True)
+    defaults: Defaults = field(default=Defaults(), kw_only=True)
+    source: str = field(default="", compare=False, kw_only=True)  # what --world takes to load it
+    bare: bool = field(default=False, compare=False, kw_only=True)  # its file gave no rewards
+
+    @abstractmethod
+    def build_transitions(self) -> Transitions:
+        """Use `transitions`, which keeps the result."""
+
+    @property
+    @abstractmethod
+    def starts(self) -> tuple[int, ...]: ...
+
+    @property
+    @abstractmethod
+    def stands(self) -> Array:
+        """[state]: can the agent be there, with the episode going on?"""
+
+    @property
+    @abstractmethod
+    def is_end(self) -> Array:
+        """[state]: is it one in which no action is ever taken, so that its values stay 0?"""
+
+    @property
+    @abstractmethod
+    def view(self) -> str:
+        """The name of the way to draw it."""
+
+    @abstractmethod
+    def label(self, state: int) -> str: ...
+
+    @abstractmethod
+    def action_names(self, state: int) -> tuple[str, ...]:
+        """Of the actions that the state has, as users type them."""
+
+    def action_signs(self, state: int) -> tuple[str, ...]:
+        """The same, as short as they can be."""
+        return self.action_names(state)
+
+    @property
+    def transitions(self) -> Transitions:
+        """Of the first stage, if the world changes."""
+        return _transitions(self)
+
+    @property
+    def state_count(self) -> int:
+        return len(self.stands)
 
     @cached_property
-    def height(self) -> int:
-        return len(self.rows)
+    def action_count(self) -> int:
+        """The most actions that a state has."""
+        return self.transitions.chance.shape[2]
 
-    @cached_property
-    def width(self) -> int:
-        return len(self.rows[0])
+    @property
+    def start_chances(self) -> Array:
+        return np.full(len(self.starts), 1 / len(self.starts))
 
-    @cached_property
-    def cells(self) -> str:
-        """One letter for each state."""
-        return "".join(self.rows)
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """Each is a world that does not change."""
+        return (Stage(0, self),)
 
-    @cached_property
-    def starts(self) -> tuple[int, ...]:
-        return tuple(state for state, cell in enumerate(self.cells) if cell == START)
-
-    @cached_property
-    def stands(self) -> Any:
-        """[state]: can the agent be there?"""
-        return np.isin(np.frombuffer(self.cells.encode(), np.uint8), (ord(FLOOR), ord(START)))
+    def at(self, step: int) -> "World":
+        """The stage in which that step of the run, counted from 1, is taken."""
+        begun = [world for after, world in self.stages if after < max(step, 1)]
+        return begun[-1]
 
     @cached_property
     def decimals(self) -> int:
         """How many decimals it takes to follow the arithmetic in this world."""
-        return 2 if abs(self.rewards.step) >= 1 else 4
+        table = self.transitions
+        rewards = table.reward[(table.chance > 0) & self.stands[:, None]]
+        return 2 if len(rewards) and np.median(np.abs(rewards)) >= 1 else 4
 
-    @property
+    @cached_property
     def is_certain(self) -> bool:
-        """Does each move have only one outcome?"""
-        return self.slip == 0 and self.wind.chance in (0, 1)
+        """Does each action lead to only one state?"""
+        return len(self.transitions.chance) == 1
 
-    @property
+    @cached_property
+    def restarts(self) -> bool:
+        """Can a fall return the agent to its episode's start? Then values depend on that start."""
+        return bool(self.transitions.restarts.any())
+
+    @cached_property
     def only_goal_pays(self) -> bool:
-        """Is every reward 0, but for a gain at the goal? Then failing earns the least possible."""
-        rewards = {CLIFF: self.rewards.cliff, HOLE: self.rewards.hole}
-        others = [reward for kind, reward in rewards.items() if kind in self.cells]
-        return self.rewards.goal > 0 and not self.rewards.step and not any(others)
+        """Is every reward 0, but for a gain at a goal? Then failing earns the least possible."""
+        table = self.transitions
+        pays = (table.reward != 0) & (table.chance > 0) & self.stands[:, None]
+        return bool((table.terminated & ~table.falls & (table.reward > 0))[pays].all())
 
-    @property
-    def reward_key(self) -> str:
-        """The rewards that can occur here, in words."""
-        present = {"step", *(KINDS[cell] for cell in set(self.cells))}
-        rewards = asdict(self.rewards).items()
-        return ", ".join(f"{kind} {short(reward)}" for kind, reward in rewards if kind in present)
+    @cached_property
+    def stranded_starts(self) -> list[int]:
+        """The starts from which no actions and no luck lead to a goal."""
+        connected = self.transitions.can_reach_goal()
+        return [start for start in self.starts if start not in connected]
 
     @property
     def caption(self) -> str:
-        """Its name and, if its file did not say, the rewards that it was given."""
-        return f"{self.name} ({self.reward_key})" if self.bare else self.name
+        """Its name, and anything that its user may not know about it."""
+        return self.name
 
     def with_wind(self, text: str) -> "World":
-        """A new direction and chance. Columns that the wind spares are still spared."""
-        return replace(self, wind=replace(Wind.parse(text), columns=self.wind.columns))
+        raise BadInput(f"wind blows only on a map, and {self.name} is a table of transitions.")
 
-    def place(self, state: int) -> tuple[int, int]:
-        return divmod(int(state), self.width)
+    def pair_label(self, state: int, action: int) -> str:
+        """A state and an action, as in Q(state, action)."""
+        if self.action_count == 1:
+            return self.label(state)
+        return f"{self.label(state)},{self.action_signs(state)[action]}"
 
-    def beside(self, state: int, action: int) -> int:
-        """The next cell on the map, whatever is in it."""
-        (row, column), (down, across) = self.place(state), OFFSETS[action]
-        is_on_map = 0 <= row + down < self.height and 0 <= column + across < self.width
-        return state + (down * self.width + across) * is_on_map
+    def value_label(self, state: int, action: int) -> str:
+        """With one action, Q is V."""
+        return f"{'V' if self.action_count == 1 else 'Q'}({self.pair_label(state, action)})"
 
-    def label(self, state: int) -> str:
-        return "({},{})".format(*self.place(state))
+    @cached_property
+    def move_names(self) -> dict[str, int]:
+        """The names that mean the same action in every state that has them, with its number."""
+        numbers: dict[str, set[int]] = {}
+        for names in dict.fromkeys(map(self.action_names, np.flatnonzero(self.stands).tolist())):
+            for action, name in enumerate(names):
+                numbers.setdefault(name.lower(), set()).add(action)
+        return {name: min(found) for name, found in numbers.items() if len(found) == 1}
+
+    def find_move(self, typed: str) -> int:
+        """An action by its name, or else by its number."""
+        name = typed.strip().lower()
+        if name in self.move_names:
+            return self.move_names[name]
+        if name in map(str, range(self.action_count)):
+            return int(name)
+        raise unknown("move", typed, self.move_names)
+
+    def move_name(self, action: int) -> str:
+        """As `find_move` takes it."""
+        names = (name for name, number in self.move_names.items() if number == action)
+        return next(names, str(action))
+
+
+@lru_cache(maxsize=16)
+def _transitions(world: World) -> Transitions:
+    return world.build_transitions()

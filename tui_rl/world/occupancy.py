@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.world.chains import Chain, parts_of, reachable_from
-from tui_rl.world.dynamics import Array
 
 NEGLIGIBLE = 1e-15  # a chance this small changes no figure that is shown
 _STEPS_AT_ONCE = 128

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.text import percent, plural, short
 from tui_rl.world import chains
-from tui_rl.world.dynamics import END, FALL, Array, dynamics
-from tui_rl.world.model import GOAL, World
+from tui_rl.world.model import World
 from tui_rl.world.occupancy import occupancy
 
 RARE = 0.005  # a chance that rounds to 0%
-OFTEN = 0.3  # visits in an episode, from which a cell counts as part of a route
+OFTEN = 0.3  # visits in an episode, from which a state counts as part of a route
 
 
 class Prospects(NamedTuple):
@@ -28,7 +28,7 @@ class Prospects(NamedTuple):
 
 
 class Route(NamedTuple):
-    cells: frozenset[int]  # where chance plays a part, the cells that it often crosses
+    cells: frozenset[int]  # where chance plays a part, the states that it often crosses
     verdict: str  # "12 steps", "≈14.2 steps", "74% get there", "loops", "falls", "cut off"
 
 
@@ -72,7 +72,7 @@ def _routes(world: World, policy: bytes, starts: tuple[int, ...]) -> tuple[Route
     if world.is_certain:
         return tuple(_walk(world, policy, start) for start in starts)
     found, nodes, visits = _evaluate(world, np.frombuffer(policy, np.uint8)[None], starts, 1.0)
-    trips, states = np.divmod(nodes[visits >= OFTEN], len(world.cells))
+    trips, states = np.divmod(nodes[visits >= OFTEN], world.state_count)
     return tuple(
         Route(frozenset(states[trips == trip].tolist()), verdict)
         for trip, verdict in enumerate(verdicts(world, found))
@@ -81,56 +81,57 @@ def _routes(world: World, policy: bytes, starts: tuple[int, ...]) -> tuple[Route
 
 def _walk(world: World, policy: bytes, start: int) -> Route:
     """With no chance involved there is one path, and following it is quick enough for a frame."""
-    tables = dynamics(world)
-    path, state = dict[int, None](), start
-    while state not in path and tables.effect.item(state) not in (FALL, END):
+    table = world.transitions
+    path, state, ended, falls = dict[int, None](), start, False, False
+    while state not in path and not ended:
         path[state] = None
-        state = tables.landing.item(0, state, policy[state])
-    loops, in_time = state in path, len(path) <= world.max_steps
-    arrives = in_time and world.cells[state] == GOAL
-    falls = in_time and not loops and not arrives
-    cells = [*path, state][: world.max_steps + 1]
-    return Route(frozenset(cells), _verdict(world, arrives, len(path), falls, loops))
+        move = (0, state, policy[state])
+        falls = table.falls.item(move)
+        ended = falls or table.terminated.item(move)
+        state = table.landing.item(move)
+    in_time = ended and len(path) <= world.max_steps
+    verdict = _verdict(world, in_time and not falls, len(path), in_time and falls, not ended)
+    return Route(frozenset([*path, state][: world.max_steps + 1]), verdict)
 
 
 def _evaluate(
     world: World, policies: Array, starts: tuple[int, ...], gamma: float
 ) -> tuple[Prospects, Array, Array]:
     """The prospects, the nodes that can be reached, and how often each of those is visited."""
-    tables, size = dynamics(world), len(world.cells)
+    table, size = world.transitions, world.state_count
     # A trip is one policy from one start. A node is a state on a trip, because a fall returns to
     # the episode's own start.
     trips = np.arange(len(policies) * len(starts))
     roots = trips * size + np.tile(starts, len(policies))
 
-    def follow(nodes: Array) -> tuple[Array, Array]:
+    def follow(nodes: Array) -> tuple[tuple[slice, Array, Array], Array]:
+        """Where the nodes' moves are in the table, and the nodes that they lead to."""
         trip, state = np.divmod(nodes, size)
-        landing = tables.landing[:, state, policies[trip // len(starts), state]]
-        return landing, np.where(tables.effect[landing] == FALL, roots[trip], trip * size + landing)
+        moves = slice(None), state, policies[trip // len(starts), state]
+        onward = np.where(table.restarts[moves], roots[trip], trip * size + table.landing[moves])
+        return moves, onward
 
     reached, frontier = np.zeros(len(trips) * size, bool), roots
     while len(frontier):
         reached[frontier] = True
-        landing, onward = follow(frontier)
-        frontier = np.unique(onward[(tables.effect[landing] != END) & ~reached[onward]])
+        moves, onward = follow(frontier)
+        goes_on = (table.chance[moves] > 0) & ~table.terminated[moves]
+        frontier = np.unique(onward[goes_on & ~reached[onward]])
     nodes = np.flatnonzero(reached)
-    landing, onward = follow(nodes)
-    ends = tables.effect[landing] == END
-    chain = chains.link(
-        len(nodes),
-        np.tile(np.arange(len(nodes)), len(tables.chance)),
-        np.searchsorted(nodes, onward.ravel()),
-        np.repeat(tables.chance, len(nodes)),
-        ends.ravel(),
-    )
+    moves, onward = follow(nodes)
+    chance, ends = table.chance[moves], table.terminated[moves]
+    origin = np.broadcast_to(np.arange(len(nodes)), chance.shape)
+    chain = chains.link(len(nodes), origin, np.searchsorted(nodes, onward), chance, ends)
     sums = occupancy(chain, np.searchsorted(nodes, roots), gamma, world.max_steps)
 
     def by_trip(by_node: Array) -> Array:
         return np.bincount(nodes // size, by_node, len(trips)).reshape(-1, len(starts))
 
-    reward = tables.chance @ tables.reward[landing]
-    arrives = tables.chance @ (ends & ~tables.is_hole[landing])
-    falls = tables.chance @ ((tables.effect[landing] == FALL) | tables.is_hole[landing])
+    def expected(by_outcome: Array) -> Array:
+        return (chance * by_outcome).sum(axis=0)
+
+    reward, falls = expected(table.reward[moves]), expected(table.falls[moves])
+    arrives = expected(ends & ~table.falls[moves])
     success = by_trip(sums.visits * arrives)
     steps = np.full(success.shape, np.inf)
     np.divide(by_trip(sums.timed * arrives), success, out=steps, where=success > 0)
@@ -140,7 +141,7 @@ def _evaluate(
         success=success.clip(0, 1),
         steps=steps,
         falls=by_trip(sums.visits * falls),
-        cut_off=1 - by_trip(sums.visits * (tables.chance @ ends)),
+        cut_off=1 - by_trip(sums.visits * expected(ends)),
         endless=by_trip(chains.trapped(chain)) > 0,
     )
     return found, nodes, sums.visits

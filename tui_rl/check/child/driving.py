@@ -14,8 +14,8 @@ from tui_rl.check.child.recorder import Recorder
 from tui_rl.check.child.stand_ins import keyboard
 from tui_rl.check.child.supplies import ASKED_EPISODES, WINDOWS, drive_update, settings
 from tui_rl.check.names import is_other_algorithm, rule_named
+from tui_rl.check.rules import N_STEP_SARSA
 from tui_rl.check.trace import Trace
-from tui_rl.td.rules import N_STEP_SARSA
 
 
 class Driver:

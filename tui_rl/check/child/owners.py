@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from tui_rl.check.child.scopes import attributes, setting_in
 from tui_rl.check.child.tables import Size, Watched, tables_in
 from tui_rl.check.names import rule_named
+from tui_rl.check.rules import N_STEP_SARSA
 from tui_rl.check.trace import Trace
-from tui_rl.td.rules import N_STEP_SARSA
 
 
 class Owner(NamedTuple):

@@ -8,8 +8,8 @@ from tui_rl.check.child.scopes import NUMBERS, attributes
 from tui_rl.check.child.sources import Sources
 from tui_rl.check.child.tables import Watched, set_row
 from tui_rl.check.names import CHOOSERS, role_of
+from tui_rl.check.rules import EXPECTED_SARSA
 from tui_rl.check.trace import BEST, Choices, Trace
-from tui_rl.td.rules import EXPECTED_SARSA
 
 
 def probe_policy(agent: Any, trace: Trace, table: Watched, sources: Sources) -> Choices | None:

@@ -17,9 +17,8 @@ from tui_rl.check.child.session import LONG_WINDOW, Session
 from tui_rl.check.child.sources import Sources, looks_like_agent
 from tui_rl.check.child.tables import Watched, tables_in
 from tui_rl.check.names import CHOOSERS, role_of, rule_named
+from tui_rl.check.rules import N_STEP_SARSA, find_rule
 from tui_rl.check.trace import Step, Trace, Where
-from tui_rl.td.agent import find_rule
-from tui_rl.td.rules import N_STEP_SARSA
 
 TRIES = 3  # sessions of one kind, when none of them gives enough
 GAMMA = 0.98  # γ 1 would hide a wrong power of it

@@ -15,7 +15,6 @@ from tui_rl.check.child.tables import AT_ONCE, Watched, set_row, whole_updates
 from tui_rl.check.names import role_of
 from tui_rl.check.trace import SHARED_ROWS, Step, Trace, Where, Write
 from tui_rl.world.catalogue import built_in
-from tui_rl.world.dynamics import SAFE, dynamics
 
 EPISODES, STEPS = 8, 2_500  # both of these are enough
 LONGEST_EPISODE, MOST_STEPS = 10_000, 30_000
@@ -45,14 +44,12 @@ class Session:
 
     def _prime(self, table: Watched) -> None:
         """Start from a good table, since episodes shorter than n would be slow to come."""
-        tables, values = dynamics(built_in(self.trace.world)), np.zeros(table.size[0])
+        world, values = built_in(self.trace.world), np.zeros(table.size[0])
+        moves = world.transitions
         gamma = setting_in(attributes(self.agent), "gamma") or 1
         for _ in range(40):
-            worth = tables.reward + gamma * values * (tables.effect == SAFE)
-            q = (
-                np.tensordot(tables.chance, worth[tables.landing], 1)
-                * (tables.effect == SAFE)[:, None]
-            )
+            worth = moves.reward + gamma * values[moves.landing]
+            q = (moves.chance * worth).sum(axis=0) * world.stands[:, None]
             values = q.max(axis=1)
         q *= 1.02  # a right update to an exact value would change nothing, and go unseen
         for state, row in enumerate(q[:, [self.trace.our_action(k) for k in range(4)]].tolist()):

@@ -8,7 +8,7 @@ from tui_rl.check.child import environments
 from tui_rl.check.child.calling import CannotCall, arguments_for, construct, roles_of
 from tui_rl.check.child.recorder import GAMMA, Recorder
 from tui_rl.check.names import CHOOSERS, UPDATERS, rule_named
-from tui_rl.td.rules import N_STEP_SARSA
+from tui_rl.check.rules import N_STEP_SARSA
 
 ASKED_EPISODES = 300
 WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.check.trace import SHARED_ROWS, Where, Write
-from tui_rl.world.dynamics import Array
 
 Size = tuple[int, int]  # states, actions
 AT_ONCE = 24  # this many cells changing together cannot be told apart as updates

@@ -6,9 +6,9 @@ from tui_rl.check.judge.audit import Audit, Match
 from tui_rl.check.judge.suspects import explain
 from tui_rl.check.judge.textbook import Replay
 from tui_rl.check.kinds import CAUSES, MILD
+from tui_rl.check.rules import N_STEP_SARSA
 from tui_rl.check.trace import Where
 from tui_rl.check.verdicts import Finding
-from tui_rl.td.rules import N_STEP_SARSA
 from tui_rl.text import raised, short
 
 OWN_CAP = (

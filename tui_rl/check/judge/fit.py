@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tui_rl.check.judge.sampling import evenly
 from tui_rl.check.judge.textbook import BY_VISITS, Model, Replay
 from tui_rl.check.names import role_of
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA
+from tui_rl.check.rules import EXPECTED_SARSA, N_STEP_SARSA
 
 SAMPLE = 60
 

@@ -9,8 +9,8 @@ from tui_rl.check.judge.departures import at_match
 from tui_rl.check.judge.fit import Fit
 from tui_rl.check.judge.textbook import BY_VISITS
 from tui_rl.check.names import role_of
+from tui_rl.check.rules import N_STEP_SARSA
 from tui_rl.check.verdicts import Finding
-from tui_rl.td.rules import N_STEP_SARSA
 from tui_rl.text import short
 
 

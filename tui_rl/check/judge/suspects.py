@@ -7,7 +7,7 @@ from itertools import product
 from tui_rl.check.judge.audit import Match
 from tui_rl.check.judge.sampling import evenly
 from tui_rl.check.judge.textbook import Model, Replay, Row, expectations
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
+from tui_rl.check.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, SARSA
 
 Kinds = tuple[str, ...]
 Guess = tuple[str, float]  # the kind of mistake, or none, and the number that it leads to

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tui_rl.check.rules import EXPECTED_SARSA, Q_LEARNING
 from tui_rl.check.trace import Trace, Write
-from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING
 
 Row = tuple[float, ...]
 NEARLY = 1e-4

@@ -10,9 +10,9 @@ from tui_rl.check.judge.fit import Fit, fit
 from tui_rl.check.judge.playback import playback
 from tui_rl.check.judge.settings import has_hidden_schedule, unused_rate, unused_window
 from tui_rl.check.judge.textbook import Replay
+from tui_rl.check.rules import EXPECTED_SARSA, N_STEP_SARSA, RULES
 from tui_rl.check.trace import SHARED_ROWS, Problem, Trace
 from tui_rl.check.verdicts import MISTAKE, OK, UNCHECKED, Finding, Verdict
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, RULES
 from tui_rl.text import plural, short
 
 LOOPS = {

@@ -25,10 +25,10 @@ class Help(Dialog[None]):
     KEYS = "↑↓ scroll · esc closes"
 
     def __init__(
-        self, ink: Palette, commands: Sequence[Binding], legend: Sequence[tuple[str, str]]
+        self, palette: Palette, commands: Sequence[Binding], legend: Sequence[tuple[str, str]]
     ) -> None:
         super().__init__("Keys")
-        self._key_style = f"bold {ink.colours['accent']}"
+        self._key_style = f"bold {palette.colours['accent']}"
         self._groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for key in commands:
             group = key.group.description if key.group else ""

@@ -22,26 +22,26 @@ class Bar(NamedTuple):
         self.line.extend(label)
 
 
-def tabs(ink: Palette, current: str, width: int) -> Bar:
+def tabs(palette: Palette, current: str, width: int) -> Bar:
     bar = Bar([], [])
     for key, tab in enumerate(TABS, 1):
-        label = [ink.faint(f" {key}"), ink.dim(f" {tab} " if width >= 100 else f" {tab}")]
+        label = [palette.faint(f" {key}"), palette.dim(f" {tab} " if width >= 100 else f" {tab}")]
         if tab == current:
-            label = [ink.text(" " if key > 1 else ""), ink.block("page", "accent")(f" {tab} ")]
+            label = [palette.text(" " if key > 1 else ""), palette.block("page", "accent")(f" {tab} ")]
         bar.add(label, f"tab('{tab}')")
     return bar
 
 
-def hints(ink: Palette, wanted: Sequence[Hint], width: int) -> Bar:
-    bar, plain = Bar([], []), ink.pen("dim", "bar")
+def hints(palette: Palette, wanted: Sequence[Hint], width: int) -> Bar:
+    bar, plain = Bar([], []), palette.pen("dim", "bar")
     for hint in (*wanted, *_ALWAYS):
         key, meaning, action = hint
-        label = [ink.pen("accent", "bar", "bold")(f" {key}"), plain(f" {meaning} ")]
+        label = [palette.pen("accent", "bar", "bold")(f" {key}"), plain(f" {meaning} ")]
         if hint in _ALWAYS or width_of(bar.line) + width_of(label) <= width - _ALWAYS_WIDTH:
             bar.add(label, action)
     return bar._replace(line=spread(bar.line, [], width, plain))
 
 
-def message(ink: Palette, text: str, is_problem: bool, width: int) -> Bar:
-    pen = ink.pen("warn" if is_problem else "text", "bar", "bold")
-    return Bar(spread([pen(f" {text}")], [], width, ink.pen("dim", "bar")), [])
+def message(palette: Palette, text: str, is_problem: bool, width: int) -> Bar:
+    pen = palette.pen("warn" if is_problem else "text", "bar", "bold")
+    return Bar(spread([pen(f" {text}")], [], width, palette.pen("dim", "bar")), [])

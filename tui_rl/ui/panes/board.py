@@ -11,13 +11,14 @@ from tui_rl.td.log import UpdateRow
 from tui_rl.td.policy import MEMBERS, greedy_set
 from tui_rl.text import fixed, fixed_within, setting, squeezed
 from tui_rl.ui.panes.lanes import Lane, departure, working_of
-from tui_rl.world.model import ACTIONS, ARROWS
+from tui_rl.world.grid import ACTIONS
+from tui_rl.world.grid import ARROWS
 
 HALF, BOTH = 80, 156  # the leaderboard's width beside another table, and the least for the two
 
 
 def leaderboard_panel(
-    ink: Palette,
+    palette: Palette,
     lanes: Sequence[Lane],
     greedy: Sequence[Quality] | None,
     gamma: float,
@@ -25,22 +26,22 @@ def leaderboard_panel(
     width: int,
     beside: Panel | None,
 ) -> Panel:
-    lines = _leaderboard(ink, lanes, greedy, HALF if beside else width)
-    learning = [ink.frame("─"), ink.bold(" Reward while learning "), ink.frame("──")]
+    lines = _leaderboard(palette, lanes, greedy, HALF if beside else width)
+    learning = [palette.frame("─"), palette.bold(" Reward while learning "), palette.frame("──")]
     title = [
-        *spread([ink.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, ink.frame, "─"),
-        ink.frame("┬"),
-        ink.bold(" Greedy policy"),
-        ink.dim(f" γ {setting(gamma)}"),
+        *spread([palette.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, palette.frame, "─"),
+        palette.frame("┬"),
+        palette.bold(" Greedy policy"),
+        palette.dim(f" γ {setting(gamma)}"),
     ]
     if not beside:
         return Panel(lines, title)
     pairs = zip(lines, beside.lines, strict=True)
-    return Panel([fitted(ink, left, HALF) + right for left, right in pairs], title, beside.title)
+    return Panel([fitted(palette, left, HALF) + right for left, right in pairs], title, beside.title)
 
 
 def _leaderboard(
-    ink: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
+    palette: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
 ) -> list[Line]:
     """In order of reward earned. A star marks the leaders of each half."""
     decimals, room = lanes[0].moment.world.decimals - 1, _name_room(lanes, width - 59)
@@ -50,19 +51,19 @@ def _leaderboard(
 
     def starred(value: float, rivals: Sequence[float], size: int) -> Line:
         if not np.isfinite(value):
-            return [ink.faint("-".rjust(size) + "  ")]
+            return [palette.faint("-".rjust(size) + "  ")]
         leads = bool(rivals) and value >= max(rivals) - TIE
         text = fixed_within(value, decimals, size - 1)
         return [
-            (ink.bold if leads else ink.text)(text.rjust(size)),
-            ink.good(" ★" if leads else "  "),
+            (palette.bold if leads else palette.text)(text.rjust(size)),
+            palette.good(" ★" if leads else "  "),
         ]
 
     lines = [
         [
-            ink.dim(f"{'':{room}}{'mean':>8}  {'last 20':>8}{'falls':>7}{'steps':>7}"),
-            ink.frame(" │"),
-            ink.dim(f"{'value':>7}   path length"),
+            palette.dim(f"{'':{room}}{'mean':>8}  {'last 20':>8}{'falls':>7}{'steps':>7}"),
+            palette.frame(" │"),
+            palette.dim(f"{'value':>7}   path length"),
         ]
     ]
     for index in sorted(range(len(lanes)), key=lambda index: -earned[index]):
@@ -71,14 +72,14 @@ def _leaderboard(
             fixed_within(moment.returns.rolling_mean, decimals, 7) if moment.returns.count else "-"
         )
         line = [
-            *lanes[index].tag(ink, room),
+            *lanes[index].tag(palette, room),
             *starred(earned[index], earned if max(earned) > min(earned) + TIE else [], 8),
-            ink.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
-            ink.frame(" │"),
+            palette.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
+            palette.frame(" │"),
         ]
         if greedy:
             verdicts = greedy[index].verdicts
-            pen = ink.text if all("step" in each for each in verdicts) else ink.warn
+            pen = palette.text if all("step" in each for each in verdicts) else palette.warn
             line += [
                 *starred(greedy[index].value, values if greedy[index].arrives else [], 7),
                 pen(" " + " / ".join(verdicts).replace(" steps", "")),
@@ -87,54 +88,54 @@ def _leaderboard(
     return lines
 
 
-def sums_panel(ink: Palette, lanes: Sequence[Lane], width: int) -> Panel:
+def sums_panel(palette: Palette, lanes: Sequence[Lane], width: int) -> Panel:
     """This step's first update in each lane, with enough digits to see a small difference."""
     world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
     decimals = world.decimals + 2
     sum_room = min(34, width - room - 29)
     heads = f"{'':{room}}{'move':>8}{'updates':>9}{'target':>{sum_room}}{'new Q':>11}"
-    lines = [[ink.dim(heads)]]
+    lines = [[palette.dim(heads)]]
     for lane in lanes:
-        record, line = lane.moment.record, lane.tag(ink, room)
+        record, line = lane.moment.record, lane.tag(palette, room)
         if record:
-            line.append(ink.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
+            line.append(palette.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
         if record and record.remark:
-            line += [ink.text("   "), *departure(ink, sum_room + 16)]
+            line += [palette.text("   "), *departure(palette, sum_room + 16)]
         elif record and len(record.updates):
             update = UpdateRow.plain(record.updates[0])
             target = fixed(update.target, decimals)
             left = sum_room - len(target)
             workings = (f" {working_of(lane.moment, each)} = " for each in (decimals, decimals - 2))
             line += [
-                ink.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
-                ink.text(next((each for each in workings if len(each) <= left), "").rjust(left)),
-                ink.series(lane.series, "bold")(target),
-                ink.text(f" {fixed_within(update.new, decimals, 10):>10}"),
+                palette.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
+                palette.text(next((each for each in workings if len(each) <= left), "").rjust(left)),
+                palette.series(lane.series, "bold")(target),
+                palette.text(f" {fixed_within(update.new, decimals, 10):>10}"),
             ]
         else:
-            line.append(ink.dim("no update yet".rjust(9 + sum_room + 8 * (not record))))
+            line.append(palette.dim("no update yet".rjust(9 + sum_room + 8 * (not record))))
         lines.append(line)
-    return Panel(lines, [ink.bold("This step's update")])
+    return Panel(lines, [palette.bold("This step's update")])
 
 
-def cell_panel(ink: Palette, lanes: Sequence[Lane], state: int, width: int) -> Panel:
+def cell_panel(palette: Palette, lanes: Sequence[Lane], state: int, width: int) -> Panel:
     room = _name_room(lanes, width - 58)
     lines = [
-        [ink.dim(" " * room + "".join(f"{arrow:>11} " for arrow in ARROWS) + f"{'visits':>9}")]
+        [palette.dim(" " * room + "".join(f"{arrow:>11} " for arrow in ARROWS) + f"{'visits':>9}")]
     ]
     for lane in lanes:
-        values, line = lane.moment.q[state], lane.tag(ink, room)
+        values, line = lane.moment.q[state], lane.tag(palette, room)
         best = MEMBERS[greedy_set(values)]
         for action in ACTIONS:
             text = f"{fixed(values[action], lane.moment.world.decimals):>11}"
             line.append(
-                ink.series(lane.series, "bold")(f"{text}*")
+                palette.series(lane.series, "bold")(f"{text}*")
                 if action in best
-                else ink.dim(f"{text} ")
+                else palette.dim(f"{text} ")
             )
-        lines.append([*line, ink.text(f"{squeezed(int(lane.moment.visits[state].sum()), 7):>9}")])
+        lines.append([*line, palette.text(f"{squeezed(int(lane.moment.visits[state].sum()), 7):>9}")])
     place = lanes[0].moment.world.label(state)
-    return Panel(lines, [ink.bold(f"Q-values at {place}"), ink.dim(" * greedy")])
+    return Panel(lines, [palette.bold(f"Q-values at {place}"), palette.dim(" * greedy")])
 
 
 def _name_room(lanes: Sequence[Lane], most: int) -> int:

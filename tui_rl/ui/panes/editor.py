@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.errors import BadInput
-from tui_rl.ui.panes.grid import Scene
+from tui_rl.ui.views.scene import Scene
 from tui_rl.ui.panes.scene import add_routes
-from tui_rl.ui.panes.truth import exact_scene
+from tui_rl.ui.panes.exact_values import exact_scene
 from tui_rl.world import solver
-from tui_rl.world.dynamics import Array
+from tui_rl.arrays import Array
 from tui_rl.world.editing import require_playable
-from tui_rl.world.model import World
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import Route, route_from
 
 SOLVED_STARTS = 4  # each takes a solve of its own
@@ -24,16 +24,16 @@ class Answer(NamedTuple):
 
 
 class Solved(NamedTuple):
-    world: World
+    world: GridWorld
     answers: tuple[Answer, ...]  # optimal, then ε-greedy; none if there is a problem
     problem: str = ""
 
-    def fits(self, other: World) -> bool:
+    def fits(self, other: GridWorld) -> bool:
         mine = self.world
         return (mine.height, mine.width, mine.starts) == (other.height, other.width, other.starts)
 
 
-def solve_both(world: World) -> Solved:
+def solve_both(world: GridWorld) -> Solved:
     try:
         require_playable(world)
         return Solved(
@@ -43,7 +43,7 @@ def solve_both(world: World) -> Solved:
         return Solved(world, (), str(problem))
 
 
-def _answer(world: World, epsilon: float) -> Answer:
+def _answer(world: GridWorld, epsilon: float) -> Answer:
     starts = world.starts[:SOLVED_STARTS]
     solutions = [
         solver.solve_finite(world, world.defaults.gamma, epsilon, start) for start in starts
@@ -62,7 +62,7 @@ def _answer(world: World, epsilon: float) -> Answer:
     return Answer(solutions[0]._replace(q=q, values=values), found, returns)
 
 
-def scene_of(world: World, answer: Answer | None, cursor: int, colour: str) -> Scene:
+def scene_of(world: GridWorld, answer: Answer | None, cursor: int, colour: str) -> Scene:
     if answer:
         scene = exact_scene(world, answer.solution, cursor)
         scene.best = answer.solution.values  # so that a start shows the return in the title

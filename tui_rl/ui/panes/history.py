@@ -6,7 +6,8 @@ from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.history import History, Pair
 from tui_rl.text import fixed, plural
-from tui_rl.world.model import ARROWS, World
+from tui_rl.world.grid import ARROWS
+from tui_rl.world.model import World
 
 
 def pair_name(world: World, pair: Pair) -> str:
@@ -14,28 +15,28 @@ def pair_name(world: World, pair: Pair) -> str:
 
 
 def history_panel(
-    ink: Palette, world: World, past: History, chosen: int, series: int, width: int, height: int
+    palette: Palette, world: World, past: History, chosen: int, series: int, width: int, height: int
 ) -> Panel:
     """`chosen` counts back from the latest update."""
     value = fixed(past.values[-1], world.decimals)
-    title = [ink.bold(f"Why is {pair_name(world, past.pair)} {value}?")]
+    title = [palette.bold(f"Why is {pair_name(world, past.pair)} {value}?")]
     if not len(past.updates):
-        return Panel([[], [ink.dim(" The run began with that value.")]], title)
+        return Panel([[], [palette.dim(" The run began with that value.")]], title)
     plot_height, span = list_top(height) - 2, (0, past.until)
     curve = chart.Curve(past.steps, past.values, series_role(series))
     lines = [
         *chart.plot(
-            ink, (width, plot_height), span, Scale.around([past.values], linear=True), [curve]
+            palette, (width, plot_height), span, Scale.around([past.values], linear=True), [curve]
         ),
-        chart.x_axis(ink, width, span, " step"),
-        [ink.dim(f"{'step':>13}{'old':>9}{'target':>9}{'new':>9}")],
+        chart.x_axis(palette, width, span, " step"),
+        [palette.dim(f"{'step':>13}{'old':>9}{'target':>9}{'new':>9}")],
     ]
     lines += [
-        _update(ink, world, past, back, back == chosen, series)
+        _update(palette, world, past, back, back == chosen, series)
         for back in listed(past, chosen, height)
     ]
     count = plural(len(past.updates), "update")
-    return Panel(lines, title, footnote=[ink.dim(count if past.complete else f"the last {count}")])
+    return Panel(lines, title, footnote=[palette.dim(count if past.complete else f"the last {count}")])
 
 
 def list_top(height: int) -> int:
@@ -50,9 +51,9 @@ def listed(past: History, chosen: int, height: int) -> range:
 
 
 def _update(
-    ink: Palette, world: World, past: History, back: int, chosen: bool, series: int
+    palette: Palette, world: World, past: History, back: int, chosen: bool, series: int
 ) -> Line:
     step, old, target, new = past.updates[["step", "old", "target", "new"]][-1 - back].item()
-    pen = ink.series(series, "bold") if chosen else ink.text
+    pen = palette.series(series, "bold") if chosen else palette.text
     figures = "".join(f" {fixed(value, world.decimals):>8}" for value in (old, target, new))
     return [pen(f"{'▸' if chosen else ' '}{step:>12,}{figures}")]

@@ -13,7 +13,7 @@ from tui_rl.runs.moment import Moment
 from tui_rl.td.rules import N_STEP_SARSA
 from tui_rl.text import fixed, plural, short
 from tui_rl.ui.panes.rewards import Columns
-from tui_rl.world.model import GOAL
+from tui_rl.world.grid import GOAL
 
 
 class Lane(NamedTuple):
@@ -22,62 +22,62 @@ class Lane(NamedTuple):
     series: int
     chosen: bool
 
-    def tag(self, ink: Palette, width: int = 0) -> Line:
+    def tag(self, palette: Palette, width: int = 0) -> Line:
         text = f"{'▸' if self.chosen else ' '}{shape(self.series)} "
-        pen = ink.series(self.series, "bold" if self.chosen else "")
+        pen = palette.series(self.series, "bold" if self.chosen else "")
         names = (
             self.name,
             self.name.replace(" SARSA", ""),
             self.name.replace(" SARSA", "").replace("-learning", "").replace(" 0.", " ."),
         )
         line = first_fit(width or 99, *([pen(text + name)] for name in names))
-        return fitted(ink, line, width) if width else line
+        return fitted(palette, line, width) if width else line
 
 
-def sparklines(ink: Palette, lanes: Sequence[Lane], width: int, height: int) -> list[list[Line]]:
+def sparklines(palette: Palette, lanes: Sequence[Lane], width: int, height: int) -> list[list[Line]]:
     """One for each lane, all on one scale."""
     means = [Columns.of(lane.moment.returns, width).means for lane in lanes]
     scale = Scale.around(means)
-    pens = [ink.pen(ink.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
+    pens = [palette.pen(palette.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
     return [
         chart.bars(scale.share(each), pen, height) for each, pen in zip(means, pens, strict=True)
     ]
 
 
-def target_line(ink: Palette, lane: Lane, width: int, waits: bool) -> Line:
+def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:
     record, decimals = lane.moment.record, lane.moment.world.decimals
     if not record:
         return []
     if waits:
-        return first_fit(width, *_endings(ink, lane.moment))
+        return first_fit(width, *_endings(palette, lane.moment))
     if record.remark:
-        return departure(ink, width)
+        return departure(palette, width)
     if not len(record.updates):
-        return [ink.dim("no update yet")]
-    target = ink.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
-    working = ink.text(f"{working_of(lane.moment, decimals)} = ")
-    endings = _endings(ink, lane.moment) if lane.moment.episode_over else []
+        return [palette.dim("no update yet")]
+    target = palette.series(lane.series, "bold")(fixed(record.updates["target"][0], decimals))
+    working = palette.text(f"{working_of(lane.moment, decimals)} = ")
+    endings = _endings(palette, lane.moment) if lane.moment.episode_over else []
     return first_fit(
         width - 3,
-        *([*ending, ink.dim(", target "), target] for ending in endings),
-        [ink.dim("target "), working, target],
+        *([*ending, palette.dim(", target "), target] for ending in endings),
+        [palette.dim("target "), working, target],
         *([[working, target]] if width >= 28 else []),  # narrow lanes all keep to one form
-        [ink.dim("target "), target],
+        [palette.dim("target "), target],
     )
 
 
-def departure(ink: Palette, width: int) -> Line:
+def departure(palette: Palette, width: int) -> Line:
     """In place of a target, which may not be what is wrong."""
-    return first_fit(width, [ink.warn("✕ not the textbook's")], [ink.warn("✕ mistake")])
+    return first_fit(width, [palette.warn("✕ not the textbook's")], [palette.warn("✕ mistake")])
 
 
-def _endings(ink: Palette, moment: Moment) -> list[Line]:
+def _endings(palette: Palette, moment: Moment) -> list[Line]:
     """How its episode ended, in more words and in fewer."""
     assert moment.record
     row = moment.record.row
-    pen, how = ink.warn, "cut off at" if row.truncated else "fell after"
+    pen, how = palette.warn, "cut off at" if row.truncated else "fell after"
     if moment.world.cells[row.landing] == GOAL:
-        pen, how = ink.good, "done in"
+        pen, how = palette.good, "done in"
     counts = (plural(row.episode_step, "step"), f"{row.episode_step:,}")
     return [[pen(f"{how} {count}")] for count in counts]
 

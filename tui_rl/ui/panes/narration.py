@@ -3,7 +3,7 @@
 import re
 
 from tui_rl.lessons.marking import Mark, Words
-from tui_rl.lessons.sitting import Sitting
+from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.staging import Staged, unfilled
 from tui_rl.paint.lines import Line, packed, wrapped
 from tui_rl.paint.palette import Palette
@@ -12,56 +12,56 @@ HOW = {"cell": "Click it, or use the arrows and enter.", "move": "Press that arr
 
 
 def narration(
-    ink: Palette, sitting: Sitting, typed: str, mistake: Mark | None, width: int
+    palette: Palette, lesson_session: LessonSession, typed: str, mistake: Mark | None, width: int
 ) -> list[list[Line]]:
     """Paragraphs, each a list of lines."""
-    page = sitting.page
-    staged = sitting.staged or Staged(unfilled(page.text))
+    page = lesson_session.page
+    staged = lesson_session.staged or Staged(unfilled(page.text))
 
     def paragraph(*parts: Line) -> list[Line]:
         return [
-            [ink.text(" "), *line]
+            [palette.text(" "), *line]
             for line in wrapped([each for part in parts for each in part], width - 1)
         ]
 
     if not page.question or not staged.key:
-        return [paragraph(styled(ink, staged.text))]
+        return [paragraph(styled(palette, staged.text))]
     key = staged.key
-    if mark := sitting.answered.get(sitting.index):
+    if mark := lesson_session.answered.get(lesson_session.index):
         verdict = (
-            ink.pen("good", look="bold")(f"✓ Right: {key.shown}. ")
+            palette.pen("good", look="bold")(f"✓ Right: {key.shown}. ")
             if mark.right
-            else ink.key(f"Answer: {key.shown}. ")
+            else palette.key(f"Answer: {key.shown}. ")
         )
-        asked = [ink.dim("".join(text for text, _ in staged.ask))]
-        return [paragraph(asked), paragraph([verdict], styled(ink, key.explain))]
-    ask = [ink.bold("".join(text for text, _ in staged.ask) + " ")]
+        asked = [palette.dim("".join(text for text, _ in staged.ask))]
+        return [paragraph(asked), paragraph([verdict], styled(palette, key.explain))]
+    ask = [palette.bold("".join(text for text, _ in staged.ask) + " ")]
     if key.kind == "number":
-        field = ink.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
-        asking = paragraph(ask, [ink.text(" "), field])
+        field = palette.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
+        asking = paragraph(ask, [palette.text(" "), field])
     elif key.kind == "choice":
         options = (
-            [ink.key(f" {number} "), *styled(ink, choice)]
+            [palette.key(f" {number} "), *styled(palette, choice)]
             for number, choice in enumerate(staged.choices, 1)
         )
-        asking = paragraph(ask) + packed(options, ink.text("  "), width)
+        asking = paragraph(ask) + packed(options, palette.text("  "), width)
     else:
-        asking = paragraph(ask, [ink.dim(HOW[key.kind])])
+        asking = paragraph(ask, [palette.dim(HOW[key.kind])])
     retort = (
-        paragraph([ink.pen("warn", look="bold")("✕ Not quite. ")], styled(ink, mistake.feedback))
+        paragraph([palette.pen("warn", look="bold")("✕ Not quite. ")], styled(palette, mistake.feedback))
         if mistake
         else []
     )
-    return [paragraph(styled(ink, staged.text)), asking + retort]
+    return [paragraph(styled(palette, staged.text)), asking + retort]
 
 
-def styled(ink: Palette, words: Words) -> Line:
+def styled(palette: Palette, words: Words) -> Line:
     """Figures are bold, and *terms* are in the accent colour. The star of Q* opens no term."""
     line: Line = []
     for text, is_figure in words:
         if is_figure:
-            line.append(ink.bold(text))
+            line.append(palette.bold(text))
         else:
             parts = re.split(r"(?<![\w*])\*(\w[^*]*)(?<! )\*", text)
-            line += [(ink.key if index % 2 else ink.text)(part) for index, part in enumerate(parts)]
+            line += [(palette.key if index % 2 else palette.text)(part) for index, part in enumerate(parts)]
     return line

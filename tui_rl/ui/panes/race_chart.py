@@ -10,7 +10,8 @@ from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import ROLLING
-from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.studies.outcome import Outcome
+from tui_rl.studies.outcome import Plan
 from tui_rl.runs.race import Typical
 from tui_rl.text import short
 from tui_rl.ui.panes.lanes import Lane
@@ -23,7 +24,7 @@ def smoothing(lanes: Sequence[Lane]) -> int:
 
 
 def chart_panel(
-    ink: Palette,
+    palette: Palette,
     lanes: Sequence[Lane],
     optimum: float | None,
     typical: Sequence[Outcome],
@@ -31,9 +32,9 @@ def chart_panel(
     height: int,
 ) -> Panel:
     length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
-    title = [ink.bold("Sum of rewards"), ink.dim(f" per episode, smoothed over {length:,}")]
+    title = [palette.bold("Sum of rewards"), palette.dim(f" per episode, smoothed over {length:,}")]
     if not episodes:
-        waiting = centred(ink, [ink.dim("The curves begin when the first episode ends.")], width)
+        waiting = centred(palette, [palette.dim("The curves begin when the first episode ends.")], width)
         return Panel([*[[]] * (height // 2), waiting], title)
     span = (1, max(ROLLING, episodes))
     curves = [
@@ -43,7 +44,7 @@ def chart_panel(
     corner: Line = []
     if optimum is not None and np.isfinite(optimum):
         curves.insert(0, chart.Curve(np.array(span), np.full(2, optimum), "dim", dashed=True))
-        corner = [ink.dim(f"⠉ ⠉ best possible {short(optimum, 2)}")]
+        corner = [palette.dim(f"⠉ ⠉ best possible {short(optimum, 2)}")]
     bands = [
         chart.Band(
             each.plan.sampled_episodes + 1,
@@ -59,25 +60,25 @@ def chart_panel(
     if corner:
         scale = replace(scale, marked=optimum)
     lines = [
-        *chart.plot(ink, (width, height - 1), span, scale, curves, bands),
-        chart.x_axis(ink, width, span, "episode"),
+        *chart.plot(palette, (width, height - 1), span, scale, curves, bands),
+        chart.x_axis(palette, width, span, "episode"),
     ]
-    title += [ink.dim(", log-like scale" if scale.logarithmic else "")]
+    title += [palette.dim(", log-like scale" if scale.logarithmic else "")]
     return Panel(lines, title, corner)
 
 
-def typical_line(ink: Palette, lanes: Sequence[Lane], typical: Typical, plan: Plan) -> Line:
-    seeds = ink.bold(f"{typical.leads} of {plan.runs}")
-    episodes = ink.dim(f" ({plan.episodes:,} episodes)")
+def typical_line(palette: Palette, lanes: Sequence[Lane], typical: Typical, plan: Plan) -> Line:
+    seeds = palette.bold(f"{typical.leads} of {plan.runs}")
+    episodes = palette.dim(f" ({plan.episodes:,} episodes)")
     if typical.leader is None:
         return [
-            ink.text("The lead is tied here, as it is in "),
+            palette.text("The lead is tied here, as it is in "),
             seeds,
-            ink.text(" seeds"),
+            palette.text(" seeds"),
             episodes,
         ]
     series = lanes[typical.leader].series
-    line = [ink.series(series)(shape(series)), ink.text(" leads in "), seeds, ink.text(" seeds")]
+    line = [palette.series(series)(shape(series)), palette.text(" leads in "), seeds, palette.text(" seeds")]
     if typical.tied:
-        line.append(ink.text(f", {typical.tied} are tied"))
-    return [*line, ink.text("; this order holds in "), ink.bold(str(typical.same_order)), episodes]
+        line.append(palette.text(f", {typical.tied} are tied"))
+    return [*line, palette.text("; this order holds in "), palette.bold(str(typical.same_order)), episodes]

@@ -12,7 +12,7 @@ from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import ROLLING, Moment, Returns
 from tui_rl.text import plural, short
-from tui_rl.world.dynamics import Array
+from tui_rl.arrays import Array
 
 TALL = 13  # rows from which there is room for two charts
 
@@ -37,27 +37,27 @@ class Columns(NamedTuple):
         return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
 
 
-def return_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> Panel:
+def return_charts(palette: Palette, returns: Returns, series: int, width: int, height: int) -> Panel:
     """The pane, short of its figures."""
-    title = [ink.bold("Sum of rewards")]
+    title = [palette.bold("Sum of rewards")]
     if not returns.count:
         return Panel([], title)
     if height >= TALL:
-        corner = [ink.faint(plural(returns.count, "episode"))]
-        return Panel(_two_charts(ink, returns, series, width, height - 1), title, corner)
+        corner = [palette.faint(plural(returns.count, "episode"))]
+        return Panel(_two_charts(palette, returns, series, width, height - 1), title, corner)
     columns = Columns.of(returns, width - chart.GUTTER)
-    corner = [ink.faint(f"1 bar = {columns.size:,} episodes")] if columns.size > 1 else []
-    return Panel(_bars(ink, columns.means, columns.falls, series, height - 2), title, corner)
+    corner = [palette.faint(f"1 bar = {columns.size:,} episodes")] if columns.size > 1 else []
+    return Panel(_bars(palette, columns.means, columns.falls, series, height - 2), title, corner)
 
 
-def with_figures(ink: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
-    falls = [ink.dim(plural(moment.falls, "fall"))]
+def with_figures(palette: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
+    falls = [palette.dim(plural(moment.falls, "fall"))]
     if not moment.returns.count:
-        return Panel(_first_episode(ink, moment, width, height), charts.title, footnote=falls)
+        return Panel(_first_episode(palette, moment, width, height), charts.title, footnote=falls)
     return replace(
         charts,
-        lines=[*charts.lines, _figures(ink, moment)],
-        footer=_running(ink, moment),
+        lines=[*charts.lines, _figures(palette, moment)],
+        footer=_running(palette, moment),
         footnote=falls,
     )
 
@@ -75,37 +75,37 @@ def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int |
     return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
 
 
-def _two_charts(ink: Palette, returns: Returns, series: int, width: int, height: int) -> list[Line]:
+def _two_charts(palette: Palette, returns: Returns, series: int, width: int, height: int) -> list[Line]:
     upper, span = _split(height), (1, _span(returns))
     length = ROLLING * returns.bucket_size
     episodes, mean = returns.smoothed(length)
     colour = series_role(series)
     scale = Scale.around([returns.means, mean])
     curves = [
-        chart.Curve(returns.ends, returns.means, ink.mix("faint", "page", 0.25)),
+        chart.Curve(returns.ends, returns.means, palette.mix("faint", "page", 0.25)),
         chart.Curve(episodes, mean, colour),
     ]
     latest = returns.latest[-(width - chart.GUTTER) :]
     note = "log-like scale" if scale.logarithmic else ""
     key = [
-        ink.pen(colour)(f" ── smoothed over {length:,}"),
-        ink.faint(f"   {note}"),
+        palette.pen(colour)(f" ── smoothed over {length:,}"),
+        palette.faint(f"   {note}"),
     ]
     return [
         key,
-        *chart.plot(ink, (width, upper - 2), span, scale, curves[returns.bucket_size > 8 :]),
-        chart.x_axis(ink, width, span, ""),
-        [ink.faint(f"{'':{chart.GUTTER}}the last {plural(len(latest), 'episode')}")],
-        *_bars(ink, latest["total"], latest["falls"], series, height - upper - 2),
+        *chart.plot(palette, (width, upper - 2), span, scale, curves[returns.bucket_size > 8 :]),
+        chart.x_axis(palette, width, span, ""),
+        [palette.faint(f"{'':{chart.GUTTER}}the last {plural(len(latest), 'episode')}")],
+        *_bars(palette, latest["total"], latest["falls"], series, height - upper - 2),
     ]
 
 
-def _bars(ink: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
-    pen = ink.pen(ink.mix(series_role(series), "page", 0.3))
+def _bars(palette: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
+    pen = palette.pen(palette.mix(series_role(series), "page", 0.3))
     marks = "".join(map(_falls_mark, falls.tolist()))
     return [
-        *chart.bar_chart(ink, values, pen, Scale.around([values]), height),
-        [ink.dim("falls ".rjust(chart.GUTTER)), ink.warn(marks)],
+        *chart.bar_chart(palette, values, pen, Scale.around([values]), height),
+        [palette.dim("falls ".rjust(chart.GUTTER)), palette.warn(marks)],
     ]
 
 
@@ -116,37 +116,37 @@ def _falls_mark(falls: float) -> str:
     return " ▁▂▃▄▅▆▇█"[math.ceil(8 * falls)]
 
 
-def _figures(ink: Palette, moment: Moment) -> Line:
+def _figures(palette: Palette, moment: Moment) -> Line:
     returns, decimals = moment.returns, moment.world.decimals - 1
     return [
-        ink.dim(" last "),
-        ink.bold(short(returns.latest["total"][-1], decimals)),
-        ink.dim(f"   mean of last {min(ROLLING, returns.count)} "),
-        ink.bold(short(returns.rolling_mean, decimals)),
+        palette.dim(" last "),
+        palette.bold(short(returns.latest["total"][-1], decimals)),
+        palette.dim(f"   mean of last {min(ROLLING, returns.count)} "),
+        palette.bold(short(returns.rolling_mean, decimals)),
     ]
 
 
-def _running(ink: Palette, moment: Moment) -> Line:
+def _running(palette: Palette, moment: Moment) -> Line:
     if not moment.record or moment.episode_over:
         return []
-    return [ink.dim("so far "), ink.text(short(moment.record.row.episode_return))]
+    return [palette.dim("so far "), palette.text(short(moment.record.row.episode_return))]
 
 
-def _first_episode(ink: Palette, moment: Moment, width: int, height: int) -> list[Line]:
+def _first_episode(palette: Palette, moment: Moment, width: int, height: int) -> list[Line]:
     total = moment.record.row.episode_return if moment.record else 0
     is_blind = not moment.q[moment.visits == 0].any()  # a checked agent may begin with values
-    finish = [ink.key("e"), ink.dim(" finishes it, "), ink.key("+"), ink.dim(" speeds up")]
+    finish = [palette.key("e"), palette.dim(" finishes it, "), palette.key("+"), palette.dim(" speeds up")]
     lines = [
-        [ink.dim("The first episode is a blind search." if is_blind else "No episode has ended.")],
+        [palette.dim("The first episode is a blind search." if is_blind else "No episode has ended.")],
         [
-            ink.dim("rewards so far "),
-            ink.bold(short(total)),
-            ink.dim(f" in {plural(moment.step, 'step')}"),
+            palette.dim("rewards so far "),
+            palette.bold(short(total)),
+            palette.dim(f" in {plural(moment.step, 'step')}"),
         ],
         [],
         finish,
     ]
-    return [[]] * ((height - len(lines) + 1) // 2) + [centred(ink, line, width) for line in lines]
+    return [[]] * ((height - len(lines) + 1) // 2) + [centred(palette, line, width) for line in lines]
 
 
 def _split(height: int) -> int:

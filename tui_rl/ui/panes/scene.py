@@ -1,15 +1,22 @@
-"""Decides what the grid shows for a moment: values, the agent and its trail, and the layers."""
+"""Decides what the world's picture shows for a moment: values, the agent and its trail, and the layers."""
+
+from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
-from tui_rl.paint.lines import Line, first_fit, joined
+from tui_rl.arrays import Array
+from tui_rl.paint.lines import Line, first_fit, joined, width_of
 from tui_rl.paint.palette import SHADES, Palette
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.timeline import TRAIL
-from tui_rl.text import fixed, squeezed
-from tui_rl.ui.panes.grid import Scene
-from tui_rl.world.dynamics import dynamics
-from tui_rl.world.model import ACTIONS, ARROWS, GOAL, World
+from tui_rl.td.inspection import DIVERGED
+from tui_rl.td.memory.traces import Traces
+from tui_rl.text import fixed_within, squeezed
+from tui_rl.ui.panes.activity import Tag, activity_tags
+from tui_rl.ui.views.scene import Scene
+from tui_rl.world.grid import ARROWS, GridWorld
+from tui_rl.world.model import World
 from tui_rl.world.routes import Route
 
 LEGEND = (
@@ -25,20 +32,27 @@ LEGEND = (
 
 def learned(moment: Moment) -> Scene:
     """Shaded by max Q."""
-    q, visits = moment.q, moment.visits
-    # Column by column: NumPy is slow at reducing over a short last axis.
-    best = np.maximum(np.maximum(q[:, 0], q[:, 1]), np.maximum(q[:, 2], q[:, 3]))
-    known = (visits[:, 0] | visits[:, 1] | visits[:, 2] | visits[:, 3]) > 0
-    return Scene(moment.world, q, known, best, span_of(best[known]), moment.position)
+    return shaded_by_best(moment, moment.q, largest(moment.visits) > 0)
 
 
-def span_of(values: np.ndarray) -> tuple[float, float]:
-    finite = values[np.isfinite(values)]
-    return (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+def shaded_by_best(moment: Moment, table: Array, known: Array) -> Scene:
+    best = largest(table)
+    return Scene(moment.world, table, known, best, span_of(best[known]), moment.position)
+
+
+def largest(table: Array) -> Array:
+    """[state]. It goes column by column, as NumPy is slow at reducing over a short last axis."""
+    return reduce(np.maximum, table.T)
+
+
+def span_of(values: Array) -> tuple[float, float]:
+    """Values that have diverged are left out, so that the others can still be told apart."""
+    sound = values[np.abs(values) < DIVERGED]
+    return (float(sound.min()), float(sound.max())) if len(sound) else (0.0, 0.0)
 
 
 def add_visits(scene: Scene, moment: Moment) -> None:
-    scene.counts = moment.visits @ np.ones(len(ACTIONS), int)
+    scene.counts = moment.visits @ np.ones(moment.world.action_count, int)
     scene.shading = np.log1p(scene.counts)
     scene.span = (0.0, float(scene.shading.max()))
 
@@ -58,19 +72,31 @@ def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
 
 
 def add_moves(scene: Scene, origin: int) -> None:
-    """Light every cell that a move from `origin` can end on, with the arrow of that move."""
-    landing = dynamics(scene.world).landing[:, origin]
-    for state in set(landing.ravel().tolist()) - {origin}:
-        arrows = "".join(ARROWS[action] for action in ACTIONS if state in landing[:, action])
-        scene.mark(state, tint="explore", strength=1, glyph=arrows, before="", after="")
+    """Light every state that a move from `origin` can end in, with the sign of that move."""
+    world = scene.world
+    if not world.stands[origin]:
+        return
+    table, signs = world.transitions, world.action_signs(origin)
+    landings = np.where(table.chance[:, origin] > 0, table.landing[:, origin], origin)
+    for state in set(landings.ravel().tolist()) - {origin}:
+        leading = [sign for action, sign in enumerate(signs) if state in landings[:, action]]
+        glyph = "".join(leading) if all(len(sign) == 1 for sign in leading) else ""
+        scene.mark(state, tint="explore", strength=1, glyph=glyph, before="", after="")
 
 
 def add_agent(scene: Scene, moment: Moment) -> None:
+    has_traces = moment.remembers(Traces) is not None  # a trail would be taken for them
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
         fading = 0.42 * (1 - age / TRAIL) ** 1.5
-        scene.mark(row.state, after="?" if row.explored else "")
-        if age < 2 or not scene.marks[row.state].tint.startswith("series"):  # paths stay whole
-            scene.mark(row.state, tint="trail", strength=fading)
+        mark = scene.marks.get(row.state)
+        if row.explored and not (mark and mark.after):
+            scene.mark(row.state, after="?")
+        tint = mark.tint if mark else ""
+        # The trail gives way to paths and to everything that shows learning.
+        is_free = tint in ("", "trail") or (age < 2 and tint.startswith("series"))
+        if is_free and not has_traces:
+            waiting = mark.strength if mark and tint == "trail" else 0
+            scene.mark(row.state, tint="trail", strength=max(fading, waiting))
         if row.fell:
             scene.mark(row.landing, tint="cliff", strength=1 if age < 3 else fading, glyph="✕")
     here = moment.position
@@ -84,53 +110,73 @@ def add_agent(scene: Scene, moment: Moment) -> None:
             scene.mark(state, written=action)
 
 
-def event_tag(ink: Palette, moment: Moment) -> Line:
-    """What is notable about this step, in a word or two."""
-    if not moment.record:
-        return []
-    row, world = moment.record.row, moment.world
-    at_goal = world.cells[row.landing] == GOAL
-    events = [
-        (row.fell or (row.terminated and not at_goal), "✕ fell", "warn"),
-        (at_goal, "goal", "good"),
-        (row.truncated, "cut off", "warn"),
-        (row.gust, f"≈ gust {ARROWS[world.wind.direction]}", "accent"),
-        (row.slipped, "≈ slip", "accent"),
-        (row.explored, "? exploring", "explore"),
-    ]
-    tags = [[ink.pen(colour, look="bold")(text)] for happened, text, colour in events if happened]
-    return joined(ink.text(" "), tags[:2])
+def event_tag(palette: Palette, moment: Moment, width: int, first: Sequence[Tag] = ()) -> Line:
+    """What is most notable about this step, in as many tags as fit."""
+    tags = [*([("diverged", "warn")] if moment.diverged else []), *first]
+    if moment.record:
+        row, world = moment.record.row, moment.world
+        wind = ARROWS[world.wind.direction] if isinstance(world, GridWorld) else ""
+        outcomes = [
+            (row.fell, "✕ fell", "warn"),
+            (row.terminated and not row.fell, "goal" if world.view == "grid" else "end", "good"),
+            (row.truncated, "cut off", "warn"),
+        ]
+        causes = [
+            (row.gust, f"≈ gust {wind}", "accent"),
+            (row.slipped, "≈ slip", "accent"),
+            (row.explored and world.action_count > 1, "? exploring", "explore"),
+        ]
+        tags += [(text, colour) for happened, text, colour in outcomes if happened]
+        tags += activity_tags(moment)
+        tags += [(text, colour) for happened, text, colour in causes if happened]
+    written = [[palette.pen(colour, look="bold")(text)] for text, colour in tags]
+    for count in (2, 1):
+        line = joined(palette.text(" "), written[:count])
+        if width_of(line) <= width:
+            return line
+    return []
 
 
 def route_caption(
-    ink: Palette, world: World, routes: tuple[Route, ...], width: int, whose: str = "greedy"
+    palette: Palette,
+    world: World,
+    routes: tuple[Route, ...],
+    width: int,
+    whose: str = "greedy",
+    starts: tuple[int, ...] = (),
 ) -> Line:
+    """There is one route for each of `starts`, which are all the world's unless they are given."""
+
     def verdict(route: Route, brief: bool) -> Line:
         text = route.verdict.replace(" steps", "") if brief else route.verdict
-        return [(ink.bold if "step" in route.verdict else ink.warn)(text)]
+        return [(palette.bold if "step" in route.verdict else palette.warn)(text)]
 
     def caption(labelled: bool, brief: bool) -> Line:
         parts = [
-            [ink.dim(f"{world.label(start)} " if labelled else ""), *verdict(route, brief)]
-            for start, route in zip(world.starts[:8], routes, strict=False)
+            [palette.dim(f"{world.label(start)} " if labelled else ""), *verdict(route, brief)]
+            for start, route in zip((starts or world.starts)[:8], routes, strict=False)
         ]
-        return joined(ink.faint(" · "), parts)
+        return joined(palette.faint(" · "), parts)
 
     full, unplaced, bare = caption(True, False), caption(False, False), caption(False, True)
     if whose == "greedy":
         shorter = [full, caption(True, True), unplaced, bare]
     else:  # it must not be taken for the agent's own
-        shorter = [[ink.dim(f"{whose} "), *each] for each in (full, unplaced, bare)]
-    return first_fit(width, [ink.dim(f"{whose} path from "), *full], *shorter)
+        shorter = [[palette.dim(f"{whose} "), *each] for each in (full, unplaced, bare)]
+    return first_fit(width, [palette.dim(f"{whose} path from "), *full], *shorter)
 
 
-def ramp_key(ink: Palette, scene: Scene, name: str) -> Line:
-    if not ink.blends or not scene.known.any():
+def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
+    if not palette.blends or not scene.known.any():
         return []
     decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
-    low, high = (
-        fixed(end, decimals) if scene.counts is None else squeezed(round(np.expm1(end)), 5)
-        for end in scene.span
-    )
-    ramp = [ink.pen("text", ink.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)]
-    return [ink.dim(f"{name} {low} "), *ramp, ink.dim(f" {high}")]
+    if scene.counts is not None:
+        low, high = (squeezed(round(np.expm1(end)), 5) for end in scene.span)
+    elif 0 < max(map(abs, scene.span)) < 0.001:
+        low, high = (f"{end:.1g}" for end in scene.span)
+    else:
+        low, high = (fixed_within(end, decimals, 7) for end in scene.span)
+    ramp = [
+        palette.pen("text", palette.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)
+    ]
+    return [palette.dim(f"{name} {low} "), *ramp, palette.dim(f" {high}")]

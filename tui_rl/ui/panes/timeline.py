@@ -20,19 +20,19 @@ class Track(NamedTuple):
         return round(min(max((x - self.x) / (self.width - 1), 0), 1) * self.end)
 
 
-def timeline(ink: Palette, session: Session, width: int) -> Track:
+def timeline(palette: Palette, session: Session, width: int) -> Track:
     marked = [place for place, _ in session.bookmarks]
     forks = [Place(0, fork.step) for lane in session.lanes for fork in lane.forks]
     if session.place.episode:
         forks = [Place(each, 1) for lane in session.lanes for each in lane.fork_episodes.values()]
     end = max(map(_distance, [session.furthest, *marked, *forks]))
-    label = [ink.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
+    label = [palette.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
     if session.breakpoints:
         conditions = " | ".join(condition.text for condition in session.breakpoints)
         label += [
-            ink.frame("─"),
-            *clipped([ink.warn(f" break: {conditions}")], width // 3),
-            ink.text(" "),
+            palette.frame("─"),
+            *clipped([palette.warn(f" break: {conditions}")], width // 3),
+            palette.text(" "),
         ]
     length = width - 6 - width_of(label)
 
@@ -41,15 +41,15 @@ def timeline(ink: Palette, session: Session, width: int) -> Track:
 
     here = column(session.place)
     glyphs = ["━"] * here + ["─"] * (length - here)
-    pens = [ink.accent] * here + [ink.faint] * (length - here)
-    for places, glyph, pen in ((marked, "⚑", ink.good), (forks, "▼", ink.pen("explore"))):
+    pens = [palette.accent] * here + [palette.faint] * (length - here)
+    for places, glyph, pen in ((marked, "⚑", palette.good), (forks, "▼", palette.pen("explore"))):
         for place in places:
             glyphs[column(place)], pens[column(place)] = glyph, pen
     if glyphs[here] == "─":
         glyphs[here] = "●"
-    pens[here] = ink.key
+    pens[here] = palette.key
     bar = [pens[first]("".join(glyphs[first:last])) for first, last in stretches(pens)]
-    line = [ink.frame("╰"), ink.dim(" 0 "), *bar, *label, ink.frame("─╯")]
+    line = [palette.frame("╰"), palette.dim(" 0 "), *bar, *label, palette.frame("─╯")]
     return Track(line, 4, length, end)
 
 

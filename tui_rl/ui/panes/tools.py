@@ -4,32 +4,40 @@ from tui_rl.paint.lines import Panel, joined
 from tui_rl.paint.palette import Palette
 from tui_rl.text import sentence, setting, short
 from tui_rl.ui.panes.bars import Bar
-from tui_rl.ui.panes.cells import PLAIN, draw_cell
-from tui_rl.world.model import CLIFF, FLOOR, GOAL, HOLE, KINDS, START, WALL, World
+from tui_rl.ui.views.cells import draw_cell
+from tui_rl.ui.views.scene import PLAIN
+from tui_rl.world.grid import CLIFF
+from tui_rl.world.grid import FLOOR
+from tui_rl.world.grid import GOAL
+from tui_rl.world.grid import HOLE
+from tui_rl.world.grid import KINDS
+from tui_rl.world.grid import START
+from tui_rl.world.grid import WALL
+from tui_rl.world.grid import GridWorld
 
 BRUSHES = {FLOOR: "f", START: "s", GOAL: "g", CLIFF: "c", WALL: "x", HOLE: "o"}
 _ADVICE = "A letter paints at the cursor. The mouse paints with the underlined brush."
 
 
-def brushes(ink: Palette, chosen: str) -> Bar:
+def brushes(palette: Palette, chosen: str) -> Bar:
     bar = Bar([], [])
     for kind, key in BRUSHES.items():
-        (swatch,) = draw_cell(ink, (3, 1), kind, ink.shade(8), 0, None, PLAIN)
-        name = ink.pen("text", look="bold underline") if kind == chosen else ink.dim
-        label = [ink.key(f"{key} "), *swatch, ink.text(" "), name(KINDS[kind]), ink.text("  ")]
+        (swatch,) = draw_cell(palette, (3, 1), kind, palette.shade(8), 0, None, PLAIN)
+        name = palette.pen("text", look="bold underline") if kind == chosen else palette.dim
+        label = [palette.key(f"{key} "), *swatch, palette.text(" "), name(KINDS[kind]), palette.text("  ")]
         bar.add(label, f"brush('{kind}')")
     return bar
 
 
-def panel(ink: Palette, world: World, brushes: Bar, cursor: int, problem: str) -> Panel:
+def panel(palette: Palette, world: GridWorld, brushes: Bar, cursor: int, problem: str) -> Panel:
     facts = {
         "rewards": world.reward_key,
         "wind": world.wind.sign,
         "slip": short(world.slip, 2),
         "γ": setting(world.defaults.gamma),
     }
-    listed = ([ink.dim(f"{name} "), ink.text(text)] for name, text in facts.items())
-    last = ink.warn(sentence(problem)) if problem else ink.dim(_ADVICE)
-    lines = [brushes.line[:-1], [], joined(ink.text("  "), listed), [last]]
-    corner = [ink.dim(f"cell {world.label(cursor)}")]
-    return Panel([[ink.text(" "), *line] for line in lines], [ink.bold("Brushes")], corner)
+    listed = ([palette.dim(f"{name} "), palette.text(text)] for name, text in facts.items())
+    last = palette.warn(sentence(problem)) if problem else palette.dim(_ADVICE)
+    lines = [brushes.line[:-1], [], joined(palette.text("  "), listed), [last]]
+    corner = [palette.dim(f"cell {world.label(cursor)}")]
+    return Panel([[palette.text(" "), *line] for line in lines], [palette.bold("Brushes")], corner)

@@ -1,163 +1,233 @@
-"""This step's update: the three targets, with the real numbers filled in."""
+"""This step's updates, explained from their records with the real numbers filled in."""
 
-from collections.abc import Callable
-from functools import partial
+import numpy as np
 
-from tui_rl.paint.lines import Line, Panel, first_fit, hanging, joined, width_of
-from tui_rl.paint.palette import Palette, shape
+from tui_rl.arrays import Array
+from tui_rl.paint.lines import Line, Panel, first_fit, hanging, width_of
+from tui_rl.paint.palette import Palette
 from tui_rl.runs import explain
 from tui_rl.runs.moment import Moment, StepRecord
-from tui_rl.td.log import UpdateRow
-from tui_rl.td.rules import EXPECTED_SARSA, N_STEP_SARSA, Q_LEARNING, RULES, SARSA, bootstrap
-from tui_rl.text import fixed, printable, setting, short
+from tui_rl.td.log import PLANNING, READS_NOTHING, UpdateRow
+from tui_rl.td.memory.model import Model
+from tui_rl.td.memory.queue import Queue
+from tui_rl.td.memory.traces import Traces
+from tui_rl.td.memory.two_tables import TwoTables
+from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
-from tui_rl.world.model import ARROWS, World
+from tui_rl.ui.panes.numbers import brief, factor, number, table_name, working
+from tui_rl.ui.panes.targets import running_target, target_lines, targets_in_brief
+from tui_rl.world.model import World
 
-COMPARED = (SARSA, Q_LEARNING, EXPECTED_SARSA)
+Block = list[Line]
 
 
-def update_panel(ink: Palette, moment: Moment, width: int, height: int) -> Panel:
+def update_panel(palette: Palette, moment: Moment, width: int, height: int) -> Panel:
     record, world = moment.record, moment.world
     if not record:
-        first = [ink.dim(" No step yet. Press "), ink.key("."), ink.dim(" to take one, or ")]
-        return Panel([[], [*first, ink.key("space"), ink.dim(" to play.")]], [ink.bold("Update")])
-    rule = record.agent.rule
+        hint = [palette.dim(" No step yet. Press "), palette.key(".")]
+        hint += [palette.dim(" to take one, or "), palette.key("space"), palette.dim(" to play.")]
+        return Panel([[], hint], [palette.bold("Update")])
     told = f" {explain.what_happened(world, record)}"
-    happened = [
-        ink.text(told if len(told) <= width else told.replace(explain.OUTDATED, "was greedy"))
-    ]
-    why = [ink.pen("text", look="italic")(f" {explain.why(world, record)}")]
-    targets = target_lines(ink, world, record, width)
-    written = update_line(ink, world, record, width)
-    blocks = [[happened], targets, [written], [why]]
-    if rule == N_STEP_SARSA:
-        if height < 8:
-            targets = [_targets_in_brief(ink, world, record)]
-        sums = [window.pairs(ink, world, record, width), window.terms(ink, world, record, width)]
-        blocks = [[happened], targets, [*sums, written], [why]]
-        if height >= 9 and record.agent.n > 1:
-            blocks[1] = [*targets, [ink.dim(f"   {explain.why_targets_differ(world, record)}")]]
+    shorter = told.replace(explain.OUTDATED, "was greedy")
+    shortest = shorter.partition(" A′ ")[0]
+    happened = first_fit(width, *([palette.text(each)] for each in (told, shorter, shortest)))
+    title = [palette.bold("Update"), palette.dim(f" step {moment.step:,}")]
     if record.remark:
-        blocks = _departure(ink, world, record, happened, width, height)
+        blocks = _departure(palette, world, record, happened, width, height)
+        title.append(palette.pen("warn", look="bold")(" ✕ not the textbook's"))
+    else:
+        blocks = [[happened], *_explanation(palette, moment, record, width, height - 1)]
+    if moment.diverged:
+        title.append(palette.pen("warn", look="bold")(" ✕ diverged"))
     spare = height - sum(map(len, blocks))
     for index in (1, 0, 2)[: max(0, spare)]:
-        blocks[index] += [[]] if blocks[index] else []
-    title = [ink.bold("Update"), ink.dim(f" step {moment.step:,}")]
-    title += [ink.pen("warn", look="bold")(" ✕ not the textbook's")] if record.remark else []
-    corner = [ink.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
+        if blocks[index]:
+            blocks[index].append([])
+    corner = [palette.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
     return Panel([line for block in blocks for line in block], title, corner)
 
 
-def _departure(
-    ink: Palette, world: World, record: StepRecord, happened: Line, width: int, height: int
-) -> list[list[Line]]:
-    """The pane's four blocks, on a step where someone's own agent leaves the textbook."""
-    assert record.remark
-    transition, textbook, theirs, cause = map(printable, record.remark)
-    context = target_lines(ink, world, record, width)
-    if record.agent.rule == N_STEP_SARSA:
-        context = [window.pairs(ink, world, record, width)]
-        if transition:  # the pair at fault is not this step's
-            happened = first_fit(
-                width, [ink.text(f" For {transition}.")], [ink.text(f" {transition}")]
-            )
-    sums = []
-    if textbook:  # a crash has none
-        sums = hanging(ink, ink.good(" textbook "), ink.text(textbook), width + 1)
-        sums += hanging(ink, ink.warn(" yours    "), ink.bold(theirs), width + 1)
-    reason = hanging(ink, ink.text(" "), ink.pen("text", look="italic")(cause), width + 1)
-    room = height - len(sums + reason)
-    return [[happened] if room > 0 else [], context if room > len(context) else [], sums, reason]
+def _explanation(
+    palette: Palette, moment: Moment, record: StepRecord, width: int, height: int
+) -> list[Block]:
+    """Three blocks: the targets, the real step's updates, and the planning or the reason."""
+    world, first = moment.world, record.first_update
+    is_planned = record.updates["kind"] == PLANNING
+    direct = first if first and first.kind != PLANNING else None
+    two_tables = moment.remembers(TwoTables) is not None
+    why = explain.why_targets_differ(world, record)
+    middle: Block = []
+    if len(record.window):
+        direct, why = window.longest_update(record), explain.why_waiting(world, record)
+        middle += [window.pairs(palette, world, record, width)]
+        middle += [window.terms(palette, world, record, width)]
+    elif direct and two_tables:
+        middle += _two_tables(palette, world, direct, record.agent.algorithm.series)
+        why = ("One table chooses and the other values, so a lucky value is not believed.",)
+    if direct:
+        middle.append(_update_line(palette, world, record, direct, two_tables, width))
+    else:
+        which = "The real step changes no value by itself." if moment.remembers(Model) else ""
+        middle.append([palette.dim(f" {which or 'No value changes on this step.'}")])
+    if direct and moment.remembers(Traces):
+        middle.append(_traces(palette, world, record.updates[~is_planned], width))
+        why = explain.why_traced(world, record)
+    if moment.diverged:
+        why = ("The values have diverged: they grew without limit. A smaller α may help.",)
+
+    plans = moment.remembers(Model) is not None and not moment.diverged
+    room = height - len(middle) - (2 if plans else 1)
+    targets = _targets(palette, world, record, width, room)
+    if plans:
+        room = height - len(middle) - len(targets)
+        last = _planning(palette, moment, record.updates[is_planned], width, room)
+    else:
+        italic = palette.pen("text", look="italic")
+        last = [first_fit(width, *([italic(f" {each}")] for each in why))]
+    return [targets, middle, last]
 
 
-def targets_of(record: StepRecord) -> dict[int, float]:
-    row = record.row
-    targets = dict(
-        zip(COMPARED, (row.sarsa_target, row.max_target, row.expected_target), strict=True)
+def _targets(palette: Palette, world: World, record: StepRecord, width: int, room: int) -> Block:
+    running = running_target(record)
+    if world.action_count == 1 and running is None:
+        return [targets_in_brief(palette, world, record)]
+    lines = target_lines(palette, world, record, width)
+    if len(lines) <= room:
+        return list(lines.values())
+    summary = targets_in_brief(palette, world, record)
+    return [summary] if running is None else [summary, lines[running]]
+
+
+def _update_line(
+    palette: Palette,
+    world: World,
+    record: StepRecord,
+    update: UpdateRow,
+    two_tables: bool,
+    width: int,
+) -> Line:
+    """Q ← old + α × (target - old) = new"""
+    old, size, target, new, delta = (
+        number(value, world.decimals)
+        for value in (
+            update.old,
+            abs(update.old),
+            update.target,
+            update.new,
+            update.target - update.old,
+        )
     )
-    if record.agent.rule != N_STEP_SARSA:  # a rule that was added later joins the three
-        targets.setdefault(record.agent.rule, row.reward + record.agent.gamma * row.bootstrap)
-    return targets
+    running = running_target(record)
+    pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
+    name = [palette.bold(f" {entry_name(world, update, two_tables)}")]
+    arithmetic = [
+        palette.text(f" ← {old} + {factor(update.step_size)} × ("),
+        pen(target),
+        palette.text(f" {'+' if update.old < 0 else '-'} {size}) = "),
+        palette.bold(new),
+    ]
+    error = [palette.dim("   δ = "), palette.bold(delta)]
+    change = [palette.text(f"   {old} → "), palette.bold(new)]
+    more = []
+    if len(record.window) and len(record.updates) > 1:
+        more = [palette.dim(f"  and {len(record.updates) - 1:,} more")]
+    full = name + arithmetic + error
+    return first_fit(width, full + change + more, full + more, full, name + change + error)
 
 
-def target_lines(ink: Palette, world: World, record: StepRecord, width: int) -> list[Line]:
-    row, agent, number = record.row, record.agent, _number(world)
-    targets = targets_of(record)
-    futures = {
-        rule: "0"
-        if row.terminated
-        else number(bootstrap(rule, row.next_values, row.next_action, agent.epsilon))
-        for rule in targets
-    }
-    future_width = max(7, *map(len, futures.values()))
-    target_width = max(7, *(len(number(target)) for target in targets.values()))
-    low = min(*targets.values(), row.values[row.action])
-    high = max(*targets.values(), row.values[row.action])
-    lines = []
-    for rule, target in targets.items():
-        running = rule == agent.rule
-        pen, plain = ink.series(rule, "bold" if running else ""), ink.text if running else ink.dim
-        name = RULES[rule].title if width >= 96 else RULES[rule].title.split()[0]
-        mark = shape(rule)
-        line = [
-            pen(f" {'▸' if running else ' '} {name:<{16 if width >= 96 else 11}}"),
-            plain(
-                f"R + γ {RULES[rule].formula:<12}= {short(row.reward)} + {setting(agent.gamma)} × "
-            ),
-            pen(futures[rule].rjust(future_width)),
-            plain(" = "),
-            pen(number(target).rjust(target_width)),
-        ]
-        track = min(48, width - width_of(line) - 3)
-        if track >= 5:
-            place = partial(_place, low, high, track)
-            rail = ["─"] * track
-            rail[place(row.values[row.action])] = "┼"
-            at = place(target)
-            line += [
-                ink.frame("  " + "".join(rail[:at])),
-                pen(mark),
-                ink.frame("".join(rail[at + 1 :])),
-            ]
-        lines.append(line)
-    if width - width_of(lines[0]) >= 16:
-        lines[0].append(ink.faint("  ┼ is old Q(S,A)"))
+def entry_name(world: World, update: UpdateRow, two_tables: bool) -> str:
+    if two_tables:
+        return f"{table_name(update.table)}({world.pair_label(update.state, update.action)})"
+    return world.value_label(update.state, update.action)
+
+
+def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) -> Block:
+    pen, chooser = palette.series(series, "bold"), table_name(update.table)
+    roles = f"The coin picked {chooser}. S′ is terminal, so no table is read."
+    formula = "R + γ 0"
+    if update.reads != READS_NOTHING:
+        valuer = table_name(update.read_table)
+        sign = world.action_signs(update.read_state)[update.read_action]
+        future = number(update.future, world.decimals)
+        roles = f"{chooser} chose {sign} as its best at S′, and {valuer} valued that at {future}."
+        formula = f"R + γ {valuer}(S′,{sign})"
+    target = [pen(" ▸ target     "), palette.text(f"{formula} = {working(update, world.decimals)} = ")]
+    return [
+        [palette.dim("   two tables "), palette.text(roles)],
+        [*target, pen(number(update.target, world.decimals))],
+    ]
+
+
+def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
+    """The strongest traces first."""
+    order = np.argsort(-updates["trace"], kind="stable")
+
+    def traced(index: int) -> Line:
+        update = updates[order[index]]
+        name = window.step_name(world, int(update["state"]), int(update["action"]))
+        gap = "  " if index + 1 < len(order) else ""
+        return [palette.text(name), palette.dim(f" {update['trace']:.3g}{gap}")]
+
+    reached = plural(len(updates), explain.entry_noun(world))
+    head = [palette.bold(f" δ reaches {reached}"), palette.dim(", z: ")]
+    return head + window.elided(palette, traced, len(order), width - width_of(head), "… {:,} more  ")
+
+
+def _planning(palette: Palette, moment: Moment, updates: Array, width: int, height: int) -> Block:
+    """A summary, and as many updates as fit: in the queue's order, or the largest first."""
+    world, queue = moment.world, moment.remembers(Queue)
+    pen = palette.series(moment.agent.algorithm.series, "bold")
+    label = pen(" Planning ")
+    if not len(updates):
+        reason = "the queue is empty" if queue and not queue.pairs.span.end else "it is set to 0"
+        return [[label, palette.dim(f"made no update: {reason}.")]]
+    changes = np.abs(updates["new"] - updates["old"])
+    summary = f"made {plural(len(updates), 'update')} from the model"
+    if queue:
+        order = np.arange(len(updates))
+        summary += f"; {queue.pairs.span.end:,} still queued. It began with:"
+    else:
+        order = np.argsort(-changes, kind="stable")
+        changed = np.count_nonzero(changes)
+        summary += f"; {changed:,} changed a value. {'Largest' if changed else 'First'}:"
+    lines = [[label, palette.text(summary)]]
+    for index in order[: max(1, height - 1)]:
+        update = UpdateRow.plain(updates[index])
+        old, target, new = (number(each, world.decimals) for each in (update.old, update.target, update.new))
+        name = world.value_label(update.state, update.action)
+        change = [palette.text(f"   {name} {old} → "), palette.bold(new)]
+        terms = f"{working(update, world.decimals)} = "
+        extra = [palette.dim(f"  priority {update.priority:.3g}")] if update.priority else []
+        bonus = [palette.dim(f"  bonus {brief(update.bonus)}")] if update.bonus else []
+        lines.append(
+            first_fit(
+                width,
+                [*change, palette.dim(f"  target {terms}"), pen(target), *extra],
+                [*change, palette.dim(f"  G = {terms}"), pen(target), *extra],
+                [*change, palette.dim("  target "), pen(target), *bonus, *extra],
+            )
+        )
     return lines
 
 
-def update_line(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
-    """Q ← old + α × (target - old) = new, for the first pair updated."""
-    if not len(record.updates):
-        return [ink.dim(" No value changes on this step.")]
-    update, number = UpdateRow.plain(record.updates[0]), _number(world)
-    pen = ink.series(record.agent.rule, "bold")
-    pair = [ink.bold(f" Q({world.label(update.state)},{ARROWS[update.action]})")]
-    less_old = f"{'+' if update.old < 0 else '-'} {number(abs(update.old))}"
-    arithmetic = [
-        ink.text(f" ← {number(update.old)} + {setting(record.agent.alpha)} × ("),
-        pen(number(update.target)),
-        ink.text(f" {less_old}) = "),
-        ink.bold(number(update.new)),
-    ]
-    error = [ink.dim("   δ = "), ink.bold(number(update.target - update.old))]
-    change = [ink.text(f"   {number(update.old)} → "), ink.bold(number(update.new))]
-    more = [ink.dim(f"  and {len(record.updates) - 1:,} more")] if len(record.updates) > 1 else []
-    full = pair + arithmetic + error
-    return first_fit(width, full + change + more, full + more, full, pair + change + error)
-
-
-def _targets_in_brief(ink: Palette, world: World, record: StepRecord) -> Line:
-    parts = [
-        [ink.series(rule)(f"{RULES[rule].title.split()[0]} {fixed(target, world.decimals)}")]
-        for rule, target in targets_of(record).items()
-    ]
-    return [ink.dim("   one step   "), *joined(ink.text("   "), parts)]
-
-
-def _number(world: World) -> Callable[[float], str]:
-    return partial(fixed, decimals=world.decimals)
-
-
-def _place(low: float, high: float, track: int, value: float) -> int:
-    share = (value - low) / (high - low) if high - low > 1e-9 else 0.5
-    return round(share * (track - 1)) if 0 <= share <= 1 else 0
+def _departure(
+    palette: Palette, world: World, record: StepRecord, happened: Line, width: int, height: int
+) -> list[Block]:
+    """The pane's four blocks, on a step where someone's own agent leaves the textbook."""
+    assert record.remark
+    transition, textbook, theirs, cause = map(printable, record.remark)
+    context = list(target_lines(palette, world, record, width).values())
+    if len(record.window):
+        context = [window.pairs(palette, world, record, width)]
+        if transition:  # the pair at fault is not this step's
+            happened = first_fit(
+                width, [palette.text(f" For {transition}.")], [palette.text(f" {transition}")]
+            )
+    sums = []
+    if textbook:  # a crash has none
+        sums = hanging(palette, palette.good(" textbook "), palette.text(textbook), width + 1)
+        sums += hanging(palette, palette.warn(" yours    "), palette.bold(theirs), width + 1)
+    italic = palette.pen("text", look="italic")
+    reason = hanging(palette, palette.text(" "), italic(cause), width + 1)
+    room = height - len(sums + reason)
+    return [[happened] if room > 0 else [], context if room > len(context) else [], sums, reason]

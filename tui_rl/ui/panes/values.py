@@ -1,113 +1,291 @@
-"""The Q-values that this step read, and those of any cell that the user points at."""
+"""The values that this step read, and those of any state that the user points at."""
 
-from tui_rl.paint.lines import Line, Panel, first_fit, joined
-from tui_rl.paint.palette import Palette, shape
-from tui_rl.runs.moment import Moment
-from tui_rl.td.policy import MEMBERS, greedy_set, probabilities
-from tui_rl.td.rules import EXPECTED_SARSA, Q_LEARNING, SARSA
-from tui_rl.text import fixed_within, plural, short, squeezed
-from tui_rl.world.dynamics import SAFE, Array, dynamics
-from tui_rl.world.model import ACTIONS, ARROWS, CLIFF, GOAL, HOLE, KINDS, WALL, World
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.paint.lines import Line, Panel, clipped, first_fit, fitted, joined, width_of
+from tui_rl.paint.palette import Palette, Pen, shape
+from tui_rl.runs.moment import Moment, StepRecord
+from tui_rl.td.inspection import greedy_actions
+from tui_rl.td.log import READS_ACTION, READS_EXPECTATION, READS_MAX, READS_NOTHING
+from tui_rl.td.memory.model import Model
+from tui_rl.td.memory.queue import ABSENT, Queue
+from tui_rl.td.memory.traces import Traces
+from tui_rl.td.memory.two_tables import TwoTables
+from tui_rl.td.storage import find
+from tui_rl.text import plural, short, squeezed
+from tui_rl.ui.panes.numbers import table_name, within
+from tui_rl.world.grid import CLIFF, GOAL, HOLE, KINDS, WALL, GridWorld
+from tui_rl.world.model import World
+
+_ENDS = "The episode ends here, so it is worth 0."
 _NO_VALUES = {
-    GOAL: "The episode ends here, so it is worth 0.",
-    HOLE: "The episode ends here, so it is worth 0.",
+    GOAL: _ENDS,
+    HOLE: _ENDS,
     CLIFF: "Back to the start; the episode goes on.",
     WALL: "A move into it stays in place.",
 }
 
 
-def step_values(ink: Palette, moment: Moment, width: int) -> Panel:
+class Column(NamedTuple):
+    heading: Line
+    cells: list[Line]
+    is_text: bool = False  # set to the left, where numbers are set to the right
+    rank: int = 0  # in a narrow pane the highest rank goes first, and 0 never goes
+
+
+def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -> Panel:
     """Q(S,·) and Q(S′,·) as they were before the update, marked with who reads which."""
-    if not moment.record:
-        return cell_values(ink, moment, moment.position, width)
-    row, agent, world = moment.record.row, moment.record.agent, moment.world
-    wide = width >= 56
-    column = 14 if wide else 10
-    chances = probabilities(row.next_values, agent.epsilon, agent.ties == "random")
-    best = MEMBERS[greedy_set(row.next_values)]
-    sarsa, maximum, expected = (ink.series(rule) for rule in (SARSA, Q_LEARNING, EXPECTED_SARSA))
-    here, there = f"S {world.label(row.state)}", f"S′ {world.label(row.next_state)}"
-    lines = [
-        [
-            ink.dim(f"{here:>{column + 1}}  {there:>{column}}"),
-            expected("" if row.terminated else f"   {shape(EXPECTED_SARSA)} π"),
-            ink.faint("   read by" if wide and not row.terminated else ""),
-        ]
+    record, world = moment.record, moment.world
+    if not record:
+        return cell_values(palette, moment, moment.position, width, height=height)
+    row, update = record.row, record.first_update
+    tables = find(record.memory_before, TwoTables)
+    here = _shown(record.values, [row.action], height - 1)
+    marked = [row.next_action]
+    if tables and update:
+        marked = [update.read_action]
+    there = [] if row.terminated else _shown(record.next_values, marked, height - 1)
+    is_alike = world.action_signs(row.state) == world.action_signs(row.next_state)
+    if is_alike and there and len(here) < len(record.values):
+        best = int(record.next_values.argmax())
+        here = there = _shown(record.next_values, [row.action, *marked, best], height - 1)
+    columns = _names(palette, world, row.state, here)
+    next_names = [] if is_alike or not there else _names(palette, world, row.next_state, there)
+    taken = [[palette.bold("A" if action == row.action else "")] for action in here]
+    mark = [Column([], taken, True)] if world.action_count > 1 else []
+    footer: Line = []
+    if tables:
+        left, right, footer = _both_tables(palette, world, record, tables, here, there)
+    else:
+        pens = [palette.bold if action == row.action else palette.text for action in here]
+        heading = _state_heading(palette, world, "S", row.state)
+        left = [_numbers(heading, world, record.values[here], pens)]
+        right = _next_values(palette, world, record, there, width)
+    if row.terminated:
+        right = [Column([palette.dim("S′ is terminal")], [[palette.faint("0")]])]
+    columns += [*left, *mark, *next_names, *right]
+    count = max(len(record.values), 0 if row.terminated else len(record.next_values))
+    title = [palette.bold("Values" if world.action_count == 1 else "Q-values")]
+    note = _left_out(palette, height - 1, count)
+    return Panel(_table(palette, columns, width), title, [palette.faint("before the update")], footer, note)
+
+
+def _next_values(
+    palette: Palette, world: World, record: StepRecord, actions: list[int], width: int
+) -> list[Column]:
+    if not actions:
+        return []
+    row, best = record.row, greedy_actions(record.next_values)
+    sarsa, maximum, expected = map(palette.series, (READS_ACTION, READS_MAX, READS_EXPECTATION))
+    pens, marks = [], []
+    for action in actions:
+        is_next = action == row.next_action
+        pens.append(sarsa if is_next else maximum if action in best else palette.text)
+        readers = [[sarsa(f"{shape(READS_ACTION)}A′{' SARSA' if width >= 56 else ''}")]] if is_next else []
+        readers += [[maximum(f"{shape(READS_MAX)}max")]] if action in best else []
+        marks.append(joined(palette.text(" "), readers))
+    heading = _state_heading(palette, world, "S′", row.next_state)
+    values = _numbers(heading, world, record.next_values[actions], pens)
+    if world.action_count == 1:
+        return [values]
+    chances = [[expected(f"{record.next_chances[action]:.3f}")] for action in actions]
+    return [
+        values,
+        Column([expected(f"{shape(READS_EXPECTATION)} π")], chances, rank=1),
+        Column([palette.faint("read by".ljust(8))], marks, True),
     ]
-    for action in ACTIONS:
-        taken, next_taken = action == row.action, action == row.next_action
-        line = [
-            ink.dim(f" {ARROWS[action]}"),
-            (ink.bold if taken else ink.text)(_cell(row.values[action], world, column - 1)),
-            ink.bold(" A" if taken else "  "),
+
+
+def _both_tables(
+    palette: Palette,
+    world: World,
+    record: StepRecord,
+    tables: TwoTables,
+    here: list[int],
+    there: list[int],
+) -> tuple[list[Column], list[Column], Line]:
+    """The columns for S, those for S′, and the key to their marks."""
+    row, update = record.row, record.first_update
+    chose, valued = palette.series(READS_MAX, "bold"), palette.series(READS_ACTION, "bold")
+    read = update if update and update.reads != READS_NOTHING else None
+    left, right = [], []
+    for table, values in enumerate(tables.values):
+        name = table_name(table)
+        written = row.action if update and update.table == table else None
+        pens = [palette.bold if action == written else palette.text for action in here]
+        left.append(_numbers([palette.dim(f"{name}(S)")], world, values[row.state, here], pens))
+        plain = [palette.text] * len(there)
+        column = _numbers([palette.dim(f"{name}(S′)")], world, values[row.next_state, there], plain)
+        for action, cell in zip(there, column.cells, strict=True):
+            if read and action == read.read_action:
+                pen, reads = (chose, READS_MAX) if table == read.table else (valued, READS_ACTION)
+                cell[:] = [pen(shape(reads) + cell[0].text)]
+        right.append(column)
+    key = []
+    if read:
+        key = [
+            chose(f"{shape(READS_MAX)}{table_name(read.table)} chose "),
+            valued(f"{shape(READS_ACTION)}{table_name(read.read_table)} valued"),
         ]
-        if row.terminated:
-            line.append(ink.faint(f"{0:>{column}}" + ("  terminal" if action == 0 else "")))
-        else:
-            pen = sarsa if next_taken else maximum if action in best else ink.text
-            line += [
-                pen(_cell(row.next_values[action], world, column)),
-                expected(f" {chances[action]:.3f}".ljust(9 if wide else 7)),
-                sarsa(f"{shape(SARSA)}A′{' SARSA' * wide} " if next_taken else ""),
-                maximum(f"{shape(Q_LEARNING)}max" if action in best else ""),
-            ]
-        lines.append(line)
-    return Panel(lines, [ink.bold("Q-values")], [ink.faint("before the update")])
+    return left, right, key
 
 
 def cell_values(
-    ink: Palette, moment: Moment, state: int, width: int, exact: Array | None = None
+    palette: Palette,
+    moment: Moment,
+    state: int,
+    width: int,
+    exact: Array | None = None,
+    height: int = 5,
 ) -> Panel:
-    world, agent, tables = moment.world, moment.agent, dynamics(moment.world)
-    kind = world.cells[state]
-    title = [ink.bold(f"Cell {world.label(state)}"), ink.dim(f" state {state}")]
-    footer = [
-        ink.dim(KINDS[kind] + (f", reward {short(tables.reward[state])}" if kind != WALL else ""))
-    ]
-    if kind in _NO_VALUES:
-        return Panel([[], [], [ink.dim(_NO_VALUES[kind].center(width))]], title, footer=footer)
-    values, visits = moment.q[state], moment.visits[state]
-    chances = probabilities(values, agent.epsilon, agent.ties == "random")
-    best = MEMBERS[greedy_set(values)]
-    heading = (
-        f"{'π':>6}{'visits':>8}  leads to"
-        if exact is None
-        else f"{'exact':>10}{'error':>10}{'visits':>8}"
-    )
-    lines = [[ink.dim(f"{'Q':>11}{heading}")]]
-    for action in ACTIONS:
-        pen = ink.bold if action in best else ink.text
-        line = [pen(f" {ARROWS[action]}{_cell(values[action], world, 9)}")]
-        tried = f"{squeezed(int(visits[action]), 6):>8}"
-        if exact is None:
-            line += [
-                ink.dim(f" {chances[action]:.3f}{tried}  "),
-                *_destinations(ink, world, state, action, width - 27),
-            ]
-        else:
-            true = exact[state, action]
-            pen = ink.bold if true >= exact[state].max() - 1e-9 else ink.text
-            line += [
-                pen(_cell(true, world, 10)),
-                ink.dim(_cell(values[action] - true, world, 10) + tried),
-            ]
-        lines.append(line)
-    return Panel(lines, title, [], footer, [ink.dim(plural(int(visits.sum()), "visit"))])
+    world, footer, reason = moment.world, [], ""
+    title = [palette.bold(f"State {world.label(state)}")]
+    if isinstance(world, GridWorld):
+        kind = world.cells[state]
+        title = [palette.bold(f"Cell {world.label(state)}"), palette.dim(f" state {state}")]
+        reward = getattr(world.rewards, KINDS[kind], world.rewards.step)
+        footer = [palette.dim(KINDS[kind] + ("" if kind == WALL else f", reward {short(reward)}"))]
+        reason = _NO_VALUES.get(kind, "")
+    elif world.is_end[state]:
+        reason = _ENDS
+    if reason:
+        return Panel([[], [], [palette.dim(reason.center(width))]], title, footer=footer)
+    values, visits = moment.values_at(state), moment.visits[state]
+    actions, best = _shown(values, [], height - 1), greedy_actions(values)
+    pens = [palette.bold if action in best else palette.text for action in actions]
+    letter = "V" if world.action_count == 1 else "Q"
+    columns = _names(palette, world, state, actions)
+    columns.append(_numbers([palette.dim(letter)], world, values[actions], pens))
+    tried = _texts(palette, "visits", (squeezed(int(visits[action]), 6) for action in actions), 2)
+    if exact is None:
+        remembered = _remembered(palette, moment, state, actions)
+        columns += [column for column in remembered if not column.is_text]
+        if len(values) > 1:
+            chances = moment.chances_at(state)[actions]
+            columns.append(_texts(palette, "π", (f"{chance:.3f}" for chance in chances), 3))
+        columns += [tried, *(column for column in remembered if column.is_text)]
+        room = max(12, width - width_of(_table(palette, columns, width)[0]) - 6)
+        leads = [_destinations(palette, world, state, action, room) for action in actions]
+        columns.append(Column([palette.dim("leads to")], leads, True, 4 if remembered else 1))
+    else:
+        true = exact[state, actions]
+        least = exact[state, : len(values)].max() - 1e-9
+        pens = [palette.bold if each >= least else palette.text for each in true]
+        columns.append(_numbers([palette.dim("exact")], world, true, pens))
+        dim = [palette.dim] * len(actions)
+        columns += [_numbers([palette.dim("error")], world, values[actions] - true, dim), tried]
+    corner = _left_out(palette, len(actions), len(values))
+    footnote = [palette.dim(plural(int(visits.sum()), "visit"))]
+    return Panel(_table(palette, columns, width), title, corner, footer, footnote)
 
 
-def _destinations(ink: Palette, world: World, state: int, action: int, width: int) -> Line:
-    tables = dynamics(world)
-    landings = tables.landing[:, state, action]
+def _remembered(palette: Palette, moment: Moment, state: int, actions: list[int]) -> list[Column]:
+    """What the algorithm's memory holds about these pairs."""
+    world, columns = moment.world, []
+    if tables := moment.remembers(TwoTables):
+        for table, values in enumerate(tables.values):
+            heading, pens = [palette.dim(table_name(table))], [palette.text] * len(actions)
+            columns.append(_numbers(heading, world, values[state, actions], pens))
+    if traces := moment.remembers(Traces):
+        listed = traces.pairs.items[: traces.pairs.span.end]
+        found = dict(listed[listed["state"] == state][["action", "trace"]].tolist())
+        columns.append(_texts(palette, "trace", (f"{found.get(each, 0):.3g}" for each in actions)))
+    if queue := moment.remembers(Queue):
+        priorities = [
+            "-" if place == ABSENT else f"{queue.pairs.items['priority'][place]:.2g}"
+            for place in queue.places[state, actions]
+        ]
+        columns.append(_texts(palette, "priority", priorities))
+    if model := moment.remembers(Model):
+        if "kappa" in moment.agent.used:
+            waits = moment.step - model.predictions["last_tried"][state, actions]
+            bonuses = (moment.agent.settings.kappa * math.sqrt(wait) for wait in waits)
+            columns.append(_texts(palette, "bonus", (squeezed(each, 6) for each in bonuses)))
+        predictions = [_prediction(palette, world, model, state, action) for action in actions]
+        columns.append(Column([palette.dim("model")], predictions, True))
+    return columns
+
+
+def _prediction(palette: Palette, world: World, model: Model, state: int, action: int) -> Line:
+    prediction, table = model.predictions[state, action], world.transitions
+    if not prediction["last_tried"]:
+        return [palette.faint("untried")]
+    next_state, pair = int(prediction["next_state"]), (slice(None), state, action)
+    leads_there = (table.landing[pair] == next_state) | table.restarts[pair]
+    if not (leads_there & (table.chance[pair] > 0)).any():
+        return [palette.warn(f"{world.label(next_state)} outdated")]
+    reward = short(prediction["reward"], 2)
+    return [palette.text(world.label(next_state)), palette.dim(f" R {reward}")]
+
+
+def _destinations(palette: Palette, world: World, state: int, action: int, width: int) -> Line:
+    table, pair = world.transitions, (slice(None), state, action)
+    chances, landings = table.chance[pair], table.landing[pair]
     full, brief = [], []
-    for cell in dict.fromkeys(landings.tolist()):
-        effect, chance = tables.effect[cell], tables.chance[landings == cell].sum()
-        name = world.label(cell) if effect == SAFE else KINDS[world.cells[cell]]
-        pen = ink.good if name == "goal" else ink.dim if effect == SAFE else ink.warn
+    for landing in dict.fromkeys(landings[chances > 0].tolist()):
+        outcomes = (landings == landing) & (chances > 0)
+        chance, name, pen = chances[outcomes].sum(), world.label(landing), palette.dim
+        falls, ends = table.falls[pair][outcomes].any(), table.terminated[pair][outcomes].any()
+        if falls or ends:
+            pen = palette.warn if falls else palette.good
+            name = KINDS[world.cells[landing]] if isinstance(world, GridWorld) else name
         full.append([pen(name + (f" {chance:.0%}" if chance < 0.9999 else ""))])
         brief.append([pen(name)])
-    return first_fit(width, joined(ink.text(" "), full), joined(ink.text(" "), brief))
+    gap = palette.text(" ")
+    return clipped(first_fit(width, joined(gap, full), joined(gap, brief)), width)
 
 
-def _cell(value: float, world: World, width: int) -> str:
-    return fixed_within(value, world.decimals, width - 1).rjust(width)
+def _shown(values: Array, marked: Sequence[int], rows: int) -> list[int]:
+    """The actions that there are rows for: the marked ones, and then the best."""
+    ranked = [*marked, *np.argsort(-values, kind="stable").tolist()]
+    return sorted([action for action in dict.fromkeys(ranked) if action < len(values)][:rows])
+
+
+def _left_out(palette: Palette, shown: int, count: int) -> Line:
+    return [palette.dim(f"{shown} of {count} actions")] if shown < count else []
+
+
+def _state_heading(palette: Palette, world: World, symbol: str, state: int) -> Line:
+    label = world.label(state)
+    return [palette.dim(f"{symbol} {label}" if len(label) <= 9 else symbol)]
+
+
+def _names(palette: Palette, world: World, state: int, actions: list[int]) -> list[Column]:
+    if world.action_count == 1:
+        return []
+    signs = world.action_signs(state)
+    return [Column([], [clipped([palette.dim(signs[action])], 8) for action in actions], True)]
+
+
+def _numbers(heading: Line, world: World, values: Array, pens: Sequence[Pen]) -> Column:
+    texts = [within(value, world.decimals, 8) for value in values.tolist()]
+    # A least width keeps the columns still while the run plays.
+    heading = [heading[0]._replace(text=heading[0].text.rjust(7))]
+    return Column(heading, [[pen(text)] for pen, text in zip(pens, texts, strict=True)])
+
+
+def _texts(palette: Palette, heading: str, texts: Iterable[str], rank: int = 0) -> Column:
+    return Column([palette.dim(heading)], [[palette.dim(text)] for text in texts], rank=rank)
+
+
+def _table(palette: Palette, columns: list[Column], width: int) -> list[Line]:
+    sized = [(each, max(map(width_of, [each.heading, *each.cells]))) for each in columns]
+    for rank in sorted({each.rank for each in columns} - {0}, reverse=True):
+        if sum(size + 1 for _, size in sized) > width:
+            sized = [(each, size) for each, size in sized if each.rank != rank]
+    gap = 2 if sum(size + 2 for _, size in sized) + 4 <= width else 1
+    lines: list[Line] = [[] for _ in range(1 + max(len(each.cells) for each, _ in sized))]
+    for index, (column, size) in enumerate(sized):
+        cells = [column.heading, *column.cells] + [[]] * len(lines)
+        margin = gap if index else 1
+        for line, cell in zip(lines, cells, strict=False):
+            if column.is_text:
+                line += [palette.text(" " * margin), *fitted(palette, cell, size)]
+            else:
+                line += [palette.text(" " * (margin + size - width_of(cell))), *cell]
+    return lines

@@ -1,60 +1,78 @@
-"""n-step SARSA's waiting pairs, and the oldest one's target term by term."""
+"""The steps that wait for their rewards, and the longest target term by term."""
 
 from collections.abc import Callable
 
 from tui_rl.paint.lines import Line, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.runs.moment import StepRecord
-from tui_rl.td.rules import N_STEP_SARSA
-from tui_rl.text import fixed, raised, setting, short
-from tui_rl.world.model import ARROWS, World
+from tui_rl.td.log import READS_NOTHING, UpdateRow
+from tui_rl.text import raised, setting
+from tui_rl.ui.panes.numbers import brief, number
+from tui_rl.world.model import World
 
 
-def pairs(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
-    """Oldest first. In a flush, each pair shows its target; otherwise its reward."""
-    made = len(record.updates)
-    flush = made and (record.row.terminated or record.row.truncated) and not record.remark
+def longest_update(record: StepRecord) -> UpdateRow | None:
+    """The update of the oldest step, whose target holds the most rewards."""
+    if not len(record.updates):
+        return None
+    return UpdateRow.plain(record.updates[record.updates["reward_count"].argmax()])
+
+
+def step_name(world: World, state: int, action: int) -> str:
+    if world.action_count == 1:
+        return world.label(state)
+    sign = world.action_signs(state)[action]
+    return world.label(state) + (f" {sign}" if sign.isalnum() else sign)
+
+
+def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Line:
+    """Oldest first. At an episode's end each shows its target, and before that its reward."""
+    count, counts = len(record.window), record.updates["reward_count"]
+    is_over = record.row.terminated or record.row.truncated
+    shows_targets = bool(len(counts)) and is_over and not record.remark
 
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]
-        pen = ink.series(N_STEP_SARSA, "bold") if index < made else ink.text
-        shown = flush and index < made
-        figure = (
-            f"G={short(record.updates['target'][index], world.decimals)}"
-            if shown
-            else short(reward)
-        )
-        gap = "  " if index + 1 < len(record.window) else ""
-        return [pen(f"{world.label(state)}{ARROWS[action]}"), ink.dim(f" {figure}{gap}")]
+        targets = record.updates["target"][counts == count - index]
+        pen = palette.series(record.agent.algorithm.series, "bold") if len(targets) else palette.text
+        figure = brief(reward)
+        if shows_targets:
+            figure = f"G={brief(targets[0], world.decimals)}" if len(targets) else "revisit"
+        gap = "  " if index + 1 < count else ""
+        return [pen(step_name(world, state, action)), palette.dim(f" {figure}{gap}")]
 
-    head = [ink.dim("   flushed    " if flush else "   waiting    ")]
-    return head + _elided(ink, pair, len(record.window), width - width_of(head), "… {:,} more  ")
+    head = [palette.dim("   updated    " if shows_targets else "   waiting    ")]
+    return head + elided(palette, pair, count, width - width_of(head), "… {:,} more  ")
 
 
-def terms(ink: Palette, world: World, record: StepRecord, width: int) -> Line:
-    gamma, count, pen = record.agent.gamma, len(record.window), ink.series(N_STEP_SARSA, "bold")
+def terms(palette: Palette, world: World, record: StepRecord, width: int) -> Line:
+    gamma, update = record.agent.settings.gamma, longest_update(record)
+    pen = palette.series(record.agent.algorithm.series, "bold")
+    rewards = record.window["reward"][-update.reward_count if update else 0 :]
 
     def discount(power: int) -> str:
         return f"{setting(gamma)}{raised(power)}×"
 
     def term(index: int) -> Line:
         weight = discount(index) if index and gamma != 1 else ""
-        return [ink.text(f"{weight}{short(record.window['reward'][index])}"), ink.dim(" + ")]
+        plus = " + " if index + 1 < len(rewards) else ""
+        return [palette.text(f"{weight}{brief(rewards[index])}"), palette.dim(plus)]
 
-    head = [pen(" ▸ n-step     "), ink.text("G = ")]
-    if len(record.updates):
-        future = "0" if record.row.terminated else fixed(record.row.bootstrap, world.decimals)
-        total = fixed(record.updates["target"][0], world.decimals)
-        tail = [ink.text(discount(count)), pen(future), ink.text(" = "), pen(total)]
-    else:
-        tail = [ink.dim("… still to come")]
+    head = [pen(" ▸ n-step     " if "n" in record.agent.used else " ▸ return     ")]
+    head.append(palette.text("G = "))
+    tail = [palette.dim(" + … still to come")]
+    if update:
+        tail = [palette.text(" = "), pen(number(update.target, world.decimals))]
+        if update.reads != READS_NOTHING:
+            future = pen(number(update.future, world.decimals))
+            tail = [palette.dim(" + "), palette.text(discount(len(rewards))), future, *tail]
     room = width - width_of(head) - width_of(tail)
-    return head + _elided(ink, term, count, room, "({:,} more) + ") + tail
+    return head + elided(palette, term, len(rewards), room, "({:,} more) + ") + tail
 
 
-def _elided(ink: Palette, item: Callable[[int], Line], count: int, width: int, gap: str) -> Line:
+def elided(palette: Palette, item: Callable[[int], Line], count: int, width: int, gap: str) -> Line:
     """All the items, or the first few and the last."""
-    if count <= width // 4:
+    if count <= max(2, width // 4):
         whole = [part for index in range(count) for part in item(index)]
         if width_of(whole) <= width or count <= 2:
             return whole
@@ -62,4 +80,4 @@ def _elided(ink: Palette, item: Callable[[int], Line], count: int, width: int, g
     room = width - width_of(last) - len(gap.format(count))
     while shown < count - 2 and width_of(line) + width_of(item(shown)) <= room:
         line, shown = line + item(shown), shown + 1
-    return [*line, ink.faint(gap.format(count - shown - 1)), *last]
+    return [*line, palette.faint(gap.format(count - shown - 1)), *last]

@@ -15,7 +15,7 @@ from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import history as pane
 from tui_rl.ui.screens.saving import SavingScreen
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.world.model import ACTIONS
+from tui_rl.world.grid import ACTIONS
 
 
 class AskingWhyScreen(SavingScreen):
@@ -58,9 +58,9 @@ class AskingWhyScreen(SavingScreen):
                 if self.player.direction
                 else (" Reading the run…" if self.is_busy else "")
             )
-            return self.boxed(region, Panel([[], [self.ink.dim(note)]], [self.ink.bold("History")]))
+            return self.boxed(region, Panel([[], [self.palette.dim(note)]], [self.palette.bold("History")]))
         panel = pane.history_panel(
-            self.ink, moment.world, self._history, self._chosen, series, *inside(region)
+            self.palette, moment.world, self._history, self._chosen, series, *inside(region)
         )
         return self.boxed(
             region, panel, partial(self._point_at_list, self._history, region.height - 2)

@@ -1,7 +1,6 @@
 """What every screen has: a stage, a header, a footer for keys and messages, and help."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
@@ -12,13 +11,14 @@ from textual.binding import Binding
 from textual.geometry import Region
 from textual.screen import Screen
 
+from tui_rl.agents.agent import Agent
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
-from tui_rl.td.agent import Agent
+from tui_rl.td.algorithm import Algorithm
 from tui_rl.text import printable, sentence
 from tui_rl.ui import themes
-from tui_rl.ui.aside import Aside
+from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes import bars
 from tui_rl.ui.panes.bars import TABS, Bar, Hint
@@ -41,11 +41,10 @@ class Setup(NamedTuple):
     seed: int
     like: Agent | None = None
 
-    def agents(self, rules: Iterable[int]) -> list[Agent]:
-        return [
-            replace(self.like, rule=rule) if self.like else Agent.at_home(rule, self.world)
-            for rule in rules
-        ]
+    def agents(self, algorithms: Iterable[Algorithm]) -> list[Agent]:
+        if self.like:
+            return [self.like.with_algorithm(algorithm) for algorithm in algorithms]
+        return [Agent.with_world_defaults(algorithm, self.world) for algorithm in algorithms]
 
 
 class BaseScreen(Screen[None], inherit_bindings=False):
@@ -66,7 +65,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.message = ""
         self._message_is_problem = False
         self._stale = False
-        self._asides: list[Aside[Any]] = []
+        self._background_tasks: list[BackgroundTask[Any]] = []
 
     # What a screen supplies.
 
@@ -97,7 +96,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     @property
     def is_busy(self) -> bool:
         """Is something that the user asked for still being worked out?"""
-        return any(aside.busy for aside in self._asides)
+        return any(task.busy for task in self._background_tasks)
 
     @property
     def unsaved(self) -> str:
@@ -115,22 +114,22 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         return cast("TuiRL", self.app)
 
     @property
-    def ink(self) -> Palette:
-        return self.main.ink
+    def palette(self) -> Palette:
+        return self.main.palette
 
     def say(self, message: str, problem: bool = False) -> None:
         """Show a line in the footer until the next key."""
         self.message, self._message_is_problem = printable(message), problem
         self.redraw()
 
-    def aside(self) -> Aside[Any]:
+    def background_task(self) -> BackgroundTask[Any]:
         def ready(problem: str) -> None:
             if problem:
                 self.complain(problem)
             self.redraw()
 
-        made: Aside[Any] = Aside(ready)
-        self._asides.append(made)
+        made: BackgroundTask[Any] = BackgroundTask(ready)
+        self._background_tasks.append(made)
         return made
 
     def in_background(self, work: Callable[[], object], done: str) -> None:
@@ -138,11 +137,11 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
         def ready(problem: str) -> None:
             self.say(sentence(problem) or done, bool(problem))
-            self.call_later(aside.get, done, work)  # raises here, if the work had a bug
+            self.call_later(task.get, done, work)  # raises here, if the work had a bug
 
-        aside: Aside[object] = Aside(ready, daemon=False)
-        self._asides.append(aside)
-        aside.get(done, work)
+        task: BackgroundTask[object] = BackgroundTask(ready, daemon=False)
+        self._background_tasks.append(task)
+        task.get(done, work)
 
     def complain(self, problem: object) -> None:
         self.say(sentence(str(problem)), problem=True)
@@ -163,7 +162,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def boxed(
         self, region: Region, panel: Panel, on_pointer: Callable[[Pointer], object] | None = None
     ) -> Piece:
-        return Piece(region, panel.framed(self.ink, *region.size), on_pointer)
+        return Piece(region, panel.framed(self.palette, *region.size), on_pointer)
 
     def button(self, region: Region, action: str) -> Piece:
         def pressed(pointer: Pointer) -> None:
@@ -222,12 +221,12 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         width, height = self.app.size
         if width < SMALLEST[0] or height < SMALLEST[1]:
             notes = ("Needs {}×{}".format(*SMALLEST), f"This is {width}×{height}")
-            lines = [clipped([self.ink.text(note.center(width))], width) for note in notes]
+            lines = [clipped([self.palette.text(note.center(width))], width) for note in notes]
             pieces = [Piece(Region(0, (height - 1) // 2, width, 2), lines)]
         else:
             body = list(self.pieces(Region(0, 1, width, height - 2)))  # the status may depend on it
             pieces = [*body, *self._bars(width, height)]
-        self.stage.show(self.ink, pieces, self.main.link)
+        self.stage.show(self.palette, pieces, self.main.writer)
 
     def _draw_if_stale(self) -> None:
         if self._stale:
@@ -248,14 +247,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         self.redraw()
 
     def _bars(self, width: int, height: int) -> Iterator[Piece]:
-        ink = self.ink
-        tabs = bars.tabs(ink, self.TAB, width)
-        status = [*self.status(width - width_of(tabs.line) - 3), ink.text(" ")]
-        yield from self.bar(0, 0, tabs._replace(line=spread(tabs.line, status, width, ink.text)))
+        palette = self.palette
+        tabs = bars.tabs(palette, self.TAB, width)
+        status = [*self.status(width - width_of(tabs.line) - 3), palette.text(" ")]
+        yield from self.bar(
+            0, 0, tabs._replace(line=spread(tabs.line, status, width, palette.text))
+        )
         if self.message:
-            footer = bars.message(ink, self.message, self._message_is_problem, width)
+            footer = bars.message(palette, self.message, self._message_is_problem, width)
         else:
-            footer = bars.hints(ink, self.hints(), width)
+            footer = bars.hints(palette, self.hints(), width)
         yield from self.bar(0, height - 1, footer)
 
     def action_tab(self, tab: str) -> None:
@@ -270,7 +271,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help
 
-        self.app.push_screen(Help(self.ink, self.commands(), self.LEGEND))
+        self.app.push_screen(Help(self.palette, self.commands(), self.LEGEND))
 
     def action_switch_theme(self) -> None:
         self.app.theme = "light" if self.app.theme == "dark" else "dark"

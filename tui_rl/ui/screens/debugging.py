@@ -60,9 +60,9 @@ class DebuggingScreen(PlayingScreen):
 
     def over_timeline(self, region: Region, panel: Panel) -> Iterator[Piece]:
         """A full-width pane, with the timeline as its lower edge."""
-        track = timeline(self.ink, self.session, region.width)
+        track = timeline(self.palette, self.session, region.width)
         upper, edge = region.split_horizontal(-1)
-        yield Piece(upper, panel.framed(self.ink, *region.size)[:-1])
+        yield Piece(upper, panel.framed(self.palette, *region.size)[:-1])
         yield Piece(edge, [track.line], partial(self._point_at_timeline, track))
 
     def scrub(self, job: Job[None]) -> None:

@@ -13,17 +13,17 @@ from tui_rl.files import user_path
 from tui_rl.paint.lines import Line, Panel, first_fit
 from tui_rl.paint.palette import series_role
 from tui_rl.runs.recovery import UnsavedMap, Work
-from tui_rl.td.rules import Q_LEARNING, SARSA
+from tui_rl.td.log import READS_ACTION, READS_MAX
 from tui_rl.text import printable, setting, short
 from tui_rl.ui import choices
-from tui_rl.ui.aside import Aside
+from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.destinations import path_to_save
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import editor, tools
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.panes.grid import Viewport, draw_grid
+from tui_rl.ui.views.grid import GridView
 from tui_rl.ui.panes.scene import route_caption
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.race import RaceScreen
@@ -33,12 +33,10 @@ from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, built_in
 from tui_rl.world.map_writing import write_map
 from tui_rl.world.mapfile import read_map
-from tui_rl.world.model import (
-    ACTION_NAMES,
-    CLIFF,
-    KINDS,
-    World,
-)
+from tui_rl.world.grid import ACTION_NAMES
+from tui_rl.world.grid import CLIFF
+from tui_rl.world.grid import KINDS
+from tui_rl.world.grid import GridWorld
 
 NUMBERS_NOTE = (
     "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
@@ -74,27 +72,27 @@ class EditScreen(BaseScreen):
     )
     TAB = "Edit"
 
-    def __init__(self, world: World, file: str = "") -> None:
+    def __init__(self, world: GridWorld, file: str = "") -> None:
         super().__init__()
         self.file = file or (world.source if world.source not in BUILT_IN else "")
         self.cursor, self.brush = world.starts[0], CLIFF
         self._versions, self._at, self._saved = [world], 0, world
-        self._stroke: World | None = None  # what the drag under way has made so far
-        self._solved: Aside[editor.Solved] = self.aside()
+        self._stroke: GridWorld | None = None  # what the drag under way has made so far
+        self._solved: BackgroundTask[editor.Solved] = self.background_task()
 
     @classmethod
     def fresh(cls, setup: Setup) -> "EditScreen":
         return cls(setup.world)
 
     @classmethod
-    def recovered(cls, world: World, file: str) -> "EditScreen":
+    def recovered(cls, world: GridWorld, file: str) -> "EditScreen":
         """`world` may lack a start or a goal, so it is opened as a change to a whole one."""
         screen = cls(built_in("tiny"), file)
         screen.change(world)
         return screen
 
     @property
-    def world(self) -> World:
+    def world(self) -> GridWorld:
         return self._versions[self._at]
 
     @property
@@ -127,55 +125,55 @@ class EditScreen(BaseScreen):
         ]
 
     def status(self, width: int) -> Line:
-        world, ink = self.world, self.ink
+        world, palette = self.world, self.palette
         rest = [
-            ink.dim(f"{world.height}×{world.width}"),
-            ink.warn(" · not saved" if self.unsaved else ""),
+            palette.dim(f"{world.height}×{world.width}"),
+            palette.warn(" · not saved" if self.unsaved else ""),
         ]
-        return first_fit(width, [ink.text(f"{world.name} · "), *rest], rest)
+        return first_fit(width, [palette.text(f"{world.name} · "), *rest], rest)
 
     def pieces(self, body: Region) -> Iterator[Piece]:
-        ink, world = self.ink, self.world
+        palette, world = self.palette, self.world
         self._solved.get(world, partial(editor.solve_both, world))
         # The last answer stays up while the next is worked out, if it still fits the map.
         solved = self._solved.answer
         answers = solved.answers if solved and solved.fits(world) else ()
         grids, below = body.split_horizontal(-6)
-        titles = {Q_LEARNING: "Optimal", SARSA: f"Best with ε {setting(world.defaults.epsilon)}"}
-        for index, (region, rule) in enumerate(
+        titles = {READS_MAX: "Optimal", READS_ACTION: f"Best with ε {setting(world.defaults.epsilon)}"}
+        for index, (region, series) in enumerate(
             zip(grids.split_vertical(grids.width // 2), titles, strict=True)
         ):
             answer = answers[index] if answers else None
-            scene = editor.scene_of(world, answer, self.cursor, series_role(rule))
-            view = Viewport.fit(world, *inside(region), self.cursor)
-            panel = Panel(draw_grid(ink, scene, view), [ink.series(rule, "bold")(titles[rule])])
+            scene = editor.scene_of(world, answer, self.cursor, series_role(series))
+            view = GridView(world, *inside(region), self.cursor)
+            panel = Panel(view.draw(palette, scene), [palette.series(series, "bold")(titles[series])])
             if answer and solved and solved.world == world:
                 panel.corner = [
-                    ink.dim("value " if region.width > 46 or not index else ""),
-                    ink.text(
+                    palette.dim("value " if region.width > 46 or not index else ""),
+                    palette.text(
                         " / ".join(short(each, world.decimals - 1) for each in answer.returns)
                     ),
                 ]
-                panel.footer = route_caption(ink, world, answer.routes, region.width - 4, "exact")
+                panel.footer = route_caption(palette, world, answer.routes, region.width - 4, "exact")
             elif self._solved.busy:
-                panel.corner = [ink.dim("solving…")]
+                panel.corner = [palette.dim("solving…")]
             yield self.boxed(region, panel, partial(self._point, view))
         yield from self._tools(below, solved.problem if solved and solved.world == world else "")
 
     def _tools(self, region: Region, problem: str) -> Iterator[Piece]:
-        brushes = tools.brushes(self.ink, self.brush)
-        yield self.boxed(region, tools.panel(self.ink, self.world, brushes, self.cursor, problem))
+        brushes = tools.brushes(self.palette, self.brush)
+        yield self.boxed(region, tools.panel(self.palette, self.world, brushes, self.cursor, problem))
         yield from self.bar(region.x + 2, region.y + 1, brushes._replace(line=[]))
 
-    def change(self, world: World) -> None:
+    def change(self, world: GridWorld) -> None:
         if world != self.world:
             row, column = self.world.place(self.cursor)
             self.cursor = min(row, world.height - 1) * world.width + min(column, world.width - 1)
             self._versions = [*self._versions[: self._at + 1][-999:], world]
             self._at = len(self._versions) - 1
 
-    def _point(self, view: Viewport, pointer: Pointer) -> None:
-        state = view.state_at(self.world, pointer.x - 1, pointer.y - 1)
+    def _point(self, view: GridView, pointer: Pointer) -> None:
+        state = view.state_at(pointer.x - 1, pointer.y - 1)
         if state is not None and pointer.kind in ("press", "drag"):
             self.cursor, before = state, self.world
             world = editing.painted(before, state, self.brush)
@@ -222,7 +220,7 @@ class EditScreen(BaseScreen):
         self.ask(Prompt("Rewards", read, NUMBERS_NOTE, editing.numbers_of(self.world)), self.change)
 
     def action_rename(self) -> None:
-        def read(name: str) -> World:
+        def read(name: str) -> GridWorld:
             return replace(self.world, name=printable(name)[:60])
 
         self.ask(
@@ -230,7 +228,7 @@ class EditScreen(BaseScreen):
         )
 
     def action_pick_world(self) -> None:
-        def picked(world: World) -> None:
+        def picked(world: GridWorld) -> None:
             self.change(world)
             self.say("u goes back to the map that you had.")
 

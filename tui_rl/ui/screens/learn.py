@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
+from tui_rl.lessons.lesson_session import LessonSession, Practice
 from tui_rl.lessons.model import Lesson
 from tui_rl.lessons.progress import progress_in
 from tui_rl.lessons.reader import course
-from tui_rl.lessons.sitting import Practice, Sitting
 from tui_rl.paint.lines import Line, Panel, spread
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
@@ -61,7 +61,7 @@ class LearnScreen(BaseScreen):
             self.chosen += 1
 
     def pieces(self, body: Region) -> Iterator[Piece]:
-        ink, width = self.ink, min(body.width, 90)
+        palette, width = self.palette, min(body.width, 90)
         entries = [
             (f"{number}  {each.title}", each.about, self._progress(each))
             for number, each in enumerate(self.lessons, 1)
@@ -72,24 +72,29 @@ class LearnScreen(BaseScreen):
         box = Region((body.width - width) // 2, body.y + (body.height - height) // 2, width, height)
         lines: list[Line] = [[]]
         for index, (title, about, progress) in enumerate(entries):
-            pen = ink.key if index == self.chosen else ink.bold
+            pen = palette.key if index == self.chosen else palette.bold
             yield self.button(Region(box.x, box.y + 1 + len(lines), width, 2), f"begin({index})")
             heading = [pen(f" {'▸' if index == self.chosen else ' '} {title}")]
             lines += [
-                spread(heading, progress, width - 4, ink.text),
-                [ink.dim(f"      {about}")],
+                spread(heading, progress, width - 4, palette.text),
+                [palette.dim(f"      {about}")],
                 [],
             ][:pitch]
-        name = [ink.bold("On-policy and off-policy learning")]
+        name = [palette.bold("On-policy and off-policy learning")]
         yield self.boxed(
-            box, Panel(lines, name, footnote=[ink.dim("after Sutton & Barto, chapters 6 and 7")])
+            box,
+            Panel(lines, name, footnote=[palette.dim("after Sutton & Barto, chapters 6 and 7")]),
         )
 
     def _progress(self, lesson: Lesson) -> Line:
         page, done = progress_in(lesson)
         if page:
-            return [self.ink.accent(f"page {page + 1} of {len(lesson.pages)}")]
-        return [self.ink.good("✓ done") if done else self.ink.faint(f"{len(lesson.pages)} pages")]
+            return [self.palette.accent(f"page {page + 1} of {len(lesson.pages)}")]
+        return [
+            self.palette.good("✓ done")
+            if done
+            else self.palette.faint(f"{len(lesson.pages)} pages")
+        ]
 
     def _next_to_do(self) -> int:
         return next(
@@ -103,7 +108,9 @@ class LearnScreen(BaseScreen):
     def action_begin(self, index: int | None = None) -> None:
         self.chosen = self.chosen if index is None else index
         practises = self.chosen == len(self.lessons)
-        sitting = (
-            Practice(secrets.randbelow(10**9)) if practises else Sitting(self.lessons[self.chosen])
+        lesson_session = (
+            Practice(secrets.randbelow(10**9))
+            if practises
+            else LessonSession(self.lessons[self.chosen])
         )
-        self.app.push_screen(page_for(sitting))
+        self.app.push_screen(page_for(lesson_session))

@@ -8,17 +8,17 @@ from textual.binding import Binding
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
+from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.marking import Mark
-from tui_rl.lessons.sitting import Sitting
 from tui_rl.paint.lines import Line, Panel
-from tui_rl.ui.aside import Aside
+from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.narration import narration
 from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.ui.stage import Piece
 from tui_rl.values import Range
-from tui_rl.world.model import ACTION_NAMES
+from tui_rl.world.grid import ACTION_NAMES
 
 ANY_NUMBER = Range(-(10**12), 10**12)
 LEAST_ROWS = 7
@@ -37,12 +37,12 @@ class Narrated(BaseScreen):
     )
     TAB = "Learn"
 
-    def narrate(self, sitting: Sitting) -> None:
-        self.sitting, self.exploring = sitting, False
+    def narrate(self, lesson_session: LessonSession) -> None:
+        self.lesson_session, self.exploring = lesson_session, False
         self._typed = ""
         self._has_shown_question = False
         self._mistake: Mark | None = None
-        self._staging: Aside[None] = self.aside()
+        self._staging: BackgroundTask[None] = self.background_task()
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
         raise NotImplementedError
@@ -53,10 +53,10 @@ class Narrated(BaseScreen):
     @property
     def kind(self) -> str:
         """Of the question that is waiting for an answer."""
-        staged = self.sitting.staged
+        staged = self.lesson_session.staged
         return (
             staged.key.kind
-            if staged and staged.key and self.sitting.is_open and not self.exploring
+            if staged and staged.key and self.lesson_session.is_open and not self.exploring
             else ""
         )
 
@@ -70,7 +70,9 @@ class Narrated(BaseScreen):
             key
             for key in allowed
             if not (
-                self.sitting.is_open and key.group and key.group.description in ("Play", "Go back")
+                self.lesson_session.is_open
+                and key.group
+                and key.group.description in ("Play", "Go back")
             )
         ]
 
@@ -80,31 +82,31 @@ class Narrated(BaseScreen):
         answering = {"number": [("enter", "check", "check")], "cell": [("enter", "check", "check")]}
         return [
             *answering.get(self.kind, []),
-            ("PgDn", "show answer" if self.sitting.is_open else "next", "turn_page(1)"),
+            ("PgDn", "show answer" if self.lesson_session.is_open else "next", "turn_page(1)"),
             ("PgUp", "back", "turn_page(-1)"),
             ("x", "explore", "explore"),
             ("esc", "lessons", "close"),
             *(
                 super().hints()[:2]
-                if not self.sitting.is_open and self.sitting.scene.screen != "study"
+                if not self.lesson_session.is_open and self.lesson_session.scene.screen != "study"
                 else []
             ),
         ]
 
     def pieces(self, body: Region) -> Iterator[Piece]:
-        ink, sitting = self.ink, self.sitting
-        if (index := sitting.unstaged()) is not None:
-            self._staging.get(index, partial(sitting.stage, index))
+        palette, lesson_session = self.palette, self.lesson_session
+        if (index := lesson_session.unstaged()) is not None:
+            self._staging.get(index, partial(lesson_session.stage, index))
         if self.exploring:
             yield from super().pieces(body)
             return
         width = min(body.width - 2, 110)
-        is_staged = sitting.staged is not None
-        paragraphs = narration(ink, sitting, self._typed, self._mistake, width)
+        is_staged = lesson_session.staged is not None
+        paragraphs = narration(palette, lesson_session, self._typed, self._mistake, width)
         self._has_shown_question = is_staged
         room = body.height - 2 - self.least_rows
         if (
-            (self._mistake or not sitting.is_open)
+            (self._mistake or not lesson_session.is_open)
             and sum(map(len, paragraphs[1:]))
             and sum(map(len, paragraphs)) > room
         ):
@@ -116,17 +118,18 @@ class Narrated(BaseScreen):
         )
         panes, words = body.split_horizontal(-rows)
         yield from self.scene_pieces(panes)
-        corner = [ink.dim(f"{sitting.lesson.title} · {sitting.counter}")]
-        if len(corner[0].text) + len(sitting.page.title) > body.width - 10:
-            corner = [ink.dim(sitting.counter)]
+        corner = [palette.dim(f"{lesson_session.lesson.title} · {lesson_session.counter}")]
+        if len(corner[0].text) + len(lesson_session.page.title) > body.width - 10:
+            corner = [palette.dim(lesson_session.counter)]
         yield self.boxed(
-            words, Panel(lines, [ink.key(sitting.page.title)], corner, frame=ink.accent)
+            words,
+            Panel(lines, [palette.key(lesson_session.page.title)], corner, frame=palette.accent),
         )
 
     @property
     def least_rows(self) -> int:
         """What the panes need."""
-        return 15 if {"update", "lanes"} & set(self.sitting.scene.show) else 14
+        return 15 if {"update", "lanes"} & set(self.lesson_session.scene.show) else 14
 
     def claims_key(self, event: events.Key) -> bool:
         letter, kind = event.character or "", self.kind
@@ -137,27 +140,29 @@ class Narrated(BaseScreen):
                 self._typed[:-1] if event.key == "backspace" else (self._typed + letter)[:16]
             )
         elif kind == "choice" and letter in tuple("123456789"):
-            if self.sitting.staged and int(letter) <= len(self.sitting.staged.choices):
+            if self.lesson_session.staged and int(letter) <= len(
+                self.lesson_session.staged.choices
+            ):
                 self.answer(int(letter) - 1)
         elif kind == "move" and event.key in ACTION_NAMES:
             self.answer(ACTION_NAMES.index(event.key))
-        elif self.sitting.is_open and not self.exploring and event.key == "enter":
+        elif self.lesson_session.is_open and not self.exploring and event.key == "enter":
             self.perform("check")
-        elif self.sitting.page.question and not self.exploring and letter.isdigit():
+        elif self.lesson_session.page.question and not self.exploring and letter.isdigit():
             self.say("Digits are for answers here. Escape lists the lessons.")
         else:
             return False
         return True
 
     def answer(self, given: float) -> None:
-        sitting = self.sitting
-        assert sitting.staged and sitting.staged.key
-        mark = sitting.staged.key.mark(given, self._typed)
+        lesson_session = self.lesson_session
+        assert lesson_session.staged and lesson_session.staged.key
+        mark = lesson_session.staged.key.mark(given, self._typed)
         if mark.right:
-            sitting.answered[sitting.index] = mark
+            lesson_session.answered[lesson_session.index] = mark
             self.reopen()
         else:
-            sitting.tried.add(sitting.index)
+            lesson_session.tried.add(lesson_session.index)
             self._typed, self._mistake = "", mark
 
     def action_check(self) -> None:
@@ -169,13 +174,13 @@ class Narrated(BaseScreen):
             raise BadInput("give an answer first, or press PageDown to see it.")
 
     def action_turn_page(self, pages: int) -> None:
-        sitting = self.sitting
-        if pages > 0 and sitting.is_open:
+        lesson_session = self.lesson_session
+        if pages > 0 and lesson_session.is_open:
             if not self._has_shown_question and not self._staging.problem:
                 return  # this key cannot mean "show the answer" to a question that nobody has seen
-            sitting.answered[sitting.index] = Mark(False)
-        elif not sitting.turn(pages):
-            self.main.close_visit(f"That was the last page of {sitting.lesson.title}.")
+            lesson_session.answered[lesson_session.index] = Mark(False)
+        elif not lesson_session.turn(pages):
+            self.main.close_visit(f"That was the last page of {lesson_session.lesson.title}.")
             return
         self.reopen()
 

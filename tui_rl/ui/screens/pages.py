@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from textual.geometry import Region
 
 from tui_rl.lessons.figures import arrive, plan_for, session_for
-from tui_rl.lessons.sitting import Sitting
+from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.paint.lines import Panel
+from tui_rl.td.algorithm import TARGET
 from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout
-from tui_rl.ui.panes.grid import Viewport
-from tui_rl.ui.panes.pseudocode import TARGET
 from tui_rl.ui.panes.scene import LEGEND
 from tui_rl.ui.screens.narrated import Narrated
 from tui_rl.ui.screens.playing import PlayingScreen
@@ -17,22 +16,23 @@ from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.study import StudyScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.views.base import View
 
 
 class Page(Narrated):
     def reopen(self) -> None:
-        self.app.switch_screen(page_for(self.sitting))
+        self.app.switch_screen(page_for(self.lesson_session))
 
 
 class PlayingPage(Page, PlayingScreen):
-    def __init__(self, sitting: Sitting) -> None:
-        scene = sitting.scene
+    def __init__(self, lesson_session: LessonSession) -> None:
+        scene = lesson_session.scene
         super().__init__(session_for(scene))
-        self.narrate(sitting)
+        self.narrate(lesson_session)
         self.overlays = set(scene.layers)
         self.player.do(arrive(self.session, scene))
 
-    def point_at_grid(self, view: Viewport, pointer: Pointer) -> None:
+    def point_at_grid(self, view: View, pointer: Pointer) -> None:
         super().point_at_grid(view, pointer)
         if pointer.kind == "press" and self.kind == "cell" and self.cursor is not None:
             self.answer(self.cursor)
@@ -45,20 +45,22 @@ class PlayingPage(Page, PlayingScreen):
 
 
 class WatchPage(PlayingPage, WatchScreen):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(sitting)
+    def __init__(self, lesson_session: LessonSession) -> None:
+        super().__init__(lesson_session)
         exact = {"optimal": "optimal", "best": "best ε-greedy"}
-        self.truth = next((exact[name] for name in sitting.scene.layers if name in exact), "")
-        self.truth_start = self.session.world.starts[-1]
+        self.exact_layer = next(
+            (exact[name] for name in lesson_session.scene.layers if name in exact), ""
+        )
+        self.exact_start = self.session.world.starts[-1]
         self.knob = ""
 
     @property
-    def phase(self) -> int:
+    def phase(self) -> str:
         """While a question is open, the grid must not show the update yet."""
-        return TARGET if self.sitting.is_open and not self.exploring else super().phase
+        return TARGET if self.lesson_session.is_open and not self.exploring else super().phase
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
-        show = self.sitting.scene.show
+        show = self.lesson_session.scene.show
         side = [name for name in ("values", "rewards") if name in show]
         if "update" in show:
             rows = 8 if region.height < 24 else 10
@@ -75,17 +77,17 @@ class WatchPage(PlayingPage, WatchScreen):
         elif side == ["values"] and region.height >= 2 * VALUES_HEIGHT:
             region, key = region.split_horizontal(VALUES_HEIGHT)
             lines = [
-                [self.ink.bold(f"{sign:>6}  "), self.ink.dim(meaning)]
+                [self.palette.bold(f"{sign:>6}  "), self.palette.dim(meaning)]
                 for sign, meaning in LEGEND[:6]
             ]
-            yield self.boxed(key, Panel(lines, [self.ink.bold("On the grid")]))
+            yield self.boxed(key, Panel(lines, [self.palette.bold("On the grid")]))
         if side:
             yield self.values_piece(region) if side[0] == "values" else self.rewards_piece(region)
 
 
 class RacePage(PlayingPage, RaceScreen):
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
-        show, lanes = self.sitting.scene.show, self.lanes
+        show, lanes = self.lesson_session.scene.show, self.lanes
         if "board" in show:
             region, board = region.split_horizontal(-len(lanes) - 3 if len(show) > 1 else 0)
             yield self.boxed(board, self.board_panel(lanes, board.width - 2))
@@ -98,7 +100,7 @@ class RacePage(PlayingPage, RaceScreen):
                 "lanes" not in show,
                 "chart" in show,
             )
-            if self.sitting.is_open:  # the returns would give the answer away
+            if self.lesson_session.is_open:  # the returns would give the answer away
                 at = at._replace(spark_rows=0)
             yield from self.lane_pieces(lanes, at)
             if at.chart:
@@ -106,14 +108,16 @@ class RacePage(PlayingPage, RaceScreen):
 
 
 class StudyPage(Page, StudyScreen):
-    def __init__(self, sitting: Sitting) -> None:
-        super().__init__(plan_for(sitting.scene), sitting.scene.agents)
-        self.narrate(sitting)
-        self.sweeping = "sweep" in sitting.scene.show
+    def __init__(self, lesson_session: LessonSession) -> None:
+        super().__init__(plan_for(lesson_session.scene), lesson_session.scene.agents)
+        self.narrate(lesson_session)
+        self.sweeping = "sweep" in lesson_session.scene.show
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
-        return self.study_pieces(region, with_table="table" in self.sitting.scene.show)
+        return self.study_pieces(region, with_table="table" in self.lesson_session.scene.show)
 
 
-def page_for(sitting: Sitting) -> Page:
-    return {"watch": WatchPage, "race": RacePage, "study": StudyPage}[sitting.scene.screen](sitting)
+def page_for(lesson_session: LessonSession) -> Page:
+    return {"watch": WatchPage, "race": RacePage, "study": StudyPage}[lesson_session.scene.screen](
+        lesson_session
+    )

@@ -2,7 +2,10 @@
 
 import asyncio
 from time import perf_counter
+from typing import NamedTuple
 
+from tui_rl.arrays import Array
+from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, first_fit
 from tui_rl.paint.palette import series_role
 from tui_rl.paint.scale import axis_number
@@ -11,21 +14,39 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.player import FLAT_OUT, Player
 from tui_rl.runs.session import MOST_LANES, Session
-from tui_rl.td import engine
 from tui_rl.text import plural
-from tui_rl.ui.aside import Aside
+from tui_rl.ui import compiling
+from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
+from tui_rl.ui.panes import activity, memory_layers, world_changes
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.panes.grid import Scene, Viewport
+from tui_rl.ui.panes.memory_layers import MemoryLayer, Picture
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.stage import Pointer
-from tui_rl.world.dynamics import Array
+from tui_rl.ui.views.base import View
+from tui_rl.ui.views.choose import beside
+from tui_rl.ui.views.scene import Scene
+from tui_rl.world import solver
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
-from tui_rl.world.routes import Route, routes
+from tui_rl.world.routes import Route, route_from, routes
 
 FRAME = 1 / 60
 KEY_HOPS = 12  # turns of the event loop in which a key gets from the terminal to its drawing
+MOST_PATHS = 8  # where a world that is not a map has more starts, only this episode's is followed
+
+
+class Paths(NamedTuple):
+    world: World
+    starts: tuple[int, ...]
+    routes: tuple[Route, ...]
+
+    @classmethod
+    def of(cls, world: World, policy: Array, starts: tuple[int, ...]) -> "Paths":
+        if starts == world.starts:
+            return cls(world, starts, routes(world, policy))
+        return cls(world, starts, tuple(route_from(world, policy, start) for start in starts))
 
 
 class PlayingScreen(BaseScreen):
@@ -52,6 +73,7 @@ class PlayingScreen(BaseScreen):
             "Layers",
             ("p", "layer('paths')", "Greedy path from each start"),
             ("v", "layer('visits')", "Visit counts"),
+            ("V", "next_memory_layer", "Model, bonus, queue, Q₁, Q₂"),
             ("number_sign", "layer('plain')", "Numbers in large cells"),
         )
     )
@@ -64,8 +86,13 @@ class PlayingScreen(BaseScreen):
         self._wake = asyncio.Event()
         self.is_visit = False
         self.overlays: set[str] = set()
-        self._routes: list[Aside[tuple[World, tuple[Route, ...]]]] = [
-            self.aside() for _ in range(MOST_LANES)
+        self._memory_layer: MemoryLayer | None = None
+        self._stage_shown = 0
+        self._routes: list[BackgroundTask[Paths]] = [
+            self.background_task() for _ in range(MOST_LANES)
+        ]
+        self._true_values: list[BackgroundTask[Array]] = [
+            self.background_task() for _ in range(MOST_LANES)
         ]
         if playing:
             self.player.play(1)
@@ -90,14 +117,14 @@ class PlayingScreen(BaseScreen):
 
     def load(self, session: Session) -> None:
         """Show another session in place of this one."""
-        if session.world.rows != self.session.world.rows:
+        if _shape(session.world) != _shape(self.session.world):
             self.cursor = self.hovered = None
         if session.world is not self.session.world:
             self._introduce(session.world)
         self.player.session = session
 
     def _introduce(self, world: World) -> None:
-        if world.bare:
+        if isinstance(world, GridWorld) and world.bare:
             self.say(f"This map sets no rewards, so they are: {world.reward_key}.")
 
     def do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
@@ -113,9 +140,20 @@ class PlayingScreen(BaseScreen):
         self.run_worker(self._frames())
 
     def draw(self) -> None:
+        if self.session.is_simulated:
+            self.main.compiler.request(lane.agent.algorithm for lane in self.session.lanes)
+        self._announce_change()
         super().draw()
         if self.player.active:
             self._wake.set()
+
+    def _announce_change(self) -> None:
+        """At speed, the tag on the picture is gone before anyone can read it."""
+        world, step = self.session.world, max(moment.step for moment in self.session.moments)
+        number = world_changes.stage_number(world, step)
+        if number > self._stage_shown and not self.message:
+            self.say(f"The walls changed after step {world.stages[number].after:,}.")
+        self._stage_shown = number
 
     async def _frames(self) -> None:
         """Sleeps for good while nothing moves, so that a paused app costs nothing."""
@@ -139,30 +177,39 @@ class PlayingScreen(BaseScreen):
                     free = max(0.0065, 0.92 * FRAME - (perf_counter() - drawing))
                     self.player.slice += 0.2 * (free - self.player.slice)
 
+    @property
+    def _is_compiling(self) -> bool:
+        algorithms = (lane.agent.algorithm for lane in self.session.lanes)
+        return self.session.is_simulated and not all(map(compiling.is_ready, algorithms))
+
     def status(self, width: int) -> Line:
-        ink, player = self.ink, self.player
+        palette, player = self.palette, self.player
         if player.busy_with:
-            pace = [ink.key(f"{player.busy_with}… "), ink.text(f"step {player.progress:,}")]
-            return first_fit(width, [*pace, ink.dim(" · esc cancels")], pace)
+            pace = [palette.key(f"{player.busy_with}… "), palette.text(f"step {player.progress:,}")]
+            return first_fit(width, [*pace, palette.dim(" · esc cancels")], pace)
         if player.speed != FLAT_OUT:
             speed = f"{plural(player.speed, 'step')}/s"
-        elif not engine.is_compiled():
+        elif self._is_compiling:
             speed = "flat out (compiling)"
         else:
             rate = f" {axis_number(float(f'{player.rate:.2g}'))}/s" if player.direction else ""
             speed = f"flat out{rate}"
         sign = {1: "▶", -1: "◀", 0: "paused ·"}[player.direction]
-        pace = [(ink.good if player.direction else ink.dim)(f"{sign} {speed}")]
+        pace = [(palette.good if player.direction else palette.dim)(f"{sign} {speed}")]
         world = self.session.world
-        name = ink.text(f"{world.name} · ")
-        seed = ink.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
-        wind = ink.text(f"wind {world.wind.sign} · " if world.wind.chance else "")
+        name = palette.text(f"{world.name} · ")
+        seed = palette.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
+        weather = f"map {self._stage_shown + 1} of {len(world.stages)} · "
+        weather = weather if len(world.stages) > 1 else ""
+        if isinstance(world, GridWorld) and world.wind.chance:
+            weather += f"wind {world.wind.sign} · "
+        conditions = palette.text(weather)
         sign_only = [pace[0]._replace(text=pace[0].text.replace("paused · ", "‖ "))]
         return first_fit(
             width,
-            [name, wind, seed, *pace],
-            [name, wind, seed, *sign_only],
-            [wind if wind.text else name, seed, *sign_only],
+            [name, conditions, seed, *pace],
+            [name, conditions, seed, *sign_only],
+            [conditions if weather else name, seed, *sign_only],
             [seed, *sign_only],
             pace,
         )
@@ -177,15 +224,53 @@ class PlayingScreen(BaseScreen):
             ("+/-", "speed", "speed(1)"),
         ]
 
+    @property
+    def memory_layer(self) -> MemoryLayer | None:
+        """The one that was chosen, for as long as some agent here has it."""
+        chosen = self._memory_layer
+        return chosen if chosen and any(map(chosen.is_offered, self.session.moments)) else None
+
+    def memory_picture(self, moment: Moment) -> Picture | None:
+        layer = self.memory_layer
+        return layer.picture(moment) if layer and layer.is_offered(moment) else None
+
+    def memory_hints(self) -> list[Hint]:
+        """It names what the key will show next."""
+        if not memory_layers.offered(*self.session.moments):
+            return []
+        following = self._next_memory_layer()
+        return [("V", following.name if following else "values", "next_memory_layer")]
+
+    def _next_memory_layer(self) -> MemoryLayer | None:
+        cycle = [None, *memory_layers.offered(*self.session.moments)]
+        return cycle[(cycle.index(self.memory_layer) + 1) % len(cycle)]
+
     def lay_over(
-        self, scene: Scene, moment: Moment, lane: int, policy: Array, series: int, width: int
+        self,
+        scene: Scene,
+        moment: Moment,
+        lane: int,
+        policy: Array,
+        series: int,
+        width: int,
+        shows_memory: bool = False,
     ) -> Line:
-        """Add the paths, the agent and the cursor to a lane's scene. Returns the paths' caption."""
+        """Add what is happening, the agent and the cursor to a scene. Returns the paths' caption.
+
+        A layer of the agent's memory has marks of its own, which nothing but the agent covers.
+        """
         caption: Line = []
-        if "paths" in self.overlays and (found := self._paths(lane, moment.world, policy)):
-            scenes.add_routes(scene, found, series_role(series))
+        world_changes.add_changed_walls(scene, self.session.world, moment.step)
+        has_paths = "paths" in self.overlays and moment.world.action_count > 1
+        if not shows_memory and scene.counts is None:
+            activity.add_activity(scene, moment)
+        if has_paths and (found := self._paths(lane, moment, policy)):
+            if not shows_memory:
+                scenes.add_routes(scene, found.routes, series_role(series))
             whose = "greedy" if policy is moment.policy else "exact"
-            caption = scenes.route_caption(self.ink, moment.world, found, width, whose)
+            caption = scenes.route_caption(
+                self.palette, moment.world, found.routes, width, whose, found.starts
+            )
         scenes.add_agent(scene, moment)
         is_blur = self.player.direction and self.player.speed == FLAT_OUT  # unreadable, and slow
         scene.numbers = "plain" not in self.overlays and not is_blur
@@ -195,24 +280,47 @@ class PlayingScreen(BaseScreen):
             scene.focus = self.cursor
         return caption
 
-    def _paths(self, lane: int, world: World, policy: Array) -> tuple[Route, ...]:
+    def _paths(self, lane: int, moment: Moment, policy: Array) -> Paths | None:
+        world = moment.world
+        shows_all = world.view == "grid" or len(world.starts) <= MOST_PATHS
+        starts = world.starts if shows_all else (moment.start,)
         if world.is_certain:
-            return routes(world, policy)
-        aside = self._routes[lane]
-        aside.get((world, policy.tobytes()), lambda: (world, routes(world, policy)))
+            return Paths.of(world, policy, starts)
+        task = self._routes[lane]
+        task.get((world, starts, policy.tobytes()), lambda: Paths.of(world, policy, starts))
         # While it works, the last answer is better than a flicker.
-        return aside.answer[1] if aside.answer and aside.answer[0] is world else ()
+        last = task.answer
+        return last if last and last.world is world and last.starts == starts else None
+
+    def true_values(self, moment: Moment, lane: int = 0) -> Array | None:
+        """[state], in a world with one action, once they have been worked out."""
+        if moment.world.action_count > 1:
+            return None
+        question = (moment.world, moment.agent.gamma, 0.0, moment.world.starts[0])
+        return self._true_values[lane].get(question, lambda: solver.solve(*question).values)
 
     def action_layer(self, name: str) -> None:
+        if name == "paths" and self.session.world.action_count == 1:
+            raise BadInput("this world has one action, so there is no greedy path to show.")
         self.overlays ^= {name}
+        if name == "visits":
+            self._memory_layer = None
+
+    def action_next_memory_layer(self) -> None:
+        if not memory_layers.offered(*self.session.moments):
+            raise BadInput("this key needs an agent with a model or two tables. a picks one.")
+        self._memory_layer = self._next_memory_layer()
+        if self._memory_layer:
+            self.overlays.discard("visits")
+            self.say(self._memory_layer.about)
 
     def pointer_moved(self) -> None:
         if self.hovered is not None:
             self.hovered = None
             self.redraw()
 
-    def point_at_grid(self, view: Viewport, pointer: Pointer) -> None:
-        state = view.state_at(self.session.world, pointer.x - 1, pointer.y - 1)
+    def point_at_grid(self, view: View, pointer: Pointer) -> None:
+        state = view.state_at(pointer.x - 1, pointer.y - 1)
         if pointer.kind == "hover":
             self.hovered = state
         elif pointer.kind.startswith("wheel"):
@@ -238,7 +346,7 @@ class PlayingScreen(BaseScreen):
 
     def action_cursor(self, action: int) -> None:
         here = self.session.moments[0].position if self.cursor is None else self.cursor
-        self.cursor, self.hovered = self.session.world.beside(here, action), None
+        self.cursor, self.hovered = beside(self.session.world, here, action), None
 
     def action_escape(self) -> None:
         if self.player.busy_with:
@@ -248,3 +356,8 @@ class PlayingScreen(BaseScreen):
             self.leave_for(self.main.close_visit, [self])
         else:
             self.cursor = self.hovered = None
+
+
+def _shape(world: World) -> object:
+    """The cursor can stay where it is between two worlds of the same shape."""
+    return world.rows if isinstance(world, GridWorld) else world

@@ -8,30 +8,34 @@ from time import monotonic
 import numpy as np
 from textual.geometry import Region
 
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted
 from tui_rl.paint.palette import series_for
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, Place
 from tui_rl.runs.jobs import Job
-from tui_rl.runs.outcome import Outcome, Plan
 from tui_rl.runs.session import Session
-from tui_rl.td.rules import RULES
-from tui_rl.ui.aside import Aside
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import NARROWEST_LANE, RaceLayout, inside
-from tui_rl.ui.panes import board, race_chart, timeline
+from tui_rl.ui.panes import activity, board, memory_layers, race_chart, timeline
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.panes.grid import Viewport, draw_grid
 from tui_rl.ui.panes.lanes import Lane, sparklines, target_line
+from tui_rl.ui.panes.memory_layers import Picture
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.entrants import EntrantsScreen
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.ui.steady import Steady
 from tui_rl.ui.studies import Studies
+from tui_rl.ui.throttled import Throttled
+from tui_rl.ui.views.base import View
+from tui_rl.ui.views.choose import fit_view
 from tui_rl.world import solver
+from tui_rl.world.model import World
 
 VIEWS = ("board", "chart", "sums")
 TYPICAL_RUNS = 100
@@ -48,6 +52,8 @@ class RaceScreen(EntrantsScreen):
     TAB = "Race"
     LEGEND = (
         *scenes.LEGEND,
+        *activity.LEGEND,
+        *memory_layers.LEGEND,
         *timeline.LEGEND,
         ("★", "The leader"),
         ("≠", "Greedy policies disagree"),
@@ -58,15 +64,15 @@ class RaceScreen(EntrantsScreen):
         self.player.speed = 300
         self.overlays.add("paths")
         self.asking_typical = False
-        self._quality: Aside[tuple[Session, list[race.Quality]]] = self.aside()
-        self._optimum: Aside[float] = self.aside()
-        self._studies = Studies(self.aside(), self.redraw)
-        self._chart: Steady[Panel] = Steady()
+        self._quality: BackgroundTask[tuple[Session, list[race.Quality]]] = self.background_task()
+        self._optimum: BackgroundTask[float] = self.background_task()
+        self._studies = Studies(self.background_task(), self.redraw)
+        self._chart: Throttled[Panel] = Throttled()
         self._judged = 0.0
 
     @classmethod
     def fresh(cls, setup: Setup) -> "RaceScreen":
-        world, agents = setup.world, setup.agents(RULES)
+        world, agents = setup.world, setup.agents(LINE_UP)
         return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
 
     def hints(self) -> list[Hint]:
@@ -75,6 +81,7 @@ class RaceScreen(EntrantsScreen):
             *leave,
             play,
             speed,
+            *self.memory_hints(),
             ("i", "chart" if self.view == "board" else "view", "next_view"),
             ("L", "lane", "next_lane(1)"),
             ("enter", "open", "open_lane"),
@@ -89,7 +96,7 @@ class RaceScreen(EntrantsScreen):
 
     @property
     def lanes(self) -> list[Lane]:
-        series = series_for([agent.rule for agent in self.agents])
+        series = series_for([agent.algorithm.series for agent in self.agents])
         entrants = zip(self.session.moments, self.session.names, series, strict=True)
         return [Lane(*parts, chosen=index == self.lane) for index, parts in enumerate(entrants)]
 
@@ -104,8 +111,7 @@ class RaceScreen(EntrantsScreen):
     def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
         if not at.lanes:
             return
-        ink = self.ink
-        world = self.session.world
+        palette = self.palette
         width, height = next(iter(at.lanes.values())).size
         grids = [scenes.learned(lane.moment) for lane in lanes]
         if "disagree" in self.overlays:
@@ -114,46 +120,73 @@ class RaceScreen(EntrantsScreen):
             for scene, lane in zip(grids, lanes, strict=True):
                 scenes.add_visits(scene, lane.moment)
         span = scenes.span_of(np.array([scene.span for scene in grids]))
-        sparks = sparklines(ink, lanes, width, at.spark_rows)
+        sparks = sparklines(palette, lanes, width, at.spark_rows)
         for index, region in at.lanes.items():
             lane, scene = lanes[index], grids[index]
             moment, scene.span = lane.moment, span
-            paths = self.lay_over(scene, moment, index, moment.policy, lane.series, width)
-            view = Viewport.fit(world, width, at.grid_rows, scene.focus, numbered=False)
+            if picture := self.memory_picture(moment):
+                scene = picture.scene
+            elif scene.counts is None:
+                scene.exact = self.true_values(moment, index)
+            paths = self.lay_over(
+                scene, moment, index, moment.policy, lane.series, width, bool(picture)
+            )
+            view = fit_view(moment.world, width, at.grid_rows, scene.focus, numbered=False)
             row = moment.record and moment.record.row
             waits = bool(
                 row
                 and moment.episode_over
                 and self.session.clock.place_of(row) < self.session.place
             )
-            title = lane.tag(ink)
-            if width >= 38 and lane.name == moment.agent.title:
-                title += knob_line(ink, moment.agent.settings, self.knob * lane.chosen)
+            title = lane.tag(palette)
+            if width >= 38 and lane.name == moment.agent.title_in(moment.world):
+                title += knob_line(palette, moment.agent, self.knob if lane.chosen else "", moment)
             lines = [
-                centred(ink, first_fit(width, title, lane.tag(ink), lane.tag(ink, width)), width),
-                *(draw_grid(ink, scene, view) + [[]] * height)[: at.grid_rows],
-                *([centred(ink, paths, width)] if at.captions else []),
+                centred(
+                    palette,
+                    first_fit(width, title, lane.tag(palette), lane.tag(palette, width)),
+                    width,
+                ),
+                *(view.draw(palette, scene) + [[]] * height)[: at.grid_rows],
+                *([centred(palette, paths, width)] if at.captions else []),
                 *sparks[index],
-                centred(ink, target_line(ink, lane, width, waits), width),
+                centred(palette, self._lane_note(lane, picture, width, waits), width),
             ]
             on_pointer = partial(self._point_at_lane, index, view)
-            yield Piece(region, [fitted(ink, line, width) for line in lines], on_pointer)
+            yield Piece(region, [fitted(palette, line, width) for line in lines], on_pointer)
+
+    def _lane_note(self, lane: Lane, picture: Picture | None, width: int, waits: bool) -> Line:
+        """A lane's last line. It names the layer if the lane does not show its values."""
+        palette = self.palette
+        if lane.moment.diverged:
+            return [palette.warn("diverged")]
+        if not picture or not self.memory_layer:
+            return target_line(palette, lane, width, waits)
+        title, name = palette.bold(picture.title), palette.bold(self.memory_layer.name)
+        if picture.warning:
+            warning = palette.warn(f" {picture.warning}")
+            return first_fit(width, [title, warning], [name, warning], [warning])
+        return first_fit(width, [title], [name])
 
     def board_panel(self, lanes: list[Lane], width: int) -> Panel:
-        ink, place, state = self.ink, self.session.place, self.inspected
+        palette, place, state = self.palette, self.session.place, self.inspected
         clock = f"episode {place.episode:,}" if place.episode else f"step {place.step:,}"
         has_room = width >= board.BOTH
         detail = None
         if state is not None:
-            detail = board.cell_panel(ink, lanes, state, width - board.HALF if has_room else width)
+            detail = board.cell_panel(
+                palette, lanes, state, width - board.HALF if has_room else width
+            )
         elif has_room or self.view == "sums":
-            detail = board.sums_panel(ink, lanes, width - board.HALF if has_room else width)
+            detail = board.sums_panel(palette, lanes, width - board.HALF if has_room else width)
         if detail and not has_room:
-            return replace(detail, corner=[ink.dim(clock)])
+            return replace(detail, corner=[palette.dim(clock)])
         gamma = race.common_gamma(self.session.world, self.agents)
-        panel = board.leaderboard_panel(ink, lanes, self._qualities(), gamma, clock, width, detail)
+        panel = board.leaderboard_panel(
+            palette, lanes, self._qualities(), gamma, clock, width, detail
+        )
         if len(lanes) > (width + 2) // NARROWEST_LANE:
-            panel.corner = [ink.dim("L shows the next lane")]
+            panel.corner = [palette.dim("L shows the next lane")]
         return panel
 
     def _qualities(self) -> list[race.Quality] | None:
@@ -165,30 +198,33 @@ class RaceScreen(EntrantsScreen):
             self._judged = monotonic()
             policies = np.array([moment.policy for moment in session.moments])
             gamma = race.common_gamma(session.world, self.agents)
+            stages = tuple(moment.world for moment in session.moments)
             self._quality.get(
-                (session, gamma, policies.tobytes()),
-                lambda: (session, race.qualities(session.world, policies, gamma)),
+                (session, gamma, stages, policies.tobytes()),
+                lambda: (session, _qualities_in(stages, policies, gamma)),
             )
         answer = self._quality.answer
         return answer[1] if answer and answer[0] is session else None
 
     def chart_panel(self, lanes: list[Lane], region: Region) -> Panel:
-        ink, world = self.ink, self.session.world
-        optimum = self._optimum.get(world, lambda: float(solver.best_sums(world).mean()))
+        palette, world = self.palette, lanes[self.lane].moment.world
+        optimum = self._optimum.get(
+            world, lambda: float(solver.best_sums(world) @ world.start_chances)
+        )
         outcomes, verdict = self._typical(lanes)
         panel = self._chart.get(
-            (ink, region.size, self.session.lanes, optimum, tuple(outcomes)),
+            (palette, region.size, self.session.lanes, optimum, tuple(outcomes)),
             tuple(lane.moment.returns.count for lane in lanes),
             bool(self.player.direction),
-            partial(race_chart.chart_panel, ink, lanes, optimum, outcomes, *inside(region)),
+            partial(race_chart.chart_panel, palette, lanes, optimum, outcomes, *inside(region)),
         )
         panel = replace(panel, footer=verdict)
         if outcomes and region.width >= 120:
-            panel.footnote = [ink.dim("bands: the middle 80% of seeds")]
+            panel.footnote = [palette.dim("bands: the middle 80% of seeds")]
         return panel
 
     def _typical(self, lanes: list[Lane]) -> tuple[list[Outcome], Line]:
-        session, ink = self.session, self.ink
+        session, palette = self.session, self.palette
         episodes = session.finished
         level = all(lane.moment.returns.count == episodes for lane in lanes)
         comparable = (
@@ -204,10 +240,10 @@ class RaceScreen(EntrantsScreen):
         plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, smoothing, True)
         outcomes = [each for each in self._studies.get(plan, self.agents) if each]
         if self._studies.progress is not None:
-            return [], [ink.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
-        return outcomes, race_chart.typical_line(ink, lanes, race.how_typical(outcomes), plan)
+            return [], [palette.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
+        return outcomes, race_chart.typical_line(palette, lanes, race.how_typical(outcomes), plan)
 
-    def _point_at_lane(self, index: int, view: Viewport, pointer: Pointer) -> None:
+    def _point_at_lane(self, index: int, view: View, pointer: Pointer) -> None:
         if pointer.kind == "press":
             self.lane = index
         self.point_at_grid(view, pointer._replace(x=pointer.x + 1))
@@ -240,3 +276,9 @@ class RaceScreen(EntrantsScreen):
         if session.clock is not BY_EPISODE:
             yield from session.switch_clock(BY_EPISODE, self.lane)
         yield from session.to_episode(episodes)
+
+
+def _qualities_in(stages: tuple[World, ...], policies: Array, gamma: float) -> list[race.Quality]:
+    """Each lane's policy is judged in the stage of the world that the lane has come to."""
+    found = {stage: race.qualities(stage, policies, gamma) for stage in set(stages)}
+    return [found[stage][lane] for lane, stage in enumerate(stages)]

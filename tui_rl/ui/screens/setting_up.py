@@ -13,8 +13,8 @@ from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
 from tui_rl.runs.versions import Versions, shared_until
-from tui_rl.td.agent import Agent
-from tui_rl.td.state import NEVER
+from tui_rl.agents.agent import Agent
+from tui_rl.td.learner import NEVER
 from tui_rl.text import plural
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
@@ -108,7 +108,7 @@ class SettingUpScreen(DebuggingScreen):
         if dropped := sum(each.step > step for each in lane.forks):
             return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
         if agent and step:
-            settings = "".join(part.text for part in knob_line(self.ink, agent.settings))
+            settings = "".join(part.text for part in knob_line(self.palette, agent.settings))
             return f"Forked after step {step:,}:{settings}. u undoes it; r restarts."
         return ""
 

@@ -11,15 +11,19 @@ from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
 from tui_rl.paint.lines import Line, Panel, centred, first_fit
 from tui_rl.paint.palette import SERIES, series_for
-from tui_rl.runs import kept
-from tui_rl.runs.outcome import Outcome, Plan
+from tui_rl.studies import study_cache
+from tui_rl.studies.outcome import Outcome
+from tui_rl.studies.outcome import Plan
 from tui_rl.runs.session import Session
-from tui_rl.runs.study import usual_episodes, usual_smoothing
-from tui_rl.runs.study_size import check_size
+from tui_rl.studies.study import usual_episodes
+from tui_rl.studies.study import usual_smoothing
+from tui_rl.studies.size import check_size
 from tui_rl.td import engine
-from tui_rl.td.agent import SYMBOLS, Agent
+from tui_rl.agents.agent import SYMBOLS
+from tui_rl.agents.agent import Agent
 from tui_rl.td.rules import RULES
-from tui_rl.td.specs import labels, read_agents
+from tui_rl.agents.specs import labels
+from tui_rl.agents.specs import read_agents
 from tui_rl.text import fixed
 from tui_rl.ui import choices
 from tui_rl.ui.dialogs.pick import Pick
@@ -67,7 +71,7 @@ class StudyScreen(BaseScreen):
         self.plan, self.agents = plan, _few(agents)
         self.knob, self.chosen = "alpha", 0
         self.sweeping = self.zoomed = False
-        self._studies = Studies(self.aside(), self.redraw)
+        self._studies = Studies(self.background_task(), self.redraw)
         self._shown: dict[int, paint.Entry] = {}
 
     @classmethod
@@ -94,19 +98,19 @@ class StudyScreen(BaseScreen):
         ]
 
     def status(self, width: int) -> Line:
-        ink, share = self.ink, self._studies.progress
+        palette, share = self.palette, self._studies.progress
         state = (
-            ink.dim(f"{self.plan.runs:,} runs")
+            palette.dim(f"{self.plan.runs:,} runs")
             if share is None
-            else ink.key(f"learning {share:.0%}")
+            else palette.key(f"learning {share:.0%}")
         )
-        return first_fit(width, [ink.text(f"{self.plan.world.name} · "), state], [state])
+        return first_fit(width, [palette.text(f"{self.plan.world.name} · "), state], [state])
 
     def pieces(self, body: Region) -> Iterator[Piece]:
         return self.study_pieces(body, with_table=True)
 
     def study_pieces(self, body: Region, with_table: bool) -> Iterator[Piece]:
-        ink, count = self.ink, len(self.agents)
+        palette, count = self.palette, len(self.agents)
         upper, lower = body.split_horizontal(-count - 3 if with_table else body.height)
         swept = [agent for line in self._sweep() for agent in line.values()]
         found = self._studies.get(self.plan, self.agents + swept)
@@ -115,8 +119,8 @@ class StudyScreen(BaseScreen):
             if outcome:  # until then the old curve stays, so that the change can be seen
                 self._shown[index] = paint.Entry(outcome, label, series[index])
         shown = [entry for _, entry in sorted(self._shown.items())]
-        knobs = knob_line(ink, self._knobs(), self.knob)
-        legend = [] if with_table else paint.legend(ink, shown, upper.width - 4)
+        knobs = knob_line(palette, self._knobs(), self.knob)
+        legend = [] if with_table else paint.legend(palette, shown, upper.width - 4)
         if self.sweeping:
             yield from self._sweep_pieces(
                 upper, dict(zip(swept, found[count:], strict=True)), series, legend or knobs[1:]
@@ -124,9 +128,9 @@ class StudyScreen(BaseScreen):
         else:
             waiting: list[Line] = [[]] * (upper.height // 2 - 1) + [
                 centred(
-                    ink,
+                    palette,
                     [
-                        ink.dim(
+                        palette.dim(
                             "Learning…" if engine.is_cached("learn_batch") else engine.FIRST_WAIT
                         )
                     ],
@@ -134,19 +138,19 @@ class StudyScreen(BaseScreen):
                 )
             ]
             lines = (
-                paint.curves_chart(ink, shown, *inside(upper), self.zoomed) if shown else waiting
+                paint.curves_chart(palette, shown, *inside(upper), self.zoomed) if shown else waiting
             )
             yield self.boxed(
-                upper, Panel(lines, knobs[1:], [ink.dim(paint.method(self.plan))], legend)
+                upper, Panel(lines, knobs[1:], [palette.dim(paint.method(self.plan))], legend)
             )
         if not with_table:
             return
-        table = study_table.table(ink, shown, lower.width - 2, self.chosen) if shown else []
+        table = study_table.table(palette, shown, lower.width - 2, self.chosen) if shown else []
         for index, outcome in enumerate(found[: len(shown)], 1):
             table[index] = (
-                table[index] if outcome else [ink.faint(part.text) for part in table[index]]
+                table[index] if outcome else [palette.faint(part.text) for part in table[index]]
             )
-        panel = Panel(table, study_table.captions(ink, table[0]) if table else [])
+        panel = Panel(table, study_table.captions(palette, table[0]) if table else [])
         yield self.boxed(lower, panel, self._point_at_table)
 
     def _sweep(self) -> list[dict[int, Agent]]:
@@ -160,7 +164,7 @@ class StudyScreen(BaseScreen):
     def _sweep_pieces(
         self, region: Region, found: dict[Agent, Outcome | None], series: list[int], knobs: Line
     ) -> Iterator[Piece]:
-        ink, name, edge = self.ink, SYMBOLS[self.knob], self.plan.edge
+        palette, name, edge = self.palette, SYMBOLS[self.knob], self.plan.edge
         halves = region.split_vertical(region.width // 2)
         for half, span, which in zip(halves, ("early", "late"), ("first", "last"), strict=True):
             lines = [
@@ -170,12 +174,12 @@ class StudyScreen(BaseScreen):
                 )
                 for index, line in zip(series, self._sweep(), strict=True)
             ]
-            chart = paint.sweep_chart(ink, lines, name, SWEEPS[self.knob], inside(half))
-            title = [ink.bold(f"Mean reward, {which} {edge} episodes")]
+            chart = paint.sweep_chart(palette, lines, name, SWEEPS[self.knob], inside(half))
+            title = [palette.bold(f"Mean reward, {which} {edge} episodes")]
             footer = (
                 knobs
                 if span == "early"
-                else [ink.dim(f"{self.plan.runs:,} runs a point, ± standard error")]
+                else [palette.dim(f"{self.plan.runs:,} runs a point, ± standard error")]
             )
             yield self.boxed(half, Panel(chart, title, footer=footer))
 
@@ -247,7 +251,7 @@ class StudyScreen(BaseScreen):
         choices.ask_world(self, self.plan.world, picked)
 
     def action_export(self) -> None:
-        outcomes = [each for agent in self.agents if (each := kept.if_ready(self.plan, agent))]
+        outcomes = [each for agent in self.agents if (each := study_cache.if_ready(self.plan, agent))]
         if len(outcomes) < len(self.agents):
             raise BadInput("the curves are not ready yet.")
         formats: dict[str, tuple[str, str, choices.Writer]] = {

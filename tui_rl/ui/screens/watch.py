@@ -5,28 +5,38 @@ from functools import partial
 
 from textual.geometry import Region
 
-from tui_rl.paint.lines import Panel, clipped, width_of
+from tui_rl.agents.registry import DEFAULT
+from tui_rl.errors import BadInput
+from tui_rl.paint.lines import Line, Panel, clipped, width_of
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
-from tui_rl.td.rules import SARSA, commits_early
-from tui_rl.ui.aside import Aside
+from tui_rl.text import fixed
+from tui_rl.ui.background import BackgroundTask
+from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import WatchLayout, inside
-from tui_rl.ui.panes import pseudocode, timeline, truth
+from tui_rl.ui.panes import (
+    activity,
+    exact_values,
+    memory_layers,
+    pseudocode,
+    timeline,
+    world_changes,
+)
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.panes.grid import Viewport, draw_grid
-from tui_rl.ui.panes.pseudocode import PHASES, UPDATE
 from tui_rl.ui.panes.rewards import episode_at, return_charts, with_figures
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.screens.asking_why import AskingWhyScreen
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.ui.steady import Steady
+from tui_rl.ui.throttled import Throttled
+from tui_rl.ui.views.choose import fit_view
+from tui_rl.world.grid import ARROWS
 from tui_rl.world.solver import Solution
 
 
@@ -34,48 +44,60 @@ class WatchScreen(AskingWhyScreen):
     BINDINGS = keys(
         "Layers",
         ("m", "layer('moves')", "All moves from a cell"),
-        ("o", "next_truth", "Exact: optimal, ε-greedy, error"),
+        ("o", "next_exact_layer", "Exact: optimal, ε-greedy, error"),
         ("O", "next_start", "Exact values for another start"),
         ("i", "inside", "Inside one step, slowly"),
     ) + keys(
         "What if",
         ("d", "drive", "Drive with the arrow keys"),
+        ("W", "pick_move", "Pick the next action by name"),
         ("K,shift+up", "move(0)", "Make the next move up"),
         ("J,shift+down", "move(1)", "Make the next move down"),
         ("H,shift+left", "move(2)", "Make the next move left"),
         ("L,shift+right", "move(3)", "Make the next move right"),
     )
     TAB = "Watch"
-    LEGEND = scenes.LEGEND + timeline.LEGEND
+    LEGEND = scenes.LEGEND + activity.LEGEND + memory_layers.LEGEND + timeline.LEGEND
 
     def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
         super().__init__(session, playing, place)
-        self.truth = ""
-        self.truth_start: int | None = None  # None follows the episode
+        self.exact_layer = ""
+        self.exact_start: int | None = None  # None follows the episode
         self.driving = self.slow = False
-        self._part_way = (self.moment, UPDATE)
-        self._solution: Aside[Solution] = self.aside()
-        self._charts: Steady[Panel] = Steady()
+        self._part_way: tuple[Moment, str] | None = None
+        self._solution: BackgroundTask[tuple[exact_values.Question, Solution]] = (
+            self.background_task()
+        )
+        self._charts: Throttled[Panel] = Throttled()
         self.player.advance = self._advance
 
     @classmethod
     def fresh(cls, setup: Setup) -> "WatchScreen":
         episodes = setup.world.defaults.episodes
-        return cls(Session.of(setup.world, setup.agents([SARSA]), setup.seed, episodes), True)
+        return cls(Session.of(setup.world, setup.agents([DEFAULT]), setup.seed, episodes), True)
 
     @property
     def moment(self) -> Moment:
         return self.session.moments[0]
 
     @property
-    def phase(self) -> int:
-        moment, phase = self._part_way
-        return phase if self.slow and moment is self.moment else UPDATE
+    def phase(self) -> str:
+        """How far through its step the picture is."""
+        if self.slow and self._part_way and self._part_way[0] is self.moment:
+            return self._part_way[1]
+        return pseudocode.phases_of(self.moment.agent)[-1]
+
+    @property
+    def shown_moment(self) -> Moment:
+        if self.phase == pseudocode.phases_of(self.moment.agent)[-1]:
+            return self.moment
+        return pseudocode.part_way(self.moment, self.phase)
 
     def hints(self) -> list[Hint]:
         if self.driving:
             return [
                 ("←↑↓→", "move the agent", ""),
+                ("W", "any action", "pick_move"),
                 ("u", "undo", "undo"),
                 ("Y", "redo", "redo"),
                 ("d", "stop driving", "drive"),
@@ -89,14 +111,18 @@ class WatchScreen(AskingWhyScreen):
                 ("←↑↓→", "cell", ""),
                 ("PgDn", "earlier", "choose_update(1)"),
             ]
+        *first, episode, speed = super().hints()
         return [
-            *super().hints(),
+            *first,
+            *self.memory_hints(),
+            episode,
+            speed,
             ("a", "agent", "pick_agent"),
             ("p", "paths", "layer('paths')"),
             ("b", "break", "list_breakpoints"),
             ("y", "why", "why"),
             ("i", "inside", "inside"),
-            ("o", "exact", "next_truth"),
+            ("o", "exact", "next_exact_layer"),
             ("w", "world", "pick_world"),
             ("s", "settings", "type_settings"),
             ("d", "drive", "drive"),
@@ -116,84 +142,113 @@ class WatchScreen(AskingWhyScreen):
 
     @property
     def series(self) -> int:
-        return self.moment.agent.rule
+        return self.moment.agent.algorithm.series
 
     def grid_piece(self, region: Region) -> Piece:
-        ink, (width, height) = self.ink, inside(region)
-        moment = pseudocode.part_way(self.moment, self.phase)
-        agent, scene, policy, name = moment.agent, scenes.learned(moment), moment.policy, "max Q"
-        knobs = knob_line(ink, agent.settings, self.knob)
-        named = clipped(
-            [ink.series(agent.rule, "bold")(self.session.names[0])],
-            max(8, width - 2 - width_of(knobs)),
-        )
-        title = named + knobs
-        if solution := self.solution():
-            scene = truth.truth_scene(self.truth, moment, solution)
-            title = truth.truth_title(ink, self.truth, self._question(), width - 2)
-            name, policy = ("|error|", policy) if self.truth == "error" else (name, solution.policy)
-        elif self.truth:
-            title = [
-                ink.warn("No finite values") if self._solution.problem else ink.dim("Solving…")
-            ]
+        palette, (width, height) = self.palette, inside(region)
+        moment, room = self.shown_moment, width - 2
+        policy, name, tags = moment.policy, "max Q", []
+        if moment.world.action_count == 1:
+            name = "V"
+        picture = None if self.exact_layer else self.memory_picture(moment)
+        scene = picture.scene if picture else scenes.learned(moment)
+        title = self._agent_title(moment, room)
+        if picture:
+            title, name = [palette.bold(picture.title)], picture.quantity
+            tags = [(picture.warning, "warn")] if picture.warning else []
+        elif solution := self.solution():
+            scene = exact_values.exact_layer_scene(self.exact_layer, moment, solution)
+            title = exact_values.exact_layer_title(
+                palette, self.exact_layer, self._question(), room
+            )
+            if self.exact_layer == "error":
+                name = "|error|"
+            else:
+                policy = solution.policy
+        elif self.exact_layer:
+            problem = self._solution.problem
+            title = [palette.warn("No finite values") if problem else palette.dim("Solving…")]
         elif "visits" in self.overlays:
             scenes.add_visits(scene, moment)
             name = "visits"
-        key = scenes.ramp_key(ink, scene, name)
-        paths = self.lay_over(scene, moment, 0, policy, self.series, width - 2)
+        if scene.errors is None and scene.counts is None and scene.ramp == "high":
+            scene.exact = self.true_values(moment)
+        key = scenes.ramp_key(palette, scene, name)
+        paths = self.lay_over(scene, moment, 0, policy, self.series, room, bool(picture))
         if "moves" in self.overlays:
             scenes.add_moves(scene, moment.position if self.inspected is None else self.inspected)
-        view = Viewport.fit(moment.world, width, height, scene.focus)
-        tag = scenes.event_tag(ink, moment)
-        panel = Panel(draw_grid(ink, scene, view), title, tag, paths, key)
-        if width < 56:
-            panel.corner = []
-            panel.footer, panel.footnote = (paths, tag) if paths else (tag, key)
+        view = fit_view(moment.world, width, height, scene.focus)
+        tags += world_changes.change_tags(self.session.world, moment.step)
+        panel = Panel(view.draw(palette, scene), title, [], paths, key)
+        tag = scenes.event_tag(palette, moment, room, tags)
+        if width >= 56 and width_of(title) + width_of(tag) + 4 <= room:
+            panel.corner = tag
+        elif paths:
+            panel.footnote = tag
+        else:
+            panel.footer = tag
         return self.boxed(region, panel, partial(self.point_at_grid, view))
 
+    def _agent_title(self, moment: Moment, width: int) -> Line:
+        name = [self.palette.series(self.series, "bold")(self.session.names[0])]
+        knobs = knob_line(self.palette, moment.agent, self.knob, moment)
+        if width_of(name) + width_of(knobs) <= width:
+            return name + knobs
+        return clipped(clipped(name, max(14, width - width_of(knobs))) + knobs, width)
+
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
-        if not has_cell_pane and (self.inspected is not None or self.truth):
+        if not has_cell_pane and (self.inspected is not None or self.exact_layer):
             return self.boxed(region, self.cell_panel(region))
-        moment = pseudocode.part_way(self.moment, self.phase)
-        return self.boxed(region, step_values(self.ink, moment, region.width - 2))
+        moment = self.shown_moment
+        return self.boxed(region, step_values(self.palette, moment, region.width - 2))
 
     def cell_panel(self, region: Region) -> Panel:
-        moment, solution = pseudocode.part_way(self.moment, self.phase), self.solution()
+        moment, solution = self.shown_moment, self.solution()
         ended = moment.record and moment.record.row.terminated  # there are no values at the goal
         state = moment.record.row.state if moment.record and ended else moment.position
         state = state if self.inspected is None else self.inspected
         return cell_values(
-            self.ink, moment, state, region.width - 2, solution.q if solution else None
+            self.palette, moment, state, region.width - 2, solution.q if solution else None
         )
 
     def rewards_piece(self, region: Region) -> Piece:
-        ink, returns, size = self.ink, self.moment.returns, inside(region)
+        palette, returns, size = self.palette, self.moment.returns, inside(region)
         charts = self._charts.get(
-            (ink, size, self.session.lanes, returns.count > 0),
+            (palette, size, self.session.lanes, returns.count > 0),
             returns.count,
             bool(self.player.direction),
-            partial(return_charts, ink, returns, self.series, *size),
+            partial(return_charts, palette, returns, self.series, *size),
         )
-        panel = with_figures(ink, charts, self.moment, *size)
+        panel = with_figures(palette, charts, self.moment, *size)
         return self.boxed(region, panel, partial(self._point_at_rewards, returns, region))
 
     def update_panel(self, region: Region) -> Panel:
-        if self.slow and (record := self.moment.record):
+        if self.slow and self.moment.record:
             return pseudocode.pseudocode_panel(
-                self.ink, self.moment.world, record, self.phase, region.height - 2
+                self.palette, self.moment, self.phase, *inside(region)
             )
-        return update_panel(self.ink, self.moment, *inside(region))
+        return update_panel(self.palette, self.moment, *inside(region))
 
     def solution(self) -> Solution | None:
-        if not self.truth:
+        if not self.exact_layer:
             return None
         question = self._question()
-        return self._solution.get(question, question.solve)
+        self._solution.get(question, lambda: (question, question.solve()))
+        if not self._solution.answer:
+            return None
+        answered, solution = self._solution.answer
+        # A decaying ε asks anew with every episode. While it plays, that would only flicker.
+        is_close = (
+            self.player.direction
+            and min(answered.epsilon, question.epsilon) > 0
+            and answered._replace(epsilon=question.epsilon) == question
+        )
+        return solution if answered == question or is_close else None
 
-    def _question(self) -> truth.Question:
-        start = self.truth_start if self.truth_start in self.moment.world.starts else None
-        return truth.Question.behind(
-            self.truth, self.moment, self.moment.start if start is None else start
+    def _question(self) -> exact_values.Question:
+        start = self.exact_start if self.exact_start in self.moment.world.starts else None
+        return exact_values.Question.behind(
+            self.exact_layer, self.moment, self.moment.start if start is None else start
         )
 
     def _point_at_rewards(self, returns: Returns, region: Region, pointer: Pointer) -> None:
@@ -205,9 +260,10 @@ class WatchScreen(AskingWhyScreen):
         """In slow mode a tick is one phase of a step."""
         if not self.slow:
             return (yield from self.session.play(ticks))
-        steps, phase = divmod(self.phase + ticks, len(PHASES))
+        phases = pseudocode.phases_of(self.moment.agent)
+        steps, index = divmod(phases.index(self.phase) + ticks, len(phases))
         reason = (yield from self.session.play(steps)) if steps else ""
-        self._part_way = self.moment, UPDATE if reason or not self.moment.record else phase
+        self._part_way = None if reason or not self.moment.record else (self.moment, phases[index])
         return reason
 
     def action_step(self, ticks: int) -> None:
@@ -216,29 +272,72 @@ class WatchScreen(AskingWhyScreen):
     def action_inside(self) -> None:
         self.slow = not self.slow
         if self.slow:
-            self._part_way = self.moment, pseudocode.CHOOSE if self.moment.record else UPDATE
+            first = pseudocode.phases_of(self.moment.agent)[0]
+            self._part_way = (self.moment, first) if self.moment.record else None
             self.player.speed = 1
             self.say("Inside one step: . and , now go a phase at a time. i leaves.")
 
-    def action_next_truth(self) -> None:
-        self.truth = truth.LAYERS[(truth.LAYERS.index(self.truth) + 1) % len(truth.LAYERS)]
+    def action_next_exact_layer(self) -> None:
+        layers = exact_values.layers_for(self.moment)
+        index = layers.index(self.exact_layer) if self.exact_layer in layers else 0
+        self.exact_layer = layers[(index + 1) % len(layers)]
+
+    def action_next_memory_layer(self) -> None:
+        super().action_next_memory_layer()
+        self.exact_layer = ""
 
     def action_next_start(self) -> None:
         starts = self.moment.world.starts
-        self.truth_start = starts[(starts.index(self._question().start) + 1) % len(starts)]
-        self.truth = self.truth or truth.LAYERS[1]
+        self.exact_start = starts[(starts.index(self._question().start) + 1) % len(starts)]
+        self.exact_layer = self.exact_layer or "optimal"
+        if not exact_values.names_start(self.moment.world):
+            self.say("In this world the exact values are the same from every start.")
 
     def action_drive(self) -> None:
+        if not self.driving:
+            self._require_choice()
         self.player.stop()
         self.driving = not self.driving
-        if self.driving and commits_early(self.moment.agent.rule):
+        if self.driving and self.moment.agent.algorithm.chooses_ahead:
             self.say(
                 "Drive with the arrows. Each move is the last step's A′, so redoes its update."
             )
 
-    def action_move(self, action: int) -> None:
-        self.player.direction = 0
-        self.fork(move=action)
+    def action_move(self, direction: int) -> None:
+        self._require_choice()
+        self._require_simulated()
+        self.pause_and_do(self._moving(ARROWS[direction]))
+
+    def action_pick_move(self) -> None:
+        self._require_choice()
+        self._require_simulated()
+        self.pause_and_do(self._offering_moves())
+
+    def _require_choice(self) -> None:
+        if self.session.world.action_count == 1:
+            raise BadInput("this world has one action, so there is no choice to make.")
+
+    def _moving(self, arrow: str) -> Job[str]:
+        session = self.session
+        state = yield from session.lanes[0].next_state(self.moment.step)
+        signs = session.world.action_signs(state)
+        if arrow not in signs:
+            return f"{session.world.label(state)} has no action {arrow}. W lists its actions."
+        return (yield from self._forking(session, 0, None, signs.index(arrow)))
+
+    def _offering_moves(self) -> Job[str]:
+        moment, world = self.moment, self.session.world
+        state = yield from self.session.lanes[0].next_state(moment.step)
+        names = world.action_names(state)
+        if len(names) == 1:
+            return f"{world.label(state)} has one action, so there is no choice to make."
+        choices = [
+            (action, name, f"Q = {fixed(moment.q[state, action], world.decimals)}")
+            for action, name in enumerate(names)
+        ]
+        dialog = Pick(f"The next action, from {world.label(state)}", choices)
+        self.ask(dialog, lambda action: self.fork(move=action))
+        return ""
 
     def action_cursor(self, action: int) -> None:
         (self.action_move if self.driving else super().action_cursor)(action)

@@ -1,18 +1,19 @@
 """The course's interface to ShortCut, for submissions that bring no copy of their own."""
 
+from typing import cast
+
 import numpy as np
 
 from tui_rl.world.catalogue import built_in
-from tui_rl.world.dynamics import dynamics, move
-from tui_rl.world.model import ACTIONS
+from tui_rl.world.grid import ACTIONS, GridWorld
 
 
 class ShortcutEnvironment:
     world = "shortcut"
 
     def __init__(self, seed: int | None = None) -> None:
-        self._world = built_in(self.world)
-        self._tables, self._random = dynamics(self._world), np.random.default_rng(seed)
+        self._world = cast(GridWorld, built_in(self.world))
+        self._tables, self._random = self._world.transitions, np.random.default_rng(seed)
         self.r, self.c = self._world.height, self._world.width
         self.reset()
 
@@ -27,7 +28,7 @@ class ShortcutEnvironment:
         if self.isdone:
             raise ValueError("step() was called after the episode had ended")
         start = self.starty * self.c + 2
-        moved = move(self._tables, start, self.state(), action, self._random.random())
+        moved = self._tables.move(start, self.state(), action, self._random.random())
         self.y, self.x = self._world.place(moved.next_state)
         self.isdone = moved.terminated
         return int(moved.reward)

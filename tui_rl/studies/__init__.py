@@ -1,0 +1,1 @@
+"""Many runs of each setting, and what they came to."""

@@ -1,0 +1,167 @@
+"""What many runs of one setting came to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
+from tui_rl.slow_imports import load
+from tui_rl.world import solver
+from tui_rl.world.model import World
+from tui_rl.world.routes import Prospects, prospects
+
+EDGE = 100  # episodes that count as early, and as late
+SAMPLES = 1_000
+
+
+class Plan(NamedTuple):
+    """What the settings of a study share. Run k has the seed `seed + k`."""
+
+    world: World
+    runs: int
+    episodes: int
+    seed: int = 0
+    smoothing: int = 1  # the most episodes in the mean round each episode
+    keeps_curves: bool = False  # a sample of each run's own curve, for percentiles
+
+    @property
+    def edge(self) -> int:
+        return min(EDGE, max(1, self.episodes // 2))
+
+    @property
+    def sampled_episodes(self) -> Array:
+        """Where each run's own curve is kept, counted from 0."""
+        count = min(self.episodes, SAMPLES) if self.keeps_curves else 0
+        return np.linspace(0, self.episodes - 1, count).astype(int)
+
+
+class Estimate(NamedTuple):
+    mean: float
+    standard_error: float  # NaN for a single run
+    margin: float  # half the 95% interval
+
+
+class Greedy(NamedTuple):
+    """How the final greedy policies do, exactly."""
+
+    success: float  # share of their episodes that reach a goal within the step cap
+    steps: Array  # [start]: mean length of those episodes
+    gap: float  # nine runs in ten are within this of the best possible sum of rewards
+
+    @property
+    def failing(self) -> float:
+        return 1 - self.success
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    plan: Plan = field(repr=False)
+    agent: Agent
+    steps: int
+    mean_return: Array  # [episode]
+    sd: Array  # [episode]: between runs
+    smoothed: Array  # [episode]: the mean of the runs' smoothed curves
+    smoothed_sd: Array
+    overall: Array  # [run]: mean return
+    early: Array  # [run]
+    late: Array  # [run]
+    falls: Array  # [run]
+    run_steps: Array  # [run]
+    has_diverged: Array  # [run]: its values have
+    policies: Array  # [run, state]: the greedy action at the end
+    curves: Array  # [run, sampled episode]: smoothed
+
+    def __repr__(self) -> str:
+        size = f"{self.plan.runs} runs of {self.plan.episodes} episodes"
+        means = f"early {self.early.mean():.4g}, late {self.late.mean():.4g}"
+        return f"<{self.agent.spec}: {size}, mean return {self.overall.mean():.4g}, {means}>"
+
+    @property
+    def margin(self) -> Array:
+        """[episode]: half the 95% interval of mean_return."""
+        return _margin(self.sd, self.plan.runs)
+
+    @property
+    def smoothed_margin(self) -> Array:
+        return _margin(self.smoothed_sd, self.plan.runs)
+
+    @property
+    def smoothed_error(self) -> Array:
+        """[episode]: the standard error of `smoothed`."""
+        return self.smoothed_sd / np.sqrt(self.plan.runs)
+
+    def percentile(self, percent: float) -> Array:
+        """[sampled episode]: always a value that one of the runs had."""
+        return np.percentile(self.curves, percent, axis=0, method="nearest")
+
+    @property
+    def diverged(self) -> float:
+        """The share of runs whose values diverged."""
+        return float(self.has_diverged.mean())
+
+    @property
+    def seeds(self) -> range:
+        return range(self.plan.seed, self.plan.seed + self.plan.runs)
+
+    @cached_property
+    def ranked_seeds(self) -> dict[str, int]:
+        """By mean return over the whole run."""
+        order = np.argsort(self.overall, kind="stable")
+        ranks = {"best": -1, "median": len(order) // 2, "worst": 0}
+        return {name: self.seeds[order[rank]] for name, rank in ranks.items()}
+
+    @cached_property
+    def prospects(self) -> Prospects:
+        """Of each run's final greedy policy, in the world as it stood when the run ended."""
+        world = self.plan.world
+        found = np.zeros((len(Prospects._fields), self.plan.runs, len(world.starts)))
+        at_once = max(1, 600_000 // (world.state_count * len(world.starts)))
+        for stage, runs in self._by_stage():
+            for first in range(0, len(runs), at_once):
+                some = runs[first : first + at_once]
+                found[:, some] = prospects(stage, self.policies[some], self.agent.settings.gamma)
+        return Prospects(*found)
+
+    def _by_stage(self) -> Iterator[tuple[World, Array]]:
+        """Each stage of the world in which runs ended, and those runs."""
+        stages = self.plan.world.stages
+        last = np.searchsorted([stage.after for stage in stages], self.run_steps) - 1
+        for index in np.unique(last):
+            yield stages[index].world, np.flatnonzero(last == index)
+
+    @cached_property
+    def greedy(self) -> Greedy:
+        found, world = self.prospects, self.plan.world
+        arrives = found.success > 0
+        with np.errstate(invalid="ignore"):
+            steps = (np.where(arrives, found.steps, 0) * found.success).sum(axis=0)
+            steps /= found.success.sum(axis=0)
+        gaps = np.zeros(found.total.shape)
+        for stage, runs in self._by_stage():
+            gaps[runs] = np.maximum(solver.best_sums(stage) - found.total[runs], 0)
+        if not world.only_goal_pays:
+            # A quick end in a hole, or idling until a short cap, could earn more than arriving.
+            gaps[~arrives & ~np.isin(world.starts, world.stranded_starts)] = np.inf
+        # A mean would be ∞ as soon as one run in a hundred failed.
+        gap = np.percentile(gaps @ world.start_chances, 90, method="higher")
+        return Greedy(float(found.success.mean(axis=0) @ world.start_chances), steps, float(gap))
+
+
+def estimate(by_run: Array) -> Estimate:
+    runs = len(by_run)
+    sd = by_run.std(ddof=1) if runs > 1 else np.nan
+    return Estimate(float(by_run.mean()), float(sd / np.sqrt(runs)), float(_margin(sd, runs)))
+
+
+def _margin(sd: Any, runs: int) -> Any:
+    """Student's t interval, widened because returns are skewed.
+
+    A few runs do far worse than the rest, and a small sample often has none of them. The plain
+    interval then covers the true mean only 78% of the time, for 25-step SARSA with 10 runs.
+    """
+    widening = 1 + 20 / runs
+    return widening * load("scipy.special").stdtrit(runs - 1, 0.975) * sd / np.sqrt(runs)

@@ -1,0 +1,29 @@
+"""Refuses a study that could not finish or fit."""
+
+from tui_rl.errors import BadInput
+from tui_rl.studies.outcome import Plan
+from tui_rl.values import SEED
+
+MOST_EPISODES = 5_000_000_000  # in all: about ten minutes on two cores, in ShortCut
+MOST_BYTES = 2_000_000_000
+
+
+def check_size(plan: Plan, settings: int) -> None:
+    size = f"{settings:,} × {plan.runs:,} runs × {plan.episodes:,} episodes"
+    episodes = settings * plan.runs * plan.episodes
+    if episodes > MOST_EPISODES:
+        raise BadInput(
+            f"this study is too long: {size} is {episodes:,}, and the limit is {MOST_EPISODES:,}."
+        )
+    needed = settings * plan.runs * (plan.world.state_count + 50 + 56 * len(plan.world.starts))
+    needed += (settings + 16) * plan.episodes * 64
+    if needed > MOST_BYTES:
+        limit = f"{needed / 1e9:,.1f} GB, and the limit is {MOST_BYTES / 1e9:.0f} GB"
+        raise BadInput(f"this study is too large: {size} needs {limit}.")
+    for start in plan.world.stages[-1].world.stranded_starts:
+        if (steps := episodes * plan.world.max_steps) > MOST_EPISODES // 5:
+            label = plan.world.label(start)
+            raise BadInput(
+                f"no goal can be reached from {label}, so {size} could take {steps:,} steps."
+            )
+    SEED.read("the last run's seed", plan.seed + plan.runs - 1)

@@ -1,0 +1,165 @@
+"""Many runs of many settings, on all cores.
+
+Runs are trained in blocks whose size depends on the plan alone, and blocks are added up in order,
+so the number of threads cannot change a single bit.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from itertools import islice
+from threading import Event
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.running_variance import RunningVariance
+from tui_rl.studies.size import check_size
+from tui_rl.studies.smoothing import centred_mean
+from tui_rl.td import engine
+from tui_rl.td.inspection import has_diverged
+from tui_rl.td.results import Results, new_results
+from tui_rl.td.storage import Storage
+from tui_rl.world.model import World
+
+_FIRST_TURNS = 20_000
+_SECONDS = 0.02  # between looks at the stop flag, or at ctrl+c
+
+
+class Summary(NamedTuple):
+    """Of one block of runs."""
+
+    steps: int
+    raw: RunningVariance
+    smoothed: RunningVariance
+    by_run: tuple[Array, ...]  # as in Outcome, from `overall` on
+
+
+def usual_episodes(world: World) -> int:
+    return min(world.defaults.episodes, world.defaults.study_episodes)
+
+
+def usual_smoothing(episodes: int) -> int:
+    if episodes < 100:
+        return 1
+    return max(20, episodes // 100)
+
+
+def programs_for(plan: Plan, agents: Sequence[Agent]) -> list[engine.Program]:
+    return [engine.to_study(plan.world, agent.algorithm, agent.settings) for agent in agents]
+
+
+def study(
+    plan: Plan,
+    agents: Sequence[Agent],
+    progress: Callable[[float], object] = lambda share: None,
+    threads: int | None = None,
+) -> list[Outcome]:
+    """`progress` is called with the share done, and may raise to stop the study."""
+    check_size(plan, len(agents))
+    programs = programs_for(plan, agents)
+    engine.compile_now(programs)
+    seeds, size = range(plan.seed, plan.seed + plan.runs), _block_size(plan)
+    parts = [seeds[first : first + size] for first in range(0, plan.runs, size)]
+    threads, stop = threads or os.cpu_count() or 1, Event()
+
+    def submit_blocks(pool: ThreadPoolExecutor) -> Iterator[tuple[Results, Future[Summary]]]:
+        for agent, program in zip(agents, programs, strict=True):
+            fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
+            for part in parts:
+                results = new_results(part, plan.episodes, fresh.parts.q.shape)
+                yield results, pool.submit(_train, plan, program, fresh, results, stop)
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            total = len(agents) * plan.runs * plan.episodes
+            jobs = submit_blocks(pool)
+            blocks = _in_order(jobs, 2 * threads + 2, lambda done: progress(done / total))
+            return [_gather(plan, agent, islice(blocks, len(parts))) for agent in agents]
+        finally:
+            stop.set()
+
+
+def train(world: World, agent: Agent, seed: int, episodes: int) -> Storage:
+    """One run, with all its tables and a bucket for each episode."""
+    check_size(Plan(world, 1, episodes, seed), 1)
+    engine.compile_now([engine.Program(agent.algorithm, engine.RUN)])
+    storage = Storage.new(world, agent.algorithm, agent.settings, seed, buckets=episodes)
+
+    def work(steps: int) -> bool:
+        engine.learn(agent.algorithm, storage, int(storage.current.step) + steps, episodes)
+        return storage.current.episodes == episodes
+
+    _in_slices(work, Event())
+    return storage
+
+
+def _block_size(plan: Plan) -> int:
+    """Even, since runs go in pairs; long enough to be worth a thread; small enough to cache."""
+    wanted = max(10_000 // plan.episodes, plan.runs // 32)
+    fits = min(50_000 // plan.episodes, 50_000 // plan.world.state_count)
+    shared_out = (plan.runs + 7) // 8 * 2  # a small study of a slow algorithm needs threads too
+    return max(2, min(wanted, fits, shared_out) // 2 * 2)
+
+
+def _in_slices(work: Callable[[int], bool], stop: Event) -> None:
+    """Compiled code cannot be interrupted, so it gets a little to do at a time."""
+    amount = _FIRST_TURNS
+    while not stop.is_set():
+        began = perf_counter()
+        if work(amount):
+            return
+        fitting = amount * _SECONDS / max(perf_counter() - began, 1e-6)
+        amount = max(1, int(min(fitting, 50 * amount)))
+
+
+def _train(
+    plan: Plan, program: engine.Program, fresh: Storage, results: Results, stop: Event
+) -> Summary:
+    _in_slices(engine.Block(program, fresh, results).work, stop)
+    returns = results.returns
+    raw = RunningVariance.of(returns)
+    curves = centred_mean(returns, plan.smoothing) if plan.smoothing > 1 else returns
+    smoothed = raw if curves is returns else RunningVariance.of(curves)
+    spans = (returns, returns[:, : plan.edge], returns[:, -plan.edge :])
+    by_run = (
+        *(span.mean(axis=1) for span in spans),
+        results.falls,
+        results.steps,
+        has_diverged(plan.world, results.q),
+        results.q.argmax(axis=2).astype(np.uint8),
+        curves[:, plan.sampled_episodes],
+    )
+    return Summary(int(results.steps.sum()), raw, smoothed, by_run)
+
+
+def _in_order(
+    jobs: Iterator[tuple[Results, Future[Summary]]], ahead: int, report: Callable[[int], object]
+) -> Iterator[Summary]:
+    """Keeps only `ahead` blocks under way, so that memory does not grow with the runs."""
+    running, done = deque(islice(jobs, ahead)), 0
+    while running:
+        while wait([running[0][1]], timeout=0.05).not_done:
+            report(done + sum(int(results.counts.episodes) for results, _ in running))
+        results, future = running.popleft()
+        running.extend(islice(jobs, 1))
+        done += results.returns.size
+        report(done)
+        yield future.result()
+
+
+def _gather(plan: Plan, agent: Agent, blocks: Iterator[Summary]) -> Outcome:
+    steps, raw, smoothed, first = next(blocks)
+    by_run = [first]
+    for block in blocks:
+        steps = steps + block.steps
+        raw = raw.plus(block.raw)
+        smoothed = smoothed.plus(block.smoothed)
+        by_run.append(block.by_run)
+    curves = [part for s in (raw, smoothed) for part in (s.total / s.runs, s.sd)]
+    return Outcome(plan, agent, steps, *curves, *map(np.concatenate, zip(*by_run, strict=True)))

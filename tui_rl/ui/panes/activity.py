@@ -1,0 +1,126 @@
+"""Marks where a step's learning happened: traces, steps that wait, and planning updates."""
+
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.runs.moment import Moment
+from tui_rl.td.log import DIRECT, PLANNING, READS_NOTHING
+from tui_rl.td.memory.traces import Traces
+from tui_rl.td.memory.two_tables import TwoTables
+from tui_rl.td.memory.window import Window
+from tui_rl.ui.views.scene import Scene
+
+ROSE, FELL, CUT, PLANNED = "▴", "▾", "/", "*"
+LEGEND = (
+    (f"{ROSE} {FELL}", "This δ raised it, or lowered it"),
+    (CUT, "Its trace was cut"),
+    (PLANNED, "Planning changed its value"),
+)
+TABLE_NAMES = ("Q₁", "Q₂")
+MOST_MARKS = 300  # of one kind in a frame; the strongest are kept
+_FAINTEST = 0.02  # as a share of full brightness
+_LEVELS = 12  # few strengths, so that most cells come from the cache
+_FULL_NEWS = 0.1  # an error of this share of the range of values is shown at full brightness
+
+Tag = tuple[str, str]  # its text and its colour
+
+
+def add_activity(scene: Scene, moment: Moment) -> None:
+    if not moment.record:
+        return
+    updates = moment.record.updates
+    is_planning = updates["kind"] == PLANNING
+    has_traces = moment.remembers(Traces) is not None
+    if has_traces:
+        _add_traces(scene, moment)
+    elif window := moment.remembers(Window):
+        _add_waiting(scene, moment, window)
+    if is_planning.any():
+        _add_planning(scene, updates[is_planning])
+    elif has_traces or len(updates) > 1:
+        _add_news(scene, updates)
+    if _shows_cut(moment):
+        for state, strength in _strongest(scene, updates["state"], updates["trace"]):
+            scene.mark(state, tint="explore", strength=0.25 + 0.45 * strength, before=CUT)
+
+
+def activity_tags(moment: Moment) -> list[Tag]:
+    update = moment.record and moment.record.first_update
+    if not moment.record or not update:
+        return []
+    if _shows_cut(moment):
+        return [(f"{CUT} traces cut", "explore")]
+    updates = moment.record.updates
+    if len(planned := updates[updates["kind"] == PLANNING]):
+        changed = np.count_nonzero(planned["new"] != planned["old"])
+        return [(f"{PLANNED} {changed} of {len(planned)} planned", "explore")]
+    if moment.remembers(TwoTables) and update.reads != READS_NOTHING:
+        chooser, valuer = TABLE_NAMES[update.table], TABLE_NAMES[update.read_table]
+        return [(f"{chooser} chose, {valuer} valued", "accent")]
+    if moment.remembers(Traces) and update.kind == DIRECT and update.new != update.old:
+        is_good = update.new > update.old
+        return [(f"{ROSE} good news", "good") if is_good else (f"{FELL} bad news", "warn")]
+    return []
+
+
+def _shows_cut(moment: Moment) -> bool:
+    """Part of the way through a step there are no updates yet, and the cut comes after them."""
+    return bool(moment.record and moment.record.row.traces_cut and len(moment.record.updates))
+
+
+def _add_traces(scene: Scene, moment: Moment) -> None:
+    """The traces that this step's δ was passed along, or before that, the ones that wait for it."""
+    traces, record = moment.remembers(Traces), moment.record
+    assert traces and record
+    if len(record.updates):
+        pairs = record.updates
+    elif record.row.episode_step > 1:
+        pairs = traces.pairs.items[: traces.pairs.span.end]
+    else:
+        return
+    for state, strength in _strongest(scene, pairs["state"], pairs["trace"]):
+        scene.mark(state, tint="trail", strength=0.08 + 0.55 * strength)
+
+
+def _add_waiting(scene: Scene, moment: Moment, window: Window) -> None:
+    span = window.steps.span
+    if moment.record and moment.record.row.episode_step > 1:
+        latest = window.steps.items[max(span.first, span.end - 10 * MOST_MARKS) : span.end]
+        for state, _ in _strongest(scene, latest["state"], np.linspace(0.5, 1, len(latest))):
+            scene.mark(state, tint="trail", strength=0.2)
+
+
+def _add_news(scene: Scene, updates: Array) -> None:
+    """Each state lights up in proportion to how far one of its values moved."""
+    if not len(updates):
+        return
+    with np.errstate(all="ignore"):
+        changes = np.nan_to_num(updates["new"] - updates["old"])
+        largest_error = np.abs(updates["target"] - updates["old"]).max()
+        full_error = max(largest_error, _FULL_NEWS * (scene.span[1] - scene.span[0]))
+        shares = np.abs(changes) / np.abs(changes).max() * (largest_error / full_error)
+    net_change = np.bincount(updates["state"], changes)
+    for state, strength in _strongest(scene, updates["state"], shares):
+        colour, sign = ("good", ROSE) if net_change[state] > 0 else ("warn", FELL)
+        scene.mark(state, tint=colour, strength=0.15 + 0.55 * strength, after=sign)
+
+
+def _add_planning(scene: Scene, planned: Array) -> None:
+    for state in np.unique(planned["state"])[:MOST_MARKS].tolist():
+        scene.mark(state, tint="explore", strength=0.14)
+    with np.errstate(all="ignore"):
+        changes = np.abs(planned["new"] - planned["old"])
+        moved = changes > 0
+        shares = np.maximum(changes[moved] / changes.max(), _FAINTEST)
+    for state, strength in _strongest(scene, planned["state"][moved], shares):
+        scene.mark(state, tint="explore", strength=0.35 + 0.35 * strength, after=PLANNED)
+
+
+def _strongest(scene: Scene, states: Array, shares: Array) -> list[tuple[int, float]]:
+    """Each state once, with the largest of its shares, as a strength from 0 to 1."""
+    by_state = np.zeros(len(scene.known))
+    np.maximum.at(by_state, states, np.nan_to_num(shares).clip(0, 1))
+    shown = np.flatnonzero(by_state >= _FAINTEST)
+    shown = shown[np.argsort(by_state[shown])[-MOST_MARKS:]]
+    strengths = np.rint(by_state[shown] * _LEVELS) / _LEVELS
+    return list(zip(shown.tolist(), strengths.tolist(), strict=True))

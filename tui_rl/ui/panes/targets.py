@@ -1,0 +1,96 @@
+"""The one-step targets of SARSA, Q-learning and Expected SARSA, with this step's numbers."""
+
+from tui_rl.paint.lines import Line, joined, width_of
+from tui_rl.paint.palette import Palette, shape
+from tui_rl.runs.moment import StepRecord
+from tui_rl.td.log import PLANNING, READS_ACTION, READS_EXPECTATION, READS_MAX, READS_NOTHING
+from tui_rl.td.memory.two_tables import TwoTables
+from tui_rl.td.storage import find
+from tui_rl.text import setting
+from tui_rl.ui.panes.numbers import brief, number
+from tui_rl.world.model import World
+
+_NAMES = {READS_ACTION: "SARSA", READS_MAX: "Q-learning", READS_EXPECTATION: "Expected SARSA"}
+_FORMULAS = {READS_ACTION: "Q(S′,A′)", READS_MAX: "max Q(S′,·)", READS_EXPECTATION: "Σ π Q(S′,·)"}
+
+
+def targets_of(record: StepRecord) -> dict[int, float]:
+    row = record.row
+    return dict(zip(_NAMES, (row.sarsa_target, row.max_target, row.expected_target), strict=True))
+
+
+def running_target(record: StepRecord) -> int | None:
+    """Which of the three this step's update used, if any."""
+    update, algorithm = record.first_update, record.agent.algorithm
+    if not update or update.kind == PLANNING or len(record.window):
+        return None
+    if find(record.memory_before, TwoTables):
+        return None
+    if update.reads != READS_NOTHING:
+        return update.reads
+    # At a terminal state all three are R. The mark stays where it is on other steps.
+    if not algorithm.on_policy:
+        return READS_MAX
+    return READS_ACTION if algorithm.chooses_ahead else READS_EXPECTATION
+
+
+def target_lines(palette: Palette, world: World, record: StepRecord, width: int) -> dict[int, Line]:
+    """By what each reads. With one action they are the same, and only the running one is given."""
+    row, running, targets = record.row, running_target(record), targets_of(record)
+    names, formulas = _NAMES, _FORMULAS
+    if world.action_count == 1:
+        running = running or READS_ACTION
+        names, formulas, targets = {running: "TD"}, {running: "V(S′)"}, {running: targets[running]}
+    read = (row.next_value, row.next_max, row.next_expected)
+    futures = {
+        reads: "0" if row.terminated else number(read[reads], world.decimals) for reads in targets
+    }
+    totals = {reads: number(target, world.decimals) for reads, target in targets.items()}
+    future_width = max(7, *map(len, futures.values()))
+    total_width = max(7, *map(len, totals.values()))
+    old = float(record.values[row.action])
+    span = min(old, *targets.values()), max(old, *targets.values())
+    rewards = f"{brief(row.reward)} + {setting(record.agent.settings.gamma)} × "
+    lines = {}
+    for reads, target in targets.items():
+        is_running = reads == running
+        pen = palette.series(reads, "bold" if is_running else "")
+        plain = palette.text if is_running else palette.dim
+        name = names[reads].ljust(16) if width >= 96 else names[reads].split()[0].ljust(11)
+        line = [
+            pen(f" {'▸' if is_running else ' '} {name}"),
+            plain(f"R + γ {formulas[reads]:<12}= {rewards}"),
+            pen(futures[reads].rjust(future_width)),
+            plain(" = "),
+            pen(totals[reads].rjust(total_width)),
+        ]
+        track = min(48, width - width_of(line) - 3)
+        if track >= 5:
+            rail = ["─"] * track
+            rail[_place(span, track, old)] = "┼"
+            at = _place(span, track, target)
+            line += [
+                palette.frame("  " + "".join(rail[:at])),
+                pen(shape(reads)),
+                palette.frame("".join(rail[at + 1 :])),
+            ]
+        if not lines and width - width_of(line) >= 17:
+            line.append(palette.faint(f"  ┼ is old {'V(S)' if len(targets) == 1 else 'Q(S,A)'}"))
+        lines[reads] = line
+    return lines
+
+
+def targets_in_brief(palette: Palette, world: World, record: StepRecord) -> Line:
+    targets = targets_of(record)
+    names = {READS_ACTION: "TD"} if world.action_count == 1 else _NAMES
+    parts = [
+        [palette.series(reads)(f"{name.split()[0]} {number(targets[reads], world.decimals)}")]
+        for reads, name in names.items()
+    ]
+    return [palette.dim("   one step   "), *joined(palette.text("   "), parts)]
+
+
+def _place(span: tuple[float, float], track: int, value: float) -> int:
+    low, high = span
+    share = (value - low) / (high - low) if high - low > 1e-9 else 0.5
+    return round(share * (track - 1)) if 0 <= share <= 1 else 0

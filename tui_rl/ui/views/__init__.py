@@ -1,0 +1,1 @@
+"""One way to draw each kind of world. They all draw the same Scene."""

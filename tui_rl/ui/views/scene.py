@@ -1,0 +1,72 @@
+"""What a view shows: values for each state, and the marks that are laid over them."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.paint.palette import SHADES, Palette
+from tui_rl.world.model import World
+
+
+class Mark(NamedTuple):
+    """What is laid over a state for now."""
+
+    tint: str = ""  # a colour role
+    strength: float = 0.0  # 1 is solid
+    glyph: str = ""  # in place of the arrow
+    before: str = ""  # beside the arrow
+    after: str = ""
+    written: int | None = None  # the action whose value has just changed
+    cursor: bool = False
+
+
+PLAIN = Mark()
+changed = lru_cache(maxsize=1024)(Mark._replace)
+
+
+@dataclass
+class Scene:
+    """Arrays are by state."""
+
+    world: World
+    q: Array  # gives the arrows and the numbers
+    known: Array  # False where there is nothing to show
+    shading: Array
+    span: tuple[float, float]  # the ends of the ramp
+    focus: int  # kept in view
+    ramp: str = "high"
+    numbers: bool = True  # where there is room for them
+    errors: Array | None = None  # written in place of q,
+    best: Array | None = None  # and of max q
+    counts: Array | None = None  # written in place of the arrows
+    marks: dict[int, Mark] = field(default_factory=dict)
+    exact: Array | None = None  # the true values, which a row draws beside the estimates
+
+    def mark(self, state: int, **changes: object) -> None:
+        self.marks[state] = changed(self.marks.get(state, PLAIN), **changes)
+
+    def grounds(self, palette: Palette, states: Array) -> list[str]:
+        """The colour of each of those states on the ramp, or the page's where it is not known."""
+        known = self.known[states]
+        low, high = self.span
+        with np.errstate(invalid="ignore"):
+            share = (self.shading[states] - low) / (high - low) if high > low else known / 2
+        levels = np.rint(np.nan_to_num(share).clip(0, 1) * (SHADES - 1))
+        colours = [*(palette.shade(level, self.ramp) for level in range(SHADES)), "page"]
+        return [colours[level] for level in np.where(known, levels, SHADES).astype(int).tolist()]
+
+    def action_numbers(self, states: Array) -> Array:
+        """[state, action]: the number to write for each action."""
+        return self.q[states] if self.errors is None else self.errors[states]
+
+    def state_numbers(self, states: Array) -> Array:
+        """[state]: the number to write where there is room for only one."""
+        return self.q[states].max(axis=1) if self.best is None else self.best[states]
+
+    def greedy(self, states: Array) -> Array:
+        """[state, action]: is it one of the best? None is, in a state that is not known."""
+        q = self.q[states]
+        return (q == q.max(axis=1, keepdims=True)) & self.known[states, None]

@@ -1,0 +1,43 @@
+"""Reads the parts that map files and table files have in common."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+from tui_rl.errors import BadInput
+from tui_rl.tables import Source, Table
+from tui_rl.text import printable
+from tui_rl.values import EPISODES, REWARD, SHARE
+from tui_rl.world.model import Defaults
+from tui_rl.world.pasted import Problem
+
+SHARED_KEYS = ("version", "name", "max_steps", "defaults")
+DEFAULT_RANGES = {
+    "alpha": SHARE,
+    "gamma": SHARE,
+    "epsilon": SHARE,
+    "episodes": EPISODES,
+    "study_episodes": EPISODES,
+    "initial": REWARD,
+}
+
+
+def world_name(given: str) -> str:
+    return printable(given)[:60]
+
+
+def read_defaults(table: Table, otherwise: Defaults) -> Defaults:
+    section = table.table("defaults").only(*asdict(otherwise))
+    given: dict[str, Any] = {key: section.number(key, DEFAULT_RANGES[key]) for key in section.data}
+    return replace(otherwise, **given)
+
+
+def problem_within(table: Table, key: str, text: str) -> Problem:
+    """How to report a place in `text`, which is the value of `key`."""
+
+    def problem(offset: int, message: str) -> BadInput:
+        begins = table.source.text.find(text, table.locate(key))
+        if begins >= 0:
+            return table.source.problem(begins + offset, message)
+        return table.problem(key, Source(f"in the {key}", text).problem(offset, message))
+
+    return problem
