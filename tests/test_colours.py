@@ -7,13 +7,12 @@ from coloraide import Color
 from rich.color import Color as TerminalColour
 from rich.color import ColorSystem
 
-from tui_rl.paint.palette import palette_for
-from tui_rl.paint.palette import series_role
-from tui_rl.paint.palette import shape
-from tui_rl.td.rules import RULES
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.paint.palette import palette_for, series_role, shape
 from tui_rl.ui.views.cells import draw_cell
 from tui_rl.ui.views.scene import PLAIN, Mark
 
+RULES = [algorithm.series for algorithm in LINE_UP]
 CLEARLY = 10  # in CIEDE2000, where about 2 is just noticeable
 AGENT = Mark("agent", 1, "●")
 
@@ -29,7 +28,9 @@ def shown(palette, role):
 def test_rules_and_cells_differ_in_colour(dark, depth, blindness):
     palette = palette_for(dark, depth)
     rules = [shown(palette, series_role(rule)) for rule in RULES]
-    cliff = shown(palette, "chasm").mix(shown(palette, "cliff"), 0.25, space="srgb")  # as ░ covers it
+    cliff = shown(palette, "chasm").mix(
+        shown(palette, "cliff"), 0.25, space="srgb"
+    )  # as ░ covers it
     cells = [cliff, *(shown(palette, role) for role in ("start", "goal", "agent"))]
     for group in (rules, cells):
         seen = [colour.filter(blindness) if blindness else colour for colour in group]

@@ -4,9 +4,9 @@ import pytest
 
 from tests.support.app import User, in_app
 from tui_rl.lessons import progress
+from tui_rl.lessons.lesson_session import Practice
 from tui_rl.lessons.marking import Key
 from tui_rl.lessons.reader import course, find_lesson, read_lesson
-from tui_rl.lessons.lesson_session import Practice
 from tui_rl.lessons.staging import stage
 from tui_rl.ui.screens.learn import LearnScreen
 from tui_rl.world.grid import ACTION_NAMES
@@ -101,7 +101,9 @@ async def test_exploring_comes_back_to_the_page_and_a_clicker_reveals_answers():
         page = await user.press("pagedown")
         assert "Update" in await user.press("x", "e", "F", "n")
         assert await user.press("escape") == page
-        answer = f"{user.screen.lesson_session.staged.key.answer:.1f}".replace(".", ",").replace("-", "−")
+        answer = f"{user.screen.lesson_session.staged.key.answer:.1f}".replace(".", ",").replace(
+            "-", "−"
+        )
         assert "✓ Right" in await user.press(*answer, "enter")
         assert "Answer: " in await user.press("pagedown", "pagedown")
         assert "2 of 5" in await user.press("pageup")

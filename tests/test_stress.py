@@ -13,6 +13,7 @@ from tests.support.monkey import random_walk
 from tests.support.runs import moment_at, read_log, simulate
 from tests.test_lessons import OWN
 from tests.test_saving import GOLDEN
+from tui_rl.agents.specs import read_agents
 from tui_rl.errors import BadInput
 from tui_rl.lessons.reader import read_lesson
 from tui_rl.lessons.staging import validate
@@ -20,7 +21,6 @@ from tui_rl.paint.palette import palette_for
 from tui_rl.runs.conditions import NUMBERS, TRUTHS, Condition
 from tui_rl.runs.runfile import load_run
 from tui_rl.td.log import Log
-from tui_rl.agents.specs import read_agents
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import step_values
 from tui_rl.world.catalogue import built_in, load_world
@@ -127,7 +127,7 @@ def test_any_lesson(text):
 def test_any_condition(text):
     run = simulate("nstep")
     with suppress(BadInput):
-        hits = Condition(text).hits(run.world, Log(*read_log(run, 20), None))
+        hits = Condition(text).hits(run.world, Log(*read_log(run, 20), None, None, None))
         assert set(hits) <= set(range(20))
 
 
@@ -147,7 +147,10 @@ def test_edge_settings_draw_finite_numbers(rule, edge):
     run = simulate(f"{rule}{':' * (':' not in rule)}{edge}", wind="down:1", seed=2**63 - 1)
     for step in (1, 100_000, 250_001):
         moment = moment_at(run, step)
-        panels = (update_panel(palette_for(), moment, 78, 6), step_values(palette_for(), moment, 40))
+        panels = (
+            update_panel(palette_for(), moment, 78, 6),
+            step_values(palette_for(), moment, 40),
+        )
         text = "".join(part.text for panel in panels for line in panel.lines for part in line)
         assert "δ" in text or "No value changes" in text
         assert not {"?", "∞"} & set(text)

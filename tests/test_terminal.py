@@ -23,6 +23,39 @@ from tui_rl.ui.screens.watch import WatchScreen
 WatchScreen.action_step = lambda *_: 1 / 0
 sys.exit(main([]))
 """
+SIGNAL_TO_A_THREAD = """
+import signal, sys, threading
+from tui_rl.cli import main
+from tui_rl.ui.screens.edit import EditScreen
+def hang_up():
+    signal.pthread_kill(threading.get_ident(), signal.SIGHUP)
+EditScreen.action_switch_theme = lambda _: threading.Timer(1, hang_up).start()
+sys.exit(main(["edit"]))
+"""
+MODULES_AT_THE_FIRST_FRAME = """
+import sys
+from tui_rl.cli import main
+from tui_rl.ui import app
+def report(running):
+    heavy = {"numba", "scipy", "matplotlib", "gymnasium"} & set(sys.modules)
+    running.parting_words = f"heavy modules: {sorted(heavy)}"
+    running.exit()
+app._settle_in = report
+sys.exit(main([]))
+"""
+
+
+def test_an_idle_app_hears_a_signal_that_does_not_wake_its_main_thread():
+    with Terminal(python=("-c", SIGNAL_TO_A_THREAD)) as terminal:
+        terminal.await_text("Brushes")
+        terminal.send("t")
+        assert terminal.exit_status() == 129
+
+
+def test_nothing_heavy_is_imported_before_the_first_frame():
+    with Terminal(python=("-c", MODULES_AT_THE_FIRST_FRAME)) as terminal:
+        assert terminal.exit_status() == 0
+        assert b"heavy modules: []" in terminal.output
 
 
 def test_it_opens_playing_with_nothing_compiled_and_quits_cleanly(tmp_path):

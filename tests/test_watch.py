@@ -29,9 +29,7 @@ async def test_the_panes_show_the_steps_own_numbers():
         assert any(name in line and f" {target:.2f} " in line for line in lines)
     assert any(f"← {update.old:.2f} " in line and f"= {update.new:.2f} " in line for line in lines)
     assert f"δ = {update.target - update.old:.2f}" in "".join(lines)
-    assert f"{row.next_values[row.next_action]:.2f}" in next(
-        line for line in lines if "●A′" in line
-    )
+    assert f"{row.next_value:.2f}" in next(line for line in lines if "●A′" in line)
     assert "A′ risks the cliff" in "".join(lines)
 
 

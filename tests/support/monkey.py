@@ -8,8 +8,12 @@ from textual import events
 
 from tests.support.app import User
 from tests.support.runs import session_of
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import ALGORITHMS
 from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.ui.screens.setting_up import SettingUpScreen
 from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.world.catalogue import BUILT_IN, load_world
 
 SIZES = [
     (80, 24),
@@ -23,7 +27,10 @@ SIZES = [
     (200, 24),
     (80, 60),
 ]
+WORLDS = [*BUILT_IN, "gym:Taxi-v4", "gym:FrozenLake-v1"]
 TYPED = [
+    *("lambda=1 traces=accumulating alpha=1", "planning=50", "kappa=1", "theta=0", "alpha=1/n"),
+    *("temperature=0.5", "initial=5", "dyna-q-plus", "double-q", "q-lambda"),
     *(
         "",
         "0",
@@ -81,6 +88,8 @@ async def random_walk(count, seed, folder):
                             ["enter", "enter", "escape", "down", choose.choice("12345678")]
                         )
                     )
+                elif roll < 0.04 and isinstance(screen, SettingUpScreen):
+                    change_algorithms_and_world(user, choose)
                 elif roll < 0.15:
                     point_somewhere(user, choose)
                 else:
@@ -98,6 +107,17 @@ async def random_walk(count, seed, folder):
                     assert len({cell_len(row) for row in screen.stage.text.split("\n")}) == 1
             del user.app.exit
     return met
+
+
+def change_algorithms_and_world(user, choose):
+    """The dialogs alone would seldom get to the end of their lists."""
+    world = load_world(choose.choice(WORLDS))
+    algorithms = choose.sample(ALGORITHMS, len(user.screen.agents))
+    with user.app._context():
+        user.screen.start_over(
+            [Agent.with_world_defaults(each, world) for each in algorithms], world
+        )
+        user.screen.redraw()
 
 
 def point_somewhere(user, choose):

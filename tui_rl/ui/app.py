@@ -3,10 +3,10 @@
 import asyncio
 import gc
 import os
-import signal
 import sys
 import threading
 from contextlib import suppress
+from contextvars import copy_context
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -23,6 +23,7 @@ from tui_rl.ui.compiling import BackgroundCompiler
 from tui_rl.ui.dialogs.pick import LeaveQuestion
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.playing import PlayingScreen
+from tui_rl.ui.signals import on_ending_signal
 from tui_rl.ui.terminal_writer import TerminalWriter
 
 if TYPE_CHECKING:
@@ -139,6 +140,7 @@ class TuiRL(App[None]):
 def launch(first: BaseScreen) -> int:
     """Run the app in the terminal, and return the exit status."""
     app = TuiRL(first)
+    first.call_later(_leave_on_signals, app)  # before any key can make work to lose
     first.call_after_refresh(_settle_in, app)
     app.run()
     app.recovery.close(keep_work=bool(app.return_code))  # a crash must not lose work either
@@ -148,43 +150,44 @@ def launch(first: BaseScreen) -> int:
     return app.return_code or 0
 
 
-def _settle_in(app: TuiRL) -> None:
-    """What can wait until the first frame is up."""
+def _leave_on_signals(app: TuiRL) -> None:
     loop = asyncio.get_running_loop()
 
-    recovery = app.recovery
-
     def leave_in_order(status: int) -> None:
-        recovery.close(keep_work=True)
+        app.recovery.close(keep_work=True)
         app.exit(return_code=status)
 
     def leave_by_force(status: int) -> None:
         try:
-            recovery.close(keep_work=True)
+            app.recovery.close(keep_work=True)
         finally:
             os._exit(status)
 
-    def leave(number: int, _: object) -> None:
+    def leave(number: int) -> None:
         with suppress(RuntimeError):  # the loop has closed, so the app is leaving already
-            loop.call_soon_threadsafe(leave_in_order, 128 + number)
+            loop.call_soon_threadsafe(leave_in_order, 128 + number, context=context)
         # With the terminal gone, Textual can wait for ever to write to it.
         last_resort = threading.Timer(5, leave_by_force, [128 + number])
         last_resort.daemon = True
         last_resort.start()
 
+    context = copy_context()  # Textual finds the running app through this
+    on_ending_signal(leave)
+
+
+def _settle_in(app: TuiRL) -> None:
+    """What can wait until the first frame is up."""
+    loop, context = asyncio.get_running_loop(), copy_context()
+
     def redraw_from_thread() -> None:
         with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(redraw)
+            loop.call_soon_threadsafe(redraw, context=context)
 
     def redraw() -> None:
-        for screen in app.screen_stack[-1:]:
-            if isinstance(screen, BaseScreen):
-                screen.redraw()
+        if app.is_running and app.screen_stack and isinstance(app.screen, BaseScreen):
+            app.screen.redraw()
 
-    for name in ("SIGTERM", "SIGHUP", "SIGINT"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), leave)
-    recovery.offer()
+    app.recovery.offer()
     sys.setswitchinterval(0.0005)  # so that a background thread cannot hold up a key
     gc.set_threshold(20_000, 20, 100)  # frames make many tuples, and almost no cycles
     app.compiler.start(redraw_from_thread)

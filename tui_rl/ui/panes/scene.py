@@ -1,4 +1,4 @@
-"""Decides what the world's picture shows for a moment: values, the agent and its trail, and the layers."""
+"""Decides what the world's picture shows: values, the agent and its trail, and the layers."""
 
 from collections.abc import Sequence
 from functools import reduce

@@ -7,8 +7,9 @@ from textual.geometry import Region
 from tui_rl.lessons.figures import arrive, plan_for, session_for
 from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.paint.lines import Panel
-from tui_rl.td.algorithm import TARGET
+from tui_rl.td.algorithm import PLAN, UPDATE
 from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout
+from tui_rl.ui.panes.pseudocode import phases_of
 from tui_rl.ui.panes.scene import LEGEND
 from tui_rl.ui.screens.narrated import Narrated
 from tui_rl.ui.screens.playing import PlayingScreen
@@ -57,7 +58,10 @@ class WatchPage(PlayingPage, WatchScreen):
     @property
     def phase(self) -> str:
         """While a question is open, the grid must not show the update yet."""
-        return TARGET if self.lesson_session.is_open and not self.exploring else super().phase
+        if self.lesson_session.is_open and not self.exploring:
+            phases = phases_of(self.moment.agent)
+            return [phase for phase in phases if phase not in (UPDATE, PLAN)][-1]
+        return super().phase
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
         show = self.lesson_session.scene.show

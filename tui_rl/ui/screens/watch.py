@@ -299,9 +299,7 @@ class WatchScreen(AskingWhyScreen):
         self.player.stop()
         self.driving = not self.driving
         if self.driving and self.moment.agent.algorithm.chooses_ahead:
-            self.say(
-                "Drive with the arrows. Each move is the last step's A′, so redoes its update."
-            )
+            self.say("Drive with the arrows. A move is the last step's A′, so redoes its update.")
 
     def action_move(self, direction: int) -> None:
         self._require_choice()
