@@ -4,6 +4,7 @@ import math
 
 from tui_rl.runs.moment import StepRecord
 from tui_rl.td.inspection import greedy_actions
+from tui_rl.td.log import PLANNING, UpdateRow
 from tui_rl.td.settings import NO_SOFTMAX
 from tui_rl.text import fixed, plural, short
 from tui_rl.world.grid import GridWorld
@@ -101,7 +102,9 @@ def why_waiting(world: World, record: StepRecord) -> Wordings:
     if n == math.inf:
         return (f"With n = ∞ this is Monte Carlo: every {noun} waits for the episode to end.",)
     if not made:
-        return (f"No update yet: the oldest {noun} has {seen:,} of the {int(n):,} rewards it needs.",)
+        return (
+            f"No update yet: the oldest {noun} has {seen:,} of the {int(n):,} rewards it needs.",
+        )
     return (f"The oldest {noun} gets {plural(seen, 'real reward')}, then an estimate of the rest.",)
 
 
@@ -112,6 +115,22 @@ def why_traced(world: World, record: StepRecord) -> Wordings:
     if record.row.terminated or record.row.truncated:
         return (f"Each {noun} moves by α × δ × its trace z. The next episode has no traces.",)
     return (f"Each {noun} moves by α × δ × its trace z. Then every trace fades by γλ.",)
+
+
+def holds_a_fall(world: World, record: StepRecord, update: UpdateRow) -> bool:
+    """Is one of the rewards in that update's target the reward for a fall?"""
+    if update.kind == PLANNING:
+        states, actions, rewards = [update.state], [update.action], [update.rewards]
+    elif record.row.fell or not len(record.window):
+        return record.row.fell
+    else:
+        steps = record.window[-update.reward_count :]
+        states, actions, rewards = (steps[name].tolist() for name in ("state", "action", "reward"))
+    # A remembered step does not say that it fell, but only a fall may have had its reward.
+    table, pairs = world.transitions, (slice(None), states, actions)
+    matches = (table.reward[pairs] == rewards) & (table.chance[pairs] > 0)
+    falls = table.falls[pairs]
+    return bool(((matches & falls).any(axis=0) & ~(matches & ~falls).any(axis=0)).any())
 
 
 def entry_noun(world: World) -> str:

@@ -1,19 +1,22 @@
-"""The questions that several screens ask: which rule, which world, which settings."""
+"""The questions that several screens ask: which algorithm, which world, which settings."""
 
 import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tui_rl.files import user_path, write_text
 from tui_rl.agents.agent import Agent
-from tui_rl.td.rules import RULES
+from tui_rl.agents.registry import ALGORITHMS, LINE_UP
 from tui_rl.agents.specs import with_settings
+from tui_rl.files import user_path, write_text
+from tui_rl.td.algorithm import Algorithm
+from tui_rl.td.settings import SETTINGS
 from tui_rl.ui.destinations import path_to_export
-from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.ui.dialogs.pick import GroupedPick, Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.screens.base import BaseScreen
-from tui_rl.world.catalogue import BUILT_IN, built_in
+from tui_rl.world.catalogue import BUILT_IN, built_in, file_of, load_world
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.grid_text import KEY
 from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import World
@@ -24,40 +27,77 @@ AGENTS_NOTE = (
     "Agents, with spaces between them. A setting can be a list:\n"
     "sarsa:alpha=0.1,0.5,0.9  n-step:n=2,10  q-learning"
 )
-SETTINGS_NOTE = (
-    "alpha, gamma and epsilon run from 0 to 1. n is 1 or more, or inf.\n"
-    "ties is random or first. What you leave out stays as it is."
-)
+CHAPTERS = {
+    5: "Monte Carlo methods",
+    6: "Temporal-difference learning",
+    7: "n-step bootstrapping",
+    8: "Planning and learning",
+    12: "Eligibility traces",
+}
 
 
-def ask_rule(screen: BaseScreen, current: int, then: Callable[[int], object]) -> None:
-    rules = [(rule, about.title, about.summary) for rule, about in RULES.items()]
-    screen.ask(Pick("Agent", rules, list(RULES).index(current)), then)
+def ask_algorithm(
+    screen: BaseScreen, current: Agent, world: World, then: Callable[[Algorithm], object]
+) -> None:
+    rows = [
+        (each, current.with_algorithm(each).title_in(world), each.summary) for each in ALGORITHMS
+    ]
+    groups = {
+        index: f"Chapter {each.chapter}  {CHAPTERS.get(each.chapter, '')}"
+        for index, each in enumerate(ALGORITHMS)
+        if index == 0 or each.chapter != ALGORITHMS[index - 1].chapter
+    }
+    # The usual four have the first keys, wherever they come in the book.
+    numbered = [ALGORITHMS.index(each) for each in dict.fromkeys([*LINE_UP, *ALGORITHMS])]
+    at = ALGORITHMS.index(current.algorithm) if current.algorithm in ALGORITHMS else 0
+    screen.ask(GroupedPick("Agent", rows, at, numbered, groups), then)
 
 
 def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
+    def read_gym(text: str) -> World:
+        return load_world(f"gym:{text.removeprefix('gym:')}")
+
     def picked(name: str) -> None:
         if name == "file":
             screen.ask(Prompt("Map file", lambda text: read_map(user_path(text)), KEY), then)
+        elif name == "gym":
+            note = "The ID of an environment with a transition table, such as CliffWalking-v1."
+            screen.ask(Prompt("Gymnasium environment", read_gym, note, "gym:"), then)
         elif name == "wind":
             ask_wind(screen, current, then)
         else:
             then(built_in(name))
 
-    worlds = [(name, name, about) for name, about in BUILT_IN.items()]
-    more = [("file", "file…", "a map of your own"), ("wind", "wind…", "change this world's wind")]
-    screen.ask(Pick("World", worlds + more), picked)
+    rows = [(name, name, about) for name, about in BUILT_IN.items()]
+    rows += [
+        ("gym", "gym:ID…", "a Gymnasium environment, such as Taxi"),
+        ("file", "file…", "a map of your own"),
+        ("wind", "wind…", "change this world's wind"),
+    ]
+    numbered = [*range(7), len(rows) - 2, len(rows) - 1, len(rows) - 3]
+    screen.ask(Pick("World", rows, numbered=numbered), picked)
 
 
 def ask_wind(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
     note = "A direction and a chance, such as left:0.3, or none."
-    screen.ask(Prompt("Wind", current.with_wind, note, current.wind.spec), then)
+    now = current.wind.spec if isinstance(current, GridWorld) else ""
+    screen.ask(Prompt("Wind", current.with_wind, note, now), then)
 
 
-def ask_settings(screen: BaseScreen, agent: Agent, then: Callable[[Agent], object]) -> None:
+def ask_settings(
+    screen: BaseScreen, agent: Agent, world: World, then: Callable[[Agent], object]
+) -> None:
     read = partial(with_settings, agent)
     now = agent.spec.partition(":")[2].replace(",", " ")
-    screen.ask(Prompt(f"Settings of {agent.title}", read, SETTINGS_NOTE, now), then)
+    screen.ask(
+        Prompt(f"Settings of {agent.title_in(world)}", read, settings_note(agent), now), then
+    )
+
+
+def settings_note(agent: Agent) -> str:
+    names = [name for name in SETTINGS if SETTINGS[name].for_all or name in agent.used]
+    lines = [f"{name:<14}{SETTINGS[name].meaning}" for name in names]
+    return "\n".join([*lines, "What you leave out stays as it is."])
 
 
 def confirm(
@@ -98,8 +138,7 @@ def ask_to_export(screen: BaseScreen, formats: dict[str, tuple[str, str, Writer]
     """`formats` gives each usual file name a title, a few words and a writer."""
     picture = partial(write_text, text=screen.app.export_screenshot())
     formats = formats | {"screen.svg": ("The screen, SVG", "as it is now", picture)}
-    sources = {each.setup.world.source for each in screen.main.places}
-    maps = [Path(source) for source in sources if source and source not in BUILT_IN]
+    maps = [path for each in screen.main.places if (path := file_of(each.setup.world))]
 
     def picked(name: str) -> None:
         title, _, write = formats[name]

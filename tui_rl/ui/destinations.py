@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from tui_rl.errors import BadInput
@@ -9,7 +10,11 @@ from tui_rl.files import output_path, require_same_table, user_path
 
 Reader = Callable[[Path], object]
 FIGURES = (".png", ".svg", ".pdf")
-FIRST_COLUMNS = {"q.csv": ("state", "row", "column"), "study.csv": ("agent", "alpha", "gamma")}
+# The ways in which each kind of table can begin. A Q table's depends on its world.
+FIRST_COLUMNS = {
+    "q.csv": [("state", "row", "column"), ("state", "name")],
+    "study.csv": [("agent", "alpha", "gamma")],
+}
 
 
 def path_to_save(text: str, kind: str, read: Reader) -> Path:
@@ -24,7 +29,11 @@ def path_to_export(text: str, usual_name: str, inputs: Sequence[Path]) -> Path:
     suffix = Path(usual_name).suffix
     path = output_path(text, FIGURES if suffix == ".png" else (suffix,), inputs)
     if usual_name in FIRST_COLUMNS:  # a map or a class list can be a CSV file too
-        require_same_table(path, FIRST_COLUMNS[usual_name])
+        *others, last = FIRST_COLUMNS[usual_name]
+        if not any(
+            _can_read(partial(require_same_table, first_columns=each), path) for each in others
+        ):
+            require_same_table(path, last)
     return path
 
 

@@ -7,12 +7,14 @@ import numpy as np
 from tui_rl.paint.lines import Line, Panel, fitted, spread, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.runs.race import TIE, Quality
-from tui_rl.td.log import UpdateRow
-from tui_rl.td.policy import MEMBERS, greedy_set
-from tui_rl.text import fixed, fixed_within, setting, squeezed
+from tui_rl.td.inspection import greedy_actions
+from tui_rl.td.log import PLANNING
+from tui_rl.text import fixed_within, setting, squeezed
 from tui_rl.ui.panes.lanes import Lane, departure, working_of
-from tui_rl.world.grid import ACTIONS
-from tui_rl.world.grid import ARROWS
+from tui_rl.ui.panes.numbers import number, within
+from tui_rl.ui.panes.window import main_update, step_name
+from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
 HALF, BOTH = 80, 156  # the leaderboard's width beside another table, and the least for the two
 
@@ -29,7 +31,9 @@ def leaderboard_panel(
     lines = _leaderboard(palette, lanes, greedy, HALF if beside else width)
     learning = [palette.frame("─"), palette.bold(" Reward while learning "), palette.frame("──")]
     title = [
-        *spread([palette.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, palette.frame, "─"),
+        *spread(
+            [palette.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, palette.frame, "─"
+        ),
         palette.frame("┬"),
         palette.bold(" Greedy policy"),
         palette.dim(f" γ {setting(gamma)}"),
@@ -37,7 +41,9 @@ def leaderboard_panel(
     if not beside:
         return Panel(lines, title)
     pairs = zip(lines, beside.lines, strict=True)
-    return Panel([fitted(palette, left, HALF) + right for left, right in pairs], title, beside.title)
+    return Panel(
+        [fitted(palette, left, HALF) + right for left, right in pairs], title, beside.title
+    )
 
 
 def _leaderboard(
@@ -47,7 +53,11 @@ def _leaderboard(
     decimals, room = lanes[0].moment.world.decimals - 1, _name_room(lanes, width - 59)
     earned = [lane.moment.returns.mean if lane.moment.returns.count else -np.inf for lane in lanes]
     # A policy that never arrives gets no star, whatever it earns.
-    values = [quality.value for quality in greedy or () if quality.arrives]
+    values = [
+        quality.value
+        for quality, lane in zip(greedy or (), lanes, strict=False)
+        if quality.arrives and not lane.moment.diverged
+    ]
 
     def starred(value: float, rivals: Sequence[float], size: int) -> Line:
         if not np.isfinite(value):
@@ -77,7 +87,9 @@ def _leaderboard(
             palette.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             palette.frame(" │"),
         ]
-        if greedy:
+        if moment.diverged:
+            line.append(palette.warn(f"{'-':>7}   diverged"))
+        elif greedy:
             verdicts = greedy[index].verdicts
             pen = palette.text if all("step" in each for each in verdicts) else palette.warn
             line += [
@@ -89,53 +101,74 @@ def _leaderboard(
 
 
 def sums_panel(palette: Palette, lanes: Sequence[Lane], width: int) -> Panel:
-    """This step's first update in each lane, with enough digits to see a small difference."""
+    """This step's main update in each lane, with enough digits to see a small difference."""
     world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
     decimals = world.decimals + 2
-    sum_room = min(34, width - room - 29)
-    heads = f"{'':{room}}{'move':>8}{'updates':>9}{'target':>{sum_room}}{'new Q':>11}"
+    size = 9 if isinstance(world, GridWorld) else 12  # of a column of pairs
+    sum_room = min(34, width - room - 2 * size - 11)
+    new = "new V" if world.action_count == 1 else "new Q"
+    heads = f"{'':{room}}{'move':>{size}}{'updates':>{size}}{'target':>{sum_room}}{new:>11}"
     lines = [[palette.dim(heads)]]
     for lane in lanes:
         record, line = lane.moment.record, lane.tag(palette, room)
         if record:
-            line.append(palette.text(f"{world.label(record.row.state):>7}{ARROWS[record.row.action]}"))
+            line.append(palette.text(_pair_cell(world, record.row.state, record.row.action, size)))
         if record and record.remark:
             line += [palette.text("   "), *departure(palette, sum_room + 16)]
-        elif record and len(record.updates):
-            update = UpdateRow.plain(record.updates[0])
-            target = fixed(update.target, decimals)
+        elif record and (update := main_update(record)):
+            target = number(update.target, decimals)
             left = sum_room - len(target)
-            workings = (f" {working_of(lane.moment, each)} = " for each in (decimals, decimals - 2))
+            kind = " planned" if update.kind == PLANNING else ""
+            workings = [
+                f"{kind} {working_of(update, each)} = " for each in (decimals, decimals - 2)
+            ]
+            working = next((each for each in [*workings, f"{kind} "] if len(each) <= left), "")
             line += [
-                palette.text(f"{world.label(update.state):>8}{ARROWS[update.action]}"),
-                palette.text(next((each for each in workings if len(each) <= left), "").rjust(left)),
+                palette.text(_pair_cell(world, update.state, update.action, size)),
+                palette.text(working.rjust(left)),
                 palette.series(lane.series, "bold")(target),
-                palette.text(f" {fixed_within(update.new, decimals, 10):>10}"),
+                palette.text(f" {within(update.new, decimals, 10):>10}"),
             ]
         else:
-            line.append(palette.dim("no update yet".rjust(9 + sum_room + 8 * (not record))))
+            line.append(
+                palette.dim("no update yet".rjust(sum_room + (size if record else 2 * size)))
+            )
         lines.append(line)
     return Panel(lines, [palette.bold("This step's update")])
 
 
+def _pair_cell(world: World, state: int, action: int, width: int) -> str:
+    name = step_name(world, state, action)
+    return (name if len(name) <= width else f" {name[: width - 2]}…").rjust(width)
+
+
 def cell_panel(palette: Palette, lanes: Sequence[Lane], state: int, width: int) -> Panel:
-    room = _name_room(lanes, width - 58)
-    lines = [
-        [palette.dim(" " * room + "".join(f"{arrow:>11} " for arrow in ARROWS) + f"{'visits':>9}")]
-    ]
+    world, room = lanes[0].moment.world, _name_room(lanes, width - 58)
+    signs = world.action_signs(state) if world.action_count > 1 else ("V",)
+    size = max(8, min(12, (width - room - 9) // len(signs)))
+    # If not all the actions fit, those that are greedy in some lane come first.
+    favourites = [int(lane.moment.policy[state]) for lane in lanes]
+    ranked = list(dict.fromkeys([*favourites, *range(len(signs))]))
+    actions = sorted(ranked[: (width - room - 9) // size])
+    heads = "".join(f"{signs[action][: size - 2]:>{size - 1}} " for action in actions)
+    lines = [[palette.dim(" " * room + heads + f"{'visits':>9}")]]
     for lane in lanes:
-        values, line = lane.moment.q[state], lane.tag(palette, room)
-        best = MEMBERS[greedy_set(values)]
-        for action in ACTIONS:
-            text = f"{fixed(values[action], lane.moment.world.decimals):>11}"
-            line.append(
-                palette.series(lane.series, "bold")(f"{text}*")
-                if action in best
-                else palette.dim(f"{text} ")
-            )
-        lines.append([*line, palette.text(f"{squeezed(int(lane.moment.visits[state].sum()), 7):>9}")])
-    place = lanes[0].moment.world.label(state)
-    return Panel(lines, [palette.bold(f"Q-values at {place}"), palette.dim(" * greedy")])
+        values, line = lane.moment.values_at(state), lane.tag(palette, room)
+        best = greedy_actions(values) if len(values) > 1 and not lane.moment.diverged else []
+        for action in actions:
+            text = within(values[action], world.decimals, size - 1).rjust(size - 1)
+            if action in best:
+                line.append(palette.series(lane.series, "bold")(f"{text}*"))
+            else:
+                line.append(palette.dim(f"{text} "))
+        visits = squeezed(int(lane.moment.visits[state].sum()), 7)
+        lines.append([*line, palette.text(f"{visits:>9}")])
+    if world.action_count == 1:
+        return Panel(lines, [palette.bold(f"Values at {world.label(state)}")])
+    title = [palette.bold(f"Q-values at {world.label(state)}"), palette.dim(" * greedy")]
+    if len(actions) < len(signs):
+        title.append(palette.dim(f", {len(actions)} of {len(signs)} actions"))
+    return Panel(lines, title)
 
 
 def _name_room(lanes: Sequence[Lane], most: int) -> int:

@@ -1,42 +1,78 @@
 """Why is this value here? Its curve, and its latest updates."""
 
+import numpy as np
+
 from tui_rl.paint import chart
 from tui_rl.paint.lines import Line, Panel
 from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.scale import Scale
-from tui_rl.runs.history import History, Pair
-from tui_rl.text import fixed, plural
-from tui_rl.world.grid import ARROWS
+from tui_rl.runs.history import History
+from tui_rl.runs.moment import Moment
+from tui_rl.td.inspection import DIVERGED
+from tui_rl.td.log import KIND_NAMES, TRACE, UpdateRow
+from tui_rl.td.memory.two_tables import TwoTables
+from tui_rl.text import plural, squeezed
+from tui_rl.ui.panes.numbers import factor, number, table_name, within, working
 from tui_rl.world.model import World
 
 
-def pair_name(world: World, pair: Pair) -> str:
-    return f"Q({world.label(pair.state)},{ARROWS[pair.action]})"
-
-
 def history_panel(
-    palette: Palette, world: World, past: History, chosen: int, series: int, width: int, height: int
+    palette: Palette,
+    moment: Moment,
+    past: History,
+    chosen: int,
+    series: int,
+    width: int,
+    height: int,
 ) -> Panel:
     """`chosen` counts back from the latest update."""
-    value = fixed(past.values[-1], world.decimals)
-    title = [palette.bold(f"Why is {pair_name(world, past.pair)} {value}?")]
+    world, two_tables = moment.world, moment.remembers(TwoTables) is not None
+    value = number(past.values[-1], world.decimals)
+    title = [palette.bold(f"Why is {world.value_label(*past.pair)} {value}?")]
     if not len(past.updates):
         return Panel([[], [palette.dim(" The run began with that value.")]], title)
     plot_height, span = list_top(height) - 2, (0, past.until)
-    curve = chart.Curve(past.steps, past.values, series_role(series))
+    values = np.nan_to_num(past.values).clip(-DIVERGED, DIVERGED)
+    curve = chart.Curve(past.steps, values, series_role(series))
+    scale = Scale.around([values], linear=True)
+    size = 9 if width >= 48 else 8
+    heads = "".join(name.rjust(size) for name in ("old", "target", "new"))
     lines = [
-        *chart.plot(
-            palette, (width, plot_height), span, Scale.around([past.values], linear=True), [curve]
-        ),
+        *chart.plot(palette, (width, plot_height), span, scale, [curve]),
         chart.x_axis(palette, width, span, " step"),
-        [palette.dim(f"{'step':>13}{'old':>9}{'target':>9}{'new':>9}")],
+        [palette.dim(f"{'step':>8} {'table' if two_tables else 'kind':<7}{heads}")],
     ]
-    lines += [
-        _update(palette, world, past, back, back == chosen, series)
-        for back in listed(past, chosen, height)
-    ]
-    count = plural(len(past.updates), "update")
-    return Panel(lines, title, footnote=[palette.dim(count if past.complete else f"the last {count}")])
+    for back in listed(past, chosen, height):
+        update = UpdateRow.plain(past.updates[-1 - back])
+        kind = table_name(update.table) if two_tables else KIND_NAMES[update.kind]
+        kind = kind.replace("planning", "plan")
+        later, count = place_in_step(past, back)
+        if count > 1:
+            kind = f"{kind[:4]} {count - later}"
+        figures = "".join(
+            within(each, world.decimals, size - 1).rjust(size)
+            for each in (update.old, update.target, update.new)
+        )
+        pen, mark = (palette.series(series, "bold"), "▸") if back == chosen else (palette.text, " ")
+        lines.append([pen(f"{mark}{squeezed(update.step, 7):>7} {kind:<7}{figures}")])
+    count_text = plural(len(past.updates), "update")
+    footnote = [palette.dim(count_text if past.complete else f"the last {count_text}")]
+    footer = _working(palette, world, UpdateRow.plain(past.updates[-1 - chosen]))
+    return Panel(lines, title, footer=footer, footnote=footnote)
+
+
+def place_in_step(past: History, back: int) -> tuple[int, int]:
+    """How many updates of the pair followed that one in its step, and how many the step made."""
+    steps, index = past.updates["step"], len(past.updates) - 1 - back
+    same = np.flatnonzero(steps == steps[index])
+    return int(same[-1]) - index, len(same)
+
+
+def _working(palette: Palette, world: World, update: UpdateRow) -> Line:
+    if update.kind == TRACE:
+        error = number(update.target - update.old, world.decimals)
+        return [palette.dim(f"▸ δ = {error}, trace {factor(update.trace)}")]
+    return [palette.dim(f"▸ G = {working(update, world.decimals)}")]
 
 
 def list_top(height: int) -> int:
@@ -48,12 +84,3 @@ def listed(past: History, chosen: int, height: int) -> range:
     rows = height - list_top(height)
     first = max(0, chosen - rows + 1)
     return range(first, min(first + rows, len(past.updates)))
-
-
-def _update(
-    palette: Palette, world: World, past: History, back: int, chosen: bool, series: int
-) -> Line:
-    step, old, target, new = past.updates[["step", "old", "target", "new"]][-1 - back].item()
-    pen = palette.series(series, "bold") if chosen else palette.text
-    figures = "".join(f" {fixed(value, world.decimals):>8}" for value in (old, target, new))
-    return [pen(f"{'▸' if chosen else ' '}{step:>12,}{figures}")]

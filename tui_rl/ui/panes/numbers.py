@@ -5,6 +5,7 @@ import math
 from tui_rl.td.inspection import DIVERGED
 from tui_rl.td.log import READS_NOTHING, UpdateRow
 from tui_rl.text import fixed, fixed_within, setting, short
+from tui_rl.world.model import World
 
 _LARGE = 1e7
 
@@ -36,6 +37,13 @@ def factor(value: float) -> str:
 def table_name(table: int) -> str:
     """Of one of two tables."""
     return "Q" + "₁₂"[table]
+
+
+def entry_name(world: World, state: int, action: int, table: int | None) -> str:
+    """`table` is None unless there are two."""
+    if table is None:
+        return world.value_label(state, action)
+    return f"{table_name(table)}({world.pair_label(state, action)})"
 
 
 def working(update: UpdateRow, decimals: int) -> str:

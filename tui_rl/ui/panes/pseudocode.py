@@ -16,10 +16,9 @@ from tui_rl.td.algorithm import CHOOSE, PLAN, UPDATE
 from tui_rl.td.log import PLANNING, READS_NOTHING, UpdateRow
 from tui_rl.td.memory.queue import Queue
 from tui_rl.td.memory.traces import Traces
-from tui_rl.td.storage import find
 from tui_rl.text import plural
 from tui_rl.ui.panes.numbers import brief, factor, number, table_name, working
-from tui_rl.ui.panes.window import longest_update
+from tui_rl.ui.panes.window import main_update
 
 
 def phases_of(agent: Agent) -> tuple[str, ...]:
@@ -38,7 +37,7 @@ def part_way(moment: Moment, phase: str) -> Moment:
     for state, action, old in undone[::-1].tolist():
         q[state, action] = old
     memory = moment.memory if UPDATE in reached else record.memory_before
-    if row.episode_step == 1 and UPDATE not in reached and find(memory, Traces):
+    if row.episode_step == 1 and UPDATE not in reached and moment.remembers(Traces) is not None:
         memory = None  # those traces are the last episode's, and this one has cleared them
     earlier = replace(moment, q=q, memory=memory)
     if phase == CHOOSE:
@@ -117,16 +116,12 @@ def _next_action(moment: Moment, record: StepRecord) -> str:
     return f"A′ = {sign} {how_chosen(record, ahead=True)}"
 
 
-def _real_update(record: StepRecord) -> UpdateRow | None:
-    return longest_update(record) if len(record.window) else record.first_update
-
-
 def _waiting(moment: Moment, record: StepRecord) -> str:
     return f"{plural(len(record.window), 'step')} waiting, none due"
 
 
 def _target(moment: Moment, record: StepRecord) -> str:
-    update, decimals = _real_update(record), moment.world.decimals
+    update, decimals = main_update(record), moment.world.decimals
     if not update:
         return _waiting(moment, record)
     target = number(update.target, decimals)
@@ -150,7 +145,7 @@ def _error(moment: Moment, record: StepRecord) -> str:
 
 
 def _update(moment: Moment, record: StepRecord) -> str:
-    update = _real_update(record)
+    update = main_update(record)
     if not update:
         return _waiting(moment, record)
     old, error, new = (

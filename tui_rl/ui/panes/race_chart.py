@@ -10,9 +10,8 @@ from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import ROLLING
-from tui_rl.studies.outcome import Outcome
-from tui_rl.studies.outcome import Plan
 from tui_rl.runs.race import Typical
+from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.text import short
 from tui_rl.ui.panes.lanes import Lane
 
@@ -34,7 +33,9 @@ def chart_panel(
     length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
     title = [palette.bold("Sum of rewards"), palette.dim(f" per episode, smoothed over {length:,}")]
     if not episodes:
-        waiting = centred(palette, [palette.dim("The curves begin when the first episode ends.")], width)
+        waiting = centred(
+            palette, [palette.dim("The curves begin when the first episode ends.")], width
+        )
         return Panel([*[[]] * (height // 2), waiting], title)
     span = (1, max(ROLLING, episodes))
     curves = [
@@ -78,7 +79,17 @@ def typical_line(palette: Palette, lanes: Sequence[Lane], typical: Typical, plan
             episodes,
         ]
     series = lanes[typical.leader].series
-    line = [palette.series(series)(shape(series)), palette.text(" leads in "), seeds, palette.text(" seeds")]
+    line = [
+        palette.series(series)(shape(series)),
+        palette.text(" leads in "),
+        seeds,
+        palette.text(" seeds"),
+    ]
     if typical.tied:
         line.append(palette.text(f", {typical.tied} are tied"))
-    return [*line, palette.text("; this order holds in "), palette.bold(str(typical.same_order)), episodes]
+    return [
+        *line,
+        palette.text("; this order holds in "),
+        palette.bold(str(typical.same_order)),
+        episodes,
+    ]

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.paint import chart
 from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import ROLLING, Moment, Returns
 from tui_rl.text import plural, short
-from tui_rl.arrays import Array
 
 TALL = 13  # rows from which there is room for two charts
 
@@ -37,7 +37,9 @@ class Columns(NamedTuple):
         return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
 
 
-def return_charts(palette: Palette, returns: Returns, series: int, width: int, height: int) -> Panel:
+def return_charts(
+    palette: Palette, returns: Returns, series: int, width: int, height: int
+) -> Panel:
     """The pane, short of its figures."""
     title = [palette.bold("Sum of rewards")]
     if not returns.count:
@@ -75,7 +77,9 @@ def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int |
     return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
 
 
-def _two_charts(palette: Palette, returns: Returns, series: int, width: int, height: int) -> list[Line]:
+def _two_charts(
+    palette: Palette, returns: Returns, series: int, width: int, height: int
+) -> list[Line]:
     upper, span = _split(height), (1, _span(returns))
     length = ROLLING * returns.bucket_size
     episodes, mean = returns.smoothed(length)
@@ -134,10 +138,20 @@ def _running(palette: Palette, moment: Moment) -> Line:
 
 def _first_episode(palette: Palette, moment: Moment, width: int, height: int) -> list[Line]:
     total = moment.record.row.episode_return if moment.record else 0
-    is_blind = not moment.q[moment.visits == 0].any()  # a checked agent may begin with values
-    finish = [palette.key("e"), palette.dim(" finishes it, "), palette.key("+"), palette.dim(" speeds up")]
+    untried = (moment.visits == 0) & moment.world.transitions.available
+    is_blind = moment.world.action_count > 1 and not moment.q[untried].any()
+    finish = [
+        palette.key("e"),
+        palette.dim(" finishes it, "),
+        palette.key("+"),
+        palette.dim(" speeds up"),
+    ]
     lines = [
-        [palette.dim("The first episode is a blind search." if is_blind else "No episode has ended.")],
+        [
+            palette.dim(
+                "The first episode is a blind search." if is_blind else "No episode has ended."
+            )
+        ],
         [
             palette.dim("rewards so far "),
             palette.bold(short(total)),
@@ -146,7 +160,9 @@ def _first_episode(palette: Palette, moment: Moment, width: int, height: int) ->
         [],
         finish,
     ]
-    return [[]] * ((height - len(lines) + 1) // 2) + [centred(palette, line, width) for line in lines]
+    return [[]] * ((height - len(lines) + 1) // 2) + [
+        centred(palette, line, width) for line in lines
+    ]
 
 
 def _split(height: int) -> int:

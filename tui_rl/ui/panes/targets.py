@@ -51,7 +51,7 @@ def target_lines(palette: Palette, world: World, record: StepRecord, width: int)
     old = float(record.values[row.action])
     span = min(old, *targets.values()), max(old, *targets.values())
     rewards = f"{brief(row.reward)} + {setting(record.agent.settings.gamma)} × "
-    lines = {}
+    lines: dict[int, Line] = {}
     for reads, target in targets.items():
         is_running = reads == running
         pen = palette.series(reads, "bold" if is_running else "")

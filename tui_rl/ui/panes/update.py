@@ -14,7 +14,7 @@ from tui_rl.td.memory.traces import Traces
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
-from tui_rl.ui.panes.numbers import brief, factor, number, table_name, working
+from tui_rl.ui.panes.numbers import brief, entry_name, factor, number, table_name, working
 from tui_rl.ui.panes.targets import running_target, target_lines, targets_in_brief
 from tui_rl.world.model import World
 
@@ -58,7 +58,7 @@ def _explanation(
     why = explain.why_targets_differ(world, record)
     middle: Block = []
     if len(record.window):
-        direct, why = window.longest_update(record), explain.why_waiting(world, record)
+        direct, why = window.main_update(record), explain.why_waiting(world, record)
         middle += [window.pairs(palette, world, record, width)]
         middle += [window.terms(palette, world, record, width)]
     elif direct and two_tables:
@@ -119,7 +119,8 @@ def _update_line(
     )
     running = running_target(record)
     pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
-    name = [palette.bold(f" {entry_name(world, update, two_tables)}")]
+    table = update.table if two_tables else None
+    name = [palette.bold(f" {entry_name(world, update.state, update.action, table)}")]
     arithmetic = [
         palette.text(f" ← {old} + {factor(update.step_size)} × ("),
         pen(target),
@@ -135,12 +136,6 @@ def _update_line(
     return first_fit(width, full + change + more, full + more, full, name + change + error)
 
 
-def entry_name(world: World, update: UpdateRow, two_tables: bool) -> str:
-    if two_tables:
-        return f"{table_name(update.table)}({world.pair_label(update.state, update.action)})"
-    return world.value_label(update.state, update.action)
-
-
 def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) -> Block:
     pen, chooser = palette.series(series, "bold"), table_name(update.table)
     roles = f"The coin picked {chooser}. S′ is terminal, so no table is read."
@@ -151,7 +146,10 @@ def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) 
         future = number(update.future, world.decimals)
         roles = f"{chooser} chose {sign} as its best at S′, and {valuer} valued that at {future}."
         formula = f"R + γ {valuer}(S′,{sign})"
-    target = [pen(" ▸ target     "), palette.text(f"{formula} = {working(update, world.decimals)} = ")]
+    target = [
+        pen(" ▸ target     "),
+        palette.text(f"{formula} = {working(update, world.decimals)} = "),
+    ]
     return [
         [palette.dim("   two tables "), palette.text(roles)],
         [*target, pen(number(update.target, world.decimals))],
@@ -170,7 +168,9 @@ def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
 
     reached = plural(len(updates), explain.entry_noun(world))
     head = [palette.bold(f" δ reaches {reached}"), palette.dim(", z: ")]
-    return head + window.elided(palette, traced, len(order), width - width_of(head), "… {:,} more  ")
+    return head + window.elided(
+        palette, traced, len(order), width - width_of(head), "… {:,} more  "
+    )
 
 
 def _planning(palette: Palette, moment: Moment, updates: Array, width: int, height: int) -> Block:
@@ -193,7 +193,9 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
     lines = [[label, palette.text(summary)]]
     for index in order[: max(1, height - 1)]:
         update = UpdateRow.plain(updates[index])
-        old, target, new = (number(each, world.decimals) for each in (update.old, update.target, update.new))
+        old, target, new = (
+            number(each, world.decimals) for each in (update.old, update.target, update.new)
+        )
         name = world.value_label(update.state, update.action)
         change = [palette.text(f"   {name} {old} → "), palette.bold(new)]
         terms = f"{working(update, world.decimals)} = "

@@ -72,7 +72,9 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
     count = max(len(record.values), 0 if row.terminated else len(record.next_values))
     title = [palette.bold("Values" if world.action_count == 1 else "Q-values")]
     note = _left_out(palette, height - 1, count)
-    return Panel(_table(palette, columns, width), title, [palette.faint("before the update")], footer, note)
+    return Panel(
+        _table(palette, columns, width), title, [palette.faint("before the update")], footer, note
+    )
 
 
 def _next_values(
@@ -86,7 +88,11 @@ def _next_values(
     for action in actions:
         is_next = action == row.next_action
         pens.append(sarsa if is_next else maximum if action in best else palette.text)
-        readers = [[sarsa(f"{shape(READS_ACTION)}A′{' SARSA' if width >= 56 else ''}")]] if is_next else []
+        readers = (
+            [[sarsa(f"{shape(READS_ACTION)}A′{' SARSA' if width >= 56 else ''}")]]
+            if is_next
+            else []
+        )
         readers += [[maximum(f"{shape(READS_MAX)}max")]] if action in best else []
         marks.append(joined(palette.text(" "), readers))
     heading = _state_heading(palette, world, "S′", row.next_state)

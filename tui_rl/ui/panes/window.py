@@ -11,8 +11,8 @@ from tui_rl.ui.panes.numbers import brief, number
 from tui_rl.world.model import World
 
 
-def longest_update(record: StepRecord) -> UpdateRow | None:
-    """The update of the oldest step, whose target holds the most rewards."""
+def main_update(record: StepRecord) -> UpdateRow | None:
+    """The update that stands for the step: the first of those whose target has the most rewards."""
     if not len(record.updates):
         return None
     return UpdateRow.plain(record.updates[record.updates["reward_count"].argmax()])
@@ -34,7 +34,9 @@ def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Lin
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]
         targets = record.updates["target"][counts == count - index]
-        pen = palette.series(record.agent.algorithm.series, "bold") if len(targets) else palette.text
+        pen = (
+            palette.series(record.agent.algorithm.series, "bold") if len(targets) else palette.text
+        )
         figure = brief(reward)
         if shows_targets:
             figure = f"G={brief(targets[0], world.decimals)}" if len(targets) else "revisit"
@@ -46,7 +48,7 @@ def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Lin
 
 
 def terms(palette: Palette, world: World, record: StepRecord, width: int) -> Line:
-    gamma, update = record.agent.settings.gamma, longest_update(record)
+    gamma, update = record.agent.settings.gamma, main_update(record)
     pen = palette.series(record.agent.algorithm.series, "bold")
     rewards = record.window["reward"][-update.reward_count if update else 0 :]
 

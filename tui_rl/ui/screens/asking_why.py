@@ -2,20 +2,25 @@
 
 from functools import partial
 
+import numpy as np
 from textual.geometry import Region
 
 from tui_rl.paint.lines import Panel
 from tui_rl.runs import history
+from tui_rl.runs.explain import holds_a_fall
 from tui_rl.runs.history import History, Pair
 from tui_rl.runs.jobs import Job
+from tui_rl.runs.moment import StepRecord
 from tui_rl.runs.timeline import Timeline
-from tui_rl.text import fixed
+from tui_rl.td.log import PLANNING, READS_NOTHING, TRACE, UpdateRow
+from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import history as pane
+from tui_rl.ui.panes.numbers import entry_name, number
+from tui_rl.ui.panes.window import main_update
 from tui_rl.ui.screens.saving import SavingScreen
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.world.grid import ACTIONS
 
 
 class AskingWhyScreen(SavingScreen):
@@ -24,7 +29,7 @@ class AskingWhyScreen(SavingScreen):
         ("y", "why", "Its history"),
         ("A", "next_action", "The cell's next action"),
         ("enter", "to_write", "To the step that wrote it"),
-        ("f", "follow", "Follow this step's bootstrap"),
+        ("f", "follow", "Follow what the update read"),
         ("pageup", "choose_update(-1)", "A later update in the list"),
         ("pagedown", "choose_update(1)", "An earlier update in the list"),
     )
@@ -33,13 +38,14 @@ class AskingWhyScreen(SavingScreen):
     _history: History | None = None
     _history_of: tuple[Timeline, Pair, int] | None = None
     _chosen = 0  # counting back from the latest update
+    _arrived: tuple[StepRecord, int] | None = None  # the update that enter or f last went to
 
     @property
     def pair(self) -> Pair:
         """The cursor's cell, or with no cursor the pair that this step updated, or took."""
         moment = self.session.moments[0]
         if self.cursor is None and moment.record:
-            row = moment.record.updates[0] if len(moment.record.updates) else moment.record.row
+            row = main_update(moment.record) or moment.record.row
             usual = Pair(int(row.state), int(row.action))
         else:
             state = moment.position if self.cursor is None else self.cursor
@@ -58,9 +64,11 @@ class AskingWhyScreen(SavingScreen):
                 if self.player.direction
                 else (" Reading the run…" if self.is_busy else "")
             )
-            return self.boxed(region, Panel([[], [self.palette.dim(note)]], [self.palette.bold("History")]))
+            return self.boxed(
+                region, Panel([[], [self.palette.dim(note)]], [self.palette.bold("History")])
+            )
         panel = pane.history_panel(
-            self.palette, moment.world, self._history, self._chosen, series, *inside(region)
+            self.palette, moment, self._history, self._chosen, series, *inside(region)
         )
         return self.boxed(
             region, panel, partial(self._point_at_list, self._history, region.height - 2)
@@ -68,6 +76,11 @@ class AskingWhyScreen(SavingScreen):
 
     def _read_history(self, run: Timeline, pair: Pair, step: int) -> Job[None]:
         self._history = yield from history.history(run, pair, step)
+        record = self.session.moments[0].record
+        if record and self._arrived and self._arrived[0] is record:
+            indices = _updates_of(record, pair)
+            if self._arrived[1] in indices:
+                self._chosen = indices[::-1].index(self._arrived[1])
 
     def _point_at_list(self, past: History, height: int, pointer: Pointer) -> None:
         shown, row = pane.listed(past, self._chosen, height), pointer.y - 1 - pane.list_top(height)
@@ -78,25 +91,69 @@ class AskingWhyScreen(SavingScreen):
             self.action_to_write()
         self.redraw()
 
-    def _go_to_write(self, pair: Pair, until: int) -> Job[str]:
-        world = self.session.world
+    def _listed_choice(self) -> tuple[Pair, int, int] | None:
+        """The chosen update in the list: its pair, its step, and how many followed it there."""
+        past, now = self._history, (self.session.lanes[0], self.pair, self.session.moments[0].step)
+        if not (self.asking_why and past and len(past.updates) and self._history_of == now):
+            return None
+        later, _ = pane.place_in_step(past, self._chosen)
+        return past.pair, int(past.updates["step"][-1 - self._chosen]), later
+
+    def _go_to_write(self, pair: Pair, until: int, table: int | None = None) -> Job[str]:
         self.cursor, self._asked = pair.state, pair
-        write = yield from history.last_write(self.session.lanes[0], pair, until)
+        write = yield from history.last_write(self.session.lanes[0], pair, until, table)
         if not write:
-            return f"No earlier step wrote {pane.pair_name(world, pair)}: it had its first value."
-        yield from self.session.to_step(write.step)
-        record = self.session.moments[0].record
+            name = self._entry_name(pair, table)
+            return f"No earlier step wrote {name}: it had its first value."
+        return (yield from self._go_to_update(pair, write.step, 0))
+
+    def _go_to_update(self, pair: Pair, step: int, later: int) -> Job[str]:
+        """To the update of the pair that `later` more followed in that step."""
+        yield from self.session.to_step(step)
+        moment = self.session.moments[0]
+        record = moment.record
         assert record
-        if record.row.fell or world.rewards.step > world.rewards.cliff in record.window["reward"]:
+        index = _updates_of(record, pair)[-1 - later]
+        self.cursor, self._asked, self._arrived = pair.state, pair, (record, index)
+        self._history_of = None
+        update = UpdateRow.plain(record.updates[index])
+        writer, then = "This step", "f follows what it read."
+        if update.kind == PLANNING:
+            planned = np.count_nonzero(record.updates["kind"][: index + 1] == PLANNING)
+            writer = f"Planning update {planned}"
+        elif update.kind == TRACE:
+            writer = "A trace"
+        if holds_a_fall(moment.world, record, update):
             then = "A fall did that."
-        else:
-            then = (
-                "The episode's end did that."
-                if record.row.terminated
-                else "f follows what it read."
-            )
-        value = fixed(write.new, world.decimals)
-        return f"This step wrote {pane.pair_name(world, pair)} = {value}. {then}"
+        elif update.reads == READS_NOTHING:
+            then = "The episode's end did that."
+        value = number(update.new, moment.world.decimals)
+        return f"{writer} wrote {self._entry_name(pair, update.table)} = {value}. {then}"
+
+    def _entry_name(self, pair: Pair, table: int | None) -> str:
+        moment = self.session.moments[0]
+        return entry_name(moment.world, *pair, table if moment.remembers(TwoTables) else None)
+
+    def _following(self) -> Job[str]:
+        record, update, index = self.session.moments[0].record, None, 0
+        if choice := self._listed_choice():
+            pair, step, later = choice
+            record = (yield from self.session.lanes[0].moment(step)).record
+            assert record
+            index = _updates_of(record, pair)[-1 - later]
+        elif self._arrived and self._arrived[0] is record:
+            index = self._arrived[1]
+        if record and len(record.updates):
+            update = UpdateRow.plain(record.updates[index])
+        read = history.bootstrap_pair(update, record) if update and record else None
+        if not (record and update and read):
+            return "The trail ends here: this step read no value."
+        # Planning reads what earlier updates of the same step wrote. Other updates read before any.
+        indices = _updates_of(record, read)
+        later = sum(each >= index for each in indices)
+        if update.kind == PLANNING and later < len(indices):
+            return (yield from self._go_to_update(read, update.step, later))
+        return (yield from self._go_to_write(read, update.step - 1, update.read_table))
 
     def action_why(self) -> None:
         self.asking_why = not self.asking_why
@@ -104,7 +161,8 @@ class AskingWhyScreen(SavingScreen):
         self._history_of = None
 
     def action_next_action(self) -> None:
-        self._asked = self.pair._replace(action=(self.pair.action + 1) % len(ACTIONS))
+        count = int(self.session.world.transitions.action_counts[self.pair.state])
+        self._asked = self.pair._replace(action=(self.pair.action + 1) % count)
         self.asking_why = True
 
     def action_choose_update(self, change: int) -> None:
@@ -112,14 +170,18 @@ class AskingWhyScreen(SavingScreen):
             self._chosen = max(0, min(self._chosen + change, len(self._history.updates) - 1))
 
     def action_to_write(self) -> None:
-        until = self.session.moments[0].step
-        if self.asking_why and self._history and len(self._history.updates):
-            until = int(self._history.updates["step"][-1 - self._chosen])
-        self.pause_and_do(self._go_to_write(self.pair, until), "Searching")
+        if choice := self._listed_choice():
+            self.pause_and_do(self._go_to_update(*choice), "Searching")
+        else:
+            step = self.session.moments[0].step
+            self.pause_and_do(self._go_to_write(self.pair, step), "Searching")
 
     def action_follow(self) -> None:
-        record = self.session.moments[0].record
-        if record and (pair := history.bootstrap_pair(record)):
-            self.pause_and_do(self._go_to_write(pair, record.row.step - 1), "Searching")
-        else:
-            self.say("The trail ends here: this step read no value.")
+        self.pause_and_do(self._following(), "Searching")
+
+
+def _updates_of(record: StepRecord, pair: Pair) -> list[int]:
+    """The indices of the step's updates of that pair."""
+    updates = record.updates
+    is_of_pair = (updates["state"] == pair.state) & (updates["action"] == pair.action)
+    return np.flatnonzero(is_of_pair).tolist()

@@ -18,6 +18,7 @@ from tui_rl.ui.panes.timeline import Track, timeline
 from tui_rl.ui.screens.playing import PlayingScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.values import STEP
+from tui_rl.world.grid import GridWorld
 
 USUAL = {
     "F": ("fell", "a fall"),
@@ -110,8 +111,10 @@ class DebuggingScreen(PlayingScreen):
     def action_break_on_cell(self) -> None:
         if self.inspected is None:
             self.say("First put the cursor on a cell, with the arrow keys or the mouse.")
-        else:
+        elif isinstance(self.session.world, GridWorld):
             self.action_toggle_break(f"enters{self.session.world.label(self.inspected)}")
+        else:
+            self.action_toggle_break(f"next_state == {self.inspected}")
 
     def action_type_condition(self) -> None:
         self.ask(Prompt("Break when", Condition, NAMES_NOTE), self._add)

@@ -1,11 +1,11 @@
 """A race's entrants and its clock, and finding where two lanes parted."""
 
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.specs import read_agents
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.session import Session
-from tui_rl.agents.agent import Agent
-from tui_rl.agents.specs import read_agents
 from tui_rl.ui import choices
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt

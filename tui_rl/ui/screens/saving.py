@@ -123,7 +123,7 @@ class SavingScreen(SettingUpScreen):
         as_array = partial(export.write_npy, q=moment.q)
         as_table = partial(export.write_q_csv, world=moment.world, q=moment.q)
         formats: dict[str, tuple[str, str, choices.Writer]] = {
-            "q.npy": ("Q table, .npy", "states × 4", as_array),
+            "q.npy": ("Q table, .npy", f"states × {moment.world.action_count}", as_array),
             "q.csv": ("Q table, CSV", "a row for each state", as_table),
         }
         choices.ask_to_export(self, formats)

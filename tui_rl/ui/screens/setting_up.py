@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tui_rl.agents.agent import Agent
 from tui_rl.errors import BadInput
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
@@ -13,8 +14,9 @@ from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
 from tui_rl.runs.versions import Versions, shared_until
-from tui_rl.agents.agent import Agent
+from tui_rl.td.algorithm import Algorithm
 from tui_rl.td.learner import NEVER
+from tui_rl.td.settings import SETTINGS
 from tui_rl.text import plural
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
@@ -28,8 +30,8 @@ class SettingUpScreen(DebuggingScreen):
         "Set up",
         ("a", "pick_agent", "Another agent"),
         ("w", "pick_world", "Another world, or wind"),
-        ("s", "type_settings", "Type α, γ, ε or n"),
-        ("tab", "next_knob", "Choose α, γ, ε or n"),
+        ("s", "type_settings", "Type any setting"),
+        ("tab", "next_knob", "Choose the next setting"),
         ("right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("u", "undo", "Undo the last change"),
@@ -91,6 +93,10 @@ class SettingUpScreen(DebuggingScreen):
             return ""
         lane, step = session.lanes[index], session.moments[index].step
         assert isinstance(lane, Simulation)
+        if move is not None:
+            state = yield from lane.next_state(step)
+            if move >= session.world.transitions.action_counts[state]:
+                return f"There is no such move from {session.world.label(state)}."
         lanes = list(session.lanes)
         lanes[index] = lane.forked(Fork(step, agent, move))
         before = Recipe.of(session)
@@ -108,12 +114,17 @@ class SettingUpScreen(DebuggingScreen):
         if dropped := sum(each.step > step for each in lane.forks):
             return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
         if agent and step:
-            settings = "".join(part.text for part in knob_line(self.palette, agent.settings))
+            settings = "".join(part.text for part in knob_line(self.palette, agent, self.knob))
             return f"Forked after step {step:,}:{settings}. u undoes it; r restarts."
         return ""
 
     def change_settings(self, agent: Agent) -> None:
-        if agent != self.agents[self.lane]:
+        agents = self.agents
+        if reason := agents[self.lane].needs_restart_for(agent):
+            agents[self.lane] = agent
+            self.start_over(agents)
+            self.say(f"Restarted: {reason}. u undoes it.")
+        elif agent != agents[self.lane]:
             self.fork(agent)
 
     def _require_simulated(self) -> None:
@@ -159,12 +170,12 @@ class SettingUpScreen(DebuggingScreen):
         self.pause_and_do(self._redoing())
 
     def action_pick_agent(self) -> None:
-        def picked(rule: int) -> None:
+        def picked(algorithm: Algorithm) -> None:
             agents = self.agents
-            agents[self.lane] = replace(agents[self.lane], rule=rule)
+            agents[self.lane] = agents[self.lane].with_algorithm(algorithm)
             self.start_over(agents)
 
-        choices.ask_rule(self, self.agents[self.lane].rule, picked)
+        choices.ask_algorithm(self, self.agents[self.lane], self.session.world, picked)
 
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
@@ -174,17 +185,19 @@ class SettingUpScreen(DebuggingScreen):
         choices.ask_world(self, self.session.world, picked)
 
     def action_type_settings(self) -> None:
-        choices.ask_settings(self, self.agents[self.lane], self.change_settings)
+        choices.ask_settings(self, self.agents[self.lane], self.session.world, self.change_settings)
 
     def action_next_knob(self) -> None:
-        self.knob = next_knob(self.knob, list(self.agents[self.lane].settings))
+        agent = self.agents[self.lane]
+        self.knob = next_knob(self.knob, list(agent.used))
+        setting = SETTINGS[self.knob]
+        self.say(f"{setting.symbol} {agent.written(self.knob)}: {setting.meaning}.")
 
     def action_turn(self, direction: int) -> None:
         agent = self.agents[self.lane]
-        if self.knob not in agent.settings:
+        if self.knob not in agent.used:
             self.action_next_knob()
-        value = turned(self.knob, agent.settings[self.knob], direction)
-        self.change_settings(agent.changed({self.knob: value}))
+        self.change_settings(turned(agent, self.knob, direction))
 
     def action_restart(self) -> None:
         self.start_over()

@@ -5,31 +5,28 @@ from functools import partial
 
 from textual.geometry import Region
 
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.specs import labels, read_agents
 from tui_rl.errors import BadInput
 from tui_rl.export.study import write_curves, write_plot
 from tui_rl.paint import study as paint
 from tui_rl.paint import study_table
 from tui_rl.paint.lines import Line, Panel, centred, first_fit
 from tui_rl.paint.palette import SERIES, series_for
-from tui_rl.studies import study_cache
-from tui_rl.studies.outcome import Outcome
-from tui_rl.studies.outcome import Plan
 from tui_rl.runs.session import Session
-from tui_rl.studies.study import usual_episodes
-from tui_rl.studies.study import usual_smoothing
+from tui_rl.studies import study_cache
+from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.size import check_size
+from tui_rl.studies.study import programs_for, usual_episodes, usual_smoothing
 from tui_rl.td import engine
-from tui_rl.agents.agent import SYMBOLS
-from tui_rl.agents.agent import Agent
-from tui_rl.td.rules import RULES
-from tui_rl.agents.specs import labels
-from tui_rl.agents.specs import read_agents
+from tui_rl.td.settings import SETTINGS
 from tui_rl.text import fixed
 from tui_rl.ui import choices
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
-from tui_rl.ui.knobs import knob_line, next_knob, turned
+from tui_rl.ui.knobs import ladder, next_knob, settings_line, turned
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.screens.base import BaseScreen, Setup
@@ -38,6 +35,7 @@ from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.studies import Studies
 from tui_rl.world.model import World
 
+# Other settings are swept through all their usual values.
 SWEEPS = {
     "alpha": (0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9),
     "gamma": (0.9, 0.95, 0.99, 1),
@@ -50,7 +48,7 @@ SMOOTHINGS = (1, 5, 20, 50)
 class StudyScreen(BaseScreen):
     BINDINGS = keys(
         "Study",
-        ("tab", "next_knob", "Choose α, γ, ε or n"),
+        ("tab", "next_knob", "Choose the next setting"),
         ("right,l,right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left,h,left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("v", "switch_view", "Curves, or sweep that setting"),
@@ -76,7 +74,7 @@ class StudyScreen(BaseScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "StudyScreen":
-        agents = setup.agents(RULES)
+        agents = setup.agents(LINE_UP)
         return cls(_plan_for(setup.world, 100, setup.seed), agents)
 
     @property
@@ -85,7 +83,7 @@ class StudyScreen(BaseScreen):
 
     def hints(self) -> list[Hint]:
         return [
-            ("←→", f"change {SYMBOLS[self.knob]}", "turn(1)"),
+            ("←→", f"change {SETTINGS[self.knob].symbol}", "turn(1)"),
             ("tab", "setting", "next_knob"),
             ("v", "curves" if self.sweeping else "sweep", "switch_view"),
             ("enter", "debug", "open_run"),
@@ -114,12 +112,14 @@ class StudyScreen(BaseScreen):
         upper, lower = body.split_horizontal(-count - 3 if with_table else body.height)
         swept = [agent for line in self._sweep() for agent in line.values()]
         found = self._studies.get(self.plan, self.agents + swept)
-        series = series_for([agent.rule for agent in self.agents])
-        for index, (outcome, label) in enumerate(zip(found, labels(self.agents), strict=False)):
+        series = series_for([agent.algorithm.series for agent in self.agents])
+        for index, (outcome, label) in enumerate(
+            zip(found, labels(self.agents, self.plan.world), strict=False)
+        ):
             if outcome:  # until then the old curve stays, so that the change can be seen
                 self._shown[index] = paint.Entry(outcome, label, series[index])
         shown = [entry for _, entry in sorted(self._shown.items())]
-        knobs = knob_line(palette, self._knobs(), self.knob)
+        knobs = settings_line(palette, self._knobs(), self.knob)
         legend = [] if with_table else paint.legend(palette, shown, upper.width - 4)
         if self.sweeping:
             yield from self._sweep_pieces(
@@ -129,16 +129,14 @@ class StudyScreen(BaseScreen):
             waiting: list[Line] = [[]] * (upper.height // 2 - 1) + [
                 centred(
                     palette,
-                    [
-                        palette.dim(
-                            "Learning…" if engine.is_cached("learn_batch") else engine.FIRST_WAIT
-                        )
-                    ],
+                    [palette.dim("Learning…" if self._is_compiled() else engine.FIRST_WAIT)],
                     upper.width,
                 )
             ]
             lines = (
-                paint.curves_chart(palette, shown, *inside(upper), self.zoomed) if shown else waiting
+                paint.curves_chart(palette, shown, *inside(upper), self.zoomed)
+                if shown
+                else waiting
             )
             yield self.boxed(
                 upper, Panel(lines, knobs[1:], [palette.dim(paint.method(self.plan))], legend)
@@ -155,16 +153,23 @@ class StudyScreen(BaseScreen):
 
     def _sweep(self) -> list[dict[int, Agent]]:
         """For each curve, its agent at each place on the swept axis."""
-        values = SWEEPS[self.knob] if self.sweeping else ()
+        values = self._swept_values() if self.sweeping else []
+        texts = [SETTINGS[self.knob].written(value) for value in values]
         return [
-            {at: agent.changed({self.knob: value}) for at, value in enumerate(values)}
+            {at: agent.changed({self.knob: text}, strict=False) for at, text in enumerate(texts)}
             for agent in self.agents
         ]
+
+    def _swept_values(self) -> list[float]:
+        return list(SWEEPS.get(self.knob) or ladder(self.knob))
+
+    def _is_compiled(self) -> bool:
+        return all(map(engine.is_cached, programs_for(self.plan, self.agents)))
 
     def _sweep_pieces(
         self, region: Region, found: dict[Agent, Outcome | None], series: list[int], knobs: Line
     ) -> Iterator[Piece]:
-        palette, name, edge = self.palette, SYMBOLS[self.knob], self.plan.edge
+        palette, name, edge = self.palette, SETTINGS[self.knob].symbol, self.plan.edge
         halves = region.split_vertical(region.width // 2)
         for half, span, which in zip(halves, ("early", "late"), ("first", "last"), strict=True):
             lines = [
@@ -174,7 +179,7 @@ class StudyScreen(BaseScreen):
                 )
                 for index, line in zip(series, self._sweep(), strict=True)
             ]
-            chart = paint.sweep_chart(palette, lines, name, SWEEPS[self.knob], inside(half))
+            chart = paint.sweep_chart(palette, lines, name, self._swept_values(), inside(half))
             title = [palette.bold(f"Mean reward, {which} {edge} episodes")]
             footer = (
                 knobs
@@ -183,16 +188,19 @@ class StudyScreen(BaseScreen):
             )
             yield self.boxed(half, Panel(chart, title, footer=footer))
 
-    def _knobs(self) -> dict[str, float | str]:
-        values = {
-            name: {each.settings[name] for each in self.agents if name in each.settings}
-            for name in SYMBOLS
-        }
-        return {
-            name: found.pop() if len(found) == 1 else "varies"
-            for name, found in values.items()
-            if found
-        }
+    def _used_settings(self) -> list[str]:
+        used = {name for agent in self.agents for name in agent.used}
+        return [name for name in SETTINGS if name in used]
+
+    def _knobs(self) -> dict[str, str]:
+        """The notable settings and the chosen one, as they are written."""
+        shown = {self.knob, *(name for agent in self.agents for name in agent.notable)}
+        knobs = {}
+        for name in self._used_settings():
+            if name in shown:
+                found = {agent.written(name) for agent in self.agents if not agent.why_unused(name)}
+                knobs[name] = found.pop() if len(found) == 1 else "varies"
+        return knobs
 
     def _point_at_table(self, pointer: Pointer) -> None:
         if pointer.kind == "press" and 0 <= pointer.y - 2 < len(self.agents):
@@ -206,14 +214,10 @@ class StudyScreen(BaseScreen):
         self._studies.stop()
 
     def action_next_knob(self) -> None:
-        self.knob = next_knob(self.knob, list(self._knobs()))
+        self.knob = next_knob(self.knob, self._used_settings())
 
     def action_turn(self, direction: int) -> None:
-        name = self.knob
-        self.agents = [
-            agent.changed({name: turned(name, getattr(agent, name), direction)})
-            for agent in self.agents
-        ]
+        self.agents = [turned(agent, self.knob, direction) for agent in self.agents]
 
     def action_switch_view(self) -> None:
         self.sweeping = not self.sweeping
@@ -251,7 +255,9 @@ class StudyScreen(BaseScreen):
         choices.ask_world(self, self.plan.world, picked)
 
     def action_export(self) -> None:
-        outcomes = [each for agent in self.agents if (each := study_cache.if_ready(self.plan, agent))]
+        outcomes = [
+            each for agent in self.agents if (each := study_cache.if_ready(self.plan, agent))
+        ]
         if len(outcomes) < len(self.agents):
             raise BadInput("the curves are not ready yet.")
         formats: dict[str, tuple[str, str, choices.Writer]] = {
