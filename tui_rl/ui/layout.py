@@ -5,11 +5,14 @@ from typing import NamedTuple
 from textual.geometry import Region
 
 from tui_rl.ui.views.grid import cell_size
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
-VALUES_HEIGHT = 7
+VALUES_HEIGHT = 7  # for four actions
 LEAST_CHART = 10
 NARROWEST_LANE = 16
+_LEAST_REWARDS = 8
+_TALLEST_LANE_VIEW = 24
 
 
 class WatchLayout(NamedTuple):
@@ -24,13 +27,17 @@ class WatchLayout(NamedTuple):
         update_height = 8 if body.height < 26 else 10 if body.height < 51 else 12
         top, update = body.split_horizontal(-update_height)
         least_side = 42 if body.width < 130 else 48
-        across, _ = cell_size(world, body.width - least_side - 2, top.height - 2)
-        wanted = max(world.width * across + 8, body.width * 2 // 5)
+        if isinstance(world, GridWorld):
+            across, _ = cell_size(world, body.width - least_side - 2, top.height - 2)
+            wanted = max(world.width * across + 8, body.width * 2 // 5)
+        else:
+            wanted = body.width // 2 if world.view == "taxi" else body.width * 3 // 5
         grid, side = top.split_vertical(max(38, min(wanted, body.width - least_side)))
-        values, rest = side.split_horizontal(VALUES_HEIGHT)
-        if rest.height < VALUES_HEIGHT + 15:
+        rows = values_height(world, side.height - _LEAST_REWARDS)
+        values, rest = side.split_horizontal(rows)
+        if rest.height < rows + 15:
             return cls(grid, values, None, rest, update)
-        return cls(grid, values, *rest.split_horizontal(VALUES_HEIGHT), update)
+        return cls(grid, values, *rest.split_horizontal(rows), update)
 
 
 class RaceLayout(NamedTuple):
@@ -64,7 +71,7 @@ class RaceLayout(NamedTuple):
         spark_rows, captions = 1 + roomy, top.height >= 17
         trim = 2 + spark_rows + captions
         grid_rows = top.height - trim - LEAST_CHART * roomy * may_chart
-        grid_rows = min(grid_rows, world.height * cell_size(world, pitch - 1, grid_rows)[1])
+        grid_rows = _lane_view_height(world, pitch - 1, grid_rows)
         row, chart = top.split_horizontal(grid_rows + trim)
         if chart.height < LEAST_CHART - 3 or not may_chart:
             if wants_chart:
@@ -76,6 +83,17 @@ class RaceLayout(NamedTuple):
             for at in range(shown)
         }
         return cls(lanes, grid_rows, spark_rows, captions, None if row is top else chart)
+
+
+def values_height(world: World, room: int) -> int:
+    """A row for each action, up to ten. With little room, the pane still gets its usual height."""
+    return min(3 + min(world.action_count, 10), max(room, VALUES_HEIGHT))
+
+
+def _lane_view_height(world: World, width: int, room: int) -> int:
+    if isinstance(world, GridWorld):
+        return min(room, world.height * cell_size(world, width, room)[1])
+    return min(room, _TALLEST_LANE_VIEW, max(12, width * 2 // 3))
 
 
 def inside(region: Region) -> tuple[int, int]:

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.errors import BadInput
-from tui_rl.ui.views.scene import Scene
-from tui_rl.ui.panes.scene import add_routes
-from tui_rl.ui.panes.exact_values import exact_scene
-from tui_rl.world import solver
 from tui_rl.arrays import Array
+from tui_rl.errors import BadInput
+from tui_rl.ui.panes.exact_values import exact_scene
+from tui_rl.ui.panes.scene import add_routes
+from tui_rl.ui.panes.tools import CHANGE_SIGN
+from tui_rl.ui.views.scene import Scene
+from tui_rl.world import solver
+from tui_rl.world.changes import changing_cells
 from tui_rl.world.editing import require_playable
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import Route, route_from
@@ -70,5 +72,7 @@ def scene_of(world: GridWorld, answer: Answer | None, cursor: int, colour: str) 
     else:
         nothing: Array = np.zeros((len(world.cells), 4))
         scene = Scene(world, nothing, nothing[:, 0] > 0, nothing[:, 0], (0, 0), cursor)
+    for state in changing_cells(world):
+        scene.mark(state, tint="explore", strength=0.4, after=CHANGE_SIGN)
     scene.mark(cursor, cursor=True)
     return scene

@@ -1,21 +1,15 @@
 """The editor's brushes, and the rest of the world's settings."""
 
-from tui_rl.paint.lines import Panel, joined
+from tui_rl.paint.lines import Line, Panel, joined
 from tui_rl.paint.palette import Palette
 from tui_rl.text import sentence, setting, short
 from tui_rl.ui.panes.bars import Bar
 from tui_rl.ui.views.cells import draw_cell
 from tui_rl.ui.views.scene import PLAIN
-from tui_rl.world.grid import CLIFF
-from tui_rl.world.grid import FLOOR
-from tui_rl.world.grid import GOAL
-from tui_rl.world.grid import HOLE
-from tui_rl.world.grid import KINDS
-from tui_rl.world.grid import START
-from tui_rl.world.grid import WALL
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.grid import CLIFF, FLOOR, GOAL, HOLE, KINDS, START, WALL, GridWorld
 
 BRUSHES = {FLOOR: "f", START: "s", GOAL: "g", CLIFF: "c", WALL: "x", HOLE: "o"}
+CHANGE_SIGN = "*"
 _ADVICE = "A letter paints at the cursor. The mouse paints with the underlined brush."
 
 
@@ -24,7 +18,13 @@ def brushes(palette: Palette, chosen: str) -> Bar:
     for kind, key in BRUSHES.items():
         (swatch,) = draw_cell(palette, (3, 1), kind, palette.shade(8), 0, None, PLAIN)
         name = palette.pen("text", look="bold underline") if kind == chosen else palette.dim
-        label = [palette.key(f"{key} "), *swatch, palette.text(" "), name(KINDS[kind]), palette.text("  ")]
+        label = [
+            palette.key(f"{key} "),
+            *swatch,
+            palette.text(" "),
+            name(KINDS[kind]),
+            palette.text("  "),
+        ]
         bar.add(label, f"brush('{kind}')")
     return bar
 
@@ -38,6 +38,20 @@ def panel(palette: Palette, world: GridWorld, brushes: Bar, cursor: int, problem
     }
     listed = ([palette.dim(f"{name} "), palette.text(text)] for name, text in facts.items())
     last = palette.warn(sentence(problem)) if problem else palette.dim(_ADVICE)
-    lines = [brushes.line[:-1], [], joined(palette.text("  "), listed), [last]]
+    lines = [
+        brushes.line[:-1],
+        _changes(palette, world),
+        joined(palette.text("  "), listed),
+        [last],
+    ]
     corner = [palette.dim(f"cell {world.label(cursor)}")]
     return Panel([[palette.text(" "), *line] for line in lines], [palette.bold("Brushes")], corner)
+
+
+def _changes(palette: Palette, world: GridWorld) -> Line:
+    if not world.changes:
+        return []
+    first, count = world.changes[0].after, len(world.changes)
+    when = f"after step {first:,}" if count == 1 else f"{count} times from step {first:,}"
+    sign = palette.pen("explore", look="bold")(CHANGE_SIGN)
+    return [sign, palette.text(f" These walls change {when}. The routes are for the first map.")]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from textual.geometry import Region
 
@@ -23,25 +24,27 @@ from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import editor, tools
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.views.grid import GridView
 from tui_rl.ui.panes.scene import route_caption
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.views.grid import GridView
 from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, built_in
+from tui_rl.world.grid import ACTION_NAMES, CLIFF, KINDS, GridWorld
 from tui_rl.world.map_writing import write_map
 from tui_rl.world.mapfile import read_map
-from tui_rl.world.grid import ACTION_NAMES
-from tui_rl.world.grid import CLIFF
-from tui_rl.world.grid import KINDS
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
 NUMBERS_NOTE = (
     "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
     "You can also set max_steps, and the defaults alpha, gamma and episodes."
 )
+
+
+def _built_in_map(name: str) -> GridWorld:
+    return cast(GridWorld, built_in(name))
 
 
 class EditScreen(BaseScreen):
@@ -72,8 +75,11 @@ class EditScreen(BaseScreen):
     )
     TAB = "Edit"
 
-    def __init__(self, world: GridWorld, file: str = "") -> None:
+    def __init__(self, world: World, file: str = "") -> None:
         super().__init__()
+        if not isinstance(world, GridWorld):
+            self.message = "Only maps can be edited, and that world is a table. This is ShortCut."
+            world, file = _built_in_map("shortcut"), ""  # saving must not replace the table
         self.file = file or (world.source if world.source not in BUILT_IN else "")
         self.cursor, self.brush = world.starts[0], CLIFF
         self._versions, self._at, self._saved = [world], 0, world
@@ -87,7 +93,7 @@ class EditScreen(BaseScreen):
     @classmethod
     def recovered(cls, world: GridWorld, file: str) -> "EditScreen":
         """`world` may lack a start or a goal, so it is opened as a change to a whole one."""
-        screen = cls(built_in("tiny"), file)
+        screen = cls(_built_in_map("tiny"), file)
         screen.change(world)
         return screen
 
@@ -139,14 +145,19 @@ class EditScreen(BaseScreen):
         solved = self._solved.answer
         answers = solved.answers if solved and solved.fits(world) else ()
         grids, below = body.split_horizontal(-6)
-        titles = {READS_MAX: "Optimal", READS_ACTION: f"Best with ε {setting(world.defaults.epsilon)}"}
+        titles = {
+            READS_MAX: "Optimal",
+            READS_ACTION: f"Best with ε {setting(world.defaults.epsilon)}",
+        }
         for index, (region, series) in enumerate(
             zip(grids.split_vertical(grids.width // 2), titles, strict=True)
         ):
             answer = answers[index] if answers else None
             scene = editor.scene_of(world, answer, self.cursor, series_role(series))
             view = GridView(world, *inside(region), self.cursor)
-            panel = Panel(view.draw(palette, scene), [palette.series(series, "bold")(titles[series])])
+            panel = Panel(
+                view.draw(palette, scene), [palette.series(series, "bold")(titles[series])]
+            )
             if answer and solved and solved.world == world:
                 panel.corner = [
                     palette.dim("value " if region.width > 46 or not index else ""),
@@ -154,7 +165,9 @@ class EditScreen(BaseScreen):
                         " / ".join(short(each, world.decimals - 1) for each in answer.returns)
                     ),
                 ]
-                panel.footer = route_caption(palette, world, answer.routes, region.width - 4, "exact")
+                panel.footer = route_caption(
+                    palette, world, answer.routes, region.width - 4, "exact"
+                )
             elif self._solved.busy:
                 panel.corner = [palette.dim("solving…")]
             yield self.boxed(region, panel, partial(self._point, view))
@@ -162,7 +175,9 @@ class EditScreen(BaseScreen):
 
     def _tools(self, region: Region, problem: str) -> Iterator[Piece]:
         brushes = tools.brushes(self.palette, self.brush)
-        yield self.boxed(region, tools.panel(self.palette, self.world, brushes, self.cursor, problem))
+        yield self.boxed(
+            region, tools.panel(self.palette, self.world, brushes, self.cursor, problem)
+        )
         yield from self.bar(region.x + 2, region.y + 1, brushes._replace(line=[]))
 
     def change(self, world: GridWorld) -> None:
@@ -172,11 +187,20 @@ class EditScreen(BaseScreen):
             self._versions = [*self._versions[: self._at + 1][-999:], world]
             self._at = len(self._versions) - 1
 
+    def _change_to_map(self, world: World) -> None:
+        if not isinstance(world, GridWorld):
+            raise BadInput(f"only maps can be edited, and {world.name} is a table.")
+        self.change(world)
+
     def _point(self, view: GridView, pointer: Pointer) -> None:
         state = view.state_at(pointer.x - 1, pointer.y - 1)
         if state is not None and pointer.kind in ("press", "drag"):
             self.cursor, before = state, self.world
-            world = editing.painted(before, state, self.brush)
+            try:
+                world = editing.painted(before, state, self.brush)
+            except BadInput as problem:
+                self.complain(problem)
+                return
             if pointer.kind == "drag" and before is self._stroke:  # one undo takes back a stroke
                 self._versions[self._at] = world
             else:
@@ -213,7 +237,7 @@ class EditScreen(BaseScreen):
         )
 
     def action_wind(self) -> None:
-        choices.ask_wind(self, self.world, self.change)
+        choices.ask_wind(self, self.world, self._change_to_map)
 
     def action_numbers(self) -> None:
         read = partial(editing.with_numbers, self.world)
@@ -228,8 +252,8 @@ class EditScreen(BaseScreen):
         )
 
     def action_pick_world(self) -> None:
-        def picked(world: GridWorld) -> None:
-            self.change(world)
+        def picked(world: World) -> None:
+            self._change_to_map(world)
             self.say("u goes back to the map that you had.")
 
         choices.ask_world(self, self.world, picked)

@@ -4,12 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tui_rl.paint.palette import Palette, Pen
-from tui_rl.world.grid import ARROWS
-from tui_rl.world.grid import CLIFF
-from tui_rl.world.grid import GOAL
-from tui_rl.world.grid import HOLE
-from tui_rl.world.grid import START
-from tui_rl.world.grid import WALL
+from tui_rl.world.grid import ARROWS, CLIFF, GOAL, HOLE, START, WALL
 
 SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("white", "cliff")}
 TEXTURED = {CLIFF: ("░", "cliff", "chasm"), WALL: ("▓", "wall", "page")}
@@ -44,7 +39,9 @@ def look_of(
     if tint and not palette.blends:
         pen = palette.pen(
             tint,
-            look="bold reverse" if cursor or (palette.depth and tint != "trail") else "bold underline",
+            look="bold reverse"
+            if cursor or (palette.depth and tint != "trail")
+            else "bold underline",
         )
         return Look(pen, pen, pen, pen)
     if tint.startswith("series") and fill == " ":  # a path is one colour all along

@@ -5,19 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, stretches
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
-from tui_rl.ui.views.cell_styles import SOLID
-from tui_rl.ui.views.cell_styles import TEXTURED
-from tui_rl.ui.views.cell_styles import look_of
+from tui_rl.ui.views.cell_styles import SOLID, TEXTURED, look_of
 from tui_rl.ui.views.scene import Mark
-from tui_rl.arrays import Array
-from tui_rl.world.grid import LEFT
-from tui_rl.world.grid import OFFSETS
-from tui_rl.world.grid import RIGHT
-from tui_rl.world.grid import START
-
+from tui_rl.world.grid import LEFT, OFFSETS, RIGHT, START
 
 _GLYPH, _BEST, _REST, _WRITTEN = range(4)  # their places in a Look
 Word = tuple[int, str, int]  # its column, its text and its pen

@@ -1,0 +1,64 @@
+"""How a state and its marks are written in every view but the grid's."""
+
+from collections.abc import Sequence
+
+from textual.geometry import Region
+
+from tui_rl.paint.lines import text_width
+from tui_rl.paint.palette import Palette
+from tui_rl.text import fixed_within, short
+from tui_rl.ui.views.canvas import Canvas, cut, first_that_fits
+from tui_rl.ui.views.cell_styles import Look, look_of
+from tui_rl.ui.views.scene import Mark
+from tui_rl.world.grid import FLOOR
+
+
+def look_for(palette: Palette, ground: str, mark: Mark) -> Look:
+    return look_of(palette, FLOOR, ground, "→", mark.tint, mark.strength, mark.cursor, True)
+
+
+def signs_of(mark: Mark) -> str:
+    return mark.before + mark.glyph + mark.after
+
+
+def draw_patch(canvas: Canvas, area: Region, ground: str, mark: Mark, name: str) -> None:
+    """A state as a coloured box with its name. The mark's glyph has first claim on the room."""
+    look = look_for(canvas.palette, ground or "bar", mark)
+    canvas.fill(area, look.best)
+    room = area.width - 2 * (mark.cursor and area.width >= 3)
+    text = cut(name, room)
+    if signs := signs_of(mark):
+        wordings = (f"{signs} {name}", signs + name, mark.glyph + name, mark.glyph)
+        text = first_that_fits(room, *wordings) or text
+    canvas.centre(area, (area.height - 1) // 2, text, look.glyph)
+    if mark.cursor:
+        draw_cursor(canvas, area, look)
+
+
+def draw_cursor(canvas: Canvas, area: Region, look: Look) -> None:
+    if area.width < 3:
+        return
+    corners = {area.y: "┌┐", area.bottom - 1: "└┘"} if area.height > 1 else {area.y: "[]"}
+    for y, (left, right) in corners.items():
+        canvas.write(area.x, y, left, look.glyph)
+        canvas.write(area.right - 1, y, right, look.glyph)
+
+
+def number(value: float, width: int) -> str:
+    return fixed_within(value, 3 if abs(value) < 1 and width >= 6 else 2, width)
+
+
+def reward_text(reward: float, deviation: float = 0.0) -> str:
+    text = ("+" if reward > 0 else "") + short(reward)
+    return f"{text}±{short(deviation)}" if deviation else text
+
+
+def greedy_text(names: Sequence[str], greedy: Sequence[bool], width: int) -> str:
+    """The greedy action, or those that are tied, or else that there is a tie."""
+    best = [name for name, is_best in zip(names, greedy, strict=False) if is_best]
+    if len(best) <= 1:
+        return cut(best[0], width) if best else "·"
+    if len(best) > 3:
+        return first_that_fits(width, f"{len(best)} tied", "+")
+    gap = "" if all(text_width(name) == 1 and not name.isdigit() for name in best) else "/"
+    return first_that_fits(width, gap.join(best), f"{len(best)} tied", "+")
