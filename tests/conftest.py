@@ -1,3 +1,4 @@
+from collections import Counter
 from compileall import compile_dir
 from pathlib import Path
 
@@ -11,11 +12,25 @@ from tui_rl.td import engine
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+STEPS_BEFORE_COMPILING = 5000  # interpreting this many takes about as long as compiling
+
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled():
+def compiled_when_needed():
+    """A run's loop is compiled once the tests have asked it for enough steps to pay for that."""
     compile_dir(Path(tui_rl.__file__).parent, quiet=2)  # as installing does: children start sooner
-    engine.compile_now()
+    learn, asked = engine.learn, Counter()
+
+    def compile_and_learn(algorithm, storage, steps, episodes, log=None):
+        program = engine.Program(algorithm, engine.RUN if log is None else engine.LOGGED_RUN)
+        asked[program] += int(steps) - int(storage.current.step)
+        if asked[program] > STEPS_BEFORE_COMPILING:
+            engine.compile_now([program])
+        learn(algorithm, storage, steps, episodes, log)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "learn", compile_and_learn)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -26,8 +41,14 @@ def data_folder(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def interpreted(monkeypatch):
-    """Call it to switch to the plain Python loop for the rest of the test."""
-    return lambda: monkeypatch.setattr(engine, "_ready", {})
+    """Call it to switch to the plain Python loops for the rest of the test."""
+
+    def switch():
+        monkeypatch.setattr(engine, "_compiled", {})
+        monkeypatch.setattr(engine, "compile_now", lambda programs: None)
+        monkeypatch.setattr(engine, "compile_in_background", lambda programs: None)
+
+    return switch
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from tui_rl.agents.specs import read_agent
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
 from tui_rl.td.log import Log
-from tui_rl.agents.specs import read_agent
 from tui_rl.world.catalogue import load_world
 
 AGENTS = ["sarsa", "q-learning", "expected-sarsa", "n-step-sarsa"]
