@@ -83,7 +83,7 @@ async def test_a_bad_value_is_traced_back_to_its_fall():
         await user.press("/")
         await user.type("td_error < -20 and not fell")
         await user.press("n")
-        read = user.screen.moment.record.row.bootstrap
+        read = user.screen.moment.record.first_update.future
         assert f"= {read:.2f}. A fall did that." in await user.press("f")
         assert f"{read:.2f}?" in await user.press("y")
         past = user.screen._history
@@ -171,8 +171,8 @@ async def test_an_earlier_runs_bookmarks_count_as_unsaved_until_that_run_is_save
 @in_app
 async def test_a_move_that_the_last_update_made_worse_is_not_called_greedy():
     async with watching(world="cliff", step=2) as user:
-        row = user.screen.moment.record.row
-        assert not row.explored and row.values[row.action] < row.values.max()
+        record = user.screen.moment.record
+        assert not record.row.explored and record.values[record.row.action] < record.values.max()
         assert "greedy when chosen" in user.text
 
 

@@ -55,10 +55,10 @@ ALGORITHM = Algorithm(
     pseudocode=(
         Line(CHOOSE, "A ← choose from Q(S,·)", "action"),
         Line(MOVE, "take A; observe R and S′", "move"),
-        Line(UPDATE, "Q(S,A) moves to R + γ max Q(S′,·)", "update"),
+        Line(UPDATE, "Q(S,A) += α [R + γ max Q(S′,·) - Q]", "update"),
         Line(UPDATE, "Model(S,A) ← R, S′", "model"),
         Line(PLAN, "repeat: s ← visited; a ← any action", "planning"),
-        Line(PLAN, "  Q(s,a) to r + κ√τ + γ max Q(s′,·)", "planning update"),
+        Line(PLAN, "  the same update, with R = r + κ√τ", "planning update"),
     ),
     step=step,
     new_memory=new_memory,

@@ -79,7 +79,7 @@ ALGORITHM = Algorithm(
         Line(MOVE, "take A; Model(S,A) ← R, S′", "move"),
         Line(TARGET, "queue S,A if its change P > θ", "priority"),
         Line(PLAN, "repeat: s, a ← first in the queue", "planning"),
-        Line(PLAN, "  Q(s,a) moves to r + γ max Q(s′,·)", "planning update"),
+        Line(PLAN, "  Q(s,a) += α [r + γ max Q(s′,·) - Q]", "planning update"),
         Line(PLAN, "  queue the pairs that lead to s", "queue"),
     ),
     step=step,

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from textwrap import fill
 
 from tui_rl.agents.agent import Agent
 from tui_rl.agents.registry import ALGORITHMS, LINE_UP
@@ -96,7 +97,10 @@ def ask_settings(
 
 def settings_note(agent: Agent) -> str:
     names = [name for name in SETTINGS if SETTINGS[name].for_all or name in agent.used]
-    lines = [f"{name:<14}{SETTINGS[name].meaning}" for name in names]
+    lines = [
+        fill(f"{name:<14}{SETTINGS[name].meaning}", 70, subsequent_indent=" " * 14)
+        for name in names
+    ]
     return "\n".join([*lines, "What you leave out stays as it is."])
 
 

@@ -46,12 +46,12 @@ def knob_line(
                 texts[name] = f"now {now:.2g}"
                 for detail in {f"{name}_decay", f"{name}_min"} - {chosen}:
                     texts.pop(detail, None)
-    if chosen in texts and chosen not in ("alpha", "gamma", "epsilon") and len(texts) > 4:
-        texts = {chosen: texts[chosen]} | texts  # a narrow title loses its end
     return settings_line(palette, texts, chosen)
 
 
 def settings_line(palette: Palette, texts: Mapping[str, str], chosen: str = "") -> Line:
+    if chosen in list(texts)[3:] and len(texts) > 4:  # a narrow title loses its end
+        texts = {chosen: texts[chosen], **texts}
     line: Line = []
     for name, text in texts.items():
         pen = palette.pen("text", look="underline") if name == chosen else palette.dim

@@ -48,7 +48,9 @@ def history_panel(
         kind = kind.replace("planning", "plan")
         later, count = place_in_step(past, back)
         if count > 1:
-            kind = f"{kind[:4]} {count - later}"
+            number_in_step = f"#{count - later}"
+            kind = kind.replace("direct", "dir.")[: 7 - len(number_in_step)]
+            kind += number_in_step.rjust(7 - len(kind))
         figures = "".join(
             within(each, world.decimals, size - 1).rjust(size)
             for each in (update.old, update.target, update.new)

@@ -19,6 +19,7 @@ from tui_rl.ui.panes.targets import running_target, target_lines, targets_in_bri
 from tui_rl.world.model import World
 
 Block = list[Line]
+_DIVERGED = "The values have diverged: they grew without limit. A smaller α may help."
 
 
 def update_panel(palette: Palette, moment: Moment, width: int, height: int) -> Panel:
@@ -55,6 +56,12 @@ def _explanation(
     is_planned = record.updates["kind"] == PLANNING
     direct = first if first and first.kind != PLANNING else None
     two_tables = moment.remembers(TwoTables) is not None
+    if moment.diverged and not np.isfinite(record.updates["new"]).all():
+        return [
+            [],
+            [[palette.warn(" The values are now too large to compute with.")]],
+            [[palette.text(f" {_DIVERGED}")]],
+        ]
     why = explain.why_targets_differ(world, record)
     middle: Block = []
     if len(record.window):
@@ -73,7 +80,7 @@ def _explanation(
         middle.append(_traces(palette, world, record.updates[~is_planned], width))
         why = explain.why_traced(world, record)
     if moment.diverged:
-        why = ("The values have diverged: they grew without limit. A smaller α may help.",)
+        why = (_DIVERGED,)
 
     plans = moment.remembers(Model) is not None and not moment.diverged
     room = height - len(middle) - (2 if plans else 1)
@@ -121,8 +128,11 @@ def _update_line(
     pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
     table = update.table if two_tables else None
     name = [palette.bold(f" {entry_name(world, update.state, update.action, table)}")]
+    rate = factor(update.step_size)
+    if update.trace != 1:  # an accumulating trace
+        rate = f"{factor(update.step_size / update.trace)} × z {factor(update.trace)}"
     arithmetic = [
-        palette.text(f" ← {old} + {factor(update.step_size)} × ("),
+        palette.text(f" ← {old} + {rate} × ("),
         pen(target),
         palette.text(f" {'+' if update.old < 0 else '-'} {size}) = "),
         palette.bold(new),

@@ -124,7 +124,9 @@ def _both_tables(
         name = table_name(table)
         written = row.action if update and update.table == table else None
         pens = [palette.bold if action == written else palette.text for action in here]
-        left.append(_numbers([palette.dim(f"{name}(S)")], world, values[row.state, here], pens))
+        column = _numbers([palette.dim(f"{name}(S)")], world, values[row.state, here], pens)
+        # In a narrow pane, S keeps only the table that is updated.
+        left.append(column._replace(rank=int(table != (update.table if update else 0))))
         plain = [palette.text] * len(there)
         column = _numbers([palette.dim(f"{name}(S′)")], world, values[row.next_state, there], plain)
         for action, cell in zip(there, column.cells, strict=True):
@@ -258,7 +260,8 @@ def _left_out(palette: Palette, shown: int, count: int) -> Line:
 
 def _state_heading(palette: Palette, world: World, symbol: str, state: int) -> Line:
     label = world.label(state)
-    return [palette.dim(f"{symbol} {label}" if len(label) <= 9 else symbol)]
+    gap = " " if isinstance(world, GridWorld) else " = "
+    return [palette.dim(f"{symbol}{gap}{label}" if len(label) <= 9 else symbol)]
 
 
 def _names(palette: Palette, world: World, state: int, actions: list[int]) -> list[Column]:

@@ -191,7 +191,7 @@ class SettingUpScreen(DebuggingScreen):
         agent = self.agents[self.lane]
         self.knob = next_knob(self.knob, list(agent.used))
         setting = SETTINGS[self.knob]
-        self.say(f"{setting.symbol} {agent.written(self.knob)}: {setting.meaning}.")
+        self.say(f"{setting.symbol}: {setting.meaning}.")
 
     def action_turn(self, direction: int) -> None:
         agent = self.agents[self.lane]

@@ -170,6 +170,12 @@ class StudyScreen(BaseScreen):
         self, region: Region, found: dict[Agent, Outcome | None], series: list[int], knobs: Line
     ) -> Iterator[Piece]:
         palette, name, edge = self.palette, SETTINGS[self.knob].symbol, self.plan.edge
+        # The axis shows numbers, so a value that is typed as a word needs a key.
+        words = SETTINGS[self.knob].words.items()
+        meanings = [
+            f"{value:g} is {word}" for word, value in words if value in self._swept_values()
+        ]
+        key = [[palette.dim(f" {', '.join(meanings)}")]] if meanings else []
         halves = region.split_vertical(region.width // 2)
         for half, span, which in zip(halves, ("early", "late"), ("first", "last"), strict=True):
             lines = [
@@ -179,7 +185,9 @@ class StudyScreen(BaseScreen):
                 )
                 for index, line in zip(series, self._sweep(), strict=True)
             ]
-            chart = paint.sweep_chart(palette, lines, name, self._swept_values(), inside(half))
+            width, height = inside(half)
+            size = width, height - len(key)
+            chart = paint.sweep_chart(palette, lines, name, self._swept_values(), size) + key
             title = [palette.bold(f"Mean reward, {which} {edge} episodes")]
             footer = (
                 knobs
