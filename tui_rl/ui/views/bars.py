@@ -131,7 +131,5 @@ def bar_area(slot: Region) -> tuple[int, int]:
     return slot.x + gap // 2, slot.width - gap
 
 
-def bar_colour(palette: Palette, is_prominent: bool = True) -> str:
-    if not palette.blends:
-        return "accent" if is_prominent else "faint"
-    return palette.mix("high", "accent", 0.25) if is_prominent else "frame"
+def bar_colour(palette: Palette) -> str:
+    return palette.mix("high", "accent", 0.25) if palette.blends else "faint"

@@ -93,7 +93,7 @@ class ChainView(View):
             draw_patch(canvas, area, ground, scene.marks.get(state, PLAIN), name)
 
         # Noise sets the least size of the axis, so that it holds still and lanes can be compared.
-        noise = [link.outcome.deviation / 2 for link in self.chain.links]
+        noise = [link.outcome.deviation * 0.3 for link in self.chain.links]
         low, high = extremes(values[self.world.stands], noise, np.negative(noise))
         if low < 0 < high:
             low, high = min(low, -high), max(high, -low)
@@ -130,6 +130,10 @@ class ChainView(View):
             shortest = reward.replace("0.", ".", 1) if abs(link.outcome.reward) < 1 else reward
             canvas.centre(area, 1, first_that_fits(area.width, *wordings, shortest), palette.dim)
 
+    def _direction(self, state: int, action: int) -> str:
+        (outcome,) = outcomes_of(self.world)[state][action]
+        return "←" if self.nodes[outcome.landing].x < self.nodes[state].x else "→"
+
     def _draw_chart(
         self,
         bars: Bars,
@@ -146,11 +150,7 @@ class ChainView(View):
         bars.zero_line(area.x, area.width)
         for action, value in enumerate(values):
             slot = Region(area.x + action * pitch, area.bottom - 2, pitch, 2)
-            colour = bar_colour(palette, is_prominent=False)
-            if greedy[action]:
-                colour = "accent"
-            elif palette.blends:
-                colour = bar_colour(palette)
+            colour = "accent" if greedy[action] else bar_colour(palette)
             bars.bar(*bar_area(slot), value, colour)
             pen = palette.key if greedy[action] else palette.dim
             look = "bold underline" if action == written else ""
@@ -163,7 +163,8 @@ class ChainView(View):
             elif len(values) <= 2:
                 text = number(value, 5) * scene.numbers
                 y = area.bottom - 2 + action
-                canvas.write(area.x, y, cut(names[action], area.width - 6), pen)
+                name = first_that_fits(area.width - 6, names[action])
+                canvas.write(area.x, y, name or self._direction(state, action), pen)
                 canvas.write(area.right - len(text), y, text, value_pen)
 
         heading = f"in {self.world.label(state)}"
@@ -172,7 +173,7 @@ class ChainView(View):
         x = canvas.write(area.x, area.y, cut(heading, area.width), palette.bold)
         if not self.has_axis and bars.above * 2 == bars.rows and len(values) > 2:
             scale = first_that_fits(area.right - x - 1, f"±{axis_number(bars.highest)}")
-            canvas.write(area.right - len(scale), area.y, scale, palette.faint)
+            canvas.write(x + 1, area.y, scale, palette.faint)
         if len(values) <= 2:
             return
         mean = sum(values) / len(values)

@@ -23,7 +23,7 @@ def signs_of(mark: Mark) -> str:
 
 def draw_patch(canvas: Canvas, area: Region, ground: str, mark: Mark, name: str) -> None:
     """A state as a coloured box with its name. The mark's glyph has first claim on the room."""
-    look = look_for(canvas.palette, ground or "bar", mark)
+    look = look_for(canvas.palette, ground, mark)
     canvas.fill(area, look.best)
     room = area.width - 2 * (mark.cursor and area.width >= 3)
     text = cut(name, room)
@@ -39,9 +39,9 @@ def draw_cursor(canvas: Canvas, area: Region, look: Look) -> None:
     if area.width < 3:
         return
     corners = {area.y: "┌┐", area.bottom - 1: "└┘"} if area.height > 1 else {area.y: "[]"}
-    for y, (left, right) in corners.items():
-        canvas.write(area.x, y, left, look.glyph)
-        canvas.write(area.right - 1, y, right, look.glyph)
+    for y, ends in corners.items():
+        canvas.write(area.x, y, ends[0], look.glyph)
+        canvas.write(area.right - 1, y, ends[1], look.glyph)
 
 
 def number(value: float, width: int) -> str:

@@ -125,7 +125,7 @@ class RowView(View):
         limits = [end.reward for end in (self.row.left, self.row.right) if end]
         if scene.counts is None and scene.errors is None:
             limits += scene.span  # the lanes of a race share it, and so they share an axis
-        exact = [] if scene.exact is None else scene.exact[everywhere]
+        exact = np.zeros(0) if scene.exact is None else scene.exact[everywhere]
         top = 2 if self.height >= 18 else 1
         rows = self.names_y - top
         bars = Bars(canvas, top, rows, *extremes(scene.q[everywhere, 0], exact, limits))
@@ -139,7 +139,7 @@ class RowView(View):
             bars.bar(x, width, float(scene.q[state, 0]), colour)
             centres.append(x + width / 2)
 
-        key = [("█", palette.pen(bar_colour(palette))), (" estimate", palette.dim)]
+        key = [("■", palette.pen(bar_colour(palette))), (" estimate", palette.dim)]
         if scene.exact is not None:
             bars.line(centres, scene.exact[list(self.states)].tolist(), "text")
             words = " true value" if self.width >= 28 else " true"

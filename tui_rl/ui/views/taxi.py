@@ -95,6 +95,8 @@ class TaxiView(View):
             ground = "bar" if grounds[index] == "page" else grounds[index]
             look = look_for(palette, ground, mark)
             canvas.fill(cell, look.best)
+            if cell.right < self.area.right:  # an empty column would look like a wall
+                canvas.fill(cell._replace(x=cell.right, width=1), palette.pen("text", ground))
             room = min(6, self.across - (self.across > 4))
             figure = number(values[index], room) if scene.numbers else ""
             if scene.counts is not None:
@@ -109,13 +111,16 @@ class TaxiView(View):
         self, canvas: Canvas, cell: Region, look: Look, mark: Mark, greedy: list[bool], figure: str
     ) -> None:
         middle = (self.down - 1) // 2
-        room = self.across - (0 if middle else 2)  # a stand takes the corners of the top row
+        # A stand takes the corners of the top row.
+        top_row = Region(cell.x + 1, cell.y, max(1, self.across - 2), 1)
+        area = cell if middle else top_row
+        room = area.width
         action = greedy_text(_SIGNS, greedy, min(3, room))
-        wordings = _WORDS.get(action, (action,))
+        wordings: tuple[str, ...] = _WORDS.get(action, (action,))
         if signs := signs_of(mark):
             wordings = (*(f"{signs} {text}" for text in wordings), signs + action, mark.glyph)
         text = first_that_fits(room, *wordings) or action
-        canvas.centre(cell, middle, text, look.glyph if any(greedy) or signs else look.rest)
+        canvas.centre(area, middle, text, look.glyph if any(greedy) or signs else look.rest)
         if any(greedy) and self.down > 1:
             pen = look.rest if mark.written is None else look.written
             canvas.centre(cell, middle + 1, figure, pen)
@@ -131,7 +136,8 @@ class TaxiView(View):
                 canvas.write(cell.x, cell.y, f" {stand.letter} {sign}".rstrip() + " ", pen)
             else:
                 canvas.write(cell.x, cell.y, stand.letter, pen)
-                canvas.write(cell.right - 1, cell.y, sign, pen)
+                if self.across >= 3:
+                    canvas.write(cell.right - 1, cell.y, sign, pen)
 
     def _draw_walls(self, canvas: Canvas) -> None:
         """A wall is where the world's own table lets no move to the east through."""
