@@ -129,6 +129,14 @@ async def test_one_key_goes_through_the_layers_that_the_agent_has(agent, titles)
 
 
 @in_app
+async def test_values_that_diverge_are_tagged_in_every_layer():
+    agent = "sarsa-lambda:lambda=1,traces=accumulating,alpha=1"
+    async with watching(agent, world="random-walk-19", step=20_000) as user:
+        for key in ".ooov":
+            assert "diverged" in await user.press(key)
+
+
+@in_app
 async def test_a_lane_without_the_layer_keeps_its_values():
     session = session_of("sarsa", "dyna-q", world="dyna-maze")
     finish(session.step(100))
@@ -167,4 +175,4 @@ async def test_every_algorithm_draws_every_layer_and_phase(world):
                     finish(screen._advance(1))
                     screen.draw()
             await user.wait()
-            assert screen.moment.step > 30 and screen.session.names[0][:6] in user.text
+            assert screen.moment.step > 30 and f"step {screen.moment.step} " in user.text

@@ -1,5 +1,7 @@
 """Marks where a step's learning happened: traces, steps that wait, and planning updates."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from tui_rl.arrays import Array
@@ -9,6 +11,7 @@ from tui_rl.td.memory.traces import Traces
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.td.memory.window import Window
 from tui_rl.ui.views.scene import Scene
+from tui_rl.world.model import World
 
 ROSE, FELL, CUT, PLANNED = "▴", "▾", "/", "*"
 LEGEND = (
@@ -20,7 +23,8 @@ TABLE_NAMES = ("Q₁", "Q₂")
 MOST_MARKS = 300  # of one kind in a frame; the strongest are kept
 _FAINTEST = 0.02  # as a share of full brightness
 _LEVELS = 12  # few strengths, so that most cells come from the cache
-_FULL_NEWS = 0.1  # an error of this share of the range of values is shown at full brightness
+_LARGE_ERROR = 0.25  # as a share of the world's largest reward; it is shown at full brightness
+_SMALL_ERROR = 0.05  # a smaller one leaves the traces their glow, and only signs them
 
 Tag = tuple[str, str]  # its text and its colour
 
@@ -38,7 +42,7 @@ def add_activity(scene: Scene, moment: Moment) -> None:
     if is_planning.any():
         _add_planning(scene, updates[is_planning])
     elif has_traces or len(updates) > 1:
-        _add_news(scene, updates)
+        _add_news(scene, updates, has_traces)
     if _shows_cut(moment):
         for state, strength in _strongest(scene, updates["state"], updates["trace"]):
             scene.mark(state, tint="explore", strength=0.25 + 0.45 * strength, before=CUT)
@@ -53,7 +57,7 @@ def activity_tags(moment: Moment) -> list[Tag]:
     updates = moment.record.updates
     if len(planned := updates[updates["kind"] == PLANNING]):
         changed = np.count_nonzero(planned["new"] != planned["old"])
-        return [(f"{PLANNED} {changed} of {len(planned)} planned", "explore")]
+        return [(f"{len(planned)} planned, {PLANNED} {changed} changed", "explore")]
     if moment.remembers(TwoTables) and update.reads != READS_NOTHING:
         chooser, valuer = TABLE_NAMES[update.table], TABLE_NAMES[update.read_table]
         return [(f"{chooser} chose, {valuer} valued", "accent")]
@@ -90,30 +94,40 @@ def _add_waiting(scene: Scene, moment: Moment, window: Window) -> None:
             scene.mark(state, tint="trail", strength=0.2)
 
 
-def _add_news(scene: Scene, updates: Array) -> None:
+def _add_news(scene: Scene, updates: Array, has_traces: bool) -> None:
     """Each state lights up in proportion to how far one of its values moved."""
     if not len(updates):
         return
     with np.errstate(all="ignore"):
         changes = np.nan_to_num(updates["new"] - updates["old"])
-        largest_error = np.abs(updates["target"] - updates["old"]).max()
-        full_error = max(largest_error, _FULL_NEWS * (scene.span[1] - scene.span[0]))
-        shares = np.abs(changes) / np.abs(changes).max() * (largest_error / full_error)
+        shares = np.abs(changes) / np.abs(changes).max()
+        error = np.nan_to_num(np.abs(updates["target"] - updates["old"]).max())
+    error = float(error) / _largest_reward(scene.world)
+    brightness = round(min(1.0, error / _LARGE_ERROR) * _LEVELS) / _LEVELS
     net_change = np.bincount(updates["state"], changes)
     for state, strength in _strongest(scene, updates["state"], shares):
         colour, sign = ("good", ROSE) if net_change[state] > 0 else ("warn", FELL)
-        scene.mark(state, tint=colour, strength=0.15 + 0.55 * strength, after=sign)
+        scene.mark(state, after=sign)
+        if error >= _SMALL_ERROR or not has_traces:
+            scene.mark(state, tint=colour, strength=0.2 + 0.6 * brightness * strength)
+
+
+@lru_cache(maxsize=4)
+def _largest_reward(world: World) -> float:
+    """It sets the scale on which an error counts as large or small."""
+    table = world.transitions
+    return float((np.abs(table.reward) + table.deviation).max()) or 1.0
 
 
 def _add_planning(scene: Scene, planned: Array) -> None:
     for state in np.unique(planned["state"])[:MOST_MARKS].tolist():
-        scene.mark(state, tint="explore", strength=0.14)
+        scene.mark(state, tint="explore", strength=0.25)
     with np.errstate(all="ignore"):
         changes = np.abs(planned["new"] - planned["old"])
         moved = changes > 0
         shares = np.maximum(changes[moved] / changes.max(), _FAINTEST)
     for state, strength in _strongest(scene, planned["state"][moved], shares):
-        scene.mark(state, tint="explore", strength=0.35 + 0.35 * strength, after=PLANNED)
+        scene.mark(state, tint="explore", strength=0.45 + 0.3 * strength, after=PLANNED)
 
 
 def _strongest(scene: Scene, states: Array, shares: Array) -> list[tuple[int, float]]:

@@ -75,7 +75,7 @@ def _model(moment: Moment) -> Picture:
     scene.span = (0.0, float(np.log1p(world.action_count)))
     wrong = out_of_date(world, model)
     for state, action in wrong[:MOST_MARKS]:
-        sign = world.action_signs(state)[action][:1]
+        sign = world.action_signs(state)[action]  # only maps change, so this is an arrow
         scene.mark(state, tint="warn", strength=1, glyph=sign, after=OUT_OF_DATE)
     title = f"Model: {scene.counts.sum():,} pairs known"
     warning = f"{OUT_OF_DATE} {len(wrong):,} out of date" if wrong else ""
@@ -88,7 +88,7 @@ def _bonus(moment: Moment) -> Picture:
     waited = moment.step - model.predictions["last_tried"]
     bonus = bonus_after(moment.agent.settings.kappa, waited)
     scene = _of_pairs(moment, bonus, model.tried_counts > 0)
-    return Picture(scene, "Bonus κ√τ: longest untried", "bonus")
+    return Picture(scene, "Bonus κ√τ for planning", "bonus")
 
 
 def _queue(moment: Moment) -> Picture:
@@ -152,7 +152,7 @@ _LAYERS = (
     ),
     MemoryLayer(
         "bonus",
-        "Planning adds this bonus to the reward. It grows until the action is tried.",
+        "Each arrow is the action left untried for longest. It has the largest bonus.",
         _has_bonus,
         _bonus,
     ),

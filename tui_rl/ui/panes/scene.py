@@ -11,6 +11,7 @@ from tui_rl.paint.palette import SHADES, Palette
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.timeline import TRAIL
 from tui_rl.td.inspection import DIVERGED
+from tui_rl.td.log import StepRow
 from tui_rl.td.memory.traces import Traces
 from tui_rl.text import fixed_within, squeezed
 from tui_rl.ui.panes.activity import Tag, activity_tags
@@ -84,12 +85,12 @@ def add_moves(scene: Scene, origin: int) -> None:
         scene.mark(state, tint="explore", strength=1, glyph=glyph, before="", after="")
 
 
-def add_agent(scene: Scene, moment: Moment) -> None:
+def add_trail(scene: Scene, moment: Moment) -> None:
     has_traces = moment.remembers(Traces) is not None  # a trail would be taken for them
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
         fading = 0.42 * (1 - age / TRAIL) ** 1.5
         mark = scene.marks.get(row.state)
-        if row.explored and not (mark and mark.after):
+        if _explored(moment, row) and not (mark and mark.after):
             scene.mark(row.state, after="?")
         tint = mark.tint if mark else ""
         # The trail gives way to paths and to everything that shows learning.
@@ -99,15 +100,25 @@ def add_agent(scene: Scene, moment: Moment) -> None:
             scene.mark(row.state, tint="trail", strength=max(fading, waiting))
         if row.fell:
             scene.mark(row.landing, tint="cliff", strength=1 if age < 3 else fading, glyph="✕")
+
+
+def add_agent(scene: Scene, moment: Moment) -> None:
     here = moment.position
     scene.mark(here, tint="agent", strength=1, glyph="●", before="", after="")
     if moment.record:
         row = moment.record.row
         scene.mark(
-            here, before="≈" if row.gust or row.slipped else "", after="?" if row.explored else ""
+            here,
+            before="≈" if row.gust or row.slipped else "",
+            after="?" if _explored(moment, row) else "",
         )
         for state, action in moment.record.updates[["state", "action"]][-64:].tolist():
             scene.mark(state, written=action)
+
+
+def _explored(moment: Moment, row: StepRow) -> bool:
+    """A random choice among one action is no exploration."""
+    return row.explored and moment.world.transitions.action_counts[row.state] > 1
 
 
 def event_tag(palette: Palette, moment: Moment, width: int, first: Sequence[Tag] = ()) -> Line:
@@ -124,14 +135,14 @@ def event_tag(palette: Palette, moment: Moment, width: int, first: Sequence[Tag]
         causes = [
             (row.gust, f"≈ gust {wind}", "accent"),
             (row.slipped, "≈ slip", "accent"),
-            (row.explored and world.action_count > 1, "? exploring", "explore"),
+            (_explored(moment, row), "? exploring", "explore"),
         ]
         tags += [(text, colour) for happened, text, colour in outcomes if happened]
         tags += activity_tags(moment)
         tags += [(text, colour) for happened, text, colour in causes if happened]
     written = [[palette.pen(colour, look="bold")(text)] for text, colour in tags]
     for count in (2, 1):
-        line = joined(palette.text(" "), written[:count])
+        line = joined(palette.faint(" · "), written[:count])
         if width_of(line) <= width:
             return line
     return []

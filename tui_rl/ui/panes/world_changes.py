@@ -18,7 +18,8 @@ def add_changed_walls(scene: Scene, world: World, step: int) -> None:
     if _is_recent(world, step):
         before = world.stages[stage_number(world, step) - 1].world
         for state in np.flatnonzero(before.stands != scene.world.stands)[:MOST_MARKS].tolist():
-            scene.mark(state, tint="accent", strength=0.7)
+            is_open = scene.world.stands[state]
+            scene.mark(state, tint="good" if is_open else "warn", strength=0.5)
 
 
 def change_tags(world: World, step: int) -> list[Tag]:

@@ -271,6 +271,8 @@ class PlayingScreen(BaseScreen):
             caption = scenes.route_caption(
                 self.palette, moment.world, found.routes, width, whose, found.starts
             )
+        if not shows_memory:
+            scenes.add_trail(scene, moment)
         scenes.add_agent(scene, moment)
         is_blur = self.player.direction and self.player.speed == FLAT_OUT  # unreadable, and slow
         scene.numbers = "plain" not in self.overlays and not is_blur

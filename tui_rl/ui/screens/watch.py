@@ -12,6 +12,7 @@ from tui_rl.runs.clocks import Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
+from tui_rl.td.settings import SETTINGS
 from tui_rl.text import fixed
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.dialogs.pick import Pick
@@ -185,15 +186,16 @@ class WatchScreen(AskingWhyScreen):
             panel.corner = tag
         elif paths:
             panel.footnote = tag
-        else:
+        elif not picture or tags or moment.diverged:  # otherwise a layer's key matters more
             panel.footer = tag
         return self.boxed(region, panel, partial(self.point_at_grid, view))
 
     def _agent_title(self, moment: Moment, width: int) -> Line:
         name = [self.palette.series(self.series, "bold")(self.session.names[0])]
         knobs = knob_line(self.palette, moment.agent, self.knob, moment)
-        if width_of(name) + width_of(knobs) <= width:
-            return name + knobs
+        for spare in _least_telling(moment):
+            if width_of(name) + width_of(knobs) > width and spare != self.knob:
+                knobs = _without(knobs, SETTINGS[spare].symbol)
         return clipped(clipped(name, max(14, width - width_of(knobs))) + knobs, width)
 
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
@@ -345,3 +347,20 @@ class WatchScreen(AskingWhyScreen):
             self.driving = self.asking_why = False
         else:
             super().action_escape()
+
+
+def _least_telling(moment: Moment) -> list[str]:
+    """The settings that a narrow title can lose: those in the agent's name, and then defaults."""
+    algorithm, defaults = moment.agent.algorithm, moment.world.defaults
+    names = [name for name in algorithm.settings if f"{{{name}}}" in algorithm.title]
+    if moment.agent.gamma == defaults.gamma:
+        names.append("gamma")
+    if moment.epsilon == moment.agent.epsilon == defaults.epsilon:
+        names.append("epsilon")
+    return names
+
+
+def _without(knobs: Line, symbol: str) -> Line:
+    """A line of knobs is a space and then a setting, for each setting."""
+    pairs = zip(knobs[::2], knobs[1::2], strict=True)
+    return [part for pair in pairs if not pair[1].text.startswith(f"{symbol} ") for part in pair]
