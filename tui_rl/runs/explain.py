@@ -37,6 +37,8 @@ def what_happened(world: World, record: StepRecord) -> str:
     else:
         where = "stays put" if row.next_state == row.state else f"to {there}"
     move = world.label(row.state)
+    if not isinstance(world, GridWorld):  # a name such as A could be read as a word
+        move = f"From {move}:"
     if len(record.values) > 1:
         move += f" {world.action_signs(row.state)[row.action]} {how_chosen(record)},"
     if row.gust:

@@ -11,7 +11,7 @@ from tui_rl.files import output_path, require_same_table, user_path
 Reader = Callable[[Path], object]
 FIGURES = (".png", ".svg", ".pdf")
 # The ways in which each kind of table can begin. A Q table's depends on its world.
-FIRST_COLUMNS = {
+FIRST_COLUMNS: dict[str, list[tuple[str, ...]]] = {
     "q.csv": [("state", "row", "column"), ("state", "name")],
     "study.csv": [("agent", "alpha", "gamma")],
 }
