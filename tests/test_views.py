@@ -117,6 +117,9 @@ def test_a_walk_shows_its_true_values():
     scene.exact = np.array([1, 2, 3, 4, 5, 0, 0]) / 6
     _, rows = picture(scene, 36, 12)
     assert rows[-1].split() == ["true", "0.17", "0.33", "0.50", "0.67", "0.83"]
+    assert "estimate" in rows[0]
+    scene.q = scene.exact[:, None]
+    assert "estimate" not in picture(scene, 36, 12)[1][0]
 
 
 @pytest.mark.parametrize("size", [(19, 12), (36, 12), (94, 34)])

@@ -13,7 +13,7 @@ from tui_rl.ui.views.scene import Scene
 from tui_rl.world import solver
 from tui_rl.world.changes import changing_cells
 from tui_rl.world.editing import require_playable
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.grid import WALL, GridWorld
 from tui_rl.world.routes import Route, route_from
 
 SOLVED_STARTS = 4  # each takes a solve of its own
@@ -73,6 +73,9 @@ def scene_of(world: GridWorld, answer: Answer | None, cursor: int, colour: str) 
         nothing: Array = np.zeros((len(world.cells), 4))
         scene = Scene(world, nothing, nothing[:, 0] > 0, nothing[:, 0], (0, 0), cursor)
     for state in changing_cells(world):
-        scene.mark(state, tint="explore", strength=0.4, after=CHANGE_SIGN)
+        if world.stands[state]:
+            scene.mark(state, tint="explore", strength=0.4, after=CHANGE_SIGN)
+        else:  # a tint would be lost in a wall's texture
+            scene.mark(state, tint="explore", strength=1, glyph=WALL + CHANGE_SIGN)
     scene.mark(cursor, cursor=True)
     return scene

@@ -45,8 +45,8 @@ class Bars:
         ticks = {0: ("▔", self.highest)}
         below = self.rows - self.above
         edges = [self.rows, self.above]
-        edges += [self.above // 2] if self.above >= 4 and self.above % 2 == 0 else []
-        edges += [self.above + below // 2] if below >= 4 and below % 2 == 0 else []
+        edges += [self.above // 2] if self.above >= 6 and self.above % 2 == 0 else []
+        edges += [self.above + below // 2] if below >= 6 and below % 2 == 0 else []
         ticks |= {edge - 1: ("▁", (self.above - edge) * self.unit) for edge in edges if edge}
         for row, (tick, value) in ticks.items():
             label = axis_number(float(f"{value:.3g}"))
@@ -91,7 +91,7 @@ class Bars:
                 continue
             pen = palette.pen(colour, self._solid.get(cell, ""), "bold")
             if cell in self._solid and not palette.depth:
-                pen = palette.pen(colour, look="reverse")
+                pen = palette.pen(self._solid[cell], look="reverse")
             self.canvas.write(*cell, chr(_BRAILLE + dots), pen)
 
 

@@ -55,6 +55,16 @@ def cut(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def cut_middle(text: str, width: int) -> str:
+    """Long names often differ only at their ends."""
+    if text_width(text) <= width or width < 3:
+        return cut(text, width)
+    tail = text[-(width // 2) :]
+    while text_width(tail) > width // 2:
+        tail = tail[1:]
+    return set_cell_size(text, width - text_width(tail) - 1) + "…" + tail
+
+
 def first_that_fits(width: int, *wordings: str) -> str:
     """Nothing, if none does."""
     return next((text for text in wordings if text_width(text) <= width), "")

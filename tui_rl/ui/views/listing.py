@@ -10,7 +10,7 @@ from tui_rl.paint.lines import Line, text_width
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.base import View, visible
-from tui_rl.ui.views.canvas import Canvas, cut, first_that_fits
+from tui_rl.ui.views.canvas import Canvas, cut, cut_middle, first_that_fits
 from tui_rl.ui.views.patches import draw_cursor, greedy_text, look_for, number, signs_of
 from tui_rl.ui.views.scene import PLAIN, Scene
 from tui_rl.world.model import World
@@ -35,6 +35,14 @@ def _names(world: World) -> Names:
     return Names(max(states, 3), max(actions, 4), kinds.pop() if len(kinds) == 1 else ())
 
 
+@lru_cache(maxsize=8)
+def _ends(world: World) -> frozenset[int]:
+    """The states in which an episode can end. Others without actions are never reached."""
+    table = world.transitions
+    is_ending = table.terminated & (table.chance > 0) & world.stands[:, None]
+    return frozenset(table.landing[is_ending].tolist())
+
+
 class ListView(View):
     """An entry is the mark's glyph, the name, the greedy action, and one value or all of them."""
 
@@ -42,8 +50,8 @@ class ListView(View):
         self.world, self.width, self.height = world, width, height
         count, names = world.state_count, _names(world)
         self.name_width, self.action_width = names.state_width, names.action_width
-        while self._entry_width(1) > width and max(self.name_width, self.action_width) > 1:
-            if self.name_width > 2 * self.action_width or self.action_width <= 1:
+        while self._entry_width(1) > width and self.name_width > 1:
+            if self.name_width > 2 * self.action_width or self.action_width <= 3:
                 self.name_width -= 1
             else:
                 self.action_width -= 1
@@ -97,11 +105,11 @@ class ListView(View):
             y = area.y + self.down // 2
             signs = first_that_fits(2, signs_of(mark), mark.glyph + mark.after, mark.glyph)
             canvas.write(area.x + 1, y, signs, look.glyph)
-            name = cut(world.label(state), self.name_width)
+            name = cut_middle(world.label(state), self.name_width)
             canvas.write(area.x + 3, y, name, look.best if is_known else look.rest)
             x = area.x + 3 + self.name_width
             if not world.stands[state]:
-                canvas.write(x + 1, y, "end", look.rest)
+                canvas.write(x + 1, y, "end" if state in _ends(world) else "unused", look.rest)
             elif self.action_width:
                 action = greedy_text(world.action_signs(state), greedy[index], self.action_width)
                 canvas.write(x + 1, y, action, look.glyph if is_known else look.rest)

@@ -7,7 +7,7 @@ from textual.geometry import Region
 from tui_rl.paint.lines import text_width
 from tui_rl.paint.palette import Palette
 from tui_rl.text import fixed_within, short
-from tui_rl.ui.views.canvas import Canvas, cut, first_that_fits
+from tui_rl.ui.views.canvas import Canvas, cut_middle, first_that_fits
 from tui_rl.ui.views.cell_styles import Look, look_of
 from tui_rl.ui.views.scene import Mark
 from tui_rl.world.grid import FLOOR
@@ -26,7 +26,7 @@ def draw_patch(canvas: Canvas, area: Region, ground: str, mark: Mark, name: str)
     look = look_for(canvas.palette, ground, mark)
     canvas.fill(area, look.best)
     room = area.width - 2 * (mark.cursor and area.width >= 3)
-    text = cut(name, room)
+    text = cut_middle(name, room)
     if signs := signs_of(mark):
         wordings = (f"{signs} {name}", signs + name, mark.glyph + name, mark.glyph)
         text = first_that_fits(room, *wordings) or text
@@ -57,7 +57,7 @@ def greedy_text(names: Sequence[str], greedy: Sequence[bool], width: int) -> str
     """The greedy action, or those that are tied, or else that there is a tie."""
     best = [name for name, is_best in zip(names, greedy, strict=False) if is_best]
     if len(best) <= 1:
-        return cut(best[0], width) if best else "·"
+        return cut_middle(best[0], width) if best else "·"
     if len(best) > 3:
         return first_that_fits(width, f"{len(best)} tied", "+")
     gap = "" if all(text_width(name) == 1 and not name.isdigit() for name in best) else "/"

@@ -11,7 +11,7 @@ from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.bars import AXIS_WIDTH, Bars, bar_area, bar_colour, extremes
 from tui_rl.ui.views.base import View, visible
-from tui_rl.ui.views.canvas import Canvas, first_that_fits
+from tui_rl.ui.views.canvas import Canvas, cut_middle, first_that_fits
 from tui_rl.ui.views.patches import draw_patch, number, reward_text, signs_of
 from tui_rl.ui.views.scene import PLAIN, Mark, Scene
 from tui_rl.world.model import World
@@ -109,6 +109,8 @@ class RowView(View):
         if self.names_y >= 3:
             self._draw_bars(canvas, scene)
         self._draw_states(canvas, scene)
+        if scene.focus in self.states:
+            self._name_focus(canvas, scene.focus)
         if self.has_numbers and scene.numbers:
             self._draw_numbers(canvas, scene)
         for end, area in self.ends:
@@ -139,8 +141,11 @@ class RowView(View):
             bars.bar(x, width, float(scene.q[state, 0]), colour)
             centres.append(x + width / 2)
 
-        key = [("■", palette.pen(bar_colour(palette))), (" estimate", palette.dim)]
-        if scene.exact is not None:
+        # The layer of exact values puts those in the bars, which are then no estimates.
+        is_exact = len(exact) > 0 and np.allclose(scene.q[everywhere, 0], exact)
+        name = " true value" if is_exact else " estimate"
+        key = [("■", palette.pen(bar_colour(palette))), (name, palette.dim)]
+        if scene.exact is not None and not is_exact:
             bars.line(centres, scene.exact[list(self.states)].tolist(), "text")
             words = " true value" if self.width >= 28 else " true"
             key += [("  ⠒⠒", palette.bold), (words, palette.dim)]
@@ -163,6 +168,15 @@ class RowView(View):
                 canvas.centre(below, 0, sign, palette.pen(mark.tint or "accent", look="bold"))
                 mark = mark._replace(glyph="", before="", after="")
             draw_patch(canvas, area, "bar" if ground == "page" else ground, mark, name)
+
+    def _name_focus(self, canvas: Canvas, focus: int) -> None:
+        """Where the names do not fit under the bars, the state in focus is still named."""
+        slot, name = self.slots[self.states.index(focus)], self.world.label(focus)
+        if text_width(name) > slot.width and slot.width < 3:
+            name = cut_middle(name, self.width // 2 - 3)
+            is_on_left = slot.x < self.width // 2
+            x = slot.right + 1 if is_on_left else slot.x - 1 - text_width(name)
+            canvas.write(x, slot.bottom, name, canvas.palette.bold)
 
     def _draw_numbers(self, canvas: Canvas, scene: Scene) -> None:
         palette, room = canvas.palette, self.pitch - 1
