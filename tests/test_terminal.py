@@ -182,6 +182,6 @@ def test_a_read_only_file_is_kept(refusal, shared_folder):
 
 
 def test_a_read_only_folder_is_refused_before_the_work(refusal, shared_folder, monkeypatch):
-    monkeypatch.setattr("tui_rl.runs.study.study", lambda *_: pytest.fail("the study began"))
+    monkeypatch.setattr("tui_rl.studies.study.study", lambda *_: pytest.fail("the study began"))
     shared_folder.chmod(0o555)
     assert "its folder is read-only" in refusal("study", "--csv", shared_folder / "curves.csv")

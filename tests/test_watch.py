@@ -78,7 +78,7 @@ async def test_agent_world_and_settings_change_inside_the_app():
         assert "α 0.2" in await user.press("]")
         await user.press("s")
         assert "epsilon must be a number from 0 to 1" in await user.type("epsilon=7")
-        assert "Monte Carlo α 0.2 γ 0.95 ε 0.3" in await user.type("epsilon = 0.3, n=inf")
+        assert "∞-step SARSA α 0.2 γ 0.95 ε 0.3" in await user.type("epsilon = 0.3, n=inf")
 
 
 @in_app
@@ -87,7 +87,7 @@ async def test_n_step_shows_its_window_its_sum_and_the_flush():
         assert "has 2 of the 3 rewards" in user.text
         assert "G = -1 + -1 + -1 + 1³×0.00 = -3.00" in await user.press(".")
         text = await user.press("e")
-        assert "3 waiting pairs flushed" in text and "G=-3" in text and "G=-1" in text
+        assert "it updates 3 waiting pairs" in text and "G=-3" in text and "G=-1" in text
 
 
 @pytest.mark.parametrize("agent", [*AGENTS, "n-step-sarsa:n=inf"])

@@ -184,7 +184,7 @@ class WatchScreen(AskingWhyScreen):
         tag = scenes.event_tag(palette, moment, room, tags)
         if width >= 56 and width_of(title) + width_of(tag) + 4 <= room:
             panel.corner = tag
-        elif paths:
+        elif paths and not moment.diverged:
             panel.footnote = tag
         elif not picture or tags or moment.diverged:  # otherwise a layer's key matters more
             panel.footer = tag
