@@ -15,20 +15,15 @@ from hypothesis import strategies as st
 import tui_rl
 from tests.support.app import User, in_app
 from tests.support.runs import session_of
-from tui_rl.runs import race
-from tui_rl.studies.outcome import Plan
-from tui_rl.studies.outcome import estimate
-from tui_rl.studies.smoothing import centred_mean
-from tui_rl.studies.smoothing import live_mean
-from tui_rl.studies.study import study
 from tui_rl.agents.specs import read_agents
+from tui_rl.runs import race
+from tui_rl.studies.certain_prospects import certain_prospects
+from tui_rl.studies.outcome import Plan, estimate
+from tui_rl.studies.smoothing import centred_mean, live_mean
+from tui_rl.studies.study import study
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.world import solver
-from tui_rl.world.grid import RIGHT
-from tui_rl.world.grid import UP
-from tui_rl.world.grid import Rewards
-from tui_rl.world.grid import Wind
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.grid import RIGHT, UP, GridWorld, Rewards, Wind
 from tui_rl.world.routes import prospects, routes
 
 LAKE_ACTIONS = (3, 1, 0, 2)  # Gymnasium's numbers for up, down, left and right
@@ -115,6 +110,19 @@ def test_prospects_agree_with_following_every_step(cells, policy, wind, cap):
     figures = [found.value.item(), found.total.item(), found.success.item(), timed]
     assert figures == pytest.approx(expected, abs=1e-7)
     assert found.cut_off.item() == pytest.approx(here.sum(), abs=1e-9)
+
+
+@given(
+    st.text("....#HG", min_size=6, max_size=6),
+    st.lists(st.integers(0, 3), min_size=27, max_size=27),
+    st.sampled_from([1, 2, 3, 7, 1000]),
+    st.sampled_from([0, 0.9, 1]),
+)
+def test_the_quick_way_without_chance_gives_the_same_prospects(cells, actions, cap, gamma):
+    world = GridWorld("", ("S" + cells[:2], cells[2:4] + "S", cells[4:] + "G"), max_steps=cap)
+    policies = np.array(actions, np.uint8).reshape(3, 9)
+    found, expected = (each(world, policies, gamma) for each in (certain_prospects, prospects))
+    np.testing.assert_allclose(found, expected, atol=1e-7)
 
 
 def test_a_policy_that_fails_never_has_the_better_gap():

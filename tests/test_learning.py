@@ -1,7 +1,6 @@
 """The update rules, against hand-worked cases and a plain reading of the textbook."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,17 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.runs import AGENTS, fingerprint, moment_at, read_log, simulate
-from tui_rl.td import engine
-from tui_rl.td.learners import new_learner
-from tui_rl.td.log import empty_log
-from tui_rl.td.randomness import draw
 from tui_rl.agents.specs import read_agent
+from tui_rl.td import engine
 from tui_rl.td.learner import NEVER
+from tui_rl.td.log import empty_log
+from tui_rl.td.packing import weather_of
+from tui_rl.td.randomness import draw
+from tui_rl.td.storage import Storage
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import dynamics
-from tui_rl.world.grid import DOWN
-from tui_rl.world.grid import RIGHT
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.grid import DOWN, RIGHT, GridWorld
 
 
 @pytest.mark.parametrize(
@@ -29,11 +26,15 @@ from tui_rl.world.grid import GridWorld
 def test_one_update_worked_by_hand(agent, target, new):
     # Q(S,A) = -2 and Q(S′,·) = (-2, -8, -4, -1), with A′ down. Σ π Q = 0.8 × -1 + 0.2 × -3.75.
     world = load_world("shortcut")
-    learner = new_learner(world, read_agent(f"{agent}:alpha=.5,gamma=.9,epsilon=.2", world), 0)
+    agent = read_agent(f"{agent}:alpha=.5,gamma=.9,epsilon=.2", world)
+    storage = Storage.new(world, agent.algorithm, agent.settings, 0)
+    learner = storage.learner()
     learner.q[26, RIGHT], learner.q[27] = -2, (-2, -8, -4, -1)
-    learner.now.state, learner.now.action, learner.now.forced = 26, RIGHT, DOWN
-    log = empty_log(1, 1)
-    engine.learn(dynamics(world), learner, 1, NEVER, log)
+    learner.current.state, learner.current.action = 26, RIGHT
+    learner.current.episode_is_over = False
+    log = empty_log(1, 1, weather_of(world))
+    log.notes.given_action, log.notes.given_next_action = RIGHT, DOWN
+    engine.learn(agent.algorithm, storage, 1, NEVER, log)
     row = log.steps[0]
     assert (row.sarsa_target, row.max_target, row.expected_target) == pytest.approx(
         (-8.2, -1.9, -2.395)
@@ -43,7 +44,9 @@ def test_one_update_worked_by_hand(agent, target, new):
 
 def test_two_step_sarsa_worked_by_hand():
     # With ties going to the first action it bumps up, down and left before it finds right.
-    run = simulate("n-step-sarsa:n=2,alpha=.5,gamma=.5,epsilon=0,ties=first", GridWorld("", ("SG",)))
+    run = simulate(
+        "n-step-sarsa:n=2,alpha=.5,gamma=.5,epsilon=0,ties=first", GridWorld("", ("SG",))
+    )
     steps, updates = read_log(run, 3)
     assert steps["action"].tolist() == [0, 0, 0]  # A′ is chosen before the first update lands
     assert updates[["step", "old", "target", "new"]].tolist() == [
@@ -94,7 +97,8 @@ def textbook_updates(agent, steps, states):
     seed=st.integers(0, 2**63 - 1),
 )
 def test_every_update_is_the_textbooks(rule, world, alpha, gamma, epsilon, n, max_steps, seed):
-    run = simulate(f"{rule}:{alpha=},{gamma=},{epsilon=},{n=}", world, seed, max_steps=max_steps)
+    agent = f"{rule}:{alpha=},{gamma=},{epsilon=}" + (f",{n=}" if rule == "n-step-sarsa" else "")
+    run = simulate(agent, world, seed, max_steps=max_steps)
     steps, updates = read_log(run, 200)
     expected = list(textbook_updates(run.agent, steps, len(run.world.cells)))
     made = updates[["step", "state", "action", "old", "target", "new"]].tolist()
@@ -115,13 +119,15 @@ def test_one_rule_reduces_to_another_to_the_bit(world, one, other):
 def test_interpreted_and_compiled_give_the_same_bits(agent, interpreted):
     def state():
         run = simulate(agent, "windy", 5, max_steps=300)
-        run = type(run)(run.world, replace(run.agent, gamma=0.93), 5)
+        run = type(run)(run.world, run.agent.changed({"gamma": 0.93}), 5)
         return fingerprint(moment_at(run, 1000))
 
+    programs = engine.to_watch(simulate(agent).agent.algorithm)
+    engine.compile_now(programs)
     compiled = state()
     interpreted()
-    assert not engine.is_compiled()
     assert state() == compiled
+    assert not any(map(engine.is_compiled, programs))
 
 
 def test_draws_are_splitmix64():

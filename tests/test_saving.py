@@ -31,7 +31,9 @@ def test_golden_traces(command, agent):
     options = ("--world", "windy", "--seed", 7, "--gamma", 0.99, "--from", 200_000, "--steps", 12)
     lines = command("trace", agent, *options)[1].splitlines()
     golden = (GOLDEN / f"{agent}.jsonl").read_text().splitlines()
-    assert list(map(json.loads, lines)) == list(map(json.loads, golden))
+    steps = list(map(json.loads, lines))
+    assert {update.pop("kind") for step in steps for update in step["updates"]} == {"direct"}
+    assert steps == list(map(json.loads, golden))
 
 
 def test_a_version_1_file_opens_whole():

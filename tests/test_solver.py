@@ -10,10 +10,7 @@ from tests.support.runs import moment_at, simulate
 from tui_rl.runs.timeline import Fork
 from tui_rl.world import solver
 from tui_rl.world.catalogue import load_world
-from tui_rl.world.dynamics import END, FALL, dynamics
-from tui_rl.world.grid import Rewards
-from tui_rl.world.grid import Wind
-from tui_rl.world.grid import GridWorld
+from tui_rl.world.grid import GridWorld, Rewards, Wind
 from tui_rl.world.routes import routes
 
 EXACT = {
@@ -54,10 +51,10 @@ def test_no_finite_answer_gets_a_message(refusal):
 )
 def test_it_agrees_with_plain_value_iteration(cells, wind, slip, epsilon):
     world = GridWorld("", ("S" + cells[:3], cells[3:7], cells[7:] + "G"), wind=wind, slip=slip)
-    tables, values = dynamics(world), np.zeros(12)
+    table, values = world.transitions, np.zeros(12)
     for _ in range(200):
-        ahead = np.select([tables.effect == END, tables.effect == FALL], [0, values[0]], values)
-        q = np.einsum("k,ksa->sa", tables.chance, (tables.reward + 0.85 * ahead)[tables.landing])
+        ahead = np.select([table.terminated, table.restarts], [0, values[0]], values[table.landing])
+        q = (table.chance * (table.reward + 0.85 * ahead)).sum(axis=0)
         values = (1 - epsilon) * q.max(axis=1) + epsilon * q.mean(axis=1)
     np.testing.assert_allclose(solver.solve(world, 0.85, epsilon, 0).q[0], q[0], atol=1e-8)
 

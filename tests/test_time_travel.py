@@ -12,8 +12,7 @@ from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
-from tui_rl.world.grid import LEFT
-from tui_rl.world.grid import RIGHT
+from tui_rl.world.grid import LEFT, RIGHT
 
 MOVES = st.one_of(
     st.tuples(st.just("step"), st.integers(-20, 20)),
@@ -37,9 +36,10 @@ def test_any_wandering_gives_the_state_of_running_straight_there(agent, world, m
             finish(session.go(session.place, [run.with_forks(undo.pop() if undo else ())]))
         elif kind in ("move", "change"):
             undo.append(run.forks)
-            change = (
-                {"move": argument} if kind == "move" else {"agent": moment.agent.changed(argument)}
-            )
+            if kind == "move":
+                change = {"move": argument}
+            else:
+                change = {"agent": moment.agent.changed(argument, strict=False)}
             finish(session.go(session.place, [run.forked(Fork(moment.step, **change))]))
         else:
             finish(getattr(session, kind)(argument))
@@ -60,9 +60,12 @@ def test_thinning_the_checkpoints_changes_nothing(monkeypatch):
 
 def test_a_chosen_move_is_taken_and_is_what_sarsa_reads():
     for move in (LEFT, RIGHT):
-        steps, updates = read_log(simulate(forks=[Fork(5000, move=move)]), 5001, after=4999)
+        run = simulate(forks=[Fork(5000, move=move)])
+        steps, updates = read_log(run, 5001, after=4999)
         assert steps[0].next_action == steps[1].action == move
-        assert updates[0].target == steps[0].reward + steps[0].next_values[move]
+        assert (
+            updates[0].target == steps[0].reward + moment_at(run, 4999).q[steps[0].next_state, move]
+        )
 
 
 def test_new_settings_apply_from_the_next_step():
@@ -75,12 +78,6 @@ def test_new_settings_apply_from_the_next_step():
     assert updates[updates["step"] == 11]["target"].tolist() == pytest.approx(expected)
 
 
-def changed_arrow(row, made):
-    after = row.values.copy()
-    after[row.action] = made[0].new
-    return not ((row.values == row.values.max()) & (after == after.max())).any()
-
-
 @pytest.mark.parametrize(
     ("agent", "text", "holds"),
     [
@@ -89,7 +86,7 @@ def changed_arrow(row, made):
         (
             "sarsa",
             "flipped and episode > 12",
-            lambda row, made: changed_arrow(row, made) and row.episode > 12,
+            lambda row, made: made[0].flipped and row.episode > 12,
         ),
         ("sarsa", "enters(8, 7)", lambda row, _: row.next_state == 103 != row.state),
         (
@@ -170,5 +167,6 @@ def test_following_a_bootstrap_finds_the_value_that_was_read(agent):
     run = simulate(agent)
     for step in range(40_000, 40_010):
         record = moment_at(run, step).record
-        if pair := history.bootstrap_pair(record):
-            assert finish(history.last_write(run, pair, step - 1)).new == record.row.bootstrap
+        update = record.first_update
+        if update and (pair := history.bootstrap_pair(update, record)):
+            assert finish(history.last_write(run, pair, step - 1)).new == update.future

@@ -13,7 +13,9 @@ def test_a_line_has_the_documented_shape(command):
         "step": 1, "episode": 1, "state": 36, "action": 0, "reward": -1.0, "next_state": 24,
         "next_action": 0, "explored": False, "terminated": False, "truncated": False,
         "targets": {"sarsa": -1.0, "max": -1.0, "expected": -1.0},
-        "updates": [{"state": 36, "action": 0, "old": 0.0, "target": -1.0, "new": -0.5}],
+        "updates": [
+            {"state": 36, "action": 0, "old": 0.0, "target": -1.0, "new": -0.5, "kind": "direct"}
+        ],
     }  # fmt: skip
 
 
@@ -37,7 +39,7 @@ def test_it_stops_quietly_when_its_pipe_is_closed():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["dqn"], "sarsa, q-learning, expected-sarsa, n-step-sarsa"),
+        (["dqn"], "sarsa, q-learning, expected-sarsa"),
         (["--world", "moon"], "shortcut, windy, cliff, tiny"),
         (["--alpha", "1.5"], "--alpha must be a number from 0 to 1"),
         (["--gamma", "nan"], "--gamma must be a number from 0 to 1"),

@@ -6,12 +6,24 @@ from importlib import import_module
 from pathlib import Path
 
 import tui_rl
+from tui_rl.agents.registry import ALGORITHMS
 from tui_rl.td import engine
 
-ALL = ("watch", "debugger", "study", "race", "check", "worlds", "lessons", "link")
+ALL = (
+    "watch",
+    "debugger",
+    "study",
+    "algorithms",
+    "busy_steps",
+    "race",
+    "check",
+    "worlds",
+    "lessons",
+    "link",
+)
 
 compile_dir(Path(tui_rl.__file__).parent, quiet=1)  # as installing does
-engine.compile_now()
+engine.compile_now(program for each in ALGORITHMS for program in engine.to_watch(each))
 for name in sys.argv[1:] or ALL:
     print(name)
     import_module(f"tests.benchmarks.{name}").run()

@@ -10,6 +10,7 @@ import numpy as np
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.slow_imports import load
+from tui_rl.studies.certain_prospects import certain_prospects, has_one_path_from_each_state
 from tui_rl.world import solver
 from tui_rl.world.model import World
 from tui_rl.world.routes import Prospects, prospects
@@ -119,11 +120,15 @@ class Outcome:
         """Of each run's final greedy policy, in the world as it stood when the run ended."""
         world = self.plan.world
         found = np.zeros((len(Prospects._fields), self.plan.runs, len(world.starts)))
-        at_once = max(1, 600_000 // (world.state_count * len(world.starts)))
+        gamma = self.agent.settings.gamma
         for stage, runs in self._by_stage():
+            is_quick = has_one_path_from_each_state(stage)
+            evaluate = certain_prospects if is_quick else prospects
+            nodes_a_run = world.state_count * (1 if is_quick else len(world.starts))
+            at_once = max(1, 600_000 // nodes_a_run)
             for first in range(0, len(runs), at_once):
                 some = runs[first : first + at_once]
-                found[:, some] = prospects(stage, self.policies[some], self.agent.settings.gamma)
+                found[:, some] = evaluate(stage, self.policies[some], gamma)
         return Prospects(*found)
 
     def _by_stage(self) -> Iterator[tuple[World, Array]]:
