@@ -69,7 +69,7 @@ def test_a_file_cut_short_anywhere_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("version = 1", "version = 2", "Upgrade tui-rl"),
+        ("version = 1", "version = 99", "Upgrade tui-rl"),
         ("seed = 7", "seed = -7", "line 2, column 1: seed must be"),
         ("seed", "sead", "Did you mean seed?"),
         ('"fell"', '"open(1)"', "unknown name 'open'"),
