@@ -34,4 +34,4 @@ def run():
                 terminal.send(*"+" * presses)
                 terminal.drain(0.3)
                 show(f"{agent} at {speed}: frames", frames_a_second(terminal), "a second", "60")
-                show(f"{agent} at {speed}: key to paint", key_to_paint(terminal, 21), "ms", "≤ 35")
+                show(f"{agent} at {speed}: key to paint", key_to_paint(terminal, 20), "ms", "≤ 35")
