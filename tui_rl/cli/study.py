@@ -1,5 +1,6 @@
 """`tui-rl study` and `tui-rl report`."""
 
+import gc
 import json
 from argparse import Namespace
 from itertools import groupby
@@ -45,6 +46,7 @@ def study(arguments: Namespace) -> int:
     table, picture = _outputs(arguments, world)
     _explain_first_wait(plan, agents)
     with progress_bar("Learning") as progress:
+        _compile(plan, agents)
         outcomes = studies.study(plan, agents, progress, arguments.threads)
     if table:
         write_curves(table, outcomes)
@@ -84,6 +86,19 @@ def _explain_first_wait(plan: Plan, agents: list[Agent]) -> None:
     is_cached = all(map(engine.is_cached, studies.programs_for(plan, agents)))
     if console(stderr=True).is_terminal and not is_cached:
         console(stderr=True).print(engine.FIRST_WAIT)
+
+
+def _compile(plan: Plan, agents: list[Agent]) -> None:
+    """numba's many objects all stay. Freezing them spares the collector half a second's search."""
+    programs = studies.programs_for(plan, agents)
+    if all(map(engine.is_compiled, programs)):
+        return
+    gc.disable()
+    try:
+        engine.compile_now(programs)
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _print(outcomes: list[Outcome]) -> None:
