@@ -82,7 +82,7 @@ async def test_traces_show_their_weights_and_their_cut():
     counts = np.bincount(updates["step"])
     step = next(row.step for row in steps if row.traces_cut and counts[row.step] >= 3)
     direct = updates[updates["step"] == step][0]
-    weakest = updates["trace"][updates["step"] == step].min()
+    weakest = updates["eligibility"][updates["step"] == step].min()
     async with watching("q-lambda", world="cliff", step=int(step)) as user:
         assert f"δ reaches {counts[step]} pairs" in user.text and f" {weakest:.3g}" in user.text
         assert f"δ = {direct.target - direct.old:z.2f}" in user.text

@@ -128,7 +128,7 @@ def _update_rows(writes: Array) -> Array:
     rows = UpdateRow.array(len(writes))
     for column, name in enumerate(("step", "state", "action", "old", "new", "step_size")):
         rows[name] = writes[:, column]
-    rows["old_q"], rows["new_q"], rows["trace"] = rows["old"], rows["new"], 1
+    rows["old_q"], rows["new_q"], rows["eligibility"] = rows["old"], rows["new"], 1
     with np.errstate(all="ignore"):
         rows["target"] = rows["old"] + (rows["new"] - rows["old"]) / rows["step_size"]
     return rows

@@ -66,7 +66,7 @@ class UpdateRow(Record):
     target: float
     new: float
     step_size: float  # α, times the trace
-    trace: float  # 1 for an algorithm without traces
+    eligibility: float  # its trace z, or 1 for an algorithm without traces
     old_q: float  # what "Q" showed: with two tables, their mean
     new_q: float
     rewards: float  # their discounted sum

@@ -56,7 +56,7 @@ def note_update(
         row.step, row.kind, row.table = learner.current.step, kind, table
         row.state, row.action, row.old_q = state, action, learner.q[state, action]
         row.old, row.target, row.new, alpha, trace, row.new_q = numbers
-        row.trace, row.step_size = trace, alpha * trace
+        row.eligibility, row.step_size = trace, alpha * trace
         row.flipped = flips(learner, state, action, row.new_q)
 
 

@@ -21,7 +21,7 @@ SMALLEST = 1e-6  # a trace below this is dropped
 class Traced(Record):
     state: Index
     action: Index
-    trace: float
+    eligibility: float
 
 
 class Traces(NamedTuple):
@@ -52,10 +52,10 @@ def mark(learner: Learner, traces: Traces, state: int, action: int) -> None:
         place = span.end
         span.end += 1
     elif learner.settings.traces == ACCUMULATING:
-        trace += pairs[place]["trace"]
+        trace += pairs[place].eligibility
     if place > 0:
         move(traces, 0, place)
-    pairs[0].state, pairs[0].action, pairs[0].trace = state, action, trace
+    pairs[0].state, pairs[0].action, pairs[0].eligibility = state, action, trace
     traces.places[state, action] = 0
 
 
@@ -63,7 +63,7 @@ def update_all(learner: Learner, traces: Traces, error: float) -> None:
     """Q(s,a) ← Q(s,a) + α δ z(s,a), for every pair."""
     for place in range(traces.pairs.span.end):
         pair = traces.pairs.items[place]
-        state, action, trace = pair.state, pair.action, pair["trace"]
+        state, action, trace = pair.state, pair.action, pair.eligibility
         old = learner.q[state, action]
         alpha = learning_rate(learner, 0, state, action)
         new = old + alpha * error * trace
@@ -76,8 +76,8 @@ def fade(traces: Traces, factor: float) -> None:
     """z(s,a) ← factor × z(s,a), for every pair."""
     pairs, span = traces.pairs.items, traces.pairs.span
     for place in range(span.end - 1, -1, -1):
-        pairs[place]["trace"] *= factor
-        if pairs[place]["trace"] < SMALLEST:
+        pairs[place].eligibility *= factor
+        if pairs[place].eligibility < SMALLEST:
             span.end -= 1
             move(traces, span.end, place)
 

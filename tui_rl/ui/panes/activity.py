@@ -44,7 +44,7 @@ def add_activity(scene: Scene, moment: Moment) -> None:
     elif has_traces or len(updates) > 1:
         _add_news(scene, updates, has_traces)
     if _shows_cut(moment):
-        for state, strength in _strongest(scene, updates["state"], updates["trace"]):
+        for state, strength in _strongest(scene, updates["state"], updates["eligibility"]):
             scene.mark(state, tint="explore", strength=0.25 + 0.45 * strength, before=CUT)
 
 
@@ -82,7 +82,7 @@ def _add_traces(scene: Scene, moment: Moment) -> None:
         pairs = traces.pairs.items[: traces.pairs.span.end]
     else:
         return
-    for state, strength in _strongest(scene, pairs["state"], pairs["trace"]):
+    for state, strength in _strongest(scene, pairs["state"], pairs["eligibility"]):
         scene.mark(state, tint="trail", strength=0.08 + 0.55 * strength)
 
 

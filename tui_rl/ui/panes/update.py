@@ -129,8 +129,8 @@ def _update_line(
     table = update.table if two_tables else None
     name = [palette.bold(f" {entry_name(world, update.state, update.action, table)}")]
     rate = factor(update.step_size)
-    if update.trace != 1:  # an accumulating trace
-        rate = f"{factor(update.step_size / update.trace)} × z {factor(update.trace)}"
+    if update.eligibility != 1:  # an accumulating trace
+        rate = f"{factor(update.step_size / update.eligibility)} × z {factor(update.eligibility)}"
     arithmetic = [
         palette.text(f" ← {old} + {rate} × ("),
         pen(target),
@@ -168,13 +168,13 @@ def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) 
 
 def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
     """The strongest traces first."""
-    order = np.argsort(-updates["trace"], kind="stable")
+    order = np.argsort(-updates["eligibility"], kind="stable")
 
     def traced(index: int) -> Line:
         update = updates[order[index]]
         name = window.step_name(world, int(update["state"]), int(update["action"]))
         gap = "  " if index + 1 < len(order) else ""
-        return [palette.text(name), palette.dim(f" {update['trace']:.3g}{gap}")]
+        return [palette.text(name), palette.dim(f" {update['eligibility']:.3g}{gap}")]
 
     reached = plural(len(updates), explain.entry_noun(world))
     head = [palette.bold(f" δ reaches {reached}"), palette.dim(", z: ")]

@@ -201,7 +201,7 @@ def _remembered(palette: Palette, moment: Moment, state: int, actions: list[int]
             columns.append(_numbers(heading, world, values[state, actions], pens))
     if traces := moment.remembers(Traces):
         listed = traces.pairs.items[: traces.pairs.span.end]
-        found = dict(listed[listed["state"] == state][["action", "trace"]].tolist())
+        found = dict(listed[listed["state"] == state][["action", "eligibility"]].tolist())
         columns.append(_texts(palette, "trace", (f"{found.get(each, 0):.3g}" for each in actions)))
     if queue := moment.remembers(Queue):
         priorities = [
