@@ -1,13 +1,19 @@
 """The panes that explain a step, for every algorithm. Their numbers are checked against the log."""
 
+import re
+
 import numpy as np
 import pytest
 
+import tui_rl
 from tests.support.app import User, in_app
 from tests.support.runs import moment_at, read_log, session_of, simulate
 from tests.test_race import racing
 from tests.test_watch import watching
 from tui_rl.agents.registry import ALGORITHMS
+from tui_rl.agents.specs import read_agents
+from tui_rl.lessons.figures import Reading
+from tui_rl.lessons.model import LessonScene
 from tui_rl.paint.lines import width_of
 from tui_rl.paint.palette import palette_for
 from tui_rl.runs.jobs import finish
@@ -192,4 +198,16 @@ async def test_the_study_screen_sweeps_a_setting_that_only_some_agents_have():
         assert "λ 0.95" in await user.press("tab", "tab", "tab", "right")
         assert user.screen.agents[0] == agents[0]
         assert "Mean reward" in await user.press("v")
-        assert "1 is accumulating" in await user.press("tab")
+        assert re.search(r"replacing +accumulating", await user.press("tab"))
+
+
+def test_the_usual_agents_differ_in_a_world_with_one_action():
+    outcomes = tui_rl.study(world="random-walk", runs=1, episodes=1)
+    titles = [each.agent.title_in(each.plan.world) for each in outcomes]
+    assert titles == ["TD(0)", "5-step TD", "TD(λ)", "Monte Carlo"]
+
+
+def test_a_lesson_quotes_the_real_rate_where_alpha_is_one_over_n():
+    world = tui_rl.load_world("tiny")
+    scene = LessonScene(world, tuple(read_agents(["sarsa:alpha=1/n"], world)), step=1)
+    assert Reading(scene).alpha() == 1

@@ -100,11 +100,11 @@ async def test_a_fork_keeps_earlier_bookmarks_and_leaves_later_ones():
 async def test_random_keys_leave_every_bookmark_on_the_moment_that_it_marked(is_race):
     race = RaceScreen(session_of("sarsa", "q-learning", world="cliff", clock=BY_EPISODE))
     async with User(race) if is_race else watching(world="cliff") as user:
-        screen, luck, marked = user.screen, random.Random(1), {}
+        screen, chance, marked = user.screen, random.Random(1), {}
         actions = ["step(3)", "step(-2)", "episodes(1)", "turn(1)", "undo", "redo", "mark"] * 3
         actions += ["restart", "new_seed", *["next_lane(1)" if is_race else "move(0)"] * 3]
         for number in range(150):
-            action, session = luck.choice(actions), screen.session
+            action, session = chance.choice(actions), screen.session
             if action != "mark":
                 screen.perform(action)
                 while screen.player.active:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tui_rl.agents.agent import Agent
-from tui_rl.agents.registry import DEFAULT, LINE_UP
+from tui_rl.agents.registry import DEFAULT, line_up_in
 from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.arrays import Array
 from tui_rl.studies import study as studies
@@ -21,7 +21,6 @@ from tui_rl.world.grid import FLOOR, GridWorld
 from tui_rl.world.model import World
 from tui_rl.world.routes import routes
 
-AGENTS = tuple(algorithm.name for algorithm in LINE_UP)
 _LISTED = 10  # starts that a printed run names
 AnyWorld: TypeAlias = str | os.PathLike[str] | World
 
@@ -121,7 +120,7 @@ def train(
 
 
 def study(
-    agents: str | Iterable[str] = AGENTS,
+    agents: str | Iterable[str] | None = None,
     world: AnyWorld = "shortcut",
     *,
     runs: int = 100,
@@ -140,6 +139,8 @@ def study(
         SEED.count("seed", seed),
         EPISODES.count("smoothing", smoothing),
     )
+    if agents is None:
+        agents = [algorithm.name for algorithm in line_up_in(place)]
     entrants = read_agents([agents] if isinstance(agents, str) else agents, place, _lists(settings))
     return studies.study(plan, entrants, threads=threads and THREADS.count("threads", threads))
 

@@ -7,6 +7,7 @@ from tui_rl import algorithms
 from tui_rl.errors import unknown
 from tui_rl.td.algorithm import Algorithm
 from tui_rl.text import slug
+from tui_rl.world.model import World
 
 
 def _discover() -> tuple[Algorithm, ...]:
@@ -33,3 +34,9 @@ def _plain(name: str) -> str:
 # What a command shows when it is given no agent.
 LINE_UP = tuple(map(find_algorithm, ("sarsa", "q-learning", "expected-sarsa", "n-step-sarsa")))
 DEFAULT = LINE_UP[0]
+_PREDICTORS = tuple(map(find_algorithm, ("sarsa", "n-step-sarsa", "sarsa-lambda", "monte-carlo")))
+
+
+def line_up_in(world: World) -> tuple[Algorithm, ...]:
+    """With one action the three one-step rules are the same, so other agents are compared."""
+    return _PREDICTORS if world.action_count == 1 else LINE_UP

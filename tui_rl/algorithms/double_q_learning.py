@@ -3,7 +3,7 @@
     Q₁(S,A) ← Q₁(S,A) + α [R + γ Q₂(S′, argmax Q₁(S′,·)) - Q₁(S,A)]
 
 Half of the time the two tables swap roles. One chooses the action and the other values it, so a
-value that is high only by luck is not also believed. The policy reads their mean.
+value that is high only by chance is not also believed. The policy reads their mean.
 """
 
 from tui_rl.arrays import Array
@@ -43,7 +43,7 @@ ALGORITHM = Algorithm(
     name="double-q-learning",
     title="Double Q-learning",
     section="6.7",
-    summary="has two tables: one chooses the best action, the other values it",
+    summary="one table chooses the action, another values it",
     pseudocode=(
         Line(CHOOSE, "A ← choose from (Q₁ + Q₂) / 2", "action"),
         Line(MOVE, "take A; observe R and S′", "move"),

@@ -51,7 +51,7 @@ ALGORITHM = Algorithm(
     name="dyna-q-plus",
     title="Dyna-Q+",
     section="8.3",
-    summary="Dyna-Q with a bonus for what it has not tried lately",
+    summary="Dyna-Q with a bonus for long-untried actions",
     pseudocode=(
         Line(CHOOSE, "A ← choose from Q(S,·)", "action"),
         Line(MOVE, "take A; observe R and S′", "move"),

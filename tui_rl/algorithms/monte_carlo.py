@@ -67,7 +67,7 @@ ALGORITHM = Algorithm(
     name="monte-carlo",
     title="Monte Carlo",
     section="5.4",
-    summary="waits for the episode's end, and learns from the real return",
+    summary="learns from the real return, at the episode's end",
     pseudocode=(
         Line(CHOOSE, "A ← choose from Q(S,·)", "action"),
         Line(MOVE, "take A; observe R and S′", "move"),

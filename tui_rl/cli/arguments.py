@@ -15,7 +15,7 @@ EXAMPLES = """\
 examples:
   tui-rl                                 watch SARSA learn ShortCut
   tui-rl q-learning --world windy        another agent, in another world
-  tui-rl race sarsa --alpha 0.1,0.9      two settings on the same luck
+  tui-rl race sarsa --alpha 0.1,0.9      two settings, the same random numbers
   tui-rl check --example                 find the mistake in an agent
 
 `tui-rl COMMAND --help` lists a command's options. In the app, ? lists the keys."""
@@ -62,7 +62,8 @@ class Parser(ArgumentParser):
             nargs="*",
             metavar="AGENT",
             help=f"{AGENTS}, perhaps with its own settings: sarsa:alpha=0.5 "
-            "(default: SARSA, Q-learning, Expected SARSA and n-step SARSA)",
+            "(default: SARSA, Q-learning, Expected SARSA and n-step SARSA; in a random walk, "
+            "TD(0), n-step TD, TD(λ) and Monte Carlo)",
         )
         self.run_options()
         self.epilog = "A setting can be a list: --alpha 0.1,0.9"
@@ -104,7 +105,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     watch.one_agent()
     watch.opening()
 
-    race = command("race", "screens:race", "race two to six agents on the same luck")
+    race = command("race", "screens:race", "race two to six agents on the same seed")
     race.many_agents()
     race.opening()
     race.number(

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from tui_rl.agents.agent import Agent
-from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.registry import line_up_in
 from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.runs.forks import with_typed_forks
 from tui_rl.runs.simulation import Simulation
@@ -32,5 +32,5 @@ def run_of(arguments: Namespace) -> Simulation:
 
 
 def agents_of(arguments: Namespace, world: World) -> list[Agent]:
-    specs = arguments.agents or [algorithm.name for algorithm in LINE_UP]
+    specs = arguments.agents or [algorithm.name for algorithm in line_up_in(world)]
     return read_agents(specs, world, settings_of(arguments))

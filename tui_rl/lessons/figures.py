@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.errors import BadInput
-from tui_rl.lessons.model import Scene
+from tui_rl.lessons.model import LessonScene
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
 from tui_rl.runs.conditions import OF_A_STEP, Facts
@@ -21,6 +21,7 @@ from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.study import usual_smoothing
 from tui_rl.td import engine
 from tui_rl.td.log import StepRow
+from tui_rl.td.settings import ONE_OVER_N
 from tui_rl.world import solver
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.routes import prospects, routes
@@ -29,13 +30,13 @@ RUNS = 100
 SEARCHED = 2_000  # episodes in which `until` must come true
 
 
-def session_for(scene: Scene) -> Session:
+def session_for(scene: LessonScene) -> Session:
     clock = BY_EPISODE if len(scene.agents) > 1 else BY_STEP
     episodes = max(scene.world.defaults.episodes, scene.episode)
     return Session.of(scene.world, scene.agents, scene.seed, episodes, clock)
 
 
-def arrive(session: Session, scene: Scene) -> Job[None]:
+def arrive(session: Session, scene: LessonScene) -> Job[None]:
     yield from session.to_episode(scene.episode)
     if scene.step:
         yield from session.step(scene.step, exactly=True)
@@ -46,7 +47,7 @@ def arrive(session: Session, scene: Scene) -> Job[None]:
         yield from session.go(hit.place)
 
 
-def plan_for(scene: Scene) -> Plan:
+def plan_for(scene: LessonScene) -> Plan:
     return Plan(
         scene.world, RUNS, max(1, scene.episode), scene.seed, usual_smoothing(scene.episode)
     )
@@ -55,7 +56,7 @@ def plan_for(scene: Scene) -> Plan:
 class Reading:
     """A scene, run. Lanes and starts are counted from 1, as a lesson's author counts them."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: LessonScene) -> None:
         self.scene, self.world = scene, scene.world
 
     @cached_property
@@ -71,6 +72,16 @@ class Reading:
         if not self.moments[0].record:
             raise BadInput("this figure is about a step, and the scene has taken none.")
         return self.moments[0].record
+
+    def alpha(self) -> float:
+        """The setting or, where that is 1/n, the rate of the step's first update."""
+        setting = self.scene.agents[0].settings.alpha
+        if setting != ONE_OVER_N:
+            return setting
+        update = self.record.first_update
+        if update is None:
+            raise BadInput("alpha=1/n has a value only in an update, and this step makes none.")
+        return update.step_size / update.eligibility
 
     @cached_property
     def facts(self) -> Facts:
@@ -184,7 +195,8 @@ FIGURES = {
     },
     **{
         name: Word(partial(lambda name, it: it.scene.agents[0].values[name], name))
-        for name in ("alpha", "gamma", "epsilon", "n")
+        for name in ("gamma", "epsilon", "n")
     },
+    "alpha": Word(Reading.alpha),
     **dict(_word(*item) for item in _SIGNED.items()),
 }

@@ -6,8 +6,8 @@ from functools import cache
 
 from tui_rl.agents.registry import LINE_UP
 from tui_rl.lessons import progress
-from tui_rl.lessons.marking import Mark
-from tui_rl.lessons.model import Lesson, Page, Scene
+from tui_rl.lessons.marking import Grade
+from tui_rl.lessons.model import Lesson, LessonScene, Page
 from tui_rl.lessons.reader import FOLDER, read_lesson
 from tui_rl.lessons.staging import Staged, stage
 
@@ -15,7 +15,7 @@ from tui_rl.lessons.staging import Staged, stage
 class LessonSession:
     def __init__(self, lesson: Lesson) -> None:
         self.lesson, self.index = lesson, progress.progress_in(lesson).page
-        self.answered: dict[int, Mark] = {}  # right, or given up on
+        self.answered: dict[int, Grade] = {}  # right, or given up on
         self.tried: set[int] = set()
         self._staged: dict[int, Staged] = {}
 
@@ -29,7 +29,7 @@ class LessonSession:
         return bool(self.page.question) and self.index not in self.answered
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> LessonScene:
         question = self.page.question
         return question.then if question and not self.is_open else self.page.scene
 

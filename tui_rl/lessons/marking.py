@@ -6,7 +6,7 @@ from typing import NamedTuple
 Words = tuple[tuple[str, bool], ...]  # pieces of text, and whether each is a measured figure
 
 
-class Mark(NamedTuple):
+class Grade(NamedTuple):
     right: bool
     feedback: Words = ()
 
@@ -23,7 +23,7 @@ class Key(NamedTuple):
     hint: Words
     explain: Words
 
-    def mark(self, given: float, typed: str = "") -> Mark:
+    def mark(self, given: float, typed: str = "") -> Grade:
         tolerance = self._tolerance(typed) if self.kind == "number" else 0
         nearest = min([(self.answer, None), *self.wrong], key=lambda known: abs(known[0] - given))
         is_close = abs(given - self.answer) <= tolerance
@@ -32,14 +32,14 @@ class Key(NamedTuple):
             or self.within is not None
             or abs(nearest[0] - self.answer) <= self.slack
         ):
-            return Mark(True)
+            return Grade(True)
         if is_close:
-            return Mark(False, (("That also fits a wrong method. Give one more decimal.", False),))
+            return Grade(False, (("That also fits a wrong method. Give one more decimal.", False),))
         if nearest[1] and abs(nearest[0] - given) <= tolerance:
-            return Mark(False, nearest[1])
+            return Grade(False, nearest[1])
         if self.kind == "number" and abs(given + self.answer) <= tolerance:
-            return Mark(False, (("The size is right, but check the sign.", False),))
-        return Mark(False, self.hint)
+            return Grade(False, (("The size is right, but check the sign.", False),))
+        return Grade(False, self.hint)
 
     def _tolerance(self, typed: str) -> float:
         """Rounding is fine, so long as it keeps the answer to within a twentieth."""

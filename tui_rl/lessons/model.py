@@ -28,7 +28,7 @@ Text = tuple[str | Blank, ...]
 
 
 @dataclass(frozen=True)
-class Scene:
+class LessonScene:
     """A moment: the end of `episode`, then `step` more steps, then on until `until` holds."""
 
     world: World
@@ -62,14 +62,14 @@ class Question:
     options: tuple[Option, ...]
     hint: Text
     explain: Text
-    then: Scene
+    then: LessonScene
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     text: Text
-    scene: Scene
+    scene: LessonScene
     question: Question | None
     claims: tuple[Expression, ...]  # what the text takes for granted, of the page's last scene
     place: str  # in its file, for messages

@@ -16,10 +16,10 @@ from tui_rl.lessons.model import (
     PANES,
     Blank,
     Lesson,
+    LessonScene,
     Option,
     Page,
     Question,
-    Scene,
     Text,
 )
 from tui_rl.runs.conditions import Condition
@@ -61,7 +61,7 @@ def read_lesson(path: Path, key: str = "") -> Lesson:
     if not 1 <= len(tables) <= MOST_PAGES:
         raise table.problem("page", f"a lesson has 1 to {MOST_PAGES} [[page]] sections.")
     world = built_in("shortcut")
-    scene, pages = Scene(world, tuple(read_agents(["sarsa"], world))), []
+    scene, pages = LessonScene(world, tuple(read_agents(["sarsa"], world))), []
     for page in tables:
         page.only("title", "text", "question", "claims", *_SCENE)
         scene = _scene(page, scene, path.parent)
@@ -84,7 +84,7 @@ def read_lesson(path: Path, key: str = "") -> Lesson:
     return Lesson(key or str(path.resolve()), title, about, tuple(pages))
 
 
-def _scene(table: Table, before: Scene, folder: Path) -> Scene:
+def _scene(table: Table, before: LessonScene, folder: Path) -> LessonScene:
     """What is left out stays as it was."""
     given, changes = table.data, dict[str, Any]()
     world = _world(table, folder) if "world" in given else before.world
@@ -135,7 +135,7 @@ def _world(table: Table, folder: Path) -> World:
         return load_world(folder / name if is_file else name)
 
 
-def _question(table: Table, scene: Scene, folder: Path) -> Question:
+def _question(table: Table, scene: LessonScene, folder: Path) -> Question:
     table.only("ask", "kind", "answer", "within", "choice", "wrong", "hint", "explain", "then")
     kind = table.choice("kind", KINDS, "choice" if "choice" in table.data else "number")
     then = (

@@ -12,7 +12,8 @@ from tui_rl.paint.lines import Line, first_fit, joined
 from tui_rl.paint.palette import Palette, series_for, series_role, shape
 from tui_rl.paint.scale import Scale
 from tui_rl.studies.outcome import Outcome, Plan, estimate
-from tui_rl.text import plural, setting
+from tui_rl.td.settings import SETTINGS
+from tui_rl.text import plural
 
 
 class Entry(NamedTuple):
@@ -71,7 +72,8 @@ def sweep_chart(
     values: Sequence[float],
     size: tuple[int, int],
 ) -> list[Line]:
-    """`lines` holds each series, and its runs' scores by position in `values`."""
+    """`lines` holds each series, and its runs' scores by position in `values` of setting `name`."""
+    setting = SETTINGS[name]
     curves, bands = [], []
     for series, scores in lines:
         x = np.array(sorted(scores), float)
@@ -80,12 +82,12 @@ def sweep_chart(
         bands.append(chart.Band(x, mean - error, mean + error, series_role(series)))
     span, scale = (-0.3, len(values) - 0.7), Scale.around(curve.y for curve in curves)
     places = {
-        (at - span[0]) / (span[1] - span[0]): setting(value).replace("0.", ".")
+        (at - span[0]) / (span[1] - span[0]): setting.written(value).replace("0.", ".")
         for at, value in enumerate(values)
     }
     return [
         *chart.plot(palette, (size[0], size[1] - 1), span, scale, curves, bands),
-        chart.labelled_axis(palette, size[0], places, f"{name:>5}"),
+        chart.labelled_axis(palette, size[0], places, f"{setting.symbol:>5}"),
     ]
 
 

@@ -11,7 +11,7 @@ from tui_rl.slow_imports import sparse
 
 
 @dataclass(frozen=True, eq=False)
-class Chain:
+class MarkovChain:
     """Its edges, which leave out the chances of ending."""
 
     origin: Array
@@ -26,14 +26,14 @@ class Chain:
         return sparse().csr_matrix((self.chance, (self.destination, self.origin)), shape=shape)
 
 
-def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Array) -> Chain:
+def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Array) -> MarkovChain:
     """A chain from its edges. An edge that `ends` leads nowhere."""
     onward = ~ends & (chance > 0)
     can_end = np.bincount(origin[ends & (chance > 0)], minlength=nodes) > 0
-    return Chain(origin[onward], destination[onward], chance[onward], can_end)
+    return MarkovChain(origin[onward], destination[onward], chance[onward], can_end)
 
 
-def totals(chain: Chain, gains: Array, gamma: float) -> Array:
+def totals(chain: MarkovChain, gains: Array, gamma: float) -> Array:
     """[node, k]: the expected discounted sum of gains[node, k] from each node on."""
     if gamma < 1:
         return _solve(chain.origin, chain.destination, gamma * chain.chance, gains)
@@ -62,11 +62,11 @@ def _solve(rows: Array, columns: Array, weights: Array, gains: Array) -> Array:
     return factors.solve(gains)
 
 
-def hops_to(chain: Chain, nodes: Array) -> Array:
+def hops_to(chain: MarkovChain, nodes: Array) -> Array:
     return sparse().csgraph.dijkstra(chain.backwards, indices=nodes, unweighted=True, min_only=True)
 
 
-def trapped(chain: Chain) -> Array:
+def trapped(chain: MarkovChain) -> Array:
     """The nodes that are visited for ever, once reached."""
     count, group = sparse().csgraph.connected_components(chain.backwards, connection="strong")
     origin, destination = chain.origin, chain.destination

@@ -10,7 +10,7 @@ from tui_rl.arrays import Array
 from tui_rl.errors import BadInput, unknown
 from tui_rl.text import setting, short
 from tui_rl.values import SHARE
-from tui_rl.world.model import Stage, World
+from tui_rl.world.model import World, WorldStage
 from tui_rl.world.transitions import Transitions
 
 UP, DOWN, LEFT, RIGHT = ACTIONS = range(4)
@@ -113,11 +113,13 @@ class GridWorld(World):
         return self.is_kind(GOAL, HOLE, CLIFF)
 
     @cached_property
-    def stages(self) -> tuple[Stage, ...]:
+    def stages(self) -> tuple[WorldStage, ...]:
         if not self.changes:
-            return (Stage(0, self),)
+            return (WorldStage(0, self),)
         maps = (Change(0, self.rows), *self.changes)
-        return tuple(Stage(after, replace(self, rows=rows, changes=())) for after, rows in maps)
+        return tuple(
+            WorldStage(after, replace(self, rows=rows, changes=())) for after, rows in maps
+        )
 
     @cached_property
     def decimals(self) -> int:

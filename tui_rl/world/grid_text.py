@@ -15,7 +15,7 @@ _CELL = re.compile(rf"[^\s{re.escape(SEPARATORS)}]")
 _EMPTY_CELL = re.compile(r"""[,;|][ "']*[,;|]|\t[ "']*\t""")
 
 
-class Row(NamedTuple):
+class MapRow(NamedTuple):
     letters: str
     offsets: list[int]
     start: int  # of its line, or of its item in a list
@@ -75,14 +75,14 @@ def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
 _TOO_LARGE = f"the map is too large: the limit is {LARGEST}×{LARGEST} cells."
 
 
-def _rows(text: str, spans: Iterable[Span], problem: Problem) -> tuple[list[Row], list[Span]]:
+def _rows(text: str, spans: Iterable[Span], problem: Problem) -> tuple[list[MapRow], list[Span]]:
     """The rows that have cells, and the places of the lines that have none."""
-    rows: list[Row] = []
+    rows: list[MapRow] = []
     empty_rows = []
     for start, end in spans:
         offsets = [cell.start() for cell in _CELL.finditer(text, start, end)]
         if offsets:
-            rows.append(Row("".join(text[at].upper()[0] for at in offsets), offsets, start, end))
+            rows.append(MapRow("".join(text[at].upper()[0] for at in offsets), offsets, start, end))
         else:
             empty_rows.append((start, end))
         if len(offsets) > LARGEST or len(rows) > 2 * LARGEST:
@@ -90,7 +90,7 @@ def _rows(text: str, spans: Iterable[Span], problem: Problem) -> tuple[list[Row]
     return rows, empty_rows
 
 
-def _check_letters(text: str, row: Row, letters: Mapping[str, str], problem: Problem) -> None:
+def _check_letters(text: str, row: MapRow, letters: Mapping[str, str], problem: Problem) -> None:
     for letter, offset in zip(row.letters, row.offsets, strict=True):
         if letter not in letters:
             message = f"unknown letter {text[offset]!r}. Use {KEY}."
@@ -99,7 +99,7 @@ def _check_letters(text: str, row: Row, letters: Mapping[str, str], problem: Pro
             raise problem(offset, message)
 
 
-def _check_gaps(text: str, row: Row, first: Row, problem: Problem) -> None:
+def _check_gaps(text: str, row: MapRow, first: MapRow, problem: Problem) -> None:
     """A blank may have been meant as a cell, and dropping it would shift the rest of the row."""
     if empty := _EMPTY_CELL.search(text, row.offsets[0], row.offsets[-1]):
         raise problem(empty.start() + 1, BLANK)
@@ -118,19 +118,19 @@ def _check_gaps(text: str, row: Row, first: Row, problem: Problem) -> None:
         raise problem((row if leads[0] > leads[1] else first).start, BLANK)
 
 
-def _separators(text: str, row: Row) -> str:
+def _separators(text: str, row: MapRow) -> str:
     """Tabs only indent, unless they are also between the cells."""
     return ",;|\t" if "\t" in text[row.offsets[0] : row.offsets[-1]] else ",;|"
 
 
-def _empty_cells_before(text: str, row: Row) -> int:
+def _empty_cells_before(text: str, row: MapRow) -> int:
     return sum(text.count(mark, row.start, row.offsets[0]) for mark in _separators(text, row))
 
 
 def _check_empty_rows(
     text: str,
     empty_rows: list[Span],
-    rows: list[Row],
+    rows: list[MapRow],
     has_title: bool,
     letters: Mapping[str, str],
     problem: Problem,
@@ -145,7 +145,7 @@ def _check_empty_rows(
             raise problem(start, f"this row's cells are blank, and {BLANK}")
 
 
-def _check_indents(text: str, rows: list[Row], problem: Problem) -> None:
+def _check_indents(text: str, rows: list[MapRow], problem: Problem) -> None:
     """Lines of one length whose cells begin in different columns have spaces for cells."""
     if len({row.end - row.start for row in rows}) > 1:
         return

@@ -30,7 +30,7 @@ class Defaults:
     initial: float = 0.0
 
 
-class Stage(NamedTuple):
+class WorldStage(NamedTuple):
     """A world as it stands once `after` steps of the run have been taken."""
 
     after: int
@@ -98,9 +98,9 @@ class World(ABC):
         return np.full(len(self.starts), 1 / len(self.starts))
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
+    def stages(self) -> tuple[WorldStage, ...]:
         """Each is a world that does not change."""
-        return (Stage(0, self),)
+        return (WorldStage(0, self),)
 
     def at(self, step: int) -> "World":
         """The stage in which that step of the run, counted from 1, is taken."""
@@ -133,7 +133,7 @@ class World(ABC):
 
     @cached_property
     def stranded_starts(self) -> list[int]:
-        """The starts from which no actions and no luck lead to a goal."""
+        """The starts from which no actions have any chance of reaching a goal."""
         connected = self.transitions.can_reach_goal()
         return [start for start in self.starts if start not in connected]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
-from tui_rl.world.chains import Chain, parts_of, reachable_from
+from tui_rl.world.chains import MarkovChain, parts_of, reachable_from
 
 NEGLIGIBLE = 1e-15  # a chance this small changes no figure that is shown
 _STEPS_AT_ONCE = 128
@@ -24,7 +24,7 @@ class Occupancy(NamedTuple):
     timed: Array  # step t counts t times
 
 
-def occupancy(chain: Chain, roots: Array, gamma: float, cap: int) -> Occupancy:
+def occupancy(chain: MarkovChain, roots: Array, gamma: float, cap: int) -> Occupancy:
     """One episode begins at each of `roots`, and takes at most `cap` steps."""
     size = len(chain.can_end)
     total = Occupancy(np.zeros(size), np.zeros(size), np.zeros(size))

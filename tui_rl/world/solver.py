@@ -155,7 +155,7 @@ class _Model:
         expected = (self.chance * hops[self._read] * ~self.wins).sum(axis=0)
         return np.where(self.available, expected, np.inf).argmin(axis=0)
 
-    def chain(self, action_chances: Array) -> chains.Chain:
+    def chain(self, action_chances: Array) -> chains.MarkovChain:
         origin = np.broadcast_to(np.arange(self.size), self.onward.shape)
         return chains.link(self.size, origin, self.onward, self.chance * action_chances, self.ends)
 

@@ -11,14 +11,14 @@ from tui_rl.world.model import MOST_ACTIONS, MOST_STATES, Defaults
 from tui_rl.world.pasted import Problem
 from tui_rl.world.shared_keys import SHARED_KEYS, problem_within, read_defaults, world_name
 from tui_rl.world.table import VIEWS, Action, State, TableWorld, Transition
-from tui_rl.world.transition_text import Line, read_chance, read_lines
+from tui_rl.world.transition_text import TransitionLine, read_chance, read_lines
 
 _KEYS = (*SHARED_KEYS, "transitions", "start", "ends", "states", "view")
 # Where no episode ends by itself, γ 1 gives no finite values, and every episode runs to the cap.
 _CONTINUING_DEFAULTS = Defaults(gamma=0.9, episodes=1_000)
 _CONTINUING_MAX_STEPS = 100
 
-Pairs = dict[str, dict[str, list[Line]]]  # by state, then by action
+Pairs = dict[str, dict[str, list[TransitionLine]]]  # by state, then by action
 
 
 def table_world_from(table: Table, name: str, must_reach_goal: bool) -> TableWorld:
@@ -47,7 +47,7 @@ def table_world_from(table: Table, name: str, must_reach_goal: bool) -> TableWor
     return world
 
 
-def _states(table: Table, lines: list[Line], problem: Problem) -> tuple[State, ...]:
+def _states(table: Table, lines: list[TransitionLine], problem: Problem) -> tuple[State, ...]:
     pairs = _by_pair(lines, problem)
     numbers = _state_numbers(table, pairs)
     for line in lines:
@@ -57,7 +57,7 @@ def _states(table: Table, lines: list[Line], problem: Problem) -> tuple[State, .
     with table.at("start"):
         starts = _start_chances(table.get("start", object, ""), pairs, numbers)
 
-    def action(outcomes: list[Line]) -> Action:
+    def action(outcomes: list[TransitionLine]) -> Action:
         try:
             return _action(outcomes, pairs, numbers)
         except BadInput as mistake:
@@ -69,7 +69,7 @@ def _states(table: Table, lines: list[Line], problem: Problem) -> tuple[State, .
     )
 
 
-def _by_pair(lines: list[Line], problem: Problem) -> Pairs:
+def _by_pair(lines: list[TransitionLine], problem: Problem) -> Pairs:
     pairs: Pairs = {}
     for line in lines:
         actions = pairs.setdefault(line.state, {})
@@ -129,7 +129,7 @@ def _start_chances(given: object, pairs: Pairs, numbers: dict[str, int]) -> dict
     return chances
 
 
-def _action(lines: list[Line], pairs: Pairs, numbers: dict[str, int]) -> Action:
+def _action(lines: list[TransitionLine], pairs: Pairs, numbers: dict[str, int]) -> Action:
     first = lines[0]
     whose = f"{first.action!r} in state {first.state!r}"
     rules.require_sum_of_one((line.chance for line in lines), whose)

@@ -26,7 +26,7 @@ _FRACTION_PART = Range(0, 10**15)
 _ANSWERS = {"yes": True, "true": True, "no": False, "false": False, "": False}
 
 
-class Line(NamedTuple):
+class TransitionLine(NamedTuple):
     offset: int  # in the text
     state: str
     action: str
@@ -39,10 +39,10 @@ class Line(NamedTuple):
     sign: str
 
 
-def read_lines(text: str, problem: Problem) -> list[Line]:
+def read_lines(text: str, problem: Problem) -> list[TransitionLine]:
     headings: list[str] = []
     separator = ","
-    lines: list[Line] = []
+    lines: list[TransitionLine] = []
     for offset, typed in _filled_lines(text):
         try:
             if headings:
@@ -102,14 +102,14 @@ def _headings(cells: list[str]) -> list[str]:
     return headings
 
 
-def _line(offset: int, headings: list[str], cells: list[str]) -> Line:
+def _line(offset: int, headings: list[str], cells: list[str]) -> TransitionLine:
     if len(cells) != len(headings):
         raise BadInput(
             f"the table has {len(headings)} columns, and this line has {len(cells)}. "
             "A blank cell still needs its comma."
         )
     given = dict(zip(headings, cells, strict=True))
-    return Line(
+    return TransitionLine(
         offset,
         state=read_name("a state's name", given["state"]),
         action=read_name("an action's name", given.get("action", ONLY_ACTION)),

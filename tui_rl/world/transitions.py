@@ -48,7 +48,7 @@ class Transitions(NamedTuple):
         return Move(next_state, self.reward.item(index), restarts, self.terminated.item(index))
 
     def can_reach_goal(self) -> set[int]:
-        """The states from which some actions, and some luck, lead to a goal."""
+        """The states from which some actions have a chance of reaching a goal."""
         possible = self.chance > 0
         onward = possible & ~self.terminated & ~self.restarts
         comes_from: list[list[int]] = [[] for _ in self.action_counts]

@@ -28,7 +28,7 @@ def leaderboard_panel(
     width: int,
     beside: Panel | None,
 ) -> Panel:
-    lines = _leaderboard(palette, lanes, greedy, HALF if beside else width)
+    lines = _leaderboard(palette, lanes, greedy, HALF - 1 if beside else width)
     learning = [palette.frame("─"), palette.bold(" Reward while learning "), palette.frame("──")]
     title = [
         *spread(
@@ -94,10 +94,20 @@ def _leaderboard(
             pen = palette.text if all("step" in each for each in verdicts) else palette.warn
             line += [
                 *starred(greedy[index].value, values if greedy[index].arrives else [], 7),
-                pen(" " + " / ".join(verdicts).replace(" steps", "")),
             ]
+            line.append(pen(" " + _path_lengths(verdicts, width - width_of(line) - 1)))
         lines.append(line)
     return lines
+
+
+def _path_lengths(verdicts: Sequence[str], room: int) -> str:
+    """One for each start, or for as many of the first starts as fit."""
+    lengths = [verdict.replace(" steps", "") for verdict in verdicts[:room]]
+    text = " / ".join(lengths)
+    while len(text) > room and len(lengths) > 1:
+        lengths.pop()
+        text = " / ".join(lengths) + " …"
+    return text
 
 
 def sums_panel(palette: Palette, lanes: Sequence[Lane], width: int) -> Panel:

@@ -29,14 +29,14 @@ def names_start(world: World) -> bool:
     return world.view == "grid"
 
 
-class Question(NamedTuple):
+class SolveRequest(NamedTuple):
     world: World
     gamma: float
     epsilon: float
     start: int
 
     @classmethod
-    def behind(cls, layer: str, moment: Moment, start: int) -> "Question":
+    def behind(cls, layer: str, moment: Moment, start: int) -> "SolveRequest":
         agent = moment.agent
         soft = layer == "best ε-greedy" or (layer == "error" and agent.algorithm.on_policy)
         epsilon = moment.epsilon if soft and _is_epsilon_greedy(moment) else 0.0
@@ -66,7 +66,7 @@ def exact_layer_scene(layer: str, moment: Moment, solution: solver.Solution) -> 
     return scene
 
 
-def exact_layer_title(palette: Palette, layer: str, question: Question, width: int) -> Line:
+def exact_layer_title(palette: Palette, layer: str, question: SolveRequest, width: int) -> Line:
     aim = "best ε-greedy" if question.epsilon else "optimal"
     if question.world.action_count == 1:
         aim = "true values"

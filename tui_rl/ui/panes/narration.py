@@ -2,8 +2,8 @@
 
 import re
 
-from tui_rl.lessons.marking import Mark, Words
 from tui_rl.lessons.lesson_session import LessonSession
+from tui_rl.lessons.marking import Grade, Words
 from tui_rl.lessons.staging import Staged, unfilled
 from tui_rl.paint.lines import Line, packed, wrapped
 from tui_rl.paint.palette import Palette
@@ -12,7 +12,7 @@ HOW = {"cell": "Click it, or use the arrows and enter.", "move": "Press that arr
 
 
 def narration(
-    palette: Palette, lesson_session: LessonSession, typed: str, mistake: Mark | None, width: int
+    palette: Palette, lesson_session: LessonSession, typed: str, mistake: Grade | None, width: int
 ) -> list[list[Line]]:
     """Paragraphs, each a list of lines."""
     page = lesson_session.page
@@ -48,7 +48,9 @@ def narration(
     else:
         asking = paragraph(ask, [palette.dim(HOW[key.kind])])
     retort = (
-        paragraph([palette.pen("warn", look="bold")("✕ Not quite. ")], styled(palette, mistake.feedback))
+        paragraph(
+            [palette.pen("warn", look="bold")("✕ Not quite. ")], styled(palette, mistake.feedback)
+        )
         if mistake
         else []
     )
@@ -63,5 +65,8 @@ def styled(palette: Palette, words: Words) -> Line:
             line.append(palette.bold(text))
         else:
             parts = re.split(r"(?<![\w*])\*(\w[^*]*)(?<! )\*", text)
-            line += [(palette.key if index % 2 else palette.text)(part) for index, part in enumerate(parts)]
+            line += [
+                (palette.key if index % 2 else palette.text)(part)
+                for index, part in enumerate(parts)
+            ]
     return line

@@ -82,10 +82,10 @@ class EntrantsScreen(SavingScreen):
             self.ask(Pick(f"{names[self.lane]} against", rivals), find)
 
     def _first_departure(self) -> Job[str]:
-        """A recording had luck of its own, so it can be compared only with the textbook."""
+        """A recording has its own random numbers, so it is compared only with the textbook."""
         name, remarks = self.session.names[0], self.session.lanes[0].remarks
         if not remarks:
-            return f"{name} has its own luck, but none of its updates leaves the textbook."
+            return f"{name} has its own random numbers, but no update leaves the textbook."
         yield from self.session.to_step(min(remarks))
         self.lane, self.view, self.cursor = 0, "sums", None
         return f"{name} first leaves the textbook here. Enter shows how."

@@ -9,7 +9,7 @@ from textual.geometry import Region
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.lessons.marking import Mark
+from tui_rl.lessons.marking import Grade
 from tui_rl.paint.lines import Line, Panel
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
@@ -41,7 +41,7 @@ class Narrated(BaseScreen):
         self.lesson_session, self.exploring = lesson_session, False
         self._typed = ""
         self._has_shown_question = False
-        self._mistake: Mark | None = None
+        self._mistake: Grade | None = None
         self._staging: BackgroundTask[None] = self.background_task()
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
@@ -178,7 +178,7 @@ class Narrated(BaseScreen):
         if pages > 0 and lesson_session.is_open:
             if not self._has_shown_question and not self._staging.problem:
                 return  # this key cannot mean "show the answer" to a question that nobody has seen
-            lesson_session.answered[lesson_session.index] = Mark(False)
+            lesson_session.answered[lesson_session.index] = Grade(False)
         elif not lesson_session.turn(pages):
             self.main.close_visit(f"That was the last page of {lesson_session.lesson.title}.")
             return

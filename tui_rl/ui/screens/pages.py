@@ -8,7 +8,7 @@ from tui_rl.lessons.figures import arrive, plan_for, session_for
 from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.paint.lines import Panel
 from tui_rl.td.algorithm import PLAN, UPDATE
-from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout
+from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout, values_height
 from tui_rl.ui.panes.pseudocode import phases_of
 from tui_rl.ui.panes.scene import LEGEND
 from tui_rl.ui.screens.narrated import Narrated
@@ -20,12 +20,12 @@ from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.views.base import View
 
 
-class Page(Narrated):
+class PageScreen(Narrated):
     def reopen(self) -> None:
         self.app.switch_screen(page_for(self.lesson_session))
 
 
-class PlayingPage(Page, PlayingScreen):
+class PlayingPage(PageScreen, PlayingScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
         scene = lesson_session.scene
         super().__init__(session_for(scene))
@@ -75,11 +75,12 @@ class WatchPage(PlayingPage, WatchScreen):
                 max(38, region.width - 44) if side else region.width
             )
             yield self.grid_piece(grid)
+        values_rows = values_height(self.session.world, region.height - VALUES_HEIGHT)
         if len(side) == 2 and region.height >= 2 * VALUES_HEIGHT:
-            region, rewards = region.split_horizontal(VALUES_HEIGHT)
+            region, rewards = region.split_horizontal(values_rows)
             yield self.rewards_piece(rewards)
         elif side == ["values"] and region.height >= 2 * VALUES_HEIGHT:
-            region, key = region.split_horizontal(VALUES_HEIGHT)
+            region, key = region.split_horizontal(values_rows)
             lines = [
                 [self.palette.bold(f"{sign:>6}  "), self.palette.dim(meaning)]
                 for sign, meaning in LEGEND[:6]
@@ -111,7 +112,7 @@ class RacePage(PlayingPage, RaceScreen):
                 yield self.boxed(at.chart, self.chart_panel(lanes, at.chart))
 
 
-class StudyPage(Page, StudyScreen):
+class StudyPage(PageScreen, StudyScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
         super().__init__(plan_for(lesson_session.scene), lesson_session.scene.agents)
         self.narrate(lesson_session)
@@ -121,7 +122,7 @@ class StudyPage(Page, StudyScreen):
         return self.study_pieces(region, with_table="table" in self.lesson_session.scene.show)
 
 
-def page_for(lesson_session: LessonSession) -> Page:
+def page_for(lesson_session: LessonSession) -> PageScreen:
     return {"watch": WatchPage, "race": RacePage, "study": StudyPage}[lesson_session.scene.screen](
         lesson_session
     )

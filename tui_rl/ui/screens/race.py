@@ -1,4 +1,4 @@
-"""Two to six agents side by side, on the same luck."""
+"""Two to six agents side by side, with the same random numbers."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,7 +8,7 @@ from time import monotonic
 import numpy as np
 from textual.geometry import Region
 
-from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.registry import line_up_in
 from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted
@@ -72,7 +72,7 @@ class RaceScreen(EntrantsScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "RaceScreen":
-        world, agents = setup.world, setup.agents(LINE_UP)
+        world, agents = setup.world, setup.agents(line_up_in(setup.world))
         return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
 
     def hints(self) -> list[Hint]:

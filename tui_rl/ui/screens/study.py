@@ -6,7 +6,7 @@ from functools import partial
 from textual.geometry import Region
 
 from tui_rl.agents.agent import Agent
-from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.registry import line_up_in
 from tui_rl.agents.specs import labels, read_agents
 from tui_rl.errors import BadInput
 from tui_rl.export.study import write_curves, write_plot
@@ -74,7 +74,7 @@ class StudyScreen(BaseScreen):
 
     @classmethod
     def fresh(cls, setup: Setup) -> "StudyScreen":
-        agents = setup.agents(LINE_UP)
+        agents = setup.agents(line_up_in(setup.world))
         return cls(_plan_for(setup.world, 100, setup.seed), agents)
 
     @property
@@ -169,13 +169,7 @@ class StudyScreen(BaseScreen):
     def _sweep_pieces(
         self, region: Region, found: dict[Agent, Outcome | None], series: list[int], knobs: Line
     ) -> Iterator[Piece]:
-        palette, name, edge = self.palette, SETTINGS[self.knob].symbol, self.plan.edge
-        # The axis shows numbers, so a value that is typed as a word needs a key.
-        words = SETTINGS[self.knob].words.items()
-        meanings = [
-            f"{value:g} is {word}" for word, value in words if value in self._swept_values()
-        ]
-        key = [[palette.dim(f" {', '.join(meanings)}")]] if meanings else []
+        palette, edge = self.palette, self.plan.edge
         halves = region.split_vertical(region.width // 2)
         for half, span, which in zip(halves, ("early", "late"), ("first", "last"), strict=True):
             lines = [
@@ -185,9 +179,7 @@ class StudyScreen(BaseScreen):
                 )
                 for index, line in zip(series, self._sweep(), strict=True)
             ]
-            width, height = inside(half)
-            size = width, height - len(key)
-            chart = paint.sweep_chart(palette, lines, name, self._swept_values(), size) + key
+            chart = paint.sweep_chart(palette, lines, self.knob, self._swept_values(), inside(half))
             title = [palette.bold(f"Mean reward, {which} {edge} episodes")]
             footer = (
                 knobs

@@ -66,7 +66,7 @@ class WatchScreen(AskingWhyScreen):
         self.exact_start: int | None = None  # None follows the episode
         self.driving = self.slow = False
         self._part_way: tuple[Moment, str] | None = None
-        self._solution: BackgroundTask[tuple[exact_values.Question, Solution]] = (
+        self._solution: BackgroundTask[tuple[exact_values.SolveRequest, Solution]] = (
             self.background_task()
         )
         self._charts: Throttled[Panel] = Throttled()
@@ -202,16 +202,16 @@ class WatchScreen(AskingWhyScreen):
         if not has_cell_pane and (self.inspected is not None or self.exact_layer):
             return self.boxed(region, self.cell_panel(region))
         moment = self.shown_moment
-        return self.boxed(region, step_values(self.palette, moment, region.width - 2))
+        return self.boxed(region, step_values(self.palette, moment, *inside(region)))
 
     def cell_panel(self, region: Region) -> Panel:
         moment, solution = self.shown_moment, self.solution()
         ended = moment.record and moment.record.row.terminated  # there are no values at the goal
         state = moment.record.row.state if moment.record and ended else moment.position
         state = state if self.inspected is None else self.inspected
-        return cell_values(
-            self.palette, moment, state, region.width - 2, solution.q if solution else None
-        )
+        width, height = inside(region)
+        exact = solution.q if solution else None
+        return cell_values(self.palette, moment, state, width, exact, height)
 
     def rewards_piece(self, region: Region) -> Piece:
         palette, returns, size = self.palette, self.moment.returns, inside(region)
@@ -247,9 +247,9 @@ class WatchScreen(AskingWhyScreen):
         )
         return solution if answered == question or is_close else None
 
-    def _question(self) -> exact_values.Question:
+    def _question(self) -> exact_values.SolveRequest:
         start = self.exact_start if self.exact_start in self.moment.world.starts else None
-        return exact_values.Question.behind(
+        return exact_values.SolveRequest.behind(
             self.exact_layer, self.moment, self.moment.start if start is None else start
         )
 

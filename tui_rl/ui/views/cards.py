@@ -11,7 +11,7 @@ from tui_rl.paint.palette import Palette
 from tui_rl.text import percent, squeezed
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.canvas import Canvas, cut
-from tui_rl.ui.views.links import Outcome, outcomes_of
+from tui_rl.ui.views.links import ActionOutcome, outcomes_of
 from tui_rl.ui.views.patches import draw_patch, number, reward_text
 from tui_rl.ui.views.scene import PLAIN, Scene
 from tui_rl.world.model import World
@@ -21,25 +21,27 @@ _WIDEST = 72
 _LEAST_WIDTH_FOR_ARROWS = 30
 
 
-class Entry(NamedTuple):
+class CardLine(NamedTuple):
     """One line: a state's name if it has no action, or else one outcome of an action."""
 
     state: int
     action: int | None = None
-    outcome: Outcome | None = None
+    outcome: ActionOutcome | None = None
     is_first: bool = True
 
 
 @lru_cache(maxsize=16)
-def _entries(world: World, has_arrows: bool, is_spaced: bool) -> list[Entry | None]:
-    entries: list[Entry | None] = []
+def _entries(world: World, has_arrows: bool, is_spaced: bool) -> list[CardLine | None]:
+    entries: list[CardLine | None] = []
     for state, actions in enumerate(outcomes_of(world)):
-        entries += [None] * (is_spaced and state > 0) + [Entry(state)]
+        entries += [None] * (is_spaced and state > 0) + [CardLine(state)]
         for action, outcomes in enumerate(actions):
             if has_arrows:
-                entries += [Entry(state, action, each, not at) for at, each in enumerate(outcomes)]
+                entries += [
+                    CardLine(state, action, each, not at) for at, each in enumerate(outcomes)
+                ]
             else:
-                entries.append(Entry(state, action))
+                entries.append(CardLine(state, action))
     return entries
 
 
@@ -51,7 +53,7 @@ class CardsView(View):
         if len(entries) > height:
             entries = _entries(world, has_arrows, False)
         room = height - (len(entries) > height)  # a last line says that there is more
-        first = max(0, min(entries.index(Entry(focus)), len(entries) - room))
+        first = max(0, min(entries.index(CardLine(focus)), len(entries) - room))
         self.shown = range(first, min(first + room, len(entries)))
         self.entries, self.total = entries[self.shown.start : self.shown.stop], len(entries)
         inner = min(width, _WIDEST)
@@ -103,7 +105,7 @@ class CardsView(View):
         return canvas.lines()
 
     def _draw_arrow(
-        self, canvas: Canvas, x: int, y: int, outcome: Outcome, is_greedy: bool
+        self, canvas: Canvas, x: int, y: int, outcome: ActionOutcome, is_greedy: bool
     ) -> None:
         palette, room = canvas.palette, self.area.right - x
         pen, shaft = (palette.accent, "━") if is_greedy else (palette.faint, "─")

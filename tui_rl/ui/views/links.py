@@ -8,7 +8,7 @@ import numpy as np
 from tui_rl.world.model import World
 
 
-class Outcome(NamedTuple):
+class ActionOutcome(NamedTuple):
     chance: float
     landing: int
     reward: float
@@ -20,7 +20,7 @@ class Link(NamedTuple):
 
     origin: int
     actions: tuple[int, ...]
-    outcome: Outcome
+    outcome: ActionOutcome
 
 
 class Chain(NamedTuple):
@@ -29,16 +29,16 @@ class Chain(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def outcomes_of(world: World) -> list[list[list[Outcome]]]:
+def outcomes_of(world: World) -> list[list[list[ActionOutcome]]]:
     """By state, then by action. An end has no actions."""
     table = world.transitions
-    found: list[list[list[Outcome]]] = [
+    found: list[list[list[ActionOutcome]]] = [
         [[] for _ in range(count)] for count in table.action_counts * world.stands
     ]
     for place in np.argwhere((table.chance > 0) & world.stands[:, None]).tolist():
         columns = (table.chance, table.landing, table.reward, table.deviation)
         _, state, action = place
-        found[state][action].append(Outcome(*(column.item(*place) for column in columns)))
+        found[state][action].append(ActionOutcome(*(column.item(*place) for column in columns)))
     return found
 
 
