@@ -16,6 +16,13 @@ SHOTS = {
     "watch": ((120, 40), "--step 106541", "p", "step 106,541"),
     "watch-80x24": ((80, 24), "n-step-sarsa --step 30011", "", "step 30,011"),
     "watch-160x50": ((160, 50), "q-learning --world windy --step 400000", "t", "step 400,000"),
+    "traces": ((100, 30), "sarsa-lambda --world dyna-maze --step 2396", "", "Update step 2,396"),
+    "planning": (
+        (100, 30),
+        "dyna-q:planning=50 --world dyna-maze --step 2408",
+        "",
+        "Update step 2,408",
+    ),
     "why": ((100, 30), "--step 206758", "y", "Why is"),
     "race": ((160, 50), "race --paused", ["end", *"......"], "episode 10,001"),
     "race-80x24": ((80, 24), "race --at-episode 10000 --step 9", "", "-9.5"),
