@@ -17,7 +17,13 @@ from tui_rl.td.memory.model import (
     predict,
     remember,
 )
-from tui_rl.td.memory.predecessors import NONE, Predecessors, link, new_predecessors
+from tui_rl.td.memory.predecessors import (
+    NONE,
+    Predecessors,
+    link,
+    new_predecessors,
+    state_and_action,
+)
 from tui_rl.td.memory.queue import Queue, insert, is_empty, new_queue, pop_first
 from tui_rl.td.policy import choose_action
 from tui_rl.td.updates import planning_update
@@ -52,7 +58,7 @@ def plan(learner: Learner, memory: Memory) -> None:
     planning_update(learner, state, action, predicted_target(learner, memory, state, action))
     pair = memory.predecessors.first[state]
     while pair != NONE:  # for each pair that is predicted to lead to this state
-        earlier_state, earlier_action = divmod(pair, memory.predecessors.actions)
+        earlier_state, earlier_action = state_and_action(memory.predecessors, pair)
         queue_if_worthwhile(learner, memory, earlier_state, earlier_action)
         pair = memory.predecessors.following[pair]
 

@@ -13,6 +13,11 @@ Small = Annotated[int, np.uint8]
 _PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
+def unsigned(index: int) -> int:
+    """Tells the compiler that an index is not negative, so that look-ups skip that test."""
+    return np.uint64(index)  # type: ignore[return-value]
+
+
 class Record:
     """Never instantiated: a subclass names the fields of the elements of `array`."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
+from tui_rl.td.records import unsigned
 
 NONE = -1
 
@@ -43,3 +44,9 @@ def link(lists: Predecessors, state: int, action: int, next_state: int) -> None:
         lists.preceding[head] = pair
     lists.preceding[pair], lists.following[pair] = NONE, head
     lists.first[next_state], lists.leads_to[pair] = pair, next_state
+
+
+def state_and_action(lists: Predecessors, pair: int) -> tuple[int, int]:
+    """Unsigned numbers are quicker both to divide and to look up."""
+    number, actions = unsigned(pair), unsigned(lists.actions)
+    return number // actions, number % actions

@@ -11,7 +11,8 @@ from tui_rl.arrays import Array
 from tui_rl.td.learner import Learner
 from tui_rl.td.log import note_priority
 from tui_rl.td.memory.buffer import Buffer, new_buffer
-from tui_rl.td.records import Index, Record
+from tui_rl.td.records import Index, Record, unsigned
+from tui_rl.td.rows import larger
 
 ABSENT = -1
 
@@ -41,13 +42,17 @@ def insert(queue: Queue, state: int, action: int, priority: float) -> None:
     if place == ABSENT:
         place = queue.pairs.span.end
         queue.pairs.span.end += 1
-    elif pairs[place].priority >= priority:
+    elif pairs[unsigned(place)].priority >= priority:
         return
-    while place > 0 and pairs[(place - 1) // 2].priority < priority:
-        parent = pairs[(place - 1) // 2]
-        put(queue, place, parent.state, parent.action, parent.priority)
-        place = (place - 1) // 2
-    put(queue, place, state, action, priority)
+    while place > 0:
+        parent = (place - 1) >> 1
+        if pairs[parent].priority >= priority:
+            break
+        move(queue, parent, place)
+        place = parent
+    pair = pairs[unsigned(place)]
+    pair.state, pair.action, pair.priority = state, action, priority
+    queue.places[state, action] = place
 
 
 def pop_first(learner: Learner, queue: Queue) -> tuple[int, int]:
@@ -55,21 +60,23 @@ def pop_first(learner: Learner, queue: Queue) -> tuple[int, int]:
     state, action = pairs[0].state, pairs[0].action
     note_priority(learner.log, pairs[0].priority)
     span.end -= 1
-    last, place = pairs[span.end], 0
-    while 2 * place + 1 < span.end:
-        child = 2 * place + 1
-        if child + 1 < span.end and pairs[child + 1].priority > pairs[child].priority:
-            child += 1
-        if pairs[child].priority <= last.priority:
+    last = span.end
+    place, child, priority = 0, 1, pairs[last].priority
+    while child < last:
+        # The higher child is chosen without a branch, which the processor could not guess. The
+        # second one may be the last pair itself: if that is the higher, the loop rightly ends.
+        left, right = pairs[unsigned(child)].priority, pairs[unsigned(child + 1)].priority
+        child += int(right > left)
+        if larger(left, right) <= priority:
             break
-        put(queue, place, pairs[child].state, pairs[child].action, pairs[child].priority)
-        place = child
-    put(queue, place, last.state, last.action, last.priority)
+        move(queue, child, place)
+        place, child = child, 2 * child + 1
+    move(queue, last, place)
     queue.places[state, action] = ABSENT
     return state, action
 
 
-def put(queue: Queue, place: int, state: int, action: int, priority: float) -> None:
-    pair = queue.pairs.items[place]
-    pair.state, pair.action, pair.priority = state, action, priority
-    queue.places[state, action] = place
+def move(queue: Queue, origin: int, place: int) -> None:
+    pair = queue.pairs.items[unsigned(origin)]
+    queue.places[pair.state, pair.action] = place
+    queue.pairs.items[unsigned(place)] = pair
