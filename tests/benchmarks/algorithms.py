@@ -1,6 +1,7 @@
 """Each algorithm's speed: against release 0.2.0, against NumPy, and with nothing compiled yet.
 
-Rates go by the processor's time on one thread, so other work on the machine changes them little.
+Rates on one core go by the processor's time, so other work on the machine changes them little.
+Rates on all cores go by the clock, and need an idle machine.
 """
 
 import json
@@ -44,16 +45,24 @@ def against_the_release():
         show("  against release 0.2.0", 100 * rate / before[agent], "%", "≥ 80")
 
 
+def study_rate(name, world, episodes, threads, clock):
+    began = clock()
+    (outcome,) = tui_rl.study(name, world, runs=100, episodes=episodes, threads=threads)
+    return outcome.steps / (clock() - began)
+
+
 def against_numpy(episodes=300):
     world = tui_rl.load_world("shortcut", max_steps=numpy_agents.MAX_STEPS)
     for name in numpy_agents.AGENTS:
         tui_rl.study(name, world, runs=2, episodes=1)
-        began = time.process_time()
-        (outcome,) = tui_rl.study(name, world, runs=100, episodes=episodes, threads=1)
-        rate = outcome.steps / (time.process_time() - began)
-        baseline = numpy_agents.steps_a_second(name, episodes)
-        show(f"{name}, one core", rate / 1e6, "million/s")
-        show("  one core against NumPy", rate / baseline, "times", "≥ 300 on all cores")
+        one_core = max(study_rate(name, world, episodes, 1, time.process_time) for _ in range(3))
+        all_cores = max(
+            study_rate(name, world, episodes, None, time.perf_counter) for _ in range(3)
+        )
+        baseline = max(numpy_agents.steps_a_second(name, episodes) for _ in range(3))
+        show(f"{name}, one core", one_core / 1e6, "million/s")
+        show("  one core against NumPy", one_core / baseline, "times")
+        show("  all cores against NumPy", all_cores / baseline, "times", "≥ 300")
 
 
 def first_study():
