@@ -27,7 +27,10 @@ def tabs(palette: Palette, current: str, width: int) -> Bar:
     for key, tab in enumerate(TABS, 1):
         label = [palette.faint(f" {key}"), palette.dim(f" {tab} " if width >= 100 else f" {tab}")]
         if tab == current:
-            label = [palette.text(" " if key > 1 else ""), palette.block("page", "accent")(f" {tab} ")]
+            label = [
+                palette.text(" " if key > 1 else ""),
+                palette.block("page", "accent")(f" {tab} "),
+            ]
         bar.add(label, f"tab('{tab}')")
     return bar
 

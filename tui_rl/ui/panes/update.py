@@ -70,7 +70,7 @@ def _explanation(
         middle += [window.terms(palette, world, record, width)]
     elif direct and two_tables:
         middle += _two_tables(palette, world, direct, record.agent.algorithm.series)
-        why = ("One table chooses and the other values, so a lucky value is not believed.",)
+        why = ("One table chooses and the other values, so noise is not mistaken for value.",)
     if direct:
         middle.append(_update_line(palette, world, record, direct, two_tables, width))
     else:

@@ -23,8 +23,8 @@ class EntrantsScreen(SavingScreen):
         ("A", "add_entrant", "Add an entrant"),
         ("delete,backspace", "remove_entrant", "Remove the chosen entrant"),
         ("K", "switch_clock", "Clock: by episode or by step"),
-        ("U", "find_parting(False)", "Where two lanes' updates part"),
-        ("O", "find_parting(True)", "Where two lanes' moves part"),
+        ("U", "find_difference(False)", "First difference in updates"),
+        ("O", "find_difference(True)", "First difference in moves"),
     )
     view = "board"
 
@@ -66,13 +66,13 @@ class EntrantsScreen(SavingScreen):
         else:
             self.say("Episode by episode: all set off together, and the first home waits.")
 
-    def action_find_parting(self, in_moves: bool) -> None:
+    def action_find_difference(self, in_moves: bool) -> None:
         if not self.session.is_simulated:
             self.pause_and_do(self._first_departure())
             return
 
         def find(rival: int) -> None:
-            self.pause_and_do(self._parting(self.lane, rival, in_moves), "Comparing")
+            self.pause_and_do(self._first_difference(self.lane, rival, in_moves), "Comparing")
 
         names = self.session.names
         rivals = [(index, name, "") for index, name in enumerate(names) if index != self.lane]
@@ -90,7 +90,7 @@ class EntrantsScreen(SavingScreen):
         self.lane, self.view, self.cursor = 0, "sums", None
         return f"{name} first leaves the textbook here. Enter shows how."
 
-    def _parting(self, one: int, other: int, in_moves: bool) -> Job[str]:
+    def _first_difference(self, one: int, other: int, in_moves: bool) -> Job[str]:
         session, what = self.session, "moves" if in_moves else "updates"
         pair = f"{session.names[one]} and {session.names[other]}"
         step = yield from race.first_difference(

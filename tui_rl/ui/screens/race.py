@@ -86,7 +86,7 @@ class RaceScreen(EntrantsScreen):
             ("L", "lane", "next_lane(1)"),
             ("enter", "open", "open_lane"),
             ("T", "typical?", "typical"),
-            ("U", "parting", "find_parting(False)"),
+            ("U", "first difference", "find_difference(False)"),
             episode,
             step,
             back,
