@@ -33,7 +33,14 @@ class SARSAAgent:
                 s, a = s2, a2
 """
 RIGHT, WRONG = "def value(row, a): return row[a]\n", "def value(row, a): return row.max()\n"
-NOTEBOOK = json.dumps({"cells": [{"source": AGENT.splitlines(keepends=True)}]}, indent=1)
+
+
+def notebook(*cells):
+    sources = [cell.splitlines(keepends=True) for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in sources]})
+
+
+NOTEBOOK = notebook(AGENT)
 
 
 def work(helper=RIGHT):
@@ -218,3 +225,40 @@ def test_a_pattern_is_expanded_unless_it_names_a_file(write, rows, refusal):
     assert [row[0] for row in rows("*.ipynb")] == ["[a].ipynb", "a.ipynb"]
     assert rows("[a].ipynb") == [("[a].ipynb", "unchecked", "not-run")]
     assert "there is no file or folder" in refusal("check", "*.py")
+
+
+def copied(path, root):
+    copying.copy_submission(Path(path), root)
+    return {file.relative_to(root).as_posix() for file in root.rglob("*") if file.is_file()}
+
+
+def test_a_notebook_brings_what_it_imports_runs_and_names(write, tmp_path):
+    cells = ("import maze\n%run tools.ipynb", 'open("walls.txt")')
+    wanted = {"a.ipynb": notebook(*cells), "maze.py": "", "tools.ipynb": "", "walls.txt": ""}
+    write({"ann": wanted | {"b.ipynb": NOTEBOOK, ".ipynb_checkpoints/a.ipynb": NOTEBOOK}})
+    assert copied("ann/a.ipynb", tmp_path / "one") == set(wanted)
+    assert copied("ann", tmp_path / "all") == {*wanted, "b.ipynb"}
+    assert copying.locate(Path("ann/a.ipynb")) == (Path(), "a.ipynb")
+    assert copying.locate(Path("ann")) == (Path(), "")
+
+
+@pytest.mark.parametrize("name", ["a.py", "a.ipynb"])
+@pytest.mark.parametrize("whole_folder", [False, True])
+@pytest.mark.parametrize("above", ['".."', '"../"', "str(Path(__file__).parent.parent)"])
+def test_a_library_in_the_folder_above_is_copied(write, tmp_path, name, whole_folder, above):
+    code = f"import sys\nsys.path.append({above})\nfrom lib.envs import maze\nopen('../map.txt')"
+    wanted = {
+        f"TD/{name}": code if name == "a.py" else notebook(code),
+        "lib/envs/maze.py": "import shared",
+        "shared.py": "",
+        "map.txt": "",
+    }
+    write({"course": wanted | {"MC/b.py": AGENT, "other.py": ""}})
+    target = "TD" if whole_folder else f"TD/{name}"
+    assert copied(f"course/{target}", tmp_path / "copy") == set(wanted)
+    assert copying.locate(Path("course", target)) == (Path("TD"), target)
+
+
+def test_loose_programs_with_plain_functions_are_a_class(found):
+    code = "q[s][a] += alpha * (r - q[s][a])"
+    assert list(found({"ann.py": code, "bob.ipynb": notebook(code)})) == ["ann.py", "bob.ipynb"]

@@ -3,13 +3,13 @@
 import os
 import re
 import shutil
-from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from tui_rl.check.gathering.layout import ARCHIVES
+from tui_rl.check.gathering.reaching import files_above
 from tui_rl.check.gathering.reading import (
     CODE,
     entries_of,
@@ -17,6 +17,7 @@ from tui_rl.check.gathering.reading import (
     read_code,
     size_limit,
     suffix_of,
+    walk,
 )
 from tui_rl.errors import BadInput
 
@@ -26,10 +27,29 @@ MOST_DATA_BYTES = 100_000_000
 _MOST_NEIGHBOURS = 5_000
 
 
+class Location(NamedTuple):
+    """Where a submission lies in its copy. It is below the root if it uses a folder above it."""
+
+    home: Path  # its folder, relative to the root
+    target: str  # its file or folder, relative to the root. Empty for the root itself
+
+
+def locate(path: Path) -> Location:
+    folder = path if os.path.isdir(path) else path.parent
+    home = _home(folder, files_above(folder, files_of(path)))
+    target = home if os.path.isdir(path) else home / path.name
+    return Location(home, target.as_posix() if target.parts else "")
+
+
+def _home(folder: Path, above: list[Path]) -> Path:
+    absolute = os.path.abspath(folder)
+    return Path(absolute).relative_to(os.path.commonpath([absolute, *above]))
+
+
 def files_of(path: Path) -> list[Path]:
     """The code and data of the submission at `path`, before any limit is applied."""
     if os.path.isdir(path):
-        return list(_walk(path, depth=10))
+        return list(walk(path, depth=10))
     if suffix_of(path) in CODE and os.path.isfile(path):
         return _with_neighbours(path)
     return [path]
@@ -54,20 +74,25 @@ def copy_submission(path: Path, root: Path) -> list[str]:
     if not code:
         names = ", ".join(file.name for file in files[:3]) + (", …" if files[3:] else "")
         raise BadInput(f"it holds no Python file, only {names}." if files else "it is empty.")
-    if len(code) > MOST_CODE_FILES:
+    above = files_above(folder, files)
+    root = root / _home(folder, above)
+    code_above = [file for file in above if suffix_of(file) in CODE]
+    if len(code + code_above) > MOST_CODE_FILES:
         raise BadInput(f"it has more than {MOST_CODE_FILES} source files. Give the agent's folder.")
     backups = _backup_folders(folder, code) if path.is_dir() else []
-    for file in code:
+    for file in code + code_above:
         if not any(backup in file.parents for backup in backups):
-            _copy(file, root / file.relative_to(folder))
+            _copy(file, folder, root)
     notes = [
         f"{backup.relative_to(folder)} looks like a backup, so its code was left out."
         for backup in backups
     ]
-    return notes + _copy_data([file for file in files if file not in code], folder, root)
+    data = [file for file in files + above if suffix_of(file) not in CODE]
+    return notes + _copy_data(data, folder, root)
 
 
-def _copy(file: Path, copy: Path) -> None:
+def _copy(file: Path, folder: Path, folders_copy: Path) -> None:
+    copy = Path(os.path.normpath(folders_copy / os.path.relpath(file, folder)))
     if file.stat().st_size > size_limit(file):
         raise BadInput(f"{file.name} is larger than {size_limit(file) // 10**6} MB.")
     copy.parent.mkdir(parents=True, exist_ok=True)
@@ -81,9 +106,9 @@ def _copy_data(files: list[Path], folder: Path, root: Path) -> list[str]:
         total += os.path.getsize(file)
         if index < MOST_DATA_FILES and total <= MOST_DATA_BYTES:
             with suppress(BadInput, OSError):
-                _copy(file, root / file.relative_to(folder))
+                _copy(file, folder, root)
                 continue
-        left_out.append(str(file.relative_to(folder)))
+        left_out.append(os.path.relpath(file, folder))
     names = ", ".join(left_out[:3]) + (f" and {len(left_out) - 3:,} more" if left_out[3:] else "")
     return [f"Not copied, as unreadable or past the limits on data: {names}."] if left_out else []
 
@@ -107,10 +132,8 @@ def _backup_folders(top: Path, code: list[Path]) -> list[Path]:
 
 def _with_neighbours(path: Path) -> list[Path]:
     """A named file, the neighbours that it imports or that import it, and the data they name."""
-    nearby = list(islice(_walk(path.parent, depth=2), _MOST_NEIGHBOURS))
-    code = {
-        file: read_code(file) for file in [*nearby, path] if file == path or file.suffix == ".py"
-    }
+    nearby = list(islice(walk(path.parent, depth=2), _MOST_NEIGHBOURS))
+    code = {file: read_code(file) for file in [*nearby, path] if suffix_of(file) in CODE}
 
     def top_name(file: Path) -> str:
         return file.stem if file.parent == path.parent else file.relative_to(path.parent).parts[0]
@@ -123,12 +146,20 @@ def _with_neighbours(path: Path) -> list[Path]:
     }
     while True:
         imported = {name for file in wanted for name in code[file].imports}
-        more = {file for file in code if top_name(file) in imported}
+        text = "\n".join(code[file].text for file in wanted)
+        quoted = set(re.findall(r"[\w-]+", " ".join(re.findall(r"""["'][^"'\n]*["']""", text))))
+        on_path = quoted if "sys.path" in text else set()
+        run = re.findall(r"%run +(?:-\w +)*(?:\S*/)?(\S+)", text)
+        more = {
+            file
+            for file in code
+            if (suffix_of(file) == ".py" and top_name(file) in imported)
+            or (suffix_of(file) == ".py" and file.stem in imported and file.parent.name in on_path)
+            or file.name in run
+        }
         if more <= wanted:
             break
         wanted |= more
-    text = "\n".join(code[file].text for file in wanted)
-    quoted = set(re.findall(r"[\w-]+", " ".join(re.findall(r"""["'][^"'\n]*["']""", text))))
     data = [
         file
         for file in nearby
@@ -136,16 +167,3 @@ def _with_neighbours(path: Path) -> list[Path]:
         and (file.name in text or top_name(file) in quoted or f"*{file.suffix or '?'}" in text)
     ]
     return sorted(wanted) + data
-
-
-def _walk(top: Path, depth: int) -> Iterator[Path]:
-    """The nearest files come first. Links to folders are not followed."""
-    waiting = deque([(top, depth)])
-    while waiting:
-        folder, levels = waiting.popleft()
-        with suppress(OSError):
-            for entry in entries_of(folder):
-                if entry.is_file():
-                    yield entry
-                elif levels and entry.is_dir() and not entry.is_symlink():
-                    waiting.append((entry, levels - 1))

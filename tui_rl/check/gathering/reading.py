@@ -1,7 +1,12 @@
 """What the name and the text of a file say about it."""
 
+import json
 import os
 import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +18,10 @@ _NOT_THEIRS = {"__pycache__", "__MACOSX", "site-packages", "node_modules", "venv
 _NOT_THEIRS |= {"Thumbs.db", "desktop.ini"}
 _BACKUP_WORDS = {"old", "older", "backup", "backups", "bak", "copy", "archive", "archived"}
 _BACKUP_WORDS |= {"previous", "prev", "orig", "original", "deprecated", "unused", "trash"}
-# A notebook holds its lines as JSON strings, so a quote may come before the statement.
-_IMPORT = re.compile(r'(?m)^[ \t]*"?[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]*)')
+_IMPORT = re.compile(r"(?m)(?:^|;)[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]*)")
 _AGENT = re.compile(r"(?i)\bclass \w*(agent|sarsa|q_?learn)|\bdef (select|choose)_action\b")
 _STEPS = re.compile(r"\.step\(|\bcheck_step\(")
+_UPDATE = re.compile(r"(?i)\] *\+?=.*\b(alpha|lr|learning_rate|step_size) *\*")
 
 
 class Code(NamedTuple):
@@ -29,14 +34,27 @@ class Code(NamedTuple):
 def read_code(path: Path) -> Code:
     """A file that cannot be read is taken to be someone's work, so that it gets reported."""
     try:
-        with path.open(encoding="latin-1") as file:
-            text = file.read(size_limit(path))
+        status = path.stat()
+        return _read_code(path.absolute(), status.st_mtime_ns, status.st_size)
     except OSError:
         return Code("", frozenset(), has_agent=False, learns=True)
+
+
+@lru_cache(maxsize=1024)  # each loose file of a class looks at all the others
+def _read_code(path: Path, _modified: int, _size: int) -> Code:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        text = file.read(size_limit(path))
+    if suffix_of(path) == ".ipynb":
+        try:
+            cells = [each for each in json.loads(text)["cells"] if each["cell_type"] == "code"]
+            text = "\n".join("".join(cell["source"]) for cell in cells)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return Code("", frozenset(), has_agent=False, learns=True)
     names = " ".join(" ".join(groups) for groups in _IMPORT.findall(text))
     has_agent = bool(_AGENT.search(text))
     has_loop = bool(_STEPS.search(text)) and ("def step(" not in text or "gamma" in text)
-    return Code(text, frozenset(re.findall(r"\w+", names)), has_agent, has_agent or has_loop)
+    learns = has_agent or has_loop or bool(_UPDATE.search(text))
+    return Code(text, frozenset(re.findall(r"\w+", names)), has_agent, learns)
 
 
 def suffix_of(path: Path) -> str:
@@ -66,3 +84,16 @@ def entries_of(folder: Path) -> list[Path]:
         for entry in sorted(folder.iterdir())
         if not is_ignored(entry.name) and not os.path.exists(entry / "pyvenv.cfg")
     ]
+
+
+def walk(top: Path, depth: int) -> Iterator[Path]:
+    """The nearest files come first. Links to folders are not followed."""
+    waiting = deque([(top, depth)])
+    while waiting:
+        folder, levels = waiting.popleft()
+        with suppress(OSError):
+            for entry in entries_of(folder):
+                if entry.is_file():
+                    yield entry
+                elif levels and entry.is_dir() and not entry.is_symlink():
+                    waiting.append((entry, levels - 1))
