@@ -26,6 +26,7 @@ class Request(NamedTuple):
     rule: int | None = None
     function: str = ""
     replay: bool = False
+    python: str = sys.executable
 
 
 def check(submission: Submission, request: Request, stop: Event) -> list[Verdict]:
@@ -97,7 +98,7 @@ def _in_child(
     }
     child = subprocess.Popen(
         [
-            sys.executable,
+            request.python,
             "-B",
             "-P",
             "-m",

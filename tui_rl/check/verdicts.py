@@ -22,6 +22,12 @@ class Finding:
     textbook: str = ""
     theirs: str = ""
     code: str = ""  # the text of the line
+    cell: int | None = None  # a notebook's code cell, counted from 1. `line` is then within it
+    formula: str = ""  # the textbook's
+    their_formula: str = ""
+    term: str = ""  # the part of `formula` that differs, if any
+    their_term: str = ""
+    consequences: list[str] = field(default_factory=list)  # sentences. This finding is their cause
 
 
 @dataclass
@@ -35,6 +41,9 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
     replay: dict[str, Any] | None = None  # for the debugger, if it was asked for
     submission: str = ""
+    saw: str = ""  # the algorithm and its settings, as read from the updates
+    not_checked: list[str] = field(default_factory=list)  # sentences
+    python: str = ""  # which interpreter ran the code
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Verdict":

@@ -163,16 +163,19 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     check = command("check", "check:run", "find the first wrong update in your own agent")
     check.add_argument(
-        "paths", nargs="*", metavar="PATH", help="a Python file or a folder; it is run"
+        "paths", nargs="*", metavar="PATH", help="a script, notebook, folder or zip; it is run"
     )
     check.add_argument("--example", action="store_true", help="check a small faulty example")
     check.add_argument("--open", action="store_true", help="open the debugger at the first mistake")
     check.add_argument("--race", action="store_true", help="race it against the built-in agent")
     check.add_argument("--class", dest="name", metavar="NAME", help="report only this class")
-    check.add_argument(
-        "--rule", metavar="AGENT", help="the rule it should follow (default: by its name)"
-    )
+    check.add_argument("--rule", metavar="AGENT", help="the algorithm that it is meant to be")
     check.add_argument("--run", metavar="[FILE:]FUNCTION", help="the function that trains it")
+    check.add_argument(
+        "--python",
+        metavar="PATH",
+        help="the Python or environment that runs it (default: the active one)",
+    )
     check.json_option()
     check.add_argument("--csv", metavar="FILE", help="write a row for each finding")
 

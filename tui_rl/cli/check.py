@@ -12,6 +12,7 @@ from threading import Event, current_thread, main_thread
 
 from tui_rl.check.gathering.copying import files_of, require_code
 from tui_rl.check.gathering.finding import Submission, expanded, find_submissions
+from tui_rl.check.interpreter import choose_python
 from tui_rl.check.rules import find_rule
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
@@ -22,7 +23,7 @@ from tui_rl.files import output_path, require_same_table, user_path, write_csv
 
 EXAMPLE = Path(__file__).parents[1] / "check" / "example" / "agents.py"
 _FIRST_COLUMNS = ("submission", "file", "class", "verdict")
-_COLUMNS = ("kind", "mild", "step", "line", "message")
+_COLUMNS = ("kind", "mild", "step", "line", "message", "cell")
 
 
 def run(arguments: Namespace) -> int:
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
     given = expanded(given)
     showing = arguments.open or arguments.race
     rule = find_rule(arguments.rule) if arguments.rule else None
+    python = choose_python(arguments.python)
     with _exiting_on_signals(), temporary_folder() as workspace:
         submissions = find_submissions(given, Path(workspace))
         is_many = len(submissions) > 1
@@ -50,7 +52,10 @@ def run(arguments: Namespace) -> int:
             if is_many:
                 raise BadInput("--open and --race take one submission.")
             console(stderr=True).print("Recording up to 200 episodes of each agent…")
-        verdicts = _check_all(submissions, Request(rule, arguments.run or "", showing))
+        request = Request(rule, arguments.run or "", showing, python.path)
+        verdicts = _check_all(submissions, request)
+    for verdict in verdicts:
+        verdict.python = python.description
     if arguments.name:
         names = [verdict.name for verdict in verdicts if verdict.name]
         if not (
@@ -75,7 +80,7 @@ def run(arguments: Namespace) -> int:
     else:
         palette, width = printed_palette(), min(100, console().width)
         print_lines(
-            summary(palette, verdicts)
+            summary(palette, verdicts, width)
             if is_many
             else in_full(palette, verdicts, width, not showing)
         )
