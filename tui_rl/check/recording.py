@@ -1,5 +1,7 @@
 """Someone's own agent as a timeline, so that the debugger and the race can play it."""
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -7,38 +9,90 @@ import numpy as np
 from tui_rl.agents.agent import Agent
 from tui_rl.agents.specs import read_agent
 from tui_rl.arrays import Array
-from tui_rl.check.rules import NAMES
+from tui_rl.check.estimated_worlds import estimated_world
+from tui_rl.check.known_worlds import Placement, known_world, outcomes_that_fit
+from tui_rl.check.recorded_rows import Values, step_rows, update_rows
 from tui_rl.runs.moment import Remark
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.inspection import action_chances
-from tui_rl.td.log import ALL_PAIRS, NO_ACTION, READS_ACTION, READS_NOTHING, Log, StepRow, UpdateRow
+from tui_rl.td.algorithm import no_memory
+from tui_rl.td.log import ALL_PAIRS, NO_ACTION, PLANNING, READS_ACTION, Log
 from tui_rl.td.memory.window import Window
 from tui_rl.td.scores import score_episode
-from tui_rl.td.storage import Storage, find_all
-from tui_rl.world.catalogue import load_world
+from tui_rl.td.storage import Storage, find, find_all, starting_values
+from tui_rl.world.model import World
+
+_RATES = ("alpha", "gamma", "epsilon")
+_LEAST_CAP = 1_000  # of an estimated world's episodes, where none of theirs was cut off
 
 
 class Recording(Timeline):
     def __init__(self, name: str, played: dict[str, Any]) -> None:
-        steps, writes = np.array(played["steps"], float), np.array(played["writes"], float)
-        world = load_world(played["world"], max_steps=max(100_000, len(steps)))
-        self.name, self.length, self.note = name, len(steps), played["note"]
+        steps = step_rows(played["steps"])
+        if len(played["actions"]) == 1:  # a table of state values, whatever moves were made
+            steps["action"] = 0
+        updates, rates = update_rows(played["writes"], len(steps))
+        written = np.stack([updates["state"], updates["action"]], axis=1)
+        placed = known_world(played, steps, written) or estimated_world(played, steps, written)
+        world = _with_their_cap(placed.world, steps)
+        self.name, self.length = name, len(steps)
         self.remarks = {step: Remark(*texts) for step, texts in played["remarks"]}
-        nearest = np.searchsorted(writes[:, 0], np.arange(1, len(steps) + 2))
-        self._settings = np.nan_to_num(writes[nearest.clip(0, len(writes) - 1), 5:]).clip(0, 1)
-        self.agent = read_agent(NAMES[played["rule"]], world).changed({"n": played["n"]}, False)
-        agent, first_q = self.agent_after(0), np.array(played["table"])
-        origin = Storage.new(world, agent.algorithm, agent.settings, 0, first_q=first_q)
-        super().__init__(world, agent, origin)
-        self._steps, self._updates = self._step_rows(steps), _update_rows(writes)
-        self._firsts = np.searchsorted(self._updates["step"], np.arange(1, len(steps) + 2))
-        self._fill_in_values(first_q, played["rule"] % 3)
-        self._ends = np.flatnonzero(self._steps["terminated"] | self._steps["truncated"]) + 1
+        self._steps, self._updates = _placed_rows(placed, steps, updates)
+        self._steps["wrong"] = np.isin(steps["step"], list(self.remarks))
+        self._firsts = np.searchsorted(updates["step"], np.arange(1, len(steps) + 2))
+        self._ends = np.flatnonzero(steps["terminated"] | steps["truncated"]) + 1
         self.episodes = len(self._ends)
 
+        agent = read_agent(played["algorithm"], world)
+        first_q = starting_values(world, 0)
+        first_q[np.ix_(placed.states, placed.actions)] = played["table"]
+        first_q[~world.transitions.available] = -np.inf
+        self._fill_in_values(Values(world, agent.algorithm, first_q), agent, rates)
+        own = {"n": played["n"] or None, "planning": self._most_planning()}
+        self.agent = agent.changed(own | played.get("settings", {}), strict=False)
+        super().__init__(world, self.agent_after(0), _origin(world, self.agent_after(0), first_q))
+
+        notes = []
+        if world.is_estimated:
+            notes.append("This world is estimated from your steps.")
+        if world.action_count > 1 and np.isnan(rates[:, 2]).all():
+            notes.append(f"Your ε was not seen: {self.agent.epsilon} stands in.")
+        if self._updates["read_table"].any():
+            notes.append("Q is the mean of your two tables.")
+        self.note = " ".join(filter(None, [*notes, played["note"]]))
+        self._initial = float(np.median(first_q[world.transitions.available]))
+
+    def rival(self) -> Agent:
+        """The built-in agent with their settings. Its α and ε fall as far and as soon as theirs."""
+        settings = {"initial": self._initial if np.isfinite(self._initial) else None}
+        beginnings = self._rates[:-1][self._steps["episode_step"] == 1]
+        for name, rates in (("alpha", beginnings[:, 0]), ("epsilon", beginnings[:, 2])):
+            if rates[-1] < rates[0]:
+                episodes = int((rates <= rates[-1]).argmax())
+                decay = (max(rates[-1], 0.001 * rates[0]) / rates[0]) ** (1 / episodes)
+                settings |= {f"{name}_decay": decay, f"{name}_min": rates[-1]}
+        return self.agent.changed(settings, strict=False)
+
     def agent_after(self, step: int) -> Agent:
-        settings = self._settings[min(step, self.length)].round(6).tolist()
-        return self.agent.changed(dict(zip(("alpha", "gamma", "epsilon"), settings, strict=True)))
+        rates = self._rates[min(step, self.length)].round(6).tolist()
+        return self.agent.changed(dict(zip(_RATES, rates, strict=True)))
+
+    def _fill_in_values(self, values: Values, agent: Agent, rates: Array) -> None:
+        """A step takes its α, γ and ε from the nearest write that shows them."""
+        self._rates = np.tile([agent.values[name] for name in _RATES], (self.length + 1, 1))
+        for column, given in enumerate(rates.T):
+            if len(seen := np.flatnonzero(~np.isnan(given))):
+                nearest = np.searchsorted(seen, self._firsts).clip(0, len(seen) - 1)
+                self._rates[:, column] = given[seen[nearest]].clip(0, 1)
+        self._steps["alpha"], gammas, self._steps["epsilon"] = self._rates[:-1].T
+        # The fields of plain rows are several times quicker to reach than those of records.
+        steps, updates = (rows.view((np.void, rows.dtype)) for rows in (self._steps, self._updates))
+        with np.errstate(all="ignore"):  # their values may diverge
+            for index, (first, end) in enumerate(pairwise(self._firsts)):
+                values.fill_in(steps[index], updates[first:end], gammas[index])
+
+    def _most_planning(self) -> int:
+        planned = self._updates["step"][self._updates["kind"] == PLANNING]
+        return int(np.bincount(planned, minlength=1).max())
 
     def _upcoming(self, storage: Storage) -> tuple[int, float, float]:
         row = self._steps[min(storage.current.step, self.length - 1)]
@@ -73,62 +127,43 @@ class Recording(Timeline):
         current.episode_step, current.episode_return = last.episode_step, last.episode_return
         current.episode_falls = episode["fell"].sum()
         for (items, span), _ in find_all(storage.parts.memory, Window):
-            span.first = int(max(0, len(episode) + 1 - self.agent.settings.n))
+            span.first = int(max(0, len(episode) + 1 - self.agent.used.get("n", np.inf)))
             span.end = len(episode)
             for name in ("state", "action", "reward"):
                 items[name][: len(episode)] = episode[name]
 
-    def _step_rows(self, steps: Array) -> Array:
-        rows, table, first = StepRow.array(len(steps)), self.world.transitions, steps[:, 5] > 0
-        for column, name in enumerate(("state", "action", "reward", "next_state", "terminated")):
-            rows[name] = steps[:, column]
-        rows["step"], rows["episode"] = np.arange(1, len(rows) + 1), first.cumsum()
-        begun = np.flatnonzero(first)[rows["episode"] - 1]
-        rows["episode_step"], rows["start"] = rows["step"] - begun, rows["state"][begun]
-        earned = np.append(0, rows["reward"].cumsum())
-        rows["episode_return"] = earned[1:] - earned[begun]
-        rows["truncated"] = np.append(first[1:], True) & ~rows["terminated"]
-        rows["next_action"] = np.where(rows["terminated"], NO_ACTION, np.roll(rows["action"], -1))
-        moves = slice(None), rows["state"], rows["action"]
-        arrives = np.where(table.restarts[moves], rows["start"], table.landing[moves])
-        fits = (arrives == rows["next_state"]) & (table.reward[moves] == rows["reward"])
-        outcome = fits.argmax(axis=0), rows["state"], rows["action"]
-        rows["fell"], rows["gust"] = table.falls[outcome], table.gust[outcome]
-        rows["landing"] = np.where(rows["fell"], table.landing[outcome], rows["next_state"])
-        rows["alpha"], _, rows["epsilon"] = self._settings[:-1].T
-        rows["wrong"][[step - 1 for step in self.remarks]] = True
-        return rows
 
-    def _fill_in_values(self, q: Array, reads: int) -> None:
-        """Whether they meant to explore cannot be seen, so a non-greedy move counts as that."""
-        for index, row in enumerate(self._steps):
-            gamma, values, ahead = self._settings[index, 1], q[row.state], q[row.next_state]
-            row.explored = values[row.action] < values.max()
-            futures = (0.0, 0.0, 0.0)
-            if not row.terminated:
-                row.next_explored = ahead[row.next_action] < ahead.max()
-                expected = action_chances(ahead, self.agent.settings, row.epsilon) @ ahead
-                futures = (ahead[row.next_action], ahead.max(), expected)
-            row.next_value, row.next_max, row.next_expected = futures
-            targets = (row.reward + gamma * future for future in futures)
-            row.sarsa_target, row.max_target, row.expected_target = targets
-            for update in self._updates[self._firsts[index] : self._firsts[index + 1]]:
-                update.reward_count = min(self.agent.used.get("n", 1), row.episode_step)
-                update.future, update.discount = futures[reads], gamma**update.reward_count
-                update.rewards = update.target - update.discount * update.future
-                update.reads = READS_NOTHING if row.terminated else reads
-                update.read_state = row.next_state
-                update.read_action = row.next_action if reads == READS_ACTION else ahead.argmax()
-                values = q[update.state]
-                was_greedy, values[update.action] = values == values.max(), update.new
-                update.flipped = not (was_greedy & (values == values.max())).any()
+def _with_their_cap(world: World, steps: Array) -> World:
+    """So that the built-in agent's episodes are cut off where theirs were."""
+    longest = int(steps["episode_step"].max())
+    if steps["truncated"][:-1].any():
+        return replace(world, max_steps=longest)
+    return replace(
+        world, max_steps=max(longest, _LEAST_CAP if world.is_estimated else world.max_steps)
+    )
 
 
-def _update_rows(writes: Array) -> Array:
-    rows = UpdateRow.array(len(writes))
-    for column, name in enumerate(("step", "state", "action", "old", "new", "step_size")):
-        rows[name] = writes[:, column]
-    rows["old_q"], rows["new_q"], rows["eligibility"] = rows["old"], rows["new"], 1
-    with np.errstate(all="ignore"):
-        rows["target"] = rows["old"] + (rows["new"] - rows["old"]) / rows["step_size"]
-    return rows
+def _placed_rows(placed: Placement, steps: Array, updates: Array) -> tuple[Array, Array]:
+    """In the world's numbering, and with what its transitions say about each step."""
+    steps, table = placed.renumbered(steps), placed.world.transitions
+    for state, action in (("state", "action"), ("read_state", "read_action")):
+        updates[state] = placed.states[updates[state]]
+        updates[action] = placed.actions[updates[action]]
+    outcome = outcomes_that_fit(placed.world, steps).argmax(axis=0), steps["state"], steps["action"]
+    steps["fell"], steps["gust"] = table.falls[outcome], table.gust[outcome]
+    steps["slipped"] = table.slipped[outcome]
+    steps["landing"] = np.where(steps["fell"], table.landing[outcome], steps["next_state"])
+    steps["next_action"] = np.roll(steps["action"], -1)
+    # Where an episode is cut off, A′ is never taken, and only an update can tell it.
+    last = updates[steps["truncated"][updates["step"] - 1] & (updates["reads"] == READS_ACTION)]
+    steps["next_action"][last["step"] - 1] = last["read_action"]
+    steps["next_action"][steps["terminated"]] = NO_ACTION
+    return steps, updates
+
+
+def _origin(world: World, agent: Agent, first_q: Array) -> Storage:
+    """Their model or traces were not recorded, and empty ones would be shown as theirs."""
+    algorithm = agent.algorithm
+    if not find(algorithm.new_memory(first_q, 1), Window):
+        algorithm = replace(algorithm, new_memory=no_memory)
+    return Storage.new(world, algorithm, agent.settings, 0, first_q=first_q)

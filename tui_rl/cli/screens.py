@@ -89,13 +89,15 @@ def open_session(
 def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
     from tui_rl.check.recording import Recording
 
-    playable = [verdict for verdict in verdicts if verdict.replay]
+    playable = [verdict for verdict in verdicts if verdict.replay and verdict.replay["steps"]]
     if not playable:
-        raise BadInput("there is nothing to open: no agent ran in ShortCut or the cliff walk.")
+        raise BadInput("there is nothing to open: no steps of an agent were recorded.")
     verdict = next((each for each in playable if each.findings), playable[0])
     theirs = Recording(printable(verdict.name), verdict.replay or {})
     if as_race:
-        lanes = [theirs, Simulation(theirs.world, theirs.agent, 0)]
+        ours = Simulation(theirs.world, theirs.rival(), 0)
+        ours.name = f"Built-in {ours.agent.title_in(ours.world)}"
+        lanes = [theirs, ours]
         return open_session(
             Session(lanes, 0, theirs.episodes, BY_EPISODE), None, True, note=theirs.note
         )

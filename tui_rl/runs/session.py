@@ -50,7 +50,9 @@ class Session:
 
     @property
     def is_simulated(self) -> bool:
-        return all(isinstance(lane, Simulation) for lane in self.lanes)
+        """Can it be made again, and changed? A world that is estimated is part of a recording."""
+        is_built_in = all(isinstance(lane, Simulation) for lane in self.lanes)
+        return is_built_in and not self.world.is_estimated
 
     @property
     def names(self) -> list[str]:

@@ -44,6 +44,8 @@ class World(ABC):
     defaults: Defaults = field(default=Defaults(), kw_only=True)
     source: str = field(default="", compare=False, kw_only=True)  # what --world takes to load it
     bare: bool = field(default=False, compare=False, kw_only=True)  # its file gave no rewards
+    # It was made from someone's recorded steps, so nothing that is solved in it is exact.
+    is_estimated: bool = field(default=False, kw_only=True)
 
     @abstractmethod
     def build_transitions(self) -> Transitions:

@@ -4,13 +4,13 @@ from typing import Any
 
 from tui_rl.check.judge.audit import Audit
 from tui_rl.check.judge.departures import at_match, at_step, why_missing
+from tui_rl.check.rules import NAMES
 from tui_rl.check.trace import Trace
 from tui_rl.check.verdicts import Finding
 
 
 def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
     replay, model, trace = audit.replay, audit.model, audit.replay.trace
-    order = sorted(range(4), key=trace.our_action)
     causes = {each.textbook: _cause(each) for each in findings}
     remarks = {
         each.step: (each.transition, each.textbook, each.theirs, _cause(each))
@@ -25,9 +25,12 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
         settings = [
             replay.setting(each, match.write) for each in (model.alpha, model.gamma, model.epsilon)
         ]
-        writes.append(
-            [shown_at, write.state, trace.our_action(write.action), write.old, write.new, *settings]
-        )
+        last = trace.steps[shown_at - 1]
+        reads = "nothing" if last.terminated else ("action", "max", "expectation")[model.rule % 3]
+        next_action = trace.steps[min(shown_at, len(trace.steps) - 1)].action
+        count = max(1, shown_at - match.step)
+        reading = [count, reads, last.next_state, next_action]
+        writes.append([shown_at, *write[1:5], *settings, *reading])
         if (match.future is None or match.misplaced) and shown_at not in remarks and findings:
             found = at_match(audit, match.misplaced or "unknown", match)
             cause = causes.get(
@@ -42,13 +45,13 @@ def playback(audit: Audit, findings: list[Finding]) -> dict[str, Any]:
     return {
         "note": _note(trace, findings),
         "world": trace.world,
-        "rule": model.rule,
+        "map": None,
+        "states": list(range(len(trace.table))),
+        "actions": list(range(len(trace.table[0]))),
+        "algorithm": NAMES[model.rule],
         "n": model.n,
-        "table": [[row[action] for action in order] for row in trace.table],
-        "steps": [
-            (step.state, trace.our_action(step.action), *step[2:5], step.first)
-            for step in trace.steps
-        ],
+        "table": trace.table,
+        "steps": [(*step[:5], step.first) for step in trace.steps],
         "writes": writes,
         "remarks": list(remarks.items()),
     }

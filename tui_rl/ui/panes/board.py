@@ -35,7 +35,9 @@ def leaderboard_panel(
             [palette.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, palette.frame, "─"
         ),
         palette.frame("┬"),
-        palette.bold(" Greedy policy"),
+        palette.bold(
+            " Greedy, estimated" if lanes[0].moment.world.is_estimated else " Greedy policy"
+        ),
         palette.dim(f" γ {setting(gamma)}"),
     ]
     if not beside:

@@ -24,7 +24,7 @@ def running_target(record: StepRecord) -> int | None:
     update, algorithm = record.first_update, record.agent.algorithm
     if not update or update.kind == PLANNING or len(record.window):
         return None
-    if find(record.memory_before, TwoTables):
+    if find(record.memory_before, TwoTables) or update.read_table != update.table:
         return None
     if update.reads != READS_NOTHING:
         return update.reads

@@ -10,7 +10,6 @@ from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.td.log import PLANNING, READS_NOTHING, UpdateRow
 from tui_rl.td.memory.model import Model
 from tui_rl.td.memory.queue import Queue
-from tui_rl.td.memory.traces import Traces
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
@@ -76,13 +75,13 @@ def _explanation(
     else:
         which = "The real step changes no value by itself." if moment.remembers(Model) else ""
         middle.append([palette.dim(f" {which or 'No value changes on this step.'}")])
-    if direct and moment.remembers(Traces):
+    if direct and "lambda" in record.agent.used:
         middle.append(_traces(palette, world, record.updates[~is_planned], width))
         why = explain.why_traced(world, record)
     if moment.diverged:
         why = (_DIVERGED,)
 
-    plans = moment.remembers(Model) is not None and not moment.diverged
+    plans = "planning" in record.agent.used and not moment.diverged
     room = height - len(middle) - (2 if plans else 1)
     targets = _targets(palette, world, record, width, room)
     if plans:

@@ -28,6 +28,7 @@ from tui_rl.ui.views.base import View
 from tui_rl.ui.views.choose import beside
 from tui_rl.ui.views.scene import Scene
 from tui_rl.world import solver
+from tui_rl.world.catalogue import built_in
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 from tui_rl.world.routes import Route, route_from, routes
@@ -105,7 +106,10 @@ class PlayingScreen(BaseScreen):
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.session.world, self.session.seed, self.session.moments[0].agent)
+        world = self.session.world
+        if world.is_estimated:  # the other screens would solve it, or save it, as a real one
+            world = built_in("shortcut")
+        return Setup(world, self.session.seed, self.session.moments[0].agent)
 
     @property
     def is_busy(self) -> bool:
@@ -268,6 +272,7 @@ class PlayingScreen(BaseScreen):
             if not shows_memory:
                 scenes.add_routes(scene, found.routes, series_role(series))
             whose = "greedy" if policy is moment.policy else "exact"
+            whose = "estimated" if moment.world.is_estimated else whose
             caption = scenes.route_caption(
                 self.palette, moment.world, found.routes, width, whose, found.starts
             )
@@ -296,7 +301,7 @@ class PlayingScreen(BaseScreen):
 
     def true_values(self, moment: Moment, lane: int = 0) -> Array | None:
         """[state], in a world with one action, once they have been worked out."""
-        if moment.world.action_count > 1:
+        if moment.world.action_count > 1 or moment.world.is_estimated:
             return None
         question = (moment.world, moment.agent.gamma, 0.0, moment.world.starts[0])
         return self._true_values[lane].get(question, lambda: solver.solve(*question).values)

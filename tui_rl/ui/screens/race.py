@@ -211,6 +211,7 @@ class RaceScreen(EntrantsScreen):
         optimum = self._optimum.get(
             world, lambda: float(solver.best_sums(world) @ world.start_chances)
         )
+        optimum = None if world.is_estimated else optimum
         outcomes, verdict = self._typical(lanes)
         panel = self._chart.get(
             (palette, region.size, self.session.lanes, optimum, tuple(outcomes)),

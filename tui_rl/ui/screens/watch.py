@@ -279,7 +279,12 @@ class WatchScreen(AskingWhyScreen):
             self.player.speed = 1
             self.say("Inside one step: . and , now go a phase at a time. i leaves.")
 
+    def _require_exact_world(self) -> None:
+        if self.session.world.is_estimated:
+            raise BadInput("this world is estimated from your steps, so it has no exact values.")
+
     def action_next_exact_layer(self) -> None:
+        self._require_exact_world()
         layers = exact_values.layers_for(self.moment)
         index = layers.index(self.exact_layer) if self.exact_layer in layers else 0
         self.exact_layer = layers[(index + 1) % len(layers)]
@@ -289,6 +294,7 @@ class WatchScreen(AskingWhyScreen):
         self.exact_layer = ""
 
     def action_next_start(self) -> None:
+        self._require_exact_world()
         starts = self.moment.world.starts
         self.exact_start = starts[(starts.index(self._question().start) + 1) % len(starts)]
         self.exact_layer = self.exact_layer or "optimal"

@@ -19,7 +19,8 @@ _LIST_JUMP = 10  # states, for a move of the cursor to the left or the right
 def fit_view(world: World, width: int, height: int, focus: int, numbered: bool = True) -> View:
     """`focus` is the state to keep in view. `numbered` is for a grid's rows and columns."""
     if isinstance(world, GridWorld):
-        return GridView(world, width, height, focus, numbered)
+        # An estimated grid's cells keep their own coordinates, which may run another way.
+        return GridView(world, width, height, focus, numbered and not world.is_estimated)
     if world.view == "row":
         return RowView(world, width, height, focus)
     if world.view == "taxi":
