@@ -49,4 +49,6 @@ def link(lists: Predecessors, state: int, action: int, next_state: int) -> None:
 def state_and_action(lists: Predecessors, pair: int) -> tuple[int, int]:
     """Unsigned numbers are quicker both to divide and to look up."""
     number, actions = unsigned(pair), unsigned(lists.actions)
+    if actions == 4:  # the usual number, which needs only a shift
+        return number >> unsigned(2), number & unsigned(3)
     return number // actions, number % actions

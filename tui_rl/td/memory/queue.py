@@ -46,7 +46,7 @@ def insert(queue: Queue, state: int, action: int, priority: float) -> None:
         return
     while place > 0:
         parent = (place - 1) >> 1
-        if pairs[parent].priority >= priority:
+        if pairs[unsigned(parent)].priority >= priority:
             break
         move(queue, parent, place)
         place = parent
