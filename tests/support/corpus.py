@@ -106,6 +106,7 @@ VARIANTS = [
         ],
     ),
     ("nStepSARSA", [CAP, NO_MASK]),
+    ("SARSA", [CAP, ("env.done())\n", "env.done() or t == 299)\n")]),  # a cap of its own is an end
     (
         "ExpectedSARSA",
         [
@@ -232,11 +233,10 @@ MISTAKES = [
     ("SARSA", [("row[next_action]", "max(row)")], "max-target"),
     ("QLearning", [("else max(row)", "else row[next_action]")], "sarsa-target"),
     ("QLearning", [NO_MASK, OPTIMISM], "terminal-bootstrap"),
-    ("SARSA", [CAP, ("env.done())\n", "env.done() or t == 299)\n")], "truncation-as-termination"),
     ("SARSA", [("* future - old", "* future + old")], "wrong-operator"),
     ("QLearning", [(ADVANCE, "action = next_action")], "state-not-advanced"),
     ("QLearning", [("n_actions))", "n_actions), int)")], "integer-table"),
-    ("QLearning", [("* future - old", "* future * 0.77 - 0.123 - old")], "unknown"),
+    ("QLearning", [("* future - old", "* future * 0.77 - 0.123 - old")], "wrong-setting"),
     ("SARSA", [("next_action = agent.select_action(next_state)", "pass")], "crash"),
     (
         "ExpectedSARSA",
@@ -307,7 +307,7 @@ MISTAKES = [
             ("waiting, action = [],", "waiting, action = agent.kept,"),
             ("self.Q =", "self.kept = []; self.Q ="),
         ],
-        "no-flush window-not-cleared",
+        "window-not-cleared",
     ),
     (
         "SARSA",

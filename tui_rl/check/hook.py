@@ -1,9 +1,6 @@
-"""For code that `tui-rl check` cannot follow by itself."""
+"""For code whose steps `tui-rl check` cannot see by itself."""
 
-from collections.abc import Callable
 from typing import Any
-
-listener: Callable[..., None] | None = None  # set only inside `tui-rl check`
 
 
 def check_step(
@@ -20,7 +17,5 @@ def check_step(
 ) -> None:
     """Call it after each step, before the update. `settings` are alpha, gamma, epsilon and n.
 
-    Outside `tui-rl check` it does nothing.
+    It does nothing. Inside `tui-rl check`, it is replaced by a function that records the step.
     """
-    if listener:
-        listener(q, (state, action, reward, next_state, terminated, truncated), rule, settings)

@@ -10,41 +10,45 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tui_rl.check.gathering.copying import copy_submission
+from tui_rl.check.course_worlds import course_worlds
+from tui_rl.check.gathering.copying import copy_submission, locate
 from tui_rl.check.gathering.finding import Submission
-from tui_rl.check.gathering.reading import suffix_of
-from tui_rl.check.verdicts import NOT_RUN, UNCHECKED, Finding, Verdict
+from tui_rl.check.verdicts import MISTAKE, NOT_RUN, UNCHECKED, Finding, Verdict
 from tui_rl.errors import BadInput
 
 SECONDS = 60
-NOTEBOOK = "it is a notebook. Export the notebook as a script first."
+CHILD = Path(__file__).parent / "child" / "__main__.py"
+UNCONFIRMED = "It does not crash there when it runs untraced, so this is the check's own failure."
 
 
 class Request(NamedTuple):
-    rule: int | None = None
+    rule: str = ""
     function: str = ""
     replay: bool = False
     python: str = sys.executable
+    seed: int = 0
 
 
 def check(submission: Submission, request: Request, stop: Event) -> list[Verdict]:
     """Never raises for what a submission holds or does."""
     path, shown = submission.path, submission.shown
-    if submission.problem:
-        verdicts = [_not_run("", submission.problem)]
-    else:
-        with temporary_folder() as scratch:
-            verdicts = _on_a_copy(path, Path(scratch).resolve(), request, stop)
-    folder, shown_folder = (path, shown) if os.path.isdir(path) else (path.parent, shown.parent)
+    try:
+        if submission.problem:
+            raise BadInput(submission.problem)
+        verdicts = _verdicts(path, request, stop)
+    except BadInput as problem:
+        verdicts = [_not_run(problem)]
+    except OSError as problem:
+        name = Path(problem.filename or path).name
+        verdicts = [_not_run(f"{name} cannot be read: {problem.strerror}.")]
+    folder = shown if os.path.isdir(path) else shown.parent
     for verdict in verdicts:
         verdict.submission = str(shown)
-        verdict.file = str(shown_folder / verdict.file if verdict.file else shown)
+        verdict.file = str(folder / verdict.file if verdict.file else shown)
         for finding in verdict.findings:
-            if finding.file:
-                finding.code = _source_line(folder / finding.file, finding.line)
-                finding.file = str(shown_folder / finding.file)
+            finding.file = finding.file and str(folder / finding.file)
     return verdicts
 
 
@@ -52,60 +56,53 @@ def temporary_folder() -> "tempfile.TemporaryDirectory[str]":
     return tempfile.TemporaryDirectory(prefix="tui-rl-", ignore_cleanup_errors=True)
 
 
-def _not_run(file: str, reason: object) -> Verdict:
-    return Verdict(file, "", UNCHECKED, [Finding(NOT_RUN, f"Not checked: {reason}")])
+def _not_run(reason: object) -> Verdict:
+    return Verdict("", "", UNCHECKED, [Finding(NOT_RUN, f"Not checked: {reason}")])
 
 
-def _source_line(file: Path, line: int | None) -> str:
-    with suppress(OSError, IndexError):
-        if line:
-            return file.read_text("utf-8", "replace").split("\n")[line - 1].strip()[:160]
-    return ""
-
-
-def _on_a_copy(path: Path, scratch: Path, request: Request, stop: Event) -> list[Verdict]:
-    # Deep enough that "../../results" is still in the scratch folder.
-    root = scratch.joinpath(*"abcdefgh", "submission")
-    try:
-        notes = copy_submission(path, root)
-        files = sorted(file.relative_to(root) for file in root.rglob("*"))
-        notebooks = [_not_run(str(file), NOTEBOOK) for file in files if suffix_of(file) == ".ipynb"]
-        has_scripts = any(suffix_of(file) == ".py" for file in files)
-        target = path.name if path.is_file() else ""
-        if notebooks and (target or not has_scripts):
-            return notebooks
-        verdicts = _in_child(scratch, root, target, request, stop) + notebooks
-    except BadInput as problem:
-        return [_not_run("", problem)]
-    except OSError as problem:
-        name = Path(problem.filename or path).name
-        return [_not_run("", f"{name} cannot be read: {problem.strerror}.")]
-    verdicts[-1].notes += notes
+def _verdicts(path: Path, request: Request, stop: Event) -> list[Verdict]:
+    answer, notes = _on_a_copy(path, request, stop, crash=None)
+    answer[-1]["notes"] += notes
+    for verdict in answer:
+        for finding in verdict["findings"]:
+            # A crash is theirs only if their code has it too when no number is being followed.
+            crash = finding.pop("to_confirm", None)
+            if crash and crash[0] not in _on_a_copy(path, request, stop, crash)[0]:
+                finding.update(kind="not-reached", message=f"{finding['message']} {UNCONFIRMED}")
+                verdict["verdict"] = MISTAKE if len(verdict["findings"]) > 1 else UNCHECKED
+    verdicts, home = [Verdict.from_json(each) for each in answer], locate(path).home
+    for each in (*verdicts, *(finding for verdict in verdicts for finding in verdict.findings)):
+        each.file = each.file and os.path.relpath(each.file, home)
     return verdicts
 
 
-def _in_child(
-    scratch: Path, root: Path, target: str, request: Request, stop: Event
-) -> list[Verdict]:
-    answer = scratch / "answer.json"
-    fields = {"scratch": str(scratch), "root": str(root), "target": target, "answer": str(answer)}
+def _on_a_copy(path: Path, request: Request, stop: Event, crash: Any) -> tuple[Any, list[str]]:
+    """The child's answer, and notes on what could not be copied."""
+    with temporary_folder() as folder:
+        scratch, (home, target) = Path(folder).resolve(), locate(path)
+        # Deep enough that "../../results" is still in the scratch folder.
+        root, answer = scratch.joinpath(*"abcdefgh", "submission"), scratch / "answer.json"
+        notes = copy_submission(path, root)
+        (scratch / "worlds.json").write_text(course_worlds(), "utf-8")
+        places = {"scratch": scratch, "root": root, "answer": answer}
+        fields = {"target": "" if path.is_dir() else target, "crash": crash, **request._asdict()}
+        status = _run_child(request.python, places | fields, root / home, scratch, stop)
+        try:
+            return json.loads(answer.read_text("utf-8")), notes
+        except (OSError, ValueError):
+            message = f"its process ended before the check did, with status {status}."
+            raise BadInput(message) from None
+
+
+def _run_child(python: str, fields: dict[str, Any], home: Path, scratch: Path, stop: Event) -> int:
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key} | {
         "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(
-            [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-        ),
+        "TUI_RL_COURSE_WORLDS": str(scratch / "worlds.json"),
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     }
     child = subprocess.Popen(
-        [
-            request.python,
-            "-B",
-            "-P",
-            "-m",
-            "tui_rl.check.child",
-            json.dumps(fields | request._asdict()),
-        ],
-        cwd=root,
+        [python, str(CHILD), json.dumps(fields, default=str)],
+        cwd=home,
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -114,7 +111,7 @@ def _in_child(
     )
     try:
         deadline = time.monotonic() + SECONDS
-        while child.poll() is None and not stop.wait(0.02):
+        while child.poll() is None and not stop.wait(0.01):
             if time.monotonic() > deadline:
                 raise BadInput(f"it was still running after {SECONDS} seconds. An endless loop?")
     finally:
@@ -123,10 +120,4 @@ def _in_child(
                 child.kill()
             else:
                 os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
-    try:
-        return [Verdict.from_json(each) for each in json.loads(answer.read_text("utf-8"))]
-    except (OSError, ValueError, TypeError, KeyError):
-        raise BadInput(
-            f"its process ended before the check did, with status {child.returncode}."
-        ) from None
+    return child.wait()

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, current_thread, main_thread
 
+from tui_rl.agents.registry import find_algorithm
 from tui_rl.check.gathering.copying import files_of, require_code
 from tui_rl.check.gathering.finding import Submission, expanded, find_submissions
 from tui_rl.check.interpreter import choose_python
-from tui_rl.check.rules import find_rule
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
 from tui_rl.cli.findings import in_full, summary
@@ -34,7 +34,7 @@ def run(arguments: Namespace) -> int:
         raise BadInput("give a Python file or a folder to check, or try `tui-rl check --example`.")
     given = expanded(given)
     showing = arguments.open or arguments.race
-    rule = find_rule(arguments.rule) if arguments.rule else None
+    rule = find_algorithm(arguments.rule).name if arguments.rule else ""
     python = choose_python(arguments.python)
     with _exiting_on_signals(), temporary_folder() as workspace:
         submissions = find_submissions(given, Path(workspace))

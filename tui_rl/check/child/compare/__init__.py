@@ -1,0 +1,1 @@
+"""Stage 3: hold what was recorded against the textbook."""

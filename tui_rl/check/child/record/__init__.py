@@ -1,0 +1,1 @@
+"""Stage 2: follow the numbers through their code, and write down its steps and updates."""

@@ -1,0 +1,216 @@
+"""Follows numbers through calls into libraries: max, sum, dot, get and so on."""
+
+from __future__ import annotations
+
+import operator
+from types import GeneratorType, ModuleType
+from typing import TYPE_CHECKING, Any, Callable
+
+from .records import BEST, BEST_INDEX, ENTRY, WORST, Draw, Term
+from .shadows import LONGEST_ROW, MATTERS, is_number
+from .tables import is_array, is_pandas
+
+if TYPE_CHECKING:
+    from .records import Where
+    from .tracer import Tracer
+
+_LARGEST, _SMALLEST = ("max", "amax", "nanmax", "maximum"), ("min", "amin", "nanmin", "minimum")
+_INDICES = ("argmax", "nanargmax", "idxmax", "index")
+_SUMS, _MEANS = ("sum", "fsum", "nansum"), ("mean", "fmean", "average", "nanmean")
+_DOTS = ("dot", "inner", "vdot", "matmul")
+_ITERATING = ("enumerate", "zip", "list", "tuple", "sorted", "reversed", "iter", "map")
+_SAME = (
+    *("float", "float32", "float64", "item", "copy", "deepcopy", "array", "asarray", "astype"),
+    *("squeeze", "flatten", "ravel", "tolist", "to_numpy", "where", "nan_to_num", "fromiter"),
+    *("round", "clip", "int", "to_int", "to_float"),
+)
+_ARITHMETIC = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
+_RANDOM = ("random", "rand", "uniform", "random_sample", "randn", "randint", "normal")
+_FROM_DICTS = ("get", "setdefault", "values", "items")
+FOLLOWED = {
+    *(*_LARGEST, *_SMALLEST, *_INDICES, *_SUMS, *_MEANS, *_DOTS, *_ITERATING, *_SAME, *_ARITHMETIC),
+    *(*_RANDOM, *_FROM_DICTS, "binomial", "append", "sort", "choice", "choices"),
+}
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MOST_ITEMS = 2_000  # of a whole dict that is searched for one state's entries
+
+
+class Calls:
+    def __init__(self, tracer: Tracer) -> None:
+        self.tracer, self.shadows = tracer, tracer.shadows
+        self.drawn: object = None  # the latest random number
+
+    def call(self, function: Callable[..., Any], where: Where, /, *args: Any, **named: Any) -> Any:
+        shadows, name = self.shadows, getattr(function, "__name__", "")
+        receiver = getattr(function, "__self__", None)
+        code = getattr(function, "__code__", None)
+        if code and self.tracer.recorder.runs.sources.file_of(code):  # followed from the inside
+            return function(*args, **named)
+        if name in _RANDOM:
+            self.drawn = function(*args, **named)
+            return self.drawn
+        if name == "binomial" and len(args) == 2 and all(map(is_number, args)):
+            result = function(*args, **named)
+            self.tracer.recorder.draws.append(
+                Draw(float(args[1]), bool(is_number(result) and result), where)
+            )
+            return result
+        if isinstance(receiver, dict) and name in _FROM_DICTS:
+            return self._from_dict(receiver, name, function(*args, **named), args, where)
+        if name == "append" and id(receiver) in shadows.places and len(args) == 1:
+            table, key, _, _ = shadows.place_of(receiver)
+            self.tracer.recorder.added_return(table, key, shadows.terms_of(args[0]), where)
+        is_builtin = getattr(function, "__module__", "") == "builtins" and not _holds_data(receiver)
+        if is_builtin and name in (*_ITERATING, "max", "min", "sum"):
+            args = tuple(self._iterable(each, name, where) for each in args)
+        result = function(*args, **named)
+        operands = [receiver, *args] if _holds_data(receiver) else list(args)
+        if not operands or result is None or name in _ITERATING:
+            return result
+        return self._followed(name, operands, named, result, where)
+
+    def compare(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
+        result = _COMPARISONS[symbol](left, right)
+        if left is self.drawn or right is self.drawn:
+            threshold = right if left is self.drawn else left
+            # Small integers are shared, so one of them may only happen to be the drawn object.
+            is_sure = isinstance(self.drawn, float) or isinstance(threshold, float)
+            if is_sure and is_number(threshold) and is_number(self.drawn) and -1 <= threshold <= 2:
+                draw = Draw(float(threshold), bool(self.drawn < threshold), where)
+                self.tracer.recorder.draws.append(draw)
+            self.drawn = self.drawn if isinstance(self.drawn, float) else None
+        return result
+
+    def iterable(self, thing: Any, where: Where) -> Any:
+        """What to loop over in place of `thing`."""
+        items = None if isinstance(thing, dict) else self.shadows.items_of(thing, where)
+        return thing if items is None else items
+
+    def same_items(self, source: Any, result: Any, where: Where) -> Any:
+        """`result` is a copy or another view of `source`, perhaps with some entries masked."""
+        shadows = self.shadows
+        if result is source:
+            return result
+        if is_number(source):
+            is_same = is_number(result) and abs(result - source) < 0.01  # it may be rounded
+            return shadows.followed(result, shadows.terms_of(source)) if is_same else result
+        items = shadows.numbers_in(source, where) if _is_short(source) else None
+        if not items or not any(map(shadows.terms_of, items)):
+            return result
+        if is_number(result) and len(items) == 1:
+            return shadows.followed(result, shadows.terms_of(items[0]))
+        if isinstance(result, list) and len(result) == len(items):
+            return [shadows.followed(new, shadows.terms_of(old)) for new, old in zip(result, items)]
+        if (is_array(result) or is_pandas(result)) and result.shape == (len(items),):
+            shadows.vectors[id(result)] = result, items
+        return result
+
+    def _iterable(self, thing: Any, name: str, where: Where) -> Any:
+        if isinstance(thing, (GeneratorType, map)) and name not in _ITERATING:
+            return list(thing)
+        return self.iterable(thing, where)
+
+    def _from_dict(self, holder: Any, name: str, result: Any, args: Any, where: Where) -> Any:
+        tracer, shadows = self.tracer, self.shadows
+        if name in ("get", "setdefault"):
+            if args[0] in holder or is_number(result):
+                return tracer.as_read(holder, args[0], result, where)
+            return result
+        if id(holder) not in shadows.places or len(holder) > _MOST_ITEMS:
+            return result
+        table, key, _, _ = shadows.place_of(holder)
+        if not (table.holds_values or key):
+            return result
+        values = [tracer.as_read(holder, each, value, where) for each, value in holder.items()]
+        return values if name == "values" else list(zip(holder, values))
+
+    def _followed(
+        self, name: str, operands: list[Any], named: dict[str, Any], result: Any, where: Where
+    ) -> Any:
+        shadows, first = self.shadows, operands[0]
+        if name == "sort" and is_array(result) and result.ndim == 1:
+            shadows.vectors[id(result)] = result, sorted(shadows.numbers_in(first, where) or result)
+        if name in ("choice", "choices"):  # a value that is sampled from a row
+            terms = {each: shadows.terms_of(each) for each in shadows.items_of(first, where) or ()}
+            picks = [
+                shadows.followed(each, terms.get(each))
+                for each in (result if type(result) is list else [result])
+                if terms and is_number(each)
+            ]
+            return (picks if type(result) is list else picks[0]) if picks else result
+        if name in _SAME:
+            return self.same_items(
+                operands[1] if name == "where" and operands[1:] else first, result, where
+            )
+        is_numeric = all(is_number(each) or is_array(each) for each in operands)
+        if name in _ARITHMETIC and len(operands) == 2 and is_numeric and not named:
+            return self.tracer.compute(_ARITHMETIC[name], first, operands[1], where)
+        if not is_number(result):
+            return result
+        if name in (*_LARGEST, *_SMALLEST) and len(operands) == 1 and is_number(first):
+            return self.same_items(first, result, where)
+        if name in _LARGEST and getattr(first, "ndim", 0) > 1 and id(first) in shadows.places:
+            table, key, _, _ = shadows.place_of(first)  # more than one state's values
+            return shadows.followed(result, {Term(BEST, result, where, MATTERS, table, key): 1.0})
+        takes_many = name in (*_LARGEST, *_SMALLEST) and len(operands) > 1 and is_number(first)
+        items = (
+            operands
+            if takes_many
+            else shadows.numbers_in(first, where)
+            if _is_short(first)
+            else None
+        )
+        if name in _INDICES or (name == "max" and (isinstance(first, dict) or "key" in named)):
+            return self._index(items, result, where)
+        if items and name in (*_LARGEST, *_SMALLEST):
+            return self._extreme(items, result, BEST if name in _LARGEST else WORST, where)
+        weights = self._weights(name, operands, named, len(items), where) if items else None
+        if items and weights:
+            return self.tracer.total(items, result, weights, where)
+        return result
+
+    def _weights(
+        self, name: str, operands: list[Any], named: dict[str, Any], count: int, where: Where
+    ) -> list[Any] | None:
+        if name in _SUMS:
+            return [1.0] * count
+        if name in _DOTS and len(operands) == 2:
+            return self.shadows.numbers_in(operands[1], where)
+        if name in _MEANS:
+            given = named.get("weights")
+            weights = [1.0] * count if given is None else [float(each) for each in given]
+            return [each / sum(weights) for each in weights]
+        return None
+
+    def _extreme(self, items: list[Any], result: Any, kind: str, where: Where) -> Any:
+        """The largest or smallest is one of the numbers, and is marked as having been picked."""
+        shadows = self.shadows
+        equal = [shadows.terms_of(item) for item in items if item == result or result != result]
+        terms = next(filter(None, equal), None)
+        if terms and len(terms) == 1 and sum(map(bool, map(shadows.terms_of, items))) > 0:
+            ((term, weight),) = terms.items()
+            if term.kind in (ENTRY, BEST, WORST):
+                picked = Term(kind, term.value, where, term.rank, term.table, term.key, term.inner)
+                terms = {picked: weight}
+        return shadows.followed(result, terms)
+
+    def _index(self, items: list[Any] | None, result: Any, where: Where) -> Any:
+        if any(item is result for item in items or ()):
+            return result
+        for term in self.shadows.terms_of(items[0]) or () if items else ():
+            index = Term(BEST_INDEX, result, where, term.rank - 1, term.table, term.key)
+            return self.shadows.followed(result, {index: 1.0})
+        return result
+
+
+def _holds_data(receiver: Any) -> bool:
+    if receiver is None or isinstance(receiver, ModuleType):
+        return False
+    return isinstance(receiver, list) or (
+        hasattr(receiver, "dtype") and not isinstance(receiver, type)
+    )
+
+
+def _is_short(thing: Any) -> bool:
+    is_sized = isinstance(thing, (list, tuple, dict)) or getattr(thing, "ndim", 0) == 1
+    return (is_sized or type(thing).__name__ == "deque") and len(thing) <= 80 * LONGEST_ROW

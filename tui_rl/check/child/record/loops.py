@@ -1,0 +1,79 @@
+"""Their loops, which can be ended early as if they had run out."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any, Iterator
+
+from .tables import is_array
+
+if TYPE_CHECKING:
+    from .records import Where
+
+SHORT = 8  # lists of agents and of settings are no longer than this; repetitions are
+# Rounds with no step and no update. Listing the states of noughts and crosses takes fewer. Once
+# training has been cut short, following the half-learned policy can go on for ever.
+IDLE_ROUNDS, IDLE_ROUNDS_AFTER_A_CUT = 400_000, 30_000
+
+
+_FOR_EVER = itertools.repeat(None)
+_SIZED = (range, str, list, tuple, dict, type({}.items()), type({}.values()))
+_LISTINGS = (*_SIZED[1:], enumerate, zip, itertools.product)
+
+
+class Stuck(BaseException):
+    """Their code goes on and on, with no step and no update."""
+
+
+class Loop:
+    __slots__ = ("is_listing", "is_long", "is_stopped", "round", "updates_before", "where")
+
+    def __init__(self, items: Any, where: Where, updates_before: int) -> None:
+        self.where, self.updates_before = where, updates_before
+        self.is_listing = isinstance(items, _LISTINGS)  # of agents or settings, perhaps
+        self.is_long = not (isinstance(items, _SIZED) or is_array(items)) or len(items) > SHORT
+        self.round, self.is_stopped = 0, False
+
+
+class Loops:
+    def __init__(self) -> None:
+        self.active: list[Loop] = []  # outermost first
+        self.rounds = self.updates = 0  # of all loops, so far
+        self.patience = self.idle_at = IDLE_ROUNDS
+
+    def over(self, items: Any, where: Where) -> Iterator[Any]:
+        loop = Loop(items, where, self.updates)
+        self.active.append(loop)
+        try:
+            for item in items:
+                yield item
+                self.rounds += 1
+                if self.rounds > self.idle_at:
+                    if (
+                        self.patience == IDLE_ROUNDS
+                        and loop.round > IDLE_ROUNDS / 2
+                        and items is _FOR_EVER
+                    ):
+                        self.note_progress()
+                        raise Stuck
+                    self.stop_idle()
+                if loop.is_stopped:
+                    return
+                loop.round += 1
+        finally:
+            self.active.remove(loop)
+
+    def repeat(self, where: Where) -> Iterator[Any]:
+        """For a `while`, whose test is moved into its body."""
+        return self.over(_FOR_EVER, where)
+
+    def note_progress(self) -> None:
+        self.idle_at = self.rounds + self.patience
+
+    def stop_idle(self) -> None:
+        """Stops the long loops in which nothing has been learned."""
+        long = [loop for loop in self.active if loop.is_long]
+        idle = [loop for loop in long if loop.updates_before == self.updates] or long[-1:]
+        for loop in idle:
+            loop.is_stopped = True
+        self.note_progress()

@@ -1,0 +1,149 @@
+"""Writes down steps and updates, and chooses which episodes to trace.
+
+Following numbers makes their code ten times slower. So only some episodes are traced, spread over
+the run, and the rest go at nearly full speed with just their steps recorded.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .loops import Loops
+from .records import OUTPUT, Draw, Step, Write
+from .runs import STEPS, Runs
+from .shadows import Shadows, is_number
+
+if TYPE_CHECKING:
+    from ..run.sources import Sources
+    from .records import Key, Terms, Where
+    from .tables import Table
+
+# Tracing is paid for in steps and writes. A run starts with some credit and earns more with each
+# episode, which comes to about 2,000 traced steps. An episode that has begun may overdraw.
+FIRST_CREDIT, EPISODE_CREDIT, OVERDRAFT = 200, 14, 500
+# The first episodes are often too long to trace to their ends. Later, a few get extra credit.
+LATE_EPISODE, LOAN, LEAST_ENDS = 40, 3_000, 3
+ROUNDS_PER_CREDIT = 30  # a loop over the whole table is paid for too
+# Traced steps with no update. The first episode of Monte Carlo can be this long.
+IDLE_STEPS, IDLE_STEPS_AFTER_A_CUT = 15_000, 1_500
+
+
+class Recorder:
+    def __init__(self, sources: Sources, switch: Any, is_for_replay: bool) -> None:
+        """Their code is traced while `switch.on` is true."""
+        self.switch, self.is_for_replay = switch, is_for_replay
+        self.shadows, self.loops = Shadows(), Loops()
+        self.steps: list[Step] = []
+        self.runs = Runs(sources, self.loops, self.steps, is_for_replay, self.begin_afresh)
+        self.draws: list[Draw] = []  # since the last step
+        self.plain_after: int | None = None  # this many cuts, to see if a crash is due to tracing
+        self._returns: dict[Table, list[Write]] = {}
+        self._episode_began = self._rounds = 0
+        self.begin_afresh()
+
+    def begin_afresh(self) -> None:
+        self._credit = self._credit_at_start = float(FIRST_CREDIT)
+        self._cost_of_a_step, self._idle_steps, self._ends_traced = 2.0, 0, 0
+        self._has_loan, self._loans = False, 0
+        self._trace(True)
+
+    def begin_episode(self) -> None:
+        """Tracing goes on at once, but off only at the next step, once this episode is learned."""
+        length = len(self.steps) - self._episode_began
+        if not length:
+            return
+        self._episode_began = len(self.steps)
+        if self.switch.on:
+            self._ends_traced += self._traces_episode and length > 1
+            self._cost_of_a_step = (self._credit_at_start - self._credit) / length
+        if self._has_loan:
+            self._credit, self._has_loan = min(self._credit, 0), False
+        run = self.runs.begin_episode()
+        episodes = self.runs.episode - run.first_episode if run else 0
+        # A run goes on for longer only to see whether a reward ever comes.
+        is_overtime = run and episodes > run.wanted_episodes
+        self._credit += EPISODE_CREDIT / 20 if is_overtime else EPISODE_CREDIT
+        if episodes <= 3:  # however costly, the beginnings of a few episodes are seen
+            self._credit = max(self._credit, -OVERDRAFT / 2)
+        is_late = run and (episodes >= LATE_EPISODE or len(self.steps) - run.first_step > STEPS / 2)
+        if is_late and max(self._ends_traced, self._loans - 1) < LEAST_ENDS:
+            self._credit, self._has_loan = LOAN, True
+            self._loans += 1
+        can_pay = self._has_loan or self._credit > min(self._cost_of_a_step * length, OVERDRAFT)
+        self._credit_at_start = self._credit
+        self._trace(can_pay or episodes <= 3 or self.is_for_replay)
+
+    def before_step(self) -> None:
+        if self._credit < -OVERDRAFT and self.runs.learning() and not self.is_for_replay:
+            self._traces_episode = False
+        self.switch.on = self._traces_episode
+
+    def stepped(self, step: Step) -> None:
+        self.steps.append(step)
+        self.draws = []
+        loops = self.loops
+        loops.note_progress()
+        if step.is_traced:
+            self._credit -= 1 + (loops.rounds - self._rounds) / ROUNDS_PER_CREDIT
+            self._idle_steps += 1
+        self._rounds = loops.rounds
+        if self._idle_steps > (
+            IDLE_STEPS_AFTER_A_CUT if self.runs.all or self.runs.cuts else IDLE_STEPS
+        ):
+            self._idle_steps = 0
+            self.runs.cut_idle()
+        elif len(self.steps) % 256 == 0:
+            self.runs.cut_if_enough()
+
+    def wrote(self, table: Table, key: Key, value: Any, terms: Terms | None, where: Where) -> None:
+        state, action = table.split(key)
+        table.actions[action] = None
+        moved = [term for term, weight in (terms or {}).items() if weight]
+        if (
+            not terms
+            or not moved
+            or (len(moved) == 1 and moved[0].key == key and terms[moved[0]] == 1)
+        ):
+            if table.run:
+                table.run.set_outright.add((self.runs.episode, key))
+            return
+        old = table.peek(key)
+        old = float(old) if is_number(old) else None
+        tables = {table, *(table.run.tables[-2:] if table.run else ())}
+        states = {state}
+        for term in moved:
+            if term.table and term.table.holds_values and len(term.key) == len(key):
+                tables.add(term.table)
+                states.add(table.split(term.key)[0])
+        rows = {(each, at): each.row(at) for each in tables for at in states if len(states) <= 3}
+        draws = tuple(self.draws[-4:])
+        self._add(Write(len(self.steps), table, key, old, float(value), terms, where, rows, draws))
+        table.first_values.setdefault(key, old or 0.0)
+
+    def added_return(self, table: Table, key: Key, terms: Terms | None, where: Where) -> None:
+        """A number was added to a sum or a list. Monte Carlo averages such returns later."""
+        rewards = [term for term in terms or () if term.kind == OUTPUT]
+        if not terms or not rewards or not key:
+            return
+        total = sum(term.value * weight for term, weight in terms.items())
+        write = Write(len(self.steps), table, key, 0.0, total, terms, where, {}, ())
+        waiting = self._returns.setdefault(table, [])
+        # A record of rewards gets one return an episode, and a table gets several.
+        if waiting and waiting[-1].after == write.after and waiting[-1].key != key:
+            table.holds_returns |= max(len(rewards), len(waiting[-1].terms)) > 1
+        waiting[:-1] = []
+        waiting.append(write)
+        while table.holds_returns and waiting:
+            self._add(waiting.pop(0))
+
+    def _add(self, write: Write) -> None:
+        self._credit -= 1
+        self._idle_steps = 0
+        self.loops.updates += 1
+        self.loops.note_progress()
+        self.runs.add(write)
+
+    def _trace(self, is_wanted: bool) -> None:
+        may_trace = self.plain_after is None or self.runs.cuts < self.plain_after
+        self._traces_episode = is_wanted and may_trace
+        self.switch.on = may_trace and (is_wanted or self.switch.on)

@@ -1,0 +1,249 @@
+"""Sorts updates into runs, and ends their training once a run has shown enough."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+import time
+from types import FrameType
+from typing import TYPE_CHECKING, Any, Callable
+
+from ..names import is_n_step, reads_named, role_of
+from .loops import IDLE_ROUNDS_AFTER_A_CUT
+from .owners import owner_of
+from .records import OUTPUT, Run
+from .tables import is_pandas
+
+if TYPE_CHECKING:
+    from ..run.sources import Sources
+    from .loops import Loop, Loops
+    from .records import Step, Where, Write
+    from .tables import Table
+
+EPISODES = 110  # to see what goes wrong only now and then, such as a table wiped every 100
+REPLAY_EPISODES = 200
+VARIANT_EPISODES = 15  # for the same code with another n, or in another loop
+MOST_RUNS = 4  # of the same code
+MOST_LISTED = 40  # agents and settings that a loop goes through
+STEPS = 24_000  # for one run: ShortCut's first 110 episodes take about 17,000
+UNREWARDED_STEPS = 60_000  # whether a reward ever comes can only be told at the end of training
+ENOUGH_WRITES = 300  # for a run that ends by itself
+WRITES, REPLAY_WRITES = 2_000, 100_000  # where there are no steps, and so all is traced
+ROUNDS = 500_000  # of all loops, where each step goes through the whole table
+SECONDS = 1.6  # of processor time, for code that is slow whatever we do
+LONG_WINDOW = 20  # an n that only the episodes of a trained agent are shorter than
+
+
+class Runs:
+    def __init__(
+        self,
+        sources: Sources,
+        loops: Loops,
+        steps: list[Step],
+        is_for_replay: bool,
+        on_change: Callable[[], None],
+    ) -> None:
+        self.sources, self.loops, self.steps = sources, loops, steps
+        self.is_for_replay, self.on_change = is_for_replay, on_change
+        self.all: list[Run] = []
+        self.driver = "script"
+        self.given: dict[int, tuple[Any, dict[str, Any]]] = {}  # constructors' arguments, by id
+        self.episode = self.cuts = self.episode_began = 0
+        self.cut_frames: set[FrameType] = set()  # what fails in these may be due to a cut
+        self._open: list[Run] = []
+        self._latest: Run | None = None
+
+    def add(self, write: Write) -> None:
+        run = write.table.run
+        if (
+            run
+            and run.was_cut
+            and any(loop in self.loops.active for loop in run.loops[-2:] if loop.is_stopped)
+        ):
+            return  # its last round is still being played out
+        is_elsewhere = run and write.where not in run.sites and not self._is_under_way(run)
+        if run is None or run.is_over or is_elsewhere:
+            run = write.table.run = self._run_for(write)
+        if run.is_over:
+            return
+        run.writes.append(write)
+        run.sites.add(write.where)
+        if len(run.writes) < ENOUGH_WRITES:
+            run.reads |= _reads_of(write)
+        if self._latest is not run and self._latest in self._open:
+            run.beside[self._latest] += 1
+        self._latest = run
+        run.end_step = len(self.steps)
+        if self.episode != run.last_episode:
+            run.last_episode, run.episode_loop = self.episode, self._innermost_of(run)
+        if len(run.writes) % 256 == 0:
+            self.cut_if_enough()
+
+    def learning(self) -> Run | None:
+        """The run that is under way. A running average of rewards may look like another."""
+        under_way = [run for run in self._open if self._is_under_way(run)]
+        return max(under_way, key=lambda run: len(run.writes), default=None)
+
+    def begin_episode(self) -> Run | None:
+        self.episode += 1
+        self.episode_began = len(self.steps)
+        self.cut_if_enough()
+        run = self.learning()
+        if run and self._was_wiped(run):
+            self._close(run)
+            return None
+        if run and self.episode == run.first_episode + 1:
+            self._start_from_trained_table(run)
+        return run
+
+    def cut_if_enough(self) -> None:
+        run = self.learning()
+        if not run:
+            return
+        if run.episode_loop:
+            run.end_step = len(self.steps)
+        steps = len(self.steps) - run.first_step
+        has_episodes = self.episode - run.first_episode >= run.wanted_episodes
+        is_enough = has_episodes or steps > STEPS * run.wanted_episodes // EPISODES
+        if is_enough and steps < UNREWARDED_STEPS and run.wanted_episodes >= EPISODES:
+            is_enough = run.tables[0].has_changed()
+        writes = WRITES * (4 if steps else 1) * max(run.wanted_episodes, EPISODES // 2) // EPISODES
+        is_costly = len(run.writes) > (REPLAY_WRITES if self.is_for_replay else writes)
+        is_slow = time.process_time() - run.first_time > SECONDS and not self.is_for_replay
+        is_costly |= is_slow and len(run.writes) > ENOUGH_WRITES
+        if is_enough or is_costly or self.loops.rounds - run.first_round > ROUNDS:
+            self._cut(run)
+
+    def cut_idle(self) -> None:
+        self.loops.stop_idle()
+        self._note_cut()
+
+    def finish(self) -> None:
+        """Their code has returned, or failed."""
+        for run in self._open[:]:
+            self._close(run)
+        self.on_change()
+
+    def _run_for(self, write: Write) -> Run:
+        table = write.table
+        for run in self._open[::-1]:
+            if (
+                self._is_under_way(run)
+                and table not in run.tables
+                and _belongs_to(
+                    run, write, run.episode_loop is not None or run.last_episode == self.episode
+                )
+            ):
+                run.tables.append(table)
+                return run
+        frames = self.sources.their_frames(sys._getframe())
+        owner = owner_of(self.sources, frames, self.given, _reads_of(write))
+        code = (write.where, owner.name, [name for name in owner.names if reads_named(name)])
+        run = Run(
+            owner, self.driver, code, [table], self.episode_began, self.episode, self.loops.rounds
+        )
+        stepping = self.steps[-1].where if self.steps else None
+        run.variant, run.reads = (stepping, owner.whole_numbers), _reads_of(write)
+        run.last_episode, run.loops = self.episode, list(self.loops.active)
+        self._plan(run)
+        self.all.append(run)
+        self._open.append(run)
+        if not run.wanted_episodes:
+            self._cut(run)
+        elif len(self._open) == 1 or write.where in self._open[-2].sites:
+            self.on_change()
+        return run
+
+    def _plan(self, run: Run) -> None:
+        """Code that has been seen before is watched for less long, or not at all."""
+        similar = [each for each in self.all if each.code == run.code and each.writes]
+        run.wanted_episodes = REPLAY_EPISODES if self.is_for_replay else EPISODES
+        if not similar:
+            return
+        earlier = run.earlier = similar[-1]
+        loop = run.repeating_loop = earlier.repeated_by = self._innermost_of(earlier)
+        shown = [each for each in similar if _has_shown_enough(each) and run.reads <= each.reads]
+        if loop and loop is earlier.episode_loop and not earlier.was_cut:  # the table was wiped
+            run.wanted_episodes = VARIANT_EPISODES
+        elif any(each.variant == run.variant for each in shown):
+            run.wanted_episodes = 0
+        elif shown:
+            run.wanted_episodes = VARIANT_EPISODES
+        if len(similar) >= MOST_RUNS and any(run.reads <= each.reads for each in similar):
+            run.wanted_episodes = 0
+
+    def _cut(self, run: Run) -> None:
+        """Stops its training and its repetitions. A short list of agents or settings goes on."""
+        run.was_cut, is_inside = True, False
+        for loop in self.loops.active:
+            is_inside |= loop is run.episode_loop
+            loop.is_stopped |= loop.is_long and (
+                is_inside or not loop.is_listing or loop.round > MOST_LISTED
+            )
+        self._close(run)
+        for other in self._open:
+            other.was_cut |= self._is_under_way(other)
+        self._note_cut()
+
+    def _note_cut(self) -> None:
+        self.cuts += 1
+        self.loops.patience = IDLE_ROUNDS_AFTER_A_CUT
+        self.cut_frames.update(self.sources.their_frames(sys._getframe()))
+        self.on_change()
+
+    def _close(self, run: Run) -> None:
+        run.is_over = True
+        self._open.remove(run)
+
+    def _is_under_way(self, run: Run) -> bool:
+        if run.episode_loop:
+            return run.episode_loop in self.loops.active
+        return self.episode <= run.last_episode + 1
+
+    def _innermost_of(self, run: Run) -> Loop | None:
+        """Of the loops around its first update, the innermost that is still going."""
+        return next((loop for loop in run.loops[::-1] if loop in self.loops.active), None)
+
+    def _was_wiped(self, run: Run) -> bool:
+        had_changed, run.has_changed = run.has_changed, run.tables[-1].has_changed()
+        return had_changed and not run.has_changed
+
+    def _start_from_trained_table(self, run: Run) -> None:
+        windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
+        if run.earlier and is_n_step(run.owner.name) and min(windows, default=0) >= LONG_WINDOW:
+            first = run.earlier
+            while first.earlier:
+                first = first.earlier
+            run.tables[0].copy_from(first.tables[0])
+
+
+def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
+    """Is its table the second of Double Q-learning, or a copy of the run's?"""
+    table, latest = write.table, run.tables[-1]
+    if any(term.table in run.tables and len(term.key) == len(write.key) for term in write.terms):
+        return True
+    if any(term.table is table for each in run.writes[-3:] for term in each.terms):
+        return True
+    return may_be_copy and write.where in run.sites and _is_copy(table, latest)
+
+
+def _is_copy(table: Table, original: Table) -> bool:
+    keys = list(itertools.islice(original.first_values, 30))
+    changed = [key for key in keys if original.peek(key) != original.first_values[key]]
+    if len(set(original.first_values.values())) > 1:  # then a fresh table differs from them too
+        return any(table.peek(key) == original.peek(key) for key in changed)
+    if not changed:  # nothing can have been lost, and a data frame is copied whenever it grows
+        return is_pandas(table.root)
+    return any(table.peek(key) not in (None, original.first_values[key]) for key in changed)
+
+
+def _has_shown_enough(run: Run) -> bool:
+    has_episodes = run.last_episode > run.first_episode
+    return run.was_cut or (has_episodes and len(run.writes) > ENOUGH_WRITES)
+
+
+def _reads_of(write: Write) -> set[Where]:
+    """A sum of several rewards counts as a place of its own, since n = 1 shows little of n-step."""
+    places = {term.where for term in write.terms if term.table and term.table.holds_values}
+    is_sum = sum(term.kind == OUTPUT for term in write.terms) > 1
+    return places | {("", 0)} if is_sum else places

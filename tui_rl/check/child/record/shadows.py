@@ -1,0 +1,177 @@
+"""What is known about their numbers and containers, kept beside them by identity.
+
+Their own values stay ordinary. Each object that is described here is also held here, so that its
+id cannot be given to another, until nothing else refers to it.
+"""
+
+from __future__ import annotations
+
+import sys
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .records import ENTRY, LEFT_OUT, OUTPUT, PRODUCT, Term
+from .tables import Place, Table, is_array, is_pandas
+
+if TYPE_CHECKING:
+    from .records import Key, Terms, Where
+
+MOST_TERMS = 64  # n-step sums and expectations are shorter. Whole returns keep their first terms
+LONGEST_ROW = 128
+MATTERS = 3  # the rank of a value or a reward
+_TIDY_EVERY = 50_000
+
+
+class WholeNumber(int):
+    """Python shares its small integers. This one has an identity of its own."""
+
+
+class Spread(NamedTuple):
+    """An array that is one followed number times an array of weights, as in α δ z."""
+
+    terms: Terms
+    weights: Any
+
+
+def is_number(thing: Any) -> bool:
+    kind = type(thing)
+    return kind is float or kind is int or (kind is not bool and isinstance(thing, Real))
+
+
+def own_copy(number: Any) -> Any:
+    """An equal number that is a new object."""
+    if isinstance(number, int):
+        return WholeNumber(number)
+    return number * 1 if type(number) is not float else number * 1.0
+
+
+class Shadows:
+    def __init__(self) -> None:
+        self.numbers: dict[int, tuple[Any, Terms]] = {}
+        self.places: dict[int, tuple[Any, Place]] = {}
+        self.vectors: dict[int, tuple[Any, list[Any]]] = {}  # computed arrays, as followed numbers
+        self.spreads: dict[int, tuple[Any, Spread]] = {}
+        self._tidy_at = _TIDY_EVERY
+
+    def terms_of(self, number: Any) -> Terms | None:
+        known = self.numbers.get(id(number))
+        return known[1] if known else None
+
+    def followed(self, number: Any, terms: Terms | None) -> Any:
+        """A copy of `number` that is known to be made of `terms`."""
+        if not terms:
+            return number
+        number = own_copy(number)
+        self.numbers[id(number)] = number, terms
+        if len(self.numbers) > self._tidy_at:
+            self._forget_unused()
+        return number
+
+    def place_of(self, holder: Any) -> Place:
+        known = self.places.get(id(holder))
+        if known is None:
+            known = self.places[id(holder)] = holder, Place(Table(holder))
+        return known[1]
+
+    def entry(self, table: Table, key: Key, value: Any, where: Where) -> Any:
+        """The number at `key`, followed from here on."""
+        if table.holds_values:
+            return self.followed(value, {Term(ENTRY, value, where, MATTERS, table, key): 1.0})
+        stored, inner = table.stored.get(key, (None, None))
+        if (stored is None and id(value) in self.numbers) or (type(value) is int and not inner):
+            return value  # it was appended, or it is an index
+        inner = inner if stored == value else None
+        rank = MATTERS if inner and _rank(inner) == MATTERS else min(len(key), MATTERS - 1)
+        return self.followed(value, {Term(ENTRY, value, where, rank, table, key, inner): 1.0})
+
+    def items_of(self, thing: Any, where: Where) -> list[Any] | None:
+        """The followed numbers in a row or a computed vector. None if it is neither."""
+        if id(thing) in self.vectors:
+            items = self.vectors[id(thing)][1]
+            now = thing.tolist() if hasattr(thing, "tolist") else items  # it may have been changed
+            return [old if old == new else new for old, new in zip(items, now)]
+        if id(thing) not in self.places or getattr(thing, "ndim", 1) != 1:
+            return None
+        table, before, after, labels = self.places[id(thing)][1]
+        if not (before or after or table.holds_values or table.stored) or len(thing) > LONGEST_ROW:
+            return None
+        values = list(thing.values() if isinstance(thing, dict) else thing)
+        if not all(map(is_number, values)):
+            return None
+        if isinstance(thing, dict) or is_pandas(thing):
+            labels = list(thing.keys())
+        keys = [(*before, label, *after) for label in labels or range(len(values))]
+        return [self.entry(table, key, value, where) for key, value in zip(keys, values)]
+
+    def numbers_in(self, thing: Any, where: Where) -> list[Any] | None:
+        """The same, and also for a plain sequence of numbers."""
+        items = self.items_of(thing, where)
+        is_sequence = isinstance(thing, (list, tuple)) or type(thing).__name__ == "deque"
+        if items is None and (
+            is_sequence or ((is_array(thing) or is_pandas(thing)) and thing.ndim == 1)
+        ):
+            items = list(thing)
+            return (
+                items
+                if all(isinstance(each, Real) or hasattr(each, "dtype") for each in items)
+                else None
+            )
+        return items
+
+    def _forget_unused(self) -> None:
+        for known in (self.vectors, self.spreads, self.places, self.numbers):
+            # Two references are our own: the pair's, and the argument.
+            for key in [key for key, pair in known.items() if sys.getrefcount(pair[0]) <= 2]:
+                del known[key]
+        self._tidy_at = len(self.numbers) + _TIDY_EVERY
+
+
+def scaled(terms: Terms | None, weight: float) -> Terms | None:
+    return {term: each * weight for term, each in terms.items()} if terms else None
+
+
+def added(one: Terms | None, other: Terms | None, sign: float = 1.0) -> Terms | None:
+    if not other:
+        return one
+    total = dict(one) if one else {}
+    for term, weight in other.items():
+        total[term] = total.get(term, 0.0) + sign * weight
+    return _shortened(total) if len(total) > MOST_TERMS else total
+
+
+def multiplied(
+    one: Terms | None, left: float, other: Terms | None, right: float, where: Where
+) -> Terms | None:
+    """A sum times a sum is no sum, so one side must count as a plain weight."""
+    if not one or not other:
+        return scaled(one, right) or scaled(other, left)
+    ranks = _rank(one), _rank(other)
+    if ranks != (MATTERS, MATTERS):
+        return scaled(one, right) if ranks[0] > ranks[1] else scaled(other, left)
+    if any(term.table for term in (*one, *other)):
+        return {Term(PRODUCT, left * right, where): 1.0}
+    return None
+
+
+def opened(terms: Terms) -> Terms:
+    """With each number that only passed through a buffer replaced by what it was made of."""
+    if not any(term.inner for term in terms):
+        return terms
+    total: Terms | None = None
+    for term, weight in terms.items():
+        is_buffer = term.inner and term.table and not term.table.holds_values
+        total = added(total, term.inner if is_buffer else {term: 1.0}, weight)
+    return total or {}
+
+
+def _rank(terms: Terms) -> int:
+    return max([term.rank for term in terms])
+
+
+def _shortened(terms: Terms) -> Terms:
+    """Keeps the earliest rewards, and a sign that there was more."""
+    order = sorted(terms, key=lambda term: term.key[0] if term.kind == OUTPUT else -1)
+    kept = [term for term in order if term.kind != LEFT_OUT][: MOST_TERMS // 2]
+    shorter = {term: terms[term] for term in kept}
+    shorter[Term(LEFT_OUT, 0.0, kept[0].where)] = 1.0
+    return shorter

@@ -1,0 +1,189 @@
+"""The hooks for calls that may be an environment's step() or reset(), and for random draws.
+
+A call's name only makes it a candidate. It counts as a step if its result has the right shape, and
+which part of that is the reward is told later, by what flows into the updates.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Callable
+
+from ..names import DONE_METHODS, STATE_METHODS
+from .records import OUTPUT, Step, Term
+from .shadows import MATTERS, is_number
+from .tables import flat
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+    from .records import Where
+
+
+TRIALS = 12  # calls, in which an agent visits three states of nearly any world
+
+
+class Steps:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self._reset: tuple[Any, Where] | None = None
+        self._loop: object = None  # the innermost one at the last step
+        self._depth = 0
+        self._environments: set[Any] = set()  # functions that have proved to be steps
+        self._others: set[Any] = set()  # and those that learn, or that never give a step
+        self._probes: dict[type, list[str]] = {}
+        self._trials: dict[Any, list[tuple[Any, Any]]] = {}  # arguments and outputs, by function
+        self._trial_steps: dict[Any, int] = {}
+
+    def step(self, function: Callable[..., Any], where: Where, /, *args: Any, **named: Any) -> Any:
+        recorder, code = self.recorder, getattr(function, "__func__", function)
+        if self._depth or isinstance(function, type) or code in self._others:
+            return function(*args, **named)
+        if code not in self._environments:
+            return self._first_call(function, code, where, args, named)
+        self._begin()
+        environment, was_on = getattr(function, "__self__", None), recorder.switch.on
+        recorder.switch.on, self._depth = False, 1
+        try:
+            arguments = tuple(map(flat, (*args, *named.values())))
+            before = self._ask(environment, 0)
+            result = function(*args, **named)
+            outputs = self._outputs(environment, result)
+        finally:
+            recorder.switch.on, self._depth = was_on, 0
+        return self._record(where, environment, arguments, before, outputs, result)
+
+    def unnamed_step(
+        self, function: Callable[..., Any], where: Where, /, *args: Any, **named: Any
+    ) -> Any:
+        """With no telling name, it must first show that it is given what it last gave back."""
+        code, recorder = getattr(function, "__func__", function), self.recorder
+        if code in self._environments or code in self._others:
+            return self.step(function, where, *args, **named)
+        count, updates = len(recorder.steps), recorder.loops.updates
+        result = function(*args, **named)
+        outputs = tuple(map(flat, result)) if isinstance(result, (tuple, list)) else ()
+        calls = self._trials.setdefault(code, [])
+        calls.append((tuple(map(flat, args[-3:])) if recorder.switch.on else (), outputs))
+        chained = {
+            each
+            for (_, gave), (given, _) in zip(calls, calls[1:])
+            for each in gave[:2]
+            if each in given and type(each) not in (bool, float) and each is not None
+        }
+        has_flag = len(outputs) > 2 and is_number(outputs[1]) and type(outputs[2]) is bool
+        has_value = (
+            any(
+                term.table
+                for each in result[:2]
+                for term in recorder.shadows.terms_of(each) or ()
+                if term.rank == MATTERS
+            )
+            if outputs
+            else True
+        )
+        is_around = count != len(recorder.steps) or updates != recorder.loops.updates
+        is_beside = count != self._trial_steps.setdefault(code, count)  # a step is known already
+        if has_value or is_around or is_beside or len(calls) > TRIALS:
+            self._others.add(code)
+        elif args and (
+            (has_flag and len(calls) > 1)
+            or len(chained) >= 3
+            or (len(chained) == 2 and len(calls) == TRIALS)
+        ):
+            self._environments.add(code)
+        return result
+
+    def reset(self, function: Callable[..., Any], where: Where, /, *args: Any, **named: Any) -> Any:
+        result = function(*args, **named)
+        environment = getattr(function, "__self__", None)
+        steps = self.recorder.steps
+        is_its_own = not steps or type(steps[-1].environment) is type(environment)
+        if not self._depth and (is_its_own or result is not None):
+            is_pair = type(result) is tuple and len(result) == 2 and isinstance(result[1], dict)
+            self._reset = flat(result[0] if is_pair else result), where
+            self.recorder.begin_episode()
+        return result
+
+    def told(self, where: Where, state: Any, action: Any, outcome: tuple[Any, ...]) -> None:
+        """By `check_step`."""
+        self._begin()
+        self._record(
+            where, None, (flat(state), flat(action)), None, self._outputs(None, outcome), None
+        )
+
+    def _first_call(self, function: Any, code: Any, where: Where, args: Any, named: Any) -> Any:
+        """It may be a step, a part of one, or something around one that also learns."""
+        recorder, environment = self.recorder, getattr(function, "__self__", None)
+        count, updates = len(recorder.steps), recorder.loops.updates
+        reset, draws = self._reset, list(recorder.draws)
+        arguments = tuple(map(flat, (*args, *named.values())))
+        before = self._ask(environment, 0)
+        result = function(*args, **named)
+        outputs = self._outputs(environment, result)
+        inner = recorder.steps[count:]
+        has_flag = any(type(each) is bool for step in inner for each in step.outputs)
+        run = recorder.runs.learning()
+        is_model = run and not inner and any(term.kind == OUTPUT for term in run.writes[-1].terms)
+        is_around = updates != recorder.loops.updates or (inner and (has_flag or not arguments))
+        if not outputs or is_around or (is_model and recorder.runs.episode <= run.first_episode):
+            self._others.add(code)
+            return result
+        del recorder.steps[count:]
+        self._environments.add(code)
+        self._reset, recorder.draws = reset, draws
+        self._begin()
+        return self._record(where, environment, arguments, before, outputs, result)
+
+    def _begin(self) -> None:
+        recorder = self.recorder
+        loop = recorder.loops.active[-1] if recorder.loops.active else None
+        has_ended = loop is not self._loop and self._loop not in recorder.loops.active
+        was_done = recorder.steps and any(each is True for each in recorder.steps[-1].outputs)
+        if was_done or (has_ended and loop and (loop.is_long or not loop.round)):
+            recorder.begin_episode()
+        self._loop = loop
+        recorder.before_step()
+
+    def _outputs(self, environment: Any, result: Any) -> tuple[Any, ...]:
+        if isinstance(result, (tuple, list)) and 2 <= len(result) <= 6:
+            return tuple(map(flat, result))
+        state = self._ask(environment, 0) if is_number(result) else None
+        return () if state is None else (state, flat(result), self._ask(environment, 1) is True)
+
+    def _ask(self, environment: Any, which: int) -> Any:
+        """For its state, or whether it is done, if it has a method that tells."""
+        kind = type(environment)
+        if kind not in self._probes:
+            self._probes[kind] = [
+                next((name for name in names if callable(getattr(kind, name, None))), "")
+                for names in (STATE_METHODS, DONE_METHODS)
+            ]
+        if self._probes[kind][which]:
+            with suppress(Exception):
+                return flat(getattr(environment, self._probes[kind][which])())
+        return None
+
+    def _record(
+        self, where: Where, environment: Any, arguments: Any, before: Any, outputs: Any, result: Any
+    ) -> Any:
+        recorder, is_traced = self.recorder, self.recorder.switch.on
+        if not outputs:
+            return result
+        number, episode, draws = len(recorder.steps), recorder.runs.episode, recorder.draws[-4:]
+        step = Step(
+            where, environment, arguments, outputs, before, episode, self._reset, draws, is_traced
+        )
+        self._reset = None
+        recorder.stepped(step)
+        if not is_traced or result is None:
+            return result
+
+        def tagged(place: int, value: Any) -> Any:
+            term = Term(OUTPUT, value, where, MATTERS, key=(number, place))
+            return recorder.shadows.followed(value, {term: 1.0}) if is_number(value) else value
+
+        if is_number(result):
+            return tagged(1, result)
+        is_gym = len(result) > 3 and isinstance(result[-1], dict)
+        parts = [each if is_gym and at != 1 else tagged(at, each) for at, each in enumerate(result)]
+        return result._make(parts) if hasattr(result, "_make") else type(result)(parts)

@@ -1,0 +1,246 @@
+"""The hooks for indexing and arithmetic. Each does what their code did, and follows the numbers.
+
+A number that is read from a container is a term of its own. Arithmetic makes weighted sums of
+terms. So what is stored in a table comes with its formula:
+
+    0.9 × Q[s,a] + 0.1 × R + 0.09 × max Q[s′]
+"""
+
+from __future__ import annotations
+
+import operator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Callable
+
+from .records import BEST, OUTPUT, PRODUCT, UNFOLLOWED, Term
+from .shadows import Spread, added, is_number, multiplied, opened, own_copy, scaled
+from .tables import Place, Table, find, is_array, is_pandas
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+    from .records import Key, Terms, Where
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "@": operator.matmul,
+    "+=": operator.iadd,
+    "-=": operator.isub,
+    "*=": operator.imul,
+    "/=": operator.itruediv,
+}
+MOST_SPREAD = 12  # of the entries that one statement changes, those with the largest weights
+
+
+class Tracer:
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder, self.shadows = recorder, recorder.shadows
+
+    def get(self, holder: Any, index: Any, where: Where) -> Any:
+        return self.as_read(holder, index, holder[index], where)
+
+    def as_read(self, holder: Any, index: Any, value: Any, where: Where) -> Any:
+        """`value` is what `holder[index]` gave."""
+        shadows = self.shadows
+        if type(holder) is tuple:
+            return value
+        if id(holder) in shadows.vectors and is_array(holder):
+            return self._from_vector(holder, index, value, where)
+        found = self._locate(holder, index, value)
+        if isinstance(found, Place):
+            self._note_place(value, found)
+        elif found is not None and is_number(value):
+            return shadows.entry(self._place(holder).table, found, value, where)
+        return value
+
+    def set(self, holder: Any, index: Any, value: Any, where: Where) -> None:
+        if is_number(value) and not _is_many(holder, index):
+            key = self._locate(holder, index, value)
+            if isinstance(key, tuple):
+                value = self._stored(self._place(holder).table, key, value, where)
+        elif id(value) in self.shadows.vectors and is_array(holder):
+            place, items = (
+                self._locate(holder, index, holder[index]),
+                self.shadows.items_of(value, where),
+            )
+            if isinstance(place, Place) and items and len(items) == holder[index].size:
+                self._stored_items(place, items, where)
+        holder[index] = value
+
+    def change(self, holder: Any, index: Any, symbol: str, other: Any, where: Where) -> None:
+        """`holder[index] += other`, and the like."""
+        old = self.get(holder, index, where)
+        new = self.compute(symbol, old, other, where)
+        if new is old:  # an array or a list, which has changed in place
+            holder[index] = new
+        else:
+            self.set(holder, index, new, where)
+
+    def compute(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
+        if not (is_number(left) and is_number(right)):
+            return self._compute_with_others(symbol, left, right, where)
+        shadows, result = self.shadows, OPERATORS[symbol](left, right)
+        one, other = shadows.terms_of(left), shadows.terms_of(right)
+        if not one and not other:
+            return result
+        if symbol[0] in "+-":
+            terms = added(one, other, 1.0 if symbol[0] == "+" else -1.0)
+        elif symbol[0] == "*":
+            terms = multiplied(one, float(left), other, float(right), where)
+        elif other and any(term.table and term.table.holds_values for term in other):
+            terms = {Term(UNFOLLOWED, result, where): 1.0}
+        else:
+            terms = scaled(one, 1 / float(right)) if right else None
+        return shadows.followed(result, terms)
+
+    def negative(self, operand: Any, _: Where) -> Any:
+        return self.shadows.followed(-operand, scaled(self.shadows.terms_of(operand), -1.0))
+
+    def total(self, items: list[Any], result: Any, weights: list[Any], where: Where) -> Any:
+        """`result`, known to be the weighted sum of `items`."""
+        terms, shadows = None, self.shadows
+        for item, weight in zip(items, weights):
+            one, other = shadows.terms_of(item), shadows.terms_of(weight)
+            terms = added(terms, multiplied(other, float(weight), one, float(item), where))
+        return shadows.followed(result, terms) if is_number(result) else result
+
+    def _compute_with_others(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
+        shadows, apply = self.shadows, OPERATORS[symbol]
+        if not any(is_array(side) or is_pandas(side) for side in (left, right)):
+            if "bool" in type(left).__name__ + type(right).__name__:  # a mask, such as `not done`
+                left, right = (int(x) if "bool" in type(x).__name__ else x for x in (left, right))
+                if symbol[0] in "*-" and is_number(left) and is_number(right):
+                    return self.compute(symbol, left, right, where)
+            return apply(left, right)
+        if symbol[0] in "+-" and id(right) in shadows.spreads:
+            return self._add_spread(symbol, left, right, where)
+        spread = self._spread_of(left, right) or self._spread_of(right, left)
+        if symbol == "*" and spread:
+            result = apply(left, right)
+            shadows.spreads[id(result)] = result, spread
+            return result
+        sides = [shadows.items_of(side, where) for side in (left, right)]
+        if not any(sides) and not any(map(shadows.terms_of, (left, right))):
+            return apply(left, right)
+        size = len(left if is_array(left) or is_pandas(left) else right)
+        for at, side in enumerate((left, right)):
+            sides[at] = sides[at] or (
+                [side] * size if is_number(side) else shadows.numbers_in(side, where)
+            )
+        one, other = sides
+        if not one or not other or len(one) != len(other):
+            return apply(left, right)
+        if symbol == "@":
+            return self.total(other, apply(left, right), one, where)
+        items = [self.compute(symbol[0], *pair, where) for pair in zip(one, other)]
+        if len(symbol) > 1 and id(left) in shadows.places:
+            self._stored_items(shadows.places[id(left)][1], items, where)
+        result = apply(left, right)
+        if id(result) not in shadows.places:
+            shadows.vectors[id(result)] = result, items
+        return result
+
+    def _spread_of(self, number: Any, array: Any) -> Spread | None:
+        shadows = self.shadows
+        if is_number(number) and id(array) in shadows.spreads:
+            terms, weights = shadows.spreads[id(array)][1]
+            return Spread(terms, weights * float(number))
+        terms = shadows.terms_of(number)
+        is_error = terms and len(terms) > 1 and any(term.table for term in terms)
+        return Spread(terms, array) if terms and is_error and is_array(array) else None
+
+    def _add_spread(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
+        """Q += α δ z, for a whole table or for one row."""
+        shadows = self.shadows
+        terms, weights = shadows.spreads[id(right)][1]
+        table, before, _, _ = shadows.place_of(left)
+        if getattr(left, "shape", None) == weights.shape:
+            places = list(zip(*[axis.tolist() for axis in weights.nonzero()]))
+            places.sort(key=lambda index: -abs(weights[index]))
+            for index in places[:MOST_SPREAD]:
+                key = (*before, *index)
+                old = shadows.entry(table, key, left[index], where)
+                change = shadows.followed(right[index], scaled(terms, float(weights[index])))
+                self._stored(table, key, self.compute(symbol[0], old, change, where), where)
+        result = OPERATORS[symbol](left, right)
+        if result is not left and not before:  # `Q = Q + ...` makes a new array of the same table
+            table.root = result
+            shadows.places[id(result)] = result, Place(table)
+        return result
+
+    def _stored(self, table: Table, key: Key, value: Any, where: Where) -> Any:
+        """Notes a number that is about to be stored, and returns what to store."""
+        terms = self.shadows.terms_of(value)
+        if terms and not table.holds_values and _is_update(table, key, terms):
+            table.start_learning()
+        terms = terms and opened(terms)
+        if table.holds_values:
+            self.recorder.wrote(table, key, value, terms, where)
+            return int(value) if isinstance(value, int) else own_copy(value)
+        own = [term for term in self.shadows.terms_of(value) or () if term.table is table]
+        if terms and any(term.key == key for term in own):  # a running total
+            added_now = dict(self.shadows.terms_of(value) or {})
+            for term in own:
+                del added_now[term]
+            self.recorder.added_return(table, key, opened(added_now), where)
+        table.stored[key] = value, terms
+        return value
+
+    def _stored_items(self, place: Place, items: list[Any], where: Where) -> None:
+        for label, item in zip(place.labels or range(len(items)), items):
+            self._stored(place.table, (*place.before, label, *place.after), item, where)
+
+    def _place(self, holder: Any) -> Place:
+        is_indexer = type(holder).__name__.endswith("Indexer")
+        return self.shadows.place_of(holder.obj if is_indexer else holder)
+
+    def _locate(self, holder: Any, index: Any, value: Any) -> Key | Place | None:
+        is_table = isinstance(holder, (list, dict)) or is_array(holder) or is_pandas(holder)
+        if is_table or type(holder).__name__.endswith("Indexer"):
+            # An index that we cannot read must not change what their code does.
+            with suppress(LookupError, TypeError, ValueError, ZeroDivisionError):
+                return find(self._place(holder), holder, index, value)
+        return None
+
+    def _note_place(self, part: Any, place: Place) -> None:
+        known = self.shadows.places.get(id(part))
+        if known and known[1].table is place.table and len(known[1].before) == len(place.before):
+            if known[1].before != place.before:
+                place.table.shared_rows = known[1].before, place.before
+        elif known and known[1].table.holds_values:
+            return  # a table that is kept in a list or a dict is still that table
+        self.shadows.places[id(part)] = part, place
+
+    def _from_vector(self, vector: Any, index: Any, value: Any, where: Where) -> Any:
+        items = self.shadows.items_of(vector, where) or []
+        with suppress(LookupError, TypeError, ValueError):
+            found = find(Place(Table(vector)), vector, index, value)
+            if isinstance(found, tuple):
+                return self.shadows.followed(value, self.shadows.terms_of(items[found[0]]))
+            if found:
+                chosen = [items[at] for at in found.labels or range(len(items))]
+                self.shadows.vectors[id(value)] = value, chosen
+        return value
+
+
+def _is_many(holder: Any, index: Any) -> bool:
+    """Does `holder[index] = number` set more than one entry?"""
+    if not is_array(holder):
+        return isinstance(index, slice)
+    parts = index if isinstance(index, tuple) else (index,)
+    return len(parts) != holder.ndim or not all(map(is_number, parts))
+
+
+def _is_update(table: Table, key: Key, terms: Terms) -> bool:
+    """Is this a value that moves towards a target, rather than a counter, a trace or a total?"""
+    entries = [term for term in terms if term.table and len(term.key) == len(key)]
+    own = [terms[term] for term in entries if term.table is table and term.key == key]
+    reads_itself = any(term.table is table and term.key != key for term in entries)
+    reads_another = any(term.table is not table for term in entries)
+    has_reward = any(term.kind in (OUTPUT, PRODUCT) for term in opened(terms))
+    if own and sum(own) != 1:
+        return len(terms) > len(own) and (reads_itself or reads_another or has_reward)
+    takes_best = any(term.table is table and term.kind == BEST for term in entries)
+    return reads_itself and (bool(own) or (len(key) > 1 and (takes_best or has_reward)))

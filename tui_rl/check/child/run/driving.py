@@ -1,0 +1,238 @@
+"""Gets their code to train: by its scripts, by calling train(), or at last from a loop of ours."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from functools import partial
+from pathlib import PurePosixPath
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Callable
+
+from ..names import STEP_CALL, TRAINERS, is_n_step, reads_named
+from .process_setup import restart_randomness
+from .sources import has_loop
+from .stand_ins import keyboard
+from .supplies import (
+    EPISODES,
+    CannotCall,
+    arguments_for,
+    construct,
+    drive_update,
+    environment_for,
+    method_of,
+    roles_of,
+    settings_for,
+)
+
+if TYPE_CHECKING:
+    from .hooks import Hooks
+
+WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n
+MOST_CHOICES = 12  # of a menu or of flags
+
+
+class Driver:
+    def __init__(self, hooks: Hooks, target: str) -> None:
+        """`target` is the file that the user named, or empty for a folder."""
+        self.hooks, self.sources, self.target = hooks, hooks.sources, target
+        self.runs = hooks.recorder.runs
+        self.obstacles: dict[str, str] = {}  # by class: why it could not be called
+        self.stepless: set[str] = set()  # classes whose train() returned without a step
+        self.modules: dict[str, ModuleType] = {}
+        self._attempts = 0
+
+    @property
+    def agents(self) -> list[type]:
+        """To be reported: each once, and without the bases that only share code."""
+        classes = [cls for cls in self.hooks.classes if self.sources.is_agent(cls.__name__)]
+        found = {(self.sources.file_defining(cls), cls.__name__): cls for cls in classes}
+        if any(file == self.target for file, _ in found):
+            found = {key: cls for key, cls in found.items() if key[0] == self.target}
+        bases = {base.__name__ for cls in found.values() for base in cls.__mro__[1:]}
+        return [
+            cls for cls in found.values() if cls.__name__ not in bases or reads_named(cls.__name__)
+        ]
+
+    def unreached(self) -> list[type]:
+        owners = [run.owner for run in self.runs.all if run.writes]
+        seen = {(owner.file, owner.name) for owner in owners}
+        helping = {name for owner in owners if owner.agent is None for name in owner.names}
+        classes = [cls for cls in self.agents if cls.__name__ not in helping]
+        return [
+            cls for cls in classes if (self.sources.file_defining(cls), cls.__name__) not in seen
+        ]
+
+    def run(self, function: str) -> None:
+        files = [file for file in self.sources.parts if self._is_related(file)]
+        scripts = sorted(
+            filter(self._may_train, files), key=lambda file: "experiment" not in file.lower()
+        )
+        if function:
+            self._call_named(function, files)
+            return
+        for file in scripts:
+            self._script(file, "")
+        for file in files:
+            if any(
+                self.sources.is_agent(node.name) for node in self.sources.nodes(ast.ClassDef, file)
+            ):
+                self._load(file)
+        for file in scripts:
+            for choice in self._choices(file):
+                if self.unreached() or not self.runs.all:
+                    self._script(file, choice)
+        for cls in self.unreached():
+            for n in WINDOWS if is_n_step(cls.__name__) else WINDOWS[:1]:
+                if method_of(cls, TRAINERS):
+                    self._attempt(partial(self._train, cls, n), "train", cls.__name__)
+        for file in scripts:
+            self._call_functions(file)
+        for cls in self.unreached():
+            self._attempt(partial(drive_update, self.hooks, cls), "update", cls.__name__)
+
+    def _is_related(self, file: str) -> bool:
+        """Beside a file that was named, only what imports it is run: the rest may be anything."""
+        stem = PurePosixPath(self.target).stem
+        return not self.target or file == self.target or stem in self.sources.words[file]
+
+    def _may_train(self, file: str) -> bool:
+        """A file is run only if it, or a file that it imports, mentions learning or chance."""
+        sources, pattern = self.sources, r"(?i)alpha|gamma|epsilon|reward|episode|agent|\bq[\[_]"
+        imported = [
+            each for each in sources.parts if PurePosixPath(each).stem in sources.words[file]
+        ]
+        parts = [part for each in (file, *imported) for part in sources.parts[each]]
+        has_chance = "random" in sources.words[file] and any(sources.nodes(ast.Subscript, file))
+        mentions = any(re.search(pattern, sources.texts[part]) for part in parts)
+        return file == self.target or has_chance or mentions
+
+    def _attempt(self, work: Callable[[], object], driver: str, name: str = "") -> None:
+        failures = self.hooks.failures
+        if failures.is_out_of_time:
+            return
+        self.runs.driver = driver
+        failures.begin(has_own_arguments=driver == "script")
+        restart_randomness(self._attempts)
+        self._attempts += 1
+        try:
+            work()
+        except CannotCall as unknown:
+            self.obstacles.setdefault(name, f"could not tell {unknown}")
+        except SystemExit:
+            pass
+        except BaseException as error:
+            failures.note(error)
+        self.runs.finish()
+
+    def _load(self, file: str) -> None:
+        if file not in self.modules:
+            self._attempt(lambda: self.modules.update({file: self.sources.load(file)}), "script")
+
+    def _script(self, file: str, choice: str) -> None:
+        def run() -> None:
+            arguments = choice.split() if self.sources.words[file] & {"argv", "argparse"} else []
+            self.modules[file] = self.sources.execute(file, "__main__", *arguments)
+
+        os.chdir((self.sources.root / file).parent)
+        keyboard.choice, keyboard.asked = choice or "1", 0
+        self._attempt(run, "menu" if choice else "script")
+
+    def _choices(self, file: str) -> list[str]:
+        """The flags that a script takes, or what it compares a typed answer with."""
+        choices, words = [], self.sources.words[file]
+        for call in self.sources.nodes(ast.Call, file):
+            if getattr(call.func, "attr", "") in ("add_argument", "add_parser") and call.args:
+                name, options = (
+                    str(getattr(call.args[0], "value", "")),
+                    {each.arg: each.value for each in call.keywords},
+                )
+                flag = name if name.startswith("-") else ""
+                choices += [f"{flag} {each}" for each in _constants(options.get("choices"))]
+                choices += [name] if re.search("train|learn|run", name) else []
+        if words & {"input", "argv"}:
+            tests = [
+                node
+                for node in self.sources.nodes(ast.AST, file)
+                if type(node).__name__ in ("Compare", "MatchValue", "Dict")
+            ]
+            choices += [each for test in tests for each in _constants(test) if each != "__main__"]
+        return list(dict.fromkeys(choices))[:MOST_CHOICES]
+
+    def _train(self, cls: type, n: int) -> None:
+        values = settings_for(environment_for(self.hooks, self.sources.file_defining(cls)), n)
+        train = method_of(construct(cls, values), TRAINERS)
+        if "reward" in roles_of(train):
+            return  # it is an update
+        named = arguments_for(train, {**values, "n": 20_000})
+        calls = 1 if "episodes" in roles_of(train) else EPISODES  # some train one episode a call
+        for _ in self.hooks.over(range(calls), ("", 0)):
+            progress = len(self.runs.steps) + self.runs.loops.updates
+            train(**named)
+            if progress == len(self.runs.steps) + self.runs.loops.updates:
+                self.stepless.add(cls.__name__)
+                return
+
+    def _call_named(self, function: str, files: list[str]) -> None:
+        wanted, _, function = function.rpartition(":")
+        for file in self.sources.parts if wanted else files:
+            names = [node.name for node in self.sources.nodes(ast.FunctionDef, file)]
+            if file.endswith(wanted) and function in names:
+                self._call_functions(file, only=function)
+                return
+        self.obstacles[""] = f"found no function called {function}"
+
+    def _call_functions(self, file: str, only: str = "") -> None:
+        """For training functions that the script never calls."""
+        for node in self.sources.nodes(ast.FunctionDef, file):
+            words = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
+            trains = has_loop(node) and any(
+                STEP_CALL.search(word) or word == "train" for word in words
+            )
+            was_seen = any(node.name in run.owner.names for run in self.runs.all)
+            is_wanted = (
+                self.unreached()
+                or not self.runs.all
+                or (reads_named(node.name) and not self.agents)
+            )
+            if node.name == only or (not only and trains and is_wanted and not was_seen):
+                self._load(file)
+                function = getattr(self.modules.get(file), node.name, None)
+                for agent in self._agents_for(function, node, words) if callable(function) else ():
+                    self._attempt(partial(self._call, function, file, agent), "function")
+
+    def _agents_for(self, function: Any, node: Any, words: set[str]) -> list[Any]:
+        """What to pass as the agent: each rule's name that it tests for, or else each class."""
+        if "agent" not in roles_of(function):
+            return [None]
+        names = [each for each in _constants(node) if len(each) < 25 and reads_named(each)]
+        # An agent handed to the wrong loop would be blamed for it, so a shared loop must show that
+        # it tells them apart, or that it leaves the learning to them.
+        meant = reads_named(node.name)
+        classes = [
+            cls
+            for cls in self.unreached()
+            if (
+                meant == reads_named(cls.__name__)
+                and is_n_step(node.name) == is_n_step(cls.__name__)
+            )
+            or (not meant and (words & {cls.__name__, "train"} or len(self.agents) == 1))
+        ]
+        return [*dict.fromkeys(names), *classes]
+
+    def _call(self, function: Any, file: str, agent: Any) -> None:
+        values = settings_for(environment_for(self.hooks, file))
+        takes_instance = "agent" in [
+            name.lower() for name in function.__code__.co_varnames[: function.__code__.co_argcount]
+        ]
+        if isinstance(agent, type) and takes_instance:
+            agent = construct(agent, values)
+        function(**arguments_for(function, {**values, **({"agent": agent} if agent else {})}))
+
+
+def _constants(node: ast.AST | None) -> list[str]:
+    values = (
+        [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)] if node else []
+    )
+    return [str(value) for value in values if type(value) in (str, int)]

@@ -1,0 +1,211 @@
+"""Adds hooks to their code as it loads. The files are not touched, and line numbers are kept.
+
+Each statement gets two forms, and a switch chooses between them as it runs. The traced form hands
+its indexing and arithmetic to hooks. The plain form reports only steps, resets and loops.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+from ..names import RESET_CALL, STEP_CALL, is_n_step, role_of
+from ..record.calls import FOLLOWED
+
+HOOKS = "__tui_rl__"
+_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
+_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
+_NEVER_GUARDED = (ast.Global, ast.Nonlocal, ast.Pass, ast.Break, ast.Continue)
+_DEEPEST = 5  # Python allows only so many nested blocks
+
+
+class Rewriter:
+    def __init__(self, file: str, functions: set[str]) -> None:
+        """`functions` are the names of all that they define."""
+        self.file, self.functions = file, functions
+        self._hooks_added = 0
+        self._class = ""
+
+    def module(self, tree: ast.Module) -> ast.Module:
+        tree.body = self._block(tree.body, depth=0)
+        return ast.fix_missing_locations(tree)
+
+    def _block(self, body: list[Any], depth: int) -> list[Any]:
+        """Up to some depth, a statement that fails can be stepped over, if a hook says so."""
+        block = []
+        for original in body:
+            statement = self._statement(original, depth)
+            is_future = getattr(original, "module", "") == "__future__"
+            is_text = isinstance(original, ast.Expr) and isinstance(original.value, ast.Constant)
+            if depth < _DEEPEST and not (
+                is_future or is_text or isinstance(original, _NEVER_GUARDED)
+            ):
+                guard = _parsed(
+                    f"try: pass\nexcept BaseException:\n if not {HOOKS}.survives(): raise", original
+                )
+                guard.body, statement = [statement], guard
+            block.append(statement)
+        return block
+
+    def _statement(self, node: Any, depth: int) -> Any:
+        if isinstance(node, _SIMPLE):
+            return self._either(node, ast.If)
+        if isinstance(node, ast.ClassDef):
+            self._class = node.name
+            for each in node.body:
+                if isinstance(each, (ast.FunctionDef, ast.ClassDef)):
+                    self._statement(each, depth)
+            node.decorator_list.insert(0, _parsed(f"{HOOKS}.defined", node).value)
+            return node
+        if isinstance(node, ast.FunctionDef):
+            # Compiling would hide the function's numbers, and cannot take the hooks.
+            node.decorator_list = [
+                each for each in node.decorator_list if "jit'" not in ast.dump(each)
+            ]
+            depth = -1
+        elif isinstance(node, (ast.While, ast.Try)):
+            depth = _DEEPEST  # a loop could then never end, and their own handlers must still run
+        for part in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+            for name in ("body", "orelse", "finalbody"):
+                if getattr(part, name, None):
+                    setattr(part, name, self._block(getattr(part, name), depth + 1))
+        for name in ("test", "value", "iter"):
+            if getattr(node, name, None):
+                setattr(node, name, self._either(getattr(node, name), ast.IfExp, name == "iter"))
+        if isinstance(node, ast.For):
+            node.iter = self._hook("over", node, node.iter)
+        elif isinstance(node, ast.While) and not node.orelse:
+            loop = _parsed("for __round__ in (): \n if not 0: break", node)
+            loop.iter, loop.body[0].test.operand = self._hook("repeat", node), node.test
+            loop.body += node.body
+            return loop
+        elif getattr(node, "name", "") == "__init__":
+            node.body[:0] = self._constructor_hooks(node)
+        return node
+
+    def _constructor_hooks(self, node: Any) -> list[Any]:
+        names = [each.arg for each in (*node.args.args, *node.args.kwonlyargs)]
+        discounts = [name for name in names if role_of(name) == "gamma" and is_n_step(self._class)]
+        lines = [f"{name} = {HOOKS}.discount({name}, {self.file!r})" for name in discounts]
+        if names:
+            arguments = ", ".join(f"{name!r}: {name}" for name in names[1:])
+            lines.append(f"{HOOKS}.constructed({names[0]}, {{{arguments}}})")
+        return [_parsed(line, node) for line in lines]
+
+    def _either(self, node: Any, choice: Any, is_looped_over: bool = False) -> Any:
+        before = self._hooks_added
+        plain = self._copy(node, False)
+        plain_hooks = self._hooks_added - before
+        traced = self._copy(node, True)
+        if is_looped_over:
+            traced = self._hook("iterable", node, traced)
+        if self._hooks_added - before == 2 * plain_hooks:
+            return plain
+        forms = ([traced], [plain]) if choice is ast.If else (traced, plain)
+        return ast.copy_location(choice(_parsed(f"{HOOKS}.on", node).value, *forms), node)
+
+    def _copy(self, node: Any, is_traced: bool) -> Any:
+        if isinstance(node, list):
+            return [self._copy(each, is_traced) for each in node]
+        if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.JoinedStr):
+            return node
+        if isinstance(node, ast.Lambda):
+            return ast.copy_location(
+                ast.Lambda(node.args, self._either(node.body, ast.IfExp)), node
+            )
+        fields = {name: self._copy(value, is_traced) for name, value in ast.iter_fields(node)}
+        new = ast.copy_location(type(node)(**fields), node)
+        if isinstance(node, ast.Call):
+            return self._call(new, _name_of(node.func), is_traced)
+        if hasattr(node, "generators"):
+            self._hook_comprehension(node, new, is_traced)
+        if isinstance(node, ast.Assign) and self._may_unpack_a_step(node, new):
+            call, new.value = new.value, self._hook("unnamed_step", node, new.value.func)
+            new.value.args, new.value.keywords = new.value.args + call.args, call.keywords
+        return self._traced(node, new) if is_traced else new
+
+    def _may_unpack_a_step(self, node: Any, new: Any) -> bool:
+        """`a, b = their_function(x)`, which has no other hook."""
+        is_theirs = isinstance(node.value, ast.Call) and _name_of(node.value.func) in self.functions
+        has_hook = is_theirs and _name_of(new.value.func) != _name_of(node.value.func)
+        is_step = is_theirs and STEP_CALL.search(_name_of(node.value.func))
+        is_unpacked = 2 <= len(getattr(node.targets[0], "elts", ())) <= 5
+        return (
+            is_theirs
+            and is_unpacked
+            and not has_hook
+            and not is_step
+            and not RESET_CALL.search(_name_of(node.value.func))
+        )
+
+    def _hook_comprehension(self, node: Any, new: Any, is_traced: bool) -> None:
+        calls = [_name_of(each.func) for each in ast.walk(node) if isinstance(each, ast.Call)]
+        for loop in new.generators:
+            if is_traced:
+                loop.iter = self._hook("iterable", node, loop.iter)
+            if self.functions.intersection(calls):  # it may repeat their training
+                loop.iter = self._hook("over", node, loop.iter)
+
+    def _call(self, call: Any, name: str, is_traced: bool) -> Any:
+        if name in ("int", "float") and isinstance(call.func, ast.Name) and not call.keywords:
+            call.func = _parsed(f"{HOOKS}.to_{name}", call).value
+        if RESET_CALL.search(name):
+            hook = "reset"
+        elif STEP_CALL.search(name) and name not in ("remove", "check_step"):
+            hook = "step"
+        elif is_traced and name in FOLLOWED:
+            hook = "call"
+        else:
+            return call
+        hooked = self._hook(hook, call, call.func)
+        hooked.args += call.args
+        hooked.keywords = call.keywords
+        return hooked
+
+    def _traced(self, node: Any, new: Any) -> Any:
+        symbol = _ARITHMETIC.get(type(getattr(node, "op", None)))  # type: ignore[arg-type]
+        if isinstance(node, ast.Subscript):
+            new.value = self._hook("at", node, new.value)
+        elif isinstance(node, ast.BinOp) and symbol:
+            return self._hook("compute", node, ast.Constant(symbol), new.left, new.right)
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            if not isinstance(node.operand, ast.Constant):
+                return self._hook("negative", node, new.operand)
+        elif isinstance(node, ast.Compare) and [type(op) in _COMPARISONS for op in node.ops] == [
+            True
+        ]:
+            sign = ast.Constant(_COMPARISONS[type(node.ops[0])])
+            return self._hook("compare", node, sign, new.left, new.comparators[0])
+        elif isinstance(node, ast.AugAssign) and symbol and symbol != "@":
+            return ast.copy_location(self._change(new, ast.Constant(symbol + "=")), node)
+        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Subscript):
+            new.target.value = new.target.value.args[0]
+        return new
+
+    def _change(self, new: Any, sign: Any) -> Any:
+        target = new.target
+        if isinstance(target, ast.Subscript):
+            index = ast.Subscript(_parsed(f"{HOOKS}.index", new).value, target.slice, ast.Load())
+            return ast.Expr(self._hook("change", new, target.value.args[0], index, sign, new.value))
+        if any(isinstance(each, ast.Call) for each in ast.walk(target)):
+            return new  # it must not be evaluated twice
+        old = type(target)(**{**dict(ast.iter_fields(target)), "ctx": ast.Load()})
+        return ast.Assign([target], self._hook("compute", new, sign, old, new.value))
+
+    def _hook(self, name: str, place: Any, *arguments: Any) -> Any:
+        self._hooks_added += 1
+        where: Any = (self.file, place.lineno)
+        function = ast.Attribute(ast.Name(HOOKS, ast.Load()), name, ast.Load())
+        return ast.copy_location(ast.Call(function, [*arguments, ast.Constant(where)], []), place)
+
+
+def _name_of(function: Any) -> str:
+    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
+
+
+def _parsed(code: str, place: Any) -> Any:
+    statement = ast.parse(code).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement
