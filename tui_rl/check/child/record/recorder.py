@@ -118,7 +118,11 @@ class Recorder:
         rows = {(each, at): each.row(at) for each in tables for at in states if len(states) <= 3}
         draws = tuple(self.draws[-4:])
         self._add(Write(len(self.steps), table, key, old, float(value), terms, where, rows, draws))
-        table.first_values.setdefault(key, old or 0.0)
+        table.note_first_value(
+            key,
+            old or 0.0,
+            is_first_episode=self.runs.episode == getattr(table.run, "first_episode", 0),
+        )
 
     def added_return(self, table: Table, key: Key, terms: Terms | None, where: Where) -> None:
         """A number was added to a sum or a list. Monte Carlo averages such returns later."""

@@ -107,7 +107,7 @@ class Run:
     first_time: float = field(default_factory=time.process_time)
     wanted_episodes: int = 0
     variant: tuple[Any, ...] = ()  # tells another n, or another loop, from a repetition
-    reads: set[Where] = field(default_factory=set)  # where its formulas read the table
+    reads: set[tuple[Where, str]] = field(default_factory=set)  # where its formulas read the table
     beside: Counter[Run] = field(default_factory=Counter)  # how often each took turns with it
     writes: list[Write] = field(default_factory=list)
     sites: set[Where] = field(default_factory=set)  # of the writes

@@ -137,7 +137,7 @@ class Runs:
                 run.tables.append(table)
                 return run
         frames = self.sources.their_frames(sys._getframe())
-        owner = owner_of(self.sources, frames, self.given, _reads_of(write))
+        owner = owner_of(self.sources, frames, self.given, {where for where, _ in _reads_of(write)})
         code = (write.where, owner.name, [name for name in owner.names if reads_named(name)])
         run = Run(
             owner, self.driver, code, [table], self.episode_began, self.episode, self.loops.rounds
@@ -242,8 +242,9 @@ def _has_shown_enough(run: Run) -> bool:
     return run.was_cut or (has_episodes and len(run.writes) > ENOUGH_WRITES)
 
 
-def _reads_of(write: Write) -> set[Where]:
+def _reads_of(write: Write) -> set[tuple[Where, str]]:
     """A sum of several rewards counts as a place of its own, since n = 1 shows little of n-step."""
-    places = {term.where for term in write.terms if term.table and term.table.holds_values}
+    terms = [term for term in write.terms if term.table and term.table.holds_values]
+    places = {(term.where, term.kind) for term in terms}
     is_sum = sum(term.kind == OUTPUT for term in write.terms) > 1
-    return places | {("", 0)} if is_sum else places
+    return places | {(write.where, OUTPUT)} if is_sum else places

@@ -57,6 +57,13 @@ class Table:
         if is_array(root) and root.ndim == 2:
             self.is_action_first = self.has_columns_read and root.shape[0] <= MOST_ACTIONS
 
+    def note_first_value(self, key: Key, old: float, is_first_episode: bool) -> None:
+        """Later on, `old` may come from an update that was not traced."""
+        if key not in self.first_values:
+            known = set(self.first_values.values())
+            if is_first_episode or len(known) == 1:
+                self.first_values[key] = old if is_first_episode else known.pop()
+
     def has_changed(self) -> bool:
         """Does any entry that was updated differ from its first value?"""
         firsts = self.first_values.items()
