@@ -8,14 +8,15 @@ MOST_EPISODES = 5_000_000_000  # in all: about ten minutes on two cores, in Shor
 MOST_BYTES = 2_000_000_000
 
 
-def check_size(plan: Plan, settings: int) -> None:
+def check_size(plan: Plan, settings: int, keeps_runs: bool = True) -> None:
     size = f"{settings:,} × {plan.runs:,} runs × {plan.episodes:,} episodes"
     episodes = settings * plan.runs * plan.episodes
     if episodes > MOST_EPISODES:
         raise BadInput(
             f"this study is too long: {size} is {episodes:,}, and the limit is {MOST_EPISODES:,}."
         )
-    needed = settings * plan.runs * (plan.world.state_count + 50 + 56 * len(plan.world.starts))
+    kept_runs = plan.runs if keeps_runs else 0
+    needed = settings * kept_runs * (plan.world.state_count + 50 + 56 * len(plan.world.starts))
     needed += (settings + 16) * plan.episodes * 64
     if needed > MOST_BYTES:
         limit = f"{needed / 1e9:,.1f} GB, and the limit is {MOST_BYTES / 1e9:.0f} GB"

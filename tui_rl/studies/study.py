@@ -95,7 +95,7 @@ def train(world: World, agent: Agent, seed: int, episodes: int) -> Storage:
         engine.learn(agent.algorithm, storage, int(storage.current.step) + steps, episodes)
         return storage.current.episodes == episodes
 
-    _in_slices(work, Event())
+    in_slices(work, Event())
     return storage
 
 
@@ -107,7 +107,7 @@ def _block_size(plan: Plan) -> int:
     return max(2, min(wanted, fits, shared_out) // 2 * 2)
 
 
-def _in_slices(work: Callable[[int], bool], stop: Event) -> None:
+def in_slices(work: Callable[[int], bool], stop: Event) -> None:
     """Compiled code cannot be interrupted, so it gets a little to do at a time."""
     amount = _FIRST_TURNS
     while not stop.is_set():
@@ -121,7 +121,7 @@ def _in_slices(work: Callable[[int], bool], stop: Event) -> None:
 def _train(
     plan: Plan, program: engine.Program, fresh: Storage, results: Results, stop: Event
 ) -> Summary:
-    _in_slices(engine.Block(program, fresh, results).work, stop)
+    in_slices(engine.Block(program, fresh, results).work, stop)
     returns = results.returns
     raw = RunningVariance.of(returns)
     curves = centred_mean(returns, plan.smoothing) if plan.smoothing > 1 else returns

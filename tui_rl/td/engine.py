@@ -20,6 +20,7 @@ from tui_rl.td import loop
 from tui_rl.td.algorithm import Algorithm
 from tui_rl.td.cache import cache_folder, clear_cache
 from tui_rl.td.log import Log, empty_log
+from tui_rl.td.measuring import STEPS, Measurements, measuring_loop, new_measurements
 from tui_rl.td.packing import weather_of
 from tui_rl.td.results import NO_RUN, Results, new_results
 from tui_rl.td.settings import NO_SOFTMAX, ONE_OVER_N, Settings
@@ -30,6 +31,7 @@ from tui_rl.world.model import World
 FIRST_WAIT = "Compiling this algorithm, once for this machine…"
 # The kinds of loop.
 RUN, LOGGED_RUN, STUDY, SIMPLE_STUDY = "run", "logged_run", "study", "simple_study"
+MEASURED_STUDY = "measured_study"
 
 
 class Program(NamedTuple):
@@ -77,13 +79,14 @@ def learn(
 class Block:
     """Some runs of a study."""
 
-    def __init__(self, program: Program, fresh: Storage, results: Results) -> None:
-        self.results, self._program = results, program
-        workers = [_worker(fresh.thawed()) for _ in range(2)]
+    def __init__(self, program: Program, fresh: Storage, results: Results | Measurements) -> None:
+        self._program = program
+        count = 1 if program.kind == MEASURED_STUDY else 2
+        workers = [_worker(fresh.thawed()) for _ in range(count)]
         self.arguments = (*workers, fresh.block, results)
 
     def work(self, turns: int) -> bool:
-        """Take twice that many steps. True once all the runs are done."""
+        """Each worker takes that many steps. True once all the runs are done."""
         with np.errstate(all="ignore"):
             function = _compiled.get(self._program) or _interpreted(self._program)
             return function(*self.arguments, turns)
@@ -153,6 +156,8 @@ def _load_or_compile(program: Program) -> loop.Loop:
 def _source(program: Program) -> loop.Loop:
     if program.kind in (RUN, LOGGED_RUN):
         return loop.run_loop(program.algorithm)
+    if program.kind == MEASURED_STUDY:
+        return measuring_loop(program.algorithm)
     return loop.study_loop(program.algorithm, is_simple=program.kind == SIMPLE_STUDY)
 
 
@@ -166,6 +171,9 @@ def _sample_arguments(program: Program) -> tuple[Any, ...]:
     if program.kind in (RUN, LOGGED_RUN):
         log = empty_log(0, 0, weather_of(world)) if program.kind == LOGGED_RUN else None
         return storage.learner(log), storage.parts.memory, storage.parts.scores, 0, 0
+    if program.kind == MEASURED_STUDY:
+        block = new_measurements(range(1), STEPS, False, np.array([1]), (0, 0), np.zeros((1, 4)))
+        return *Block(program, storage.frozen(), block).arguments, 0
     results = new_results(range(2), 1, storage.parts.q.shape)
     return *Block(program, storage.frozen(), results).arguments, 0
 

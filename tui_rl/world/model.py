@@ -28,6 +28,7 @@ class Defaults:
     episodes: int = 10_000
     study_episodes: int = 1_000  # or `episodes`, if that is fewer
     initial: float = 0.0
+    measure: str = ""  # that shows learning there, if its rewards do not tell
 
 
 class WorldStage(NamedTuple):

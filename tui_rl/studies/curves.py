@@ -1,0 +1,234 @@
+"""Any measure of many runs, against episode or step.
+
+Only sums over the runs are kept, so memory does not grow with their number. Blocks of runs are
+added up in order, so the number of threads cannot change a single bit.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from itertools import islice
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
+from tui_rl.studies.certain_prospects import certain_prospects, has_one_path_from_each_state
+from tui_rl.studies.measures import (
+    GREEDY_VALUE,
+    RMS_ERROR,
+    SUM_OF_REWARDS,
+    Measure,
+    exact_values,
+)
+from tui_rl.studies.outcome import EDGE, Plan
+from tui_rl.studies.running_variance import RunningVariance
+from tui_rl.studies.size import check_size
+from tui_rl.studies.smoothing import centred_mean
+from tui_rl.studies.study import in_slices
+from tui_rl.td import engine
+from tui_rl.td.inspection import DIVERGED, has_diverged
+from tui_rl.td.measuring import Measurements, new_measurements
+from tui_rl.td.results import new_results
+from tui_rl.td.storage import Storage
+from tui_rl.world.model import World
+from tui_rl.world.routes import prospects
+
+MOST_STEP_POINTS = 10_000
+MOST_POLICY_POINTS = 100  # each is an exact evaluation of a policy
+RANKED_RUNS = 1_000  # among which the best, median and worst are picked
+_BLOCK_VALUES = 50_000  # small enough to stay in the processor's cache
+
+
+class CurvePlan(NamedTuple):
+    """What to measure. Run k has the seed `seed + k`."""
+
+    world: World
+    measure: Measure
+    runs: int
+    length: int  # of a run, in episodes or in steps
+    is_by_step: bool = False
+    seed: int = 0
+    smoothing: int = 1  # the most points in the mean round each point
+
+    @property
+    def points(self) -> Array:
+        """The episodes or steps after which a run is measured, counted from 1."""
+        most = MOST_STEP_POINTS if self.is_by_step else self.length
+        most = MOST_POLICY_POINTS if self.measure == GREEDY_VALUE else most
+        stride = -(-self.length // most)
+        return np.unique(np.append(np.arange(stride, self.length, stride), self.length))
+
+
+class _Sums(NamedTuple):
+    """Of some runs."""
+
+    raw: RunningVariance  # at each point
+    smoothed: RunningVariance
+    spans: RunningVariance  # of each run's mean over all its points, its early and its late ones
+    diverged: int
+    first_means: Array  # [run]: over all its points
+
+    def plus(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.raw.plus(other.raw),
+            self.smoothed.plus(other.smoothed),
+            self.spans.plus(other.spans),
+            self.diverged + other.diverged,
+            np.append(self.first_means, other.first_means)[:RANKED_RUNS],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """NaN stands where there is no mean: a run has diverged, or has not yet ended an episode."""
+
+    plan: CurvePlan = field(repr=False)
+    agent: Agent
+    x: Array = field(repr=False)
+    mean: Array = field(repr=False)
+    sd: Array = field(repr=False)  # between runs
+    smoothed: Array = field(repr=False)
+    smoothed_sd: Array = field(repr=False)
+    span_means: Array  # over the whole run, its early points and its late points
+    span_sds: Array  # between runs
+    diverged: float  # the share of runs whose values did
+    ranked_seeds: dict[str, int] = field(repr=False)  # the best, the median and the worst
+
+
+def program_for(plan: CurvePlan, agent: Agent) -> engine.Program:
+    if plan.measure == SUM_OF_REWARDS and not plan.is_by_step:
+        return engine.to_study(plan.world, agent.algorithm, agent.settings)
+    return engine.Program(agent.algorithm, engine.MEASURED_STUDY)
+
+
+def measure_curves(
+    wanted: Sequence[tuple[CurvePlan, Agent]],
+    progress: Callable[[float], object] = lambda share: None,
+    threads: int | None = None,
+) -> list[Curve]:
+    """`progress` is called with the share done, and may raise to stop the work."""
+    for plan in dict.fromkeys(plan for plan, _ in wanted):
+        episodes = max(1, plan.length // 20) if plan.is_by_step else plan.length
+        agents = sum(each == plan for each, _ in wanted)
+        check_size(Plan(plan.world, plan.runs, episodes, plan.seed), agents, keeps_runs=False)
+    engine.compile_now(program_for(plan, agent) for plan, agent in wanted)
+    threads, stop = threads or os.cpu_count() or 1, Event()
+    blocks = [_blocks_of(plan) for plan, _ in wanted]
+    total, done = sum(plan.runs * plan.length for plan, _ in wanted), 0
+
+    def submitted(pool: ThreadPoolExecutor) -> Iterator[Future[_Sums]]:
+        for (plan, agent), firsts in zip(wanted, blocks, strict=True):
+            fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
+            exact = np.zeros((1, plan.world.state_count))
+            if plan.measure == RMS_ERROR:
+                exact = exact_values(plan.world, agent.settings.gamma)
+            for first in firsts:
+                seeds = range(first, min(first + firsts.step, firsts.stop))
+                yield pool.submit(_measure_block, plan, agent, fresh, exact, seeds, stop)
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            jobs = submitted(pool)
+            running, curves = deque(islice(jobs, 2 * threads + 2)), []
+            for (plan, agent), firsts in zip(wanted, blocks, strict=True):
+                sums = None
+                for _ in firsts:
+                    while wait([running[0]], timeout=0.05).not_done:
+                        progress(done / total)
+                    block = running.popleft().result()
+                    running.extend(islice(jobs, 1))
+                    with np.errstate(all="ignore"):
+                        sums = sums.plus(block) if sums else block
+                    done += block.raw.runs * plan.length
+                    progress(done / total)
+                assert sums
+                curves.append(_curve(plan, agent, sums))
+            return curves
+        finally:
+            stop.set()
+
+
+def _blocks_of(plan: CurvePlan) -> range:
+    """The first seed of each block. Their size depends on the plan alone."""
+    values_a_run = len(plan.points) * (
+        plan.world.state_count if plan.measure == GREEDY_VALUE else 1
+    )
+    fits = _BLOCK_VALUES // max(values_a_run, plan.world.state_count)
+    shared_out = max(plan.runs // 4, 1_000 // plan.length)  # a small study needs threads too
+    size = max(2, min(fits, shared_out) // 2 * 2)
+    return range(plan.seed, plan.seed + plan.runs, size)
+
+
+def _measure_block(
+    plan: CurvePlan, agent: Agent, fresh: Storage, exact: Array, seeds: range, stop: Event
+) -> _Sums:
+    program, measure = program_for(plan, agent), plan.measure
+    if program.kind == engine.MEASURED_STUDY:
+        block = new_measurements(
+            seeds, measure.code, plan.is_by_step, plan.points, measure.pair, exact
+        )
+        in_slices(engine.Block(program, fresh, block).work, stop)
+        values, diverged = block.values, block.largest_q >= DIVERGED
+        if measure == GREEDY_VALUE and not stop.is_set():
+            values = _greedy_values(plan.world, agent.settings.gamma, block)
+    else:
+        results = new_results(seeds, plan.length, fresh.parts.q.shape)
+        in_slices(engine.Block(program, fresh, results).work, stop)
+        values, diverged = results.returns, has_diverged(plan.world, results.q)
+    with np.errstate(all="ignore"):
+        if measure == RMS_ERROR:
+            values[~(values < DIVERGED)] = np.nan
+        return _sums_of(plan, values, int(diverged.sum()))
+
+
+def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
+    raw = smoothed = RunningVariance.of(values)
+    is_waiting = plan.is_by_step and plan.measure.is_of_episode  # for its first episode to end
+    if plan.smoothing > 1 and not is_waiting:
+        smoothed = RunningVariance.of(centred_mean(values, plan.smoothing))
+    edge = min(EDGE, max(1, values.shape[1] // 2))
+    spans = (values, values[:, :edge], values[:, -edge:])
+    if is_waiting:
+        means = [np.nansum(span, axis=1) / (~np.isnan(span)).sum(axis=1) for span in spans]
+    else:
+        means = [span.mean(axis=1) for span in spans]
+    return _Sums(raw, smoothed, RunningVariance.of(np.stack(means, axis=1)), diverged, means[0])
+
+
+def _greedy_values(world: World, gamma: float, block: Measurements) -> Array:
+    """Each in the world as it stood at the time, and within its step cap."""
+    values = np.zeros(block.values.shape)
+    stage_at = np.searchsorted([stage.after for stage in world.stages], block.values) - 1
+    for index, (_, stage) in enumerate(world.stages):
+        if (stage_at == index).any():
+            policies, which = np.unique(
+                block.policies[stage_at == index], axis=0, return_inverse=True
+            )
+            evaluate = certain_prospects if has_one_path_from_each_state(stage) else prospects
+            by_start = evaluate(stage, policies, gamma).value
+            values[stage_at == index] = (by_start @ stage.start_chances)[which.ravel()]
+    return values
+
+
+def _curve(plan: CurvePlan, agent: Agent, sums: _Sums) -> Curve:
+    order = np.argsort(sums.first_means * (plan.measure.better or 1), kind="stable")
+    ranks = {"best": -1, "median": len(order) // 2, "worst": 0}
+    with np.errstate(all="ignore"):
+        return Curve(
+            plan=plan,
+            agent=agent,
+            x=plan.points,
+            mean=sums.raw.total / plan.runs,
+            sd=sums.raw.sd,
+            smoothed=sums.smoothed.total / plan.runs,
+            smoothed_sd=sums.smoothed.sd,
+            span_means=sums.spans.total / plan.runs,
+            span_sds=sums.spans.sd,
+            diverged=sums.diverged / plan.runs,
+            ranked_seeds={name: plan.seed + int(order[rank]) for name, rank in ranks.items()},
+        )

@@ -1,0 +1,103 @@
+"""What a study can plot."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.errors import BadInput, unknown
+from tui_rl.td import measuring
+from tui_rl.world import solver
+from tui_rl.world.model import World
+
+
+class Measure(NamedTuple):
+    name: str  # as users type it
+    title: str  # for an axis
+    code: int  # for the loop
+    better: int  # 1 if more is better, -1 if less is, and 0 if neither
+    is_of_episode: bool = True  # then it is noisy, and worth smoothing
+    pair: tuple[int, int] = (0, 0)  # the state and the action that are counted
+
+
+SUM_OF_REWARDS = Measure("sum-of-rewards", "sum of rewards", measuring.REWARDS, 1)
+STEPS = Measure("steps", "steps in the episode", measuring.STEPS, -1)
+GOAL_SHARE = Measure("goal-share", "share of episodes that reach the goal", measuring.GOAL, 1)
+RMS_ERROR = Measure("rms-error", "RMS error", measuring.RMS_ERROR, -1, False)
+GREEDY_VALUE = Measure(
+    "greedy-value", "exact value of the greedy policy", measuring.POLICY, 1, False
+)
+_ALL = (
+    SUM_OF_REWARDS,
+    Measure("discounted-return", "discounted return", measuring.RETURN, 1),
+    STEPS,
+    Measure("reward-so-far", "reward so far", measuring.REWARD_SO_FAR, 1, False),
+    Measure("episodes-finished", "episodes finished", measuring.EPISODES, 1, False),
+    GOAL_SHARE,
+    RMS_ERROR,
+    GREEDY_VALUE,
+)
+MEASURES = {measure.name: measure for measure in _ALL}
+ACTION_FORM = "action:ACTION@STATE"
+
+
+def find_measure(typed: str, world: World) -> Measure:
+    """One of MEASURES, or such as `action:left@A`."""
+    kind, _, pair = typed.strip().partition(":")
+    name = "-".join(kind.lower().replace("_", " ").split())
+    if name == "action":
+        return _action_measure(pair, world)
+    if name not in MEASURES or pair:
+        raise unknown("measure", typed, [*MEASURES, ACTION_FORM])
+    return MEASURES[name]
+
+
+def usual_measure(world: World) -> Measure:
+    """The one that shows learning there. A world may name it, and otherwise its rewards tell."""
+    if world.defaults.measure:
+        return find_measure(world.defaults.measure, world)
+    if world.action_count == 1:
+        return RMS_ERROR
+    if not world.only_goal_pays:
+        return SUM_OF_REWARDS
+    table = world.transitions
+    can_fail = (table.terminated & table.falls & (table.chance > 0) & world.stands[:, None]).any()
+    return GOAL_SHARE if can_fail else STEPS
+
+
+def exact_values(world: World, gamma: float) -> Array:
+    """[stage, state]: the best policy's values, and NaN where there is none to compare with.
+
+    Where a fall returns the agent to its start, they are the mean over the starts.
+    """
+    stages = []
+    for _, stage in world.stages:
+        starts = stage.starts if stage.restarts else stage.starts[:1]
+        chances = stage.start_chances if stage.restarts else np.ones(1)
+        values = chances @ [solver.solve(stage, gamma, 0.0, start).values for start in starts]
+        stages.append(np.where(stage.stands & np.isfinite(values), values, np.nan))
+    if np.isnan(stages).all(axis=1).any():
+        raise BadInput(f"with γ {gamma:g}, no state of {world.name} has a finite exact value.")
+    return np.array(stages)
+
+
+def _action_measure(pair: str, world: World) -> Measure:
+    action_text, has_state, state_text = pair.partition("@")
+    if not has_state:
+        raise BadInput(f"write the action and its state as {ACTION_FORM}, such as action:left@A.")
+
+    def plain(label: str) -> str:
+        return "".join(label.lower().split()).strip("()")
+
+    states = {plain(world.label(state)): state for state in np.flatnonzero(world.stands).tolist()}
+    if plain(state_text) not in states:
+        raise unknown("state", state_text, list(states)[:200])
+    state = states[plain(state_text)]
+    names = [name.lower() for name in world.action_names(state)]
+    if action_text.strip().lower() not in names:
+        raise unknown(f"action in {world.label(state)}", action_text, names)
+    action, label = names.index(action_text.strip().lower()), world.label(state)
+    title = f"times an episode takes {names[action]} in {label}"
+    return Measure(
+        f"action:{names[action]}@{label}", title, measuring.ACTION, 0, True, (state, action)
+    )
