@@ -104,9 +104,10 @@ def wrong_reads(reading: Reading, meant: set[str]) -> Iterator[Departure]:
         "double" in plain(reading.run.owner.name)
         and reading.has_own_states
         and reading.reads == MAX
+        and len(reading.run.tables) == 1
+        and all(_shape(each) == ACTION for each in updates)
     ):
-        if len(reading.run.tables) == 1 and all(_shape(each) == ACTION for each in updates):
-            yield at_bootstrap("double-same-table", updates)
+        yield at_bootstrap("double-same-table", updates)
 
 
 def is_cost(reading: Reading) -> bool:

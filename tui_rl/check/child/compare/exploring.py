@@ -76,7 +76,7 @@ class Exploring:
                 self.test, self.exploring = place, below
         for choice in self.choices:
             if place in choice.draws:
-                threshold = choice.draws[place].threshold  # type: ignore[index]
+                threshold = choice.draws[place].threshold
                 self.chances[choice.step] = threshold if self._explores_below else 1 - threshold
         self.place = place
 
@@ -201,7 +201,8 @@ class Exploring:
         ):
             first = next(each for each in above if not each.is_greedy)
             values = ", ".join(f"{value:.3g}" for value in first.rows[0].values())
-            theirs = f"action {first.action}, although the values were {values}. Only {shares[1]:.0%} of such choices were greedy"
+            theirs = f"action {first.action}, although the values were {values}. "
+            theirs += f"Only {shares[1]:.0%} of such choices were greedy"
             yield Departure(
                 "not-greedy",
                 test,
@@ -276,7 +277,7 @@ def _choices(reading: Reading) -> list[Choice]:
         taken[reading.states.get(step)].add(action)
     choices = []
     for update in reading.direct:
-        step: int = update.step  # type: ignore[assignment]
+        step = update.step or 0
         state, action = split(update.key)
         move = reading.moves.get(step)
         if move and (reading.states.get(step), reading.actions.get(step)) != reading.pair_of(

@@ -146,5 +146,6 @@ def _say_what_is_left(reading: Reading, exploring: Exploring) -> None:
         not exploring.test or len(exploring.choices) < LEAST_CHOICES
     ):
         reading.not_checked.append(
-            "How it explores: no test against ε was seen to decide between greedy and random actions."
+            "How it explores: no test against ε was seen to decide between greedy "
+            "and random actions."
         )

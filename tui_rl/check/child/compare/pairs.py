@@ -133,8 +133,10 @@ def missing_updates(reading: Reading) -> Iterator[Departure]:
         has_ended = moves[move.end - 1].terminated
         if len(missing) == len(numbers):
             is_training = any(
-                moves[each.step].step.where == move.step.where for each in reading.direct[:2]
-            )  # type: ignore[index]
+                moves[each.step].step.where == move.step.where
+                for each in reading.direct[:2]
+                if each.step is not None
+            )
             if has_ended and len(numbers) < reading.n and is_training:
                 found["short-episodes"].append(first)
             continue
@@ -172,6 +174,9 @@ def repeated_updates(reading: Reading) -> Iterator[Departure]:
     ]
     if reading.n > 1 and not reading.has_planning:
         again = repeated
-    if len(repeated) <= len(reading.direct) and is_enough(len(again), len(repeated), ALWAYS):
-        if not any(each.is_planned and each.step is None for each in reading.updates):
-            yield shown_by("updated-twice", again)
+    if (
+        len(repeated) <= len(reading.direct)
+        and is_enough(len(again), len(repeated), ALWAYS)
+        and not any(each.is_planned and each.step is None for each in reading.updates)
+    ):
+        yield shown_by("updated-twice", again)

@@ -26,12 +26,16 @@ def stop_of(failure: Failure) -> Stop:
         return stop_of(earlier)  # a statement that was stepped over leaves its names undefined
     text = str(error)[:200].rstrip(".")
     if isinstance(error, Stuck):
-        message = "This ran for a long time without a step or an update. If it is not meant to take so long, look for an endless loop."
+        message = (
+            "This ran for a long time without a step or an update. "
+            "If it is not meant to take so long, look for an endless loop."
+        )
         return Stop("endless-loop", message, where)
     if isinstance(error, MemoryError):
         return Stop("out-of-memory", "This asks for more memory than a check allows.", where)
     if isinstance(error, ImportError) or type(error).__name__ == "DependencyNotInstalled":
-        message = f"An import fails: {text.split(' (')[0]}. Install it, or name a Python that has it with --python."
+        message = f"An import fails: {text.split(' (')[0]}. "
+        message += "Install it, or name a Python that has it with --python."
         return Stop("missing-import", message, where)
     if isinstance(error, NotImplementedError):
         return Stop("unfilled-template", "This part of the template is not written yet.", where)
@@ -47,6 +51,7 @@ def stop_of(failure: Failure) -> Stop:
         return Stop("crash", message, where, True, failure)
     return Stop(
         "not-reached",
-        f"{message} That may be due to how the check ran it. Name the function that trains with --run.",
+        f"{message} That may be due to how the check ran it. "
+        "Name the function that trains with --run.",
         where,
     )

@@ -250,4 +250,5 @@ def _working(
     old_text, future_text = (
         f"({each:.6g})" if each < 0 else f"{each + 0.0:.6g}" for each in (old, future)
     )
-    return f"{pair} = {old:.6g} + {alpha:.6g} × ({round(rewards, 9) + 0.0:.6g} + {discount:.6g} × {future_text} - {old_text}) = {new:.6g}"
+    target = f"{round(rewards, 9) + 0.0:.6g} + {discount:.6g} × {future_text}"
+    return f"{pair} = {old:.6g} + {alpha:.6g} × ({target} - {old_text}) = {new:.6g}"

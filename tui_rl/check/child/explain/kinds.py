@@ -87,8 +87,8 @@ CAUSES = {
     "trace-decay": "The traces do not fade by γλ with each step.",
     "traces-not-cleared": "The traces are kept from one episode to the next, so pairs get credit "
     "for rewards that did not follow them. They should start each episode at 0.",
-    "traces-not-cut": "The traces are kept after an exploring action. Watkins's Q(λ) sets them to 0 "
-    "there, since what follows is no longer the greedy policy's doing.",
+    "traces-not-cut": "The traces are kept after an exploring action. Watkins's Q(λ) sets them to "
+    "0 there, since what follows is no longer the greedy policy's doing.",
     # The arithmetic.
     "diverges": "The values grow without bound. With γ = 1, every episode must end; and α, or α "
     "times an accumulating trace, must not be above 1.",
@@ -121,8 +121,8 @@ LIMITS = {
     "not-followed": "Its target passes through code that cannot be followed, such as a compiled "
     "library. Work it out with plain arithmetic to have it checked.",
     "unknown": "Its target is not a return that is known here, so it is not judged.",
-    "loop-not-checked": "Its update is right when a loop of ours calls it, but its own loop was not "
-    "seen. Check the file that trains it, or name the function with --run.",
+    "loop-not-checked": "Its update is right when a loop of ours calls it, but its own loop was "
+    "not seen. Check the file that trains it, or name the function with --run.",
     "check-failed": "The check itself failed while it judged this. That is no fault of this code.",
     "too-little-seen": "It trains for too few updates or episodes to judge. Let it run for longer.",
 }
@@ -150,7 +150,8 @@ LEADS_TO = {
     "missing-reward": f"{_MISPLACED} gamma-power",
     "wrong-pair": _MISPLACED,
     "wrong-action-updated": f"resampled-action same-action sampled-target {_POLICY}",
-    "wrong-bootstrap-state": "terminal-bootstrap wrong-bootstrap-action resampled-action not-greedy",
+    "wrong-bootstrap-state": "terminal-bootstrap wrong-bootstrap-action resampled-action "
+    "not-greedy",
     "argmax-for-max": "terminal-bootstrap",
     "no-bootstrap": "missing-reward truncation-as-termination",
     "reward-discount": "gamma-power wrong-setting",

@@ -33,7 +33,8 @@ def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] |
     def number(numbers: dict[Any, int], label: Any) -> int:
         return numbers.setdefault(label, len(numbers))
 
-    steps, shown_at = [], {}
+    steps: list[list[Any]] = []
+    shown_at = {}
     by_step = {each.step: each for each in reading.direct}
     for step in reading.moves or sorted(by_step):  # type: ignore[type-var]
         move, update = reading.moves.get(step), by_step.get(step)  # type: ignore[arg-type]
@@ -50,7 +51,7 @@ def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] |
             )
         elif update:
             after, reward, has_ended = read, update.constant / (update.alpha or 1), not update.reads
-            is_first = not steps or steps[-1][3] != states[state] or steps[-1][4]
+            is_first = bool(not steps or steps[-1][3] != states[state] or steps[-1][4])
         action = number(actions, reading.actions.get(step))  # type: ignore[arg-type]
         steps.append(
             [
@@ -63,7 +64,8 @@ def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] |
             ]
         )
         shown_at[step] = len(steps)
-    writes, time, first_values = [], 1, {}
+    first_values: dict[tuple[int, int], float] = {}
+    writes, time = [], 1
     for update, (state, action) in zip(reading.all_updates, pairs):
         write = update.write
         time = shown_at.get(write.after - 1 if reading.moves else update.step, time)

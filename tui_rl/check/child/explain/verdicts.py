@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 OK, MISTAKE, UNCHECKED = "ok", "mistake", "unchecked"
-NOTHING = "Found no table that learns. docs/check.md says what is recognised, and how to name a function with --run."
+NOTHING = (
+    "Found no table that learns. docs/check.md says what is recognised, "
+    "and how to name a function with --run."
+)
 _DRIVERS = {
     "train": "its own train(), with our settings",
     "function": "its own loop, called with our settings",
@@ -178,7 +181,8 @@ class Verdicts:
             "findings": findings,
             "rule": title(main.reading),
             "saw": "" if "wrong-operator" in found else description(main),
-            "checked": f"{updates:,} update{'s' * (updates != 1)}{in_episodes} of {_DRIVERS.get(driver, 'its own loop')}",
+            "checked": f"{updates:,} update{'s' * (updates != 1)}{in_episodes} "
+            f"of {_DRIVERS.get(driver, 'its own loop')}",
             "not_checked": not_checked,
             "notes": list(dict.fromkeys(note for each in group for note in each.reading.notes)),
             "replay": playback(main, findings) if self.wants_replay else None,
