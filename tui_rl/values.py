@@ -55,4 +55,5 @@ STEP = Range(0, 10**15, whole=True)
 FIRST_STEP = Range(1, 10**15, whole=True)
 SEED = Range(0, 2**63 - 1, whole=True)
 RUNS = Range(1, 10**12, whole=True)
+USUAL_RUNS = 100
 THREADS = Range(1, 256, whole=True)

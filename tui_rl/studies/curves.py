@@ -5,7 +5,7 @@ added up in order, so the number of threads cannot change a single bit.
 """
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ from tui_rl.studies.measures import (
 )
 from tui_rl.studies.outcome import EDGE, Plan
 from tui_rl.studies.running_variance import RunningVariance
-from tui_rl.studies.size import check_size
+from tui_rl.studies.size import check_size, check_total
 from tui_rl.studies.smoothing import centred_mean
 from tui_rl.studies.study import in_slices
 from tui_rl.td import engine
@@ -54,6 +54,11 @@ class CurvePlan(NamedTuple):
     is_by_step: bool = False
     seed: int = 0
     smoothing: int = 1  # the most points in the mean round each point
+
+    @property
+    def episodes(self) -> int:
+        """For judging its size. A usual episode takes about twenty steps."""
+        return max(1, self.length // 20) if self.is_by_step else self.length
 
     @property
     def points(self) -> Array:
@@ -106,16 +111,24 @@ def program_for(plan: CurvePlan, agent: Agent) -> engine.Program:
     return engine.Program(agent.algorithm, engine.MEASURED_STUDY)
 
 
+def check_curves(wanted: Sequence[tuple[CurvePlan, Agent]]) -> None:
+    """Refuses what could not finish or fit, whether alone or all together."""
+    check_total(
+        sum(plan.runs * plan.episodes for plan, _ in wanted),
+        sum(plan.length if not plan.is_by_step else MOST_STEP_POINTS for plan, _ in wanted),
+    )
+    for plan, agents in Counter(plan for plan, _ in wanted).items():
+        size = Plan(plan.world, plan.runs, plan.episodes, plan.seed)
+        check_size(size, agents, keeps_runs=False, is_by_step=plan.is_by_step)
+
+
 def measure_curves(
     wanted: Sequence[tuple[CurvePlan, Agent]],
     progress: Callable[[float], object] = lambda share: None,
     threads: int | None = None,
 ) -> list[Curve]:
     """`progress` is called with the share done, and may raise to stop the work."""
-    for plan in dict.fromkeys(plan for plan, _ in wanted):
-        episodes = max(1, plan.length // 20) if plan.is_by_step else plan.length
-        agents = sum(each == plan for each, _ in wanted)
-        check_size(Plan(plan.world, plan.runs, episodes, plan.seed), agents, keeps_runs=False)
+    check_curves(wanted)
     engine.compile_now(program_for(plan, agent) for plan, agent in wanted)
     threads, stop = threads or os.cpu_count() or 1, Event()
     blocks = [_blocks_of(plan) for plan, _ in wanted]

@@ -1,16 +1,19 @@
 """A study as a file describes it: which runs to make, and how to plot them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.agents.agent import Agent
+from tui_rl.agents.agent import Agent, setting_named
 from tui_rl.agents.specs import labels
-from tui_rl.studies.curves import Curve, CurvePlan
+from tui_rl.errors import BadInput, unknown
+from tui_rl.studies.curves import Curve, CurvePlan, check_curves
 from tui_rl.studies.measures import Measure
-from tui_rl.studies.plot import Axes, Plot, Series
+from tui_rl.studies.plot import LOGARITHMIC, Axes, Plot, Series
+from tui_rl.td.settings import SETTINGS
 from tui_rl.world.model import World
 
 EPISODE, STEP = "episode", "step"
@@ -60,21 +63,33 @@ class Experiment:
         return [[next(remaining) for _ in entry.agents] for entry in self.entries]
 
     def setting_of(self, agent: Agent) -> Any:
-        return agent.used[self.x]
+        """A number, or a word where users type one."""
+        value = getattr(agent, self.x)
+        return "∞" if value == math.inf else value
+
+    def with_runs(self, runs: int) -> "Experiment":
+        return replace(self, entries=tuple(each._replace(runs=runs) for each in self.entries))
+
+    def check_size(self) -> None:
+        check_curves(self.wanted)
+
+    def check_axes(self) -> None:
+        if self.is_sweep and self.axes.x_scale == LOGARITHMIC:
+            for _, agent in self.wanted:
+                if self.setting_of(agent) == 0:
+                    raise BadInput(f"a log axis has no place for {self.x} = 0.")
 
     def plot(self, curves: Sequence[Curve], is_smoothed: bool = True) -> Plot:
         """A band is one standard error either way."""
         values = [self.setting_of(each.agent) for each in curves] if self.is_sweep else []
         is_words = any(isinstance(value, str) for value in values)
-        words = tuple(dict.fromkeys(map(str, values))) if is_words else ()
+        words = tuple(dict.fromkeys(map(_word, values))) if is_words else ()
         series = []
-        for entry, label, own in zip(
-            self.entries, self._labels(), self.by_entry(curves), strict=True
-        ):
+        for entry, label, own in zip(self.entries, self.labels, self.by_entry(curves), strict=True):
             if self.is_sweep:
                 settings = [self.setting_of(each.agent) for each in own]
                 x = np.array(
-                    [words.index(str(each)) for each in settings] if words else settings, float
+                    [words.index(_word(each)) for each in settings] if words else settings, float
                 )
                 y = np.array([each.span_means[0] for each in own])
                 sd = np.array([each.span_sds[0] for each in own])
@@ -92,11 +107,9 @@ class Experiment:
             tuple(series), self.x, self._y_label(), self.axes, self.title, self.is_sweep, words
         )
 
-    def _labels(self) -> list[str]:
-        firsts = [entry.agents[0] for entry in self.entries]
-        if self.is_sweep:  # the swept setting is on the axis, so it must not tell lines apart
-            firsts = [each.changed({self.x: self.setting_of(firsts[0])}) for each in firsts]
-        usual = labels(firsts, self.world)
+    @property
+    def labels(self) -> list[str]:
+        usual = _line_labels([entry.agents[0] for entry in self.entries], self.world, self.x)
         return [entry.label or label for entry, label in zip(self.entries, usual, strict=True)]
 
     def _y_label(self) -> str:
@@ -105,3 +118,66 @@ class Experiment:
             return self.measure.title
         span = f"{STEP if self.is_by_step else EPISODE}s 1 to {min(lengths):,}"
         return f"{self.measure.title}, mean of {span if len(lengths) == 1 else 'the whole run'}"
+
+
+def find_x(typed: str, is_by_step: bool) -> str:
+    """EPISODE, STEP or a setting. With nothing typed, whichever a run's length is given in."""
+    name = typed.strip().lower()
+    if not name:
+        return STEP if is_by_step else EPISODE
+    if name.removesuffix("s") == STEP:
+        if not is_by_step:
+            raise BadInput("to plot against step, give a run's length in steps, not in episodes.")
+        return STEP
+    if name.removesuffix("s") == EPISODE:
+        if is_by_step:
+            raise BadInput("to plot against episode, give a run's length in episodes, not steps.")
+        return EPISODE
+    try:
+        return setting_named(name)
+    except BadInput:
+        raise unknown("x", typed, [EPISODE, STEP, *SETTINGS]) from None
+
+
+def entries_of(
+    agents: Sequence[Agent], world: World, x: str, runs: int, length: int, label: str = ""
+) -> tuple[Entry, ...]:
+    """A line for each agent or, if x is a setting, for the agents that differ in nothing else.
+
+    `label` names a single line, and is added to the name of each of several.
+    """
+    lines: dict[object, list[Agent]] = {}
+    for agent in agents:
+        if x in SETTINGS and (reason := agent.why_unused(x)):
+            raise BadInput(f"{x} cannot be on the x axis: {reason}.")
+        others = tuple(value for name, value in agent.values.items() if name != x)
+        lines.setdefault((agent.name, others), []).append(agent)
+    if x in SETTINGS:
+        for line in lines.values():
+            line.sort(key=lambda agent: agent.values[x])
+    names = [label] * len(lines)
+    if label and len(lines) > 1:
+        firsts = [line[0] for line in lines.values()]
+        names = [f"{usual}, {label}" for usual in _line_labels(firsts, world, x)]
+    algorithms = list(dict.fromkeys(agent.name for agent in agents))
+    return tuple(
+        Entry(tuple(line), runs, length, name, algorithms.index(line[0].name))
+        for line, name in zip(lines.values(), names, strict=True)
+    )
+
+
+def _line_labels(firsts: list[Agent], world: World, x: str) -> list[str]:
+    if x not in SETTINGS:
+        return labels(firsts, world)
+    # The swept setting is on the axis, so it must neither tell lines apart nor be in their names.
+    alike = [each.changed({x: getattr(firsts[0], x)}) for each in firsts]
+    found = []
+    for agent, label in zip(alike, labels(alike, world), strict=True):
+        if f"{{{x}}}" in agent.algorithm.title:
+            label = label.replace(agent.written(x).replace("inf", "∞"), x, 1)
+        found.append(label)
+    return found
+
+
+def _word(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:g}"

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
-from tui_rl.errors import BadInput, unknown
+from tui_rl.errors import BadInput
 from tui_rl.td import measuring
 from tui_rl.world import solver
+from tui_rl.world.measure_names import ACTION_FORM as ACTION_FORM
+from tui_rl.world.measure_names import read_measure
 from tui_rl.world.model import World
 
 
@@ -38,18 +40,17 @@ _ALL = (
     GREEDY_VALUE,
 )
 MEASURES = {measure.name: measure for measure in _ALL}
-ACTION_FORM = "action:ACTION@STATE"
 
 
 def find_measure(typed: str, world: World) -> Measure:
     """One of MEASURES, or such as `action:left@A`."""
-    kind, _, pair = typed.strip().partition(":")
-    name = "-".join(kind.lower().replace("_", " ").split())
-    if name == "action":
-        return _action_measure(pair, world)
-    if name not in MEASURES or pair:
-        raise unknown("measure", typed, [*MEASURES, ACTION_FORM])
-    return MEASURES[name]
+    found = read_measure(typed, world)
+    if isinstance(found, str):
+        return MEASURES[found]
+    state, action = found
+    name, label = world.action_names(state)[action].lower(), world.label(state)
+    title = f"times an episode takes {name} in {label}"
+    return Measure(f"action:{name}@{label}", title, measuring.ACTION, 0, True, found)
 
 
 def usual_measure(world: World) -> Measure:
@@ -79,25 +80,3 @@ def exact_values(world: World, gamma: float) -> Array:
     if np.isnan(stages).all(axis=1).any():
         raise BadInput(f"with γ {gamma:g}, no state of {world.name} has a finite exact value.")
     return np.array(stages)
-
-
-def _action_measure(pair: str, world: World) -> Measure:
-    action_text, has_state, state_text = pair.partition("@")
-    if not has_state:
-        raise BadInput(f"write the action and its state as {ACTION_FORM}, such as action:left@A.")
-
-    def plain(label: str) -> str:
-        return "".join(label.lower().split()).strip("()")
-
-    states = {plain(world.label(state)): state for state in np.flatnonzero(world.stands).tolist()}
-    if plain(state_text) not in states:
-        raise unknown("state", state_text, list(states)[:200])
-    state = states[plain(state_text)]
-    names = [name.lower() for name in world.action_names(state)]
-    if action_text.strip().lower() not in names:
-        raise unknown(f"action in {world.label(state)}", action_text, names)
-    action, label = names.index(action_text.strip().lower()), world.label(state)
-    title = f"times an episode takes {names[action]} in {label}"
-    return Measure(
-        f"action:{names[action]}@{label}", title, measuring.ACTION, 0, True, (state, action)
-    )

@@ -36,10 +36,16 @@ def built_in(name: str) -> World:
 
 
 def load_world(
-    world: str | os.PathLike[str] | World, wind: str | None = None, max_steps: int | None = None
+    world: str | os.PathLike[str] | World,
+    wind: str | None = None,
+    max_steps: int | None = None,
+    folder: Path = Path(),
 ) -> World:
-    """A built-in world by name, a file or `gym:ID`, with another wind or step cap if asked."""
-    found = world if isinstance(world, World) else _find(os.fspath(world))
+    """A built-in world by name, a file or `gym:ID`, with another wind or step cap if asked.
+
+    A relative path begins at `folder`.
+    """
+    found = world if isinstance(world, World) else _find(os.fspath(world), folder)
     if wind is not None:
         found = found.with_wind(wind)
     if max_steps is not None:
@@ -54,13 +60,13 @@ def file_of(world: World) -> Path | None:
     return Path(world.source)
 
 
-def _find(name: str) -> World:
+def _find(name: str, folder: Path) -> World:
     if is_gym_name(name):
         return gym_world(name)
     is_path = any(sign in name for sign in "./\\")
     for known in BUILT_IN:
         if slug(known) == slug(name).removesuffix("4x4") and not is_path:
             return built_in(known)
-    if is_path or os.path.exists(name):
-        return read_map(user_path(name))
+    if is_path or os.path.exists(folder / name):
+        return read_map(folder / user_path(name))
     raise BadInput(f"{unknown('world', name, BUILT_IN)} Or give a map file, or gym:ID.")

@@ -10,6 +10,7 @@ from tui_rl.text import setting
 from tui_rl.values import MAX_STEPS, REWARD, SHARE, Range
 from tui_rl.world.changes import changing_cells, require_room, unreachable_goal
 from tui_rl.world.grid import FLOOR, GOAL, KINDS, LARGEST, MOST_STARTS, START, Change, GridWorld
+from tui_rl.world.measure_names import read_measure
 from tui_rl.world.shared_keys import DEFAULT_RANGES
 
 SIDE = Range(1, LARGEST, whole=True)
@@ -69,6 +70,7 @@ def numbers_of(world: GridWorld) -> str:
 def with_numbers(world: GridWorld, text: str) -> GridWorld:
     """From text like `cliff=-50 slip=0.2`."""
     rewards, defaults = asdict(world.rewards), asdict(world.defaults)
+    del defaults["measure"]  # it is not a number
     rest: dict[str, Any] = {"slip": world.slip, "max_steps": world.max_steps}
     ranges = {"max_steps": MAX_STEPS} | DEFAULT_RANGES | dict.fromkeys(rewards, REWARD)
     for word in re.sub(r"\s*=\s*", "=", text.lower()).split():
@@ -95,3 +97,8 @@ def require_playable(world: GridWorld) -> None:
     for after, stage in world.stages:
         for start in stage.stranded_starts:
             raise BadInput(unreachable_goal(world, start, after))
+    if measure := world.defaults.measure:
+        try:
+            read_measure(measure, world)
+        except BadInput:
+            raise BadInput(f"the map's measure, {measure}, needs that cell to be open.") from None

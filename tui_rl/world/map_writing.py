@@ -33,13 +33,14 @@ def write_map(path: Path, world: World) -> None:
 def version_for(world: World) -> int:
     """The oldest version of the format that can hold a world, so that older releases open it."""
     is_fixed_map = isinstance(world, GridWorld) and not world.changes
-    return 1 if is_fixed_map and not world.defaults.initial else 2
+    return 1 if is_fixed_map and not (world.defaults.initial or world.defaults.measure) else 2
 
 
 def table_of(world: World) -> dict[str, Any]:
     defaults = asdict(world.defaults)
-    if not world.defaults.initial:
-        del defaults["initial"]  # version 1 has no such key
+    for key in ("initial", "measure"):
+        if not defaults[key]:
+            del defaults[key]  # version 1 has no such key
     keys = table_keys(world) if isinstance(world, TableWorld) else _map_keys(cast(GridWorld, world))
     return {"name": world.name, "max_steps": world.max_steps, **keys, "defaults": defaults}
 

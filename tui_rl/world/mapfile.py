@@ -22,6 +22,7 @@ from tui_rl.world.grid import (
 )
 from tui_rl.world.grid_text import Grid, read_grid
 from tui_rl.world.letters import SEPARATORS
+from tui_rl.world.measure_names import read_measure
 from tui_rl.world.model import Defaults, World
 from tui_rl.world.pasted import BLANK, Problem, unfenced
 from tui_rl.world.shared_keys import SHARED_KEYS, problem_within, read_defaults, world_name
@@ -57,8 +58,13 @@ def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> Wo
     if "map" in table.data and "transitions" in table.data:
         raise table.problem("transitions", "a world has a `map` or `transitions`, not both.")
     if "map" not in table.data and table.data.keys() & {"transitions", "start", "ends"}:
-        return table_world_from(table, name, must_reach_goal)
-    return _grid_world_from(table.only(*_KEYS), name, must_reach_goal)
+        world: World = table_world_from(table, name, must_reach_goal)
+    else:
+        world = _grid_world_from(table.only(*_KEYS), name, must_reach_goal)
+    if world.defaults.measure:
+        with table.table("defaults").at("measure"):
+            read_measure(world.defaults.measure, world)
+    return world
 
 
 def _grid_world_from(table: Table, name: str, must_reach_goal: bool) -> GridWorld:

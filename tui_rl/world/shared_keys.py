@@ -27,7 +27,10 @@ def world_name(given: str) -> str:
 
 def read_defaults(table: Table, otherwise: Defaults) -> Defaults:
     section = table.table("defaults").only(*asdict(otherwise))
-    given: dict[str, Any] = {key: section.number(key, DEFAULT_RANGES[key]) for key in section.data}
+    given: dict[str, Any] = {
+        key: section.text(key) if key == "measure" else section.number(key, DEFAULT_RANGES[key])
+        for key in section.data
+    }
     return replace(otherwise, **given)
 
 
