@@ -241,6 +241,7 @@ def test_nothing_asks_which_algorithm_is_running():
         f"{path.relative_to(package)}:{node.lineno}"
         for path in package.rglob("*.py")
         if path.parent.name != "algorithms" and path.name != "registry.py"
+        if not path.is_relative_to(package / "check")  # it names what a learner's code computes
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Compare) and asks_which_algorithm(node)
     ]

@@ -71,8 +71,10 @@ def _verdicts(path: Path, request: Request, stop: Event) -> list[Verdict]:
                 finding.update(kind="not-reached", message=f"{finding['message']} {UNCONFIRMED}")
                 verdict["verdict"] = MISTAKE if len(verdict["findings"]) > 1 else UNCHECKED
     verdicts, home = [Verdict.from_json(each) for each in answer], locate(path).home
-    for each in (*verdicts, *(finding for verdict in verdicts for finding in verdict.findings)):
+    for each in verdicts:
         each.file = each.file and os.path.relpath(each.file, home)
+        for found in each.findings:
+            found.file = found.file and os.path.relpath(found.file, home)
     return verdicts
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import operator
+from collections import deque
 from types import GeneratorType, ModuleType
 from typing import TYPE_CHECKING, Any, Callable
 
 from .records import BEST, BEST_INDEX, ENTRY, WORST, Draw, Term
-from .shadows import LONGEST_ROW, MATTERS, is_number
+from .shadows import MATTERS, is_number
 from .tables import is_array, is_pandas
 
 if TYPE_CHECKING:
@@ -32,6 +33,8 @@ FOLLOWED = {
     *(*_RANDOM, *_FROM_DICTS, "binomial", "append", "sort", "choice", "choices"),
 }
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_LONGEST_SUM = 10_000  # the rewards of one episode, which Monte Carlo adds up
+_ROUNDING = 0.01  # a number that round() or clip() changes by less is still the same one
 _MOST_ITEMS = 2_000  # of a whole dict that is searched for one state's entries
 
 
@@ -92,9 +95,9 @@ class Calls:
         if result is source:
             return result
         if is_number(source):
-            is_same = is_number(result) and abs(result - source) < 0.01  # it may be rounded
+            is_same = is_number(result) and abs(result - source) < _ROUNDING
             return shadows.followed(result, shadows.terms_of(source)) if is_same else result
-        items = shadows.numbers_in(source, where) if _is_short(source) else None
+        items = self._short_row(source, where)
         if not items or not any(map(shadows.terms_of, items)):
             return result
         if is_number(result) and len(items) == 1:
@@ -104,6 +107,11 @@ class Calls:
         if (is_array(result) or is_pandas(result)) and result.shape == (len(items),):
             shadows.vectors[id(result)] = result, items
         return result
+
+    def _short_row(self, thing: Any, where: Where) -> list[Any] | None:
+        is_sized = isinstance(thing, (list, tuple, dict, deque)) or getattr(thing, "ndim", 0) == 1
+        is_short = is_sized and len(thing) <= _LONGEST_SUM
+        return self.shadows.numbers_in(thing, where) if is_short else None
 
     def _iterable(self, thing: Any, name: str, where: Where) -> Any:
         if isinstance(thing, (GeneratorType, map)) and name not in _ITERATING:
@@ -139,11 +147,10 @@ class Calls:
             ]
             return (picks if type(result) is list else picks[0]) if picks else result
         if name in _SAME:
-            return self.same_items(
-                operands[1] if name == "where" and operands[1:] else first, result, where
-            )
-        is_numeric = all(is_number(each) or is_array(each) for each in operands)
-        if name in _ARITHMETIC and len(operands) == 2 and is_numeric and not named:
+            source = operands[1] if name == "where" and operands[1:] else first
+            return self.same_items(source, result, where)
+        is_arithmetic = name in _ARITHMETIC and len(operands) == 2 and not named
+        if is_arithmetic and all(is_number(each) or is_array(each) for each in operands):
             return self.tracer.compute(_ARITHMETIC[name], first, operands[1], where)
         if not is_number(result):
             return result
@@ -153,13 +160,7 @@ class Calls:
             table, key, _, _ = shadows.place_of(first)  # more than one state's values
             return shadows.followed(result, {Term(BEST, result, where, MATTERS, table, key): 1.0})
         takes_many = name in (*_LARGEST, *_SMALLEST) and len(operands) > 1 and is_number(first)
-        items = (
-            operands
-            if takes_many
-            else shadows.numbers_in(first, where)
-            if _is_short(first)
-            else None
-        )
+        items = operands if takes_many else self._short_row(first, where)
         if name in _INDICES or (name == "max" and (isinstance(first, dict) or "key" in named)):
             return self._index(items, result, where)
         if items and name in (*_LARGEST, *_SMALLEST):
@@ -187,7 +188,7 @@ class Calls:
         shadows = self.shadows
         equal = [shadows.terms_of(item) for item in items if item == result or result != result]
         terms = next(filter(None, equal), None)
-        if terms and len(terms) == 1 and sum(map(bool, map(shadows.terms_of, items))) > 0:
+        if terms and len(terms) == 1:
             ((term, weight),) = terms.items()
             if term.kind in (ENTRY, BEST, WORST):
                 picked = Term(kind, term.value, where, term.rank, term.table, term.key, term.inner)
@@ -206,11 +207,5 @@ class Calls:
 def _holds_data(receiver: Any) -> bool:
     if receiver is None or isinstance(receiver, ModuleType):
         return False
-    return isinstance(receiver, list) or (
-        hasattr(receiver, "dtype") and not isinstance(receiver, type)
-    )
-
-
-def _is_short(thing: Any) -> bool:
-    is_sized = isinstance(thing, (list, tuple, dict)) or getattr(thing, "ndim", 0) == 1
-    return (is_sized or type(thing).__name__ == "deque") and len(thing) <= 80 * LONGEST_ROW
+    is_numpy = hasattr(receiver, "dtype") and not isinstance(receiver, type)
+    return is_numpy or isinstance(receiver, list)

@@ -17,7 +17,7 @@ IDLE_ROUNDS, IDLE_ROUNDS_AFTER_A_CUT = 400_000, 30_000
 
 
 _FOR_EVER = itertools.repeat(None)
-_SIZED = (range, str, list, tuple, dict, type({}.items()), type({}.values()))
+_SIZED: tuple[type, ...] = (range, str, list, tuple, dict, type({}.items()), type({}.values()))
 _LISTINGS = (*_SIZED[1:], enumerate, zip, itertools.product)
 
 
@@ -31,7 +31,8 @@ class Loop:
     def __init__(self, items: Any, where: Where, updates_before: int) -> None:
         self.where, self.updates_before = where, updates_before
         self.is_listing = isinstance(items, _LISTINGS)  # of agents or settings, perhaps
-        self.is_long = not (isinstance(items, _SIZED) or is_array(items)) or len(items) > SHORT
+        has_length = is_array(items) or issubclass(type(items), _SIZED)
+        self.is_long = not has_length or len(items) > SHORT
         self.round, self.is_stopped = 0, False
 
 
@@ -49,11 +50,8 @@ class Loops:
                 yield item
                 self.rounds += 1
                 if self.rounds > self.idle_at:
-                    if (
-                        self.patience == IDLE_ROUNDS
-                        and loop.round > IDLE_ROUNDS / 2
-                        and items is _FOR_EVER
-                    ):
+                    is_before_any_cut = self.patience == IDLE_ROUNDS
+                    if is_before_any_cut and items is _FOR_EVER and loop.round > IDLE_ROUNDS / 2:
                         self.note_progress()
                         raise Stuck
                     self.stop_idle()

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from ..run.sources import Sources
     from .records import Where
 
+MOST_SETTINGS = 30  # a larger dict is data
+LARGEST_N = 100  # a larger whole number is a size or a count of episodes
+
 
 def owner_of(
     sources: Sources, frames: list[FrameType], given: dict[int, Any], reads: set[Where]
@@ -55,7 +58,7 @@ def owner_of(
         is_settings = re.search("Namespace|Config|Param|Settings", type(value).__name__)
         value = value._asdict() if is_settings and hasattr(value, "_asdict") else value
         inner = getattr(value, "__dict__", value) if is_settings else value
-        if type(inner) is dict and len(inner) < 30:
+        if type(inner) is dict and len(inner) < MOST_SETTINGS:
             nearby = {**{key: each for key, each in inner.items() if type(key) is str}, **nearby}
     return Owner(
         file=file.partition("#")[0],
@@ -73,7 +76,7 @@ def _whole_numbers(scope: dict[str, Any], arguments: dict[str, Any]) -> tuple[in
     """n, or else whatever may be n under another name."""
     named = [value for name, value in scope.items() if role_of(name) == "n"]
     others = [value for name, value in arguments.items() if not role_of(name)]
-    return tuple(each for each in named or others if type(each) is int and each <= 100)
+    return tuple(each for each in named or others if type(each) is int and each <= LARGEST_N)
 
 
 def _numbers(scope: dict[str, Any]) -> dict[str, float]:
@@ -85,7 +88,9 @@ def _mode(name: str, value: Any) -> str:
     if isinstance(value, str):
         return value[:40]
     if isinstance(value, bool):
-        return name if value else f"not {name}" if reads_named(name) or "policy" in name else ""
+        if value:
+            return name
+        return f"not {name}" if reads_named(name) or "policy" in name else ""
     if type(type(value)).__name__.startswith("Enum"):
         return str(value)
     return value.__name__ if type(value).__name__ in ("function", "method") else ""

@@ -9,8 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from .loops import Loops
-from .records import OUTPUT, Draw, Step, Write
-from .runs import STEPS, Runs
+from .records import KEPT_DRAWS, OUTPUT, Draw, Step, Write
+from .runs import LOOK_EVERY, STEPS, Runs
 from .shadows import Shadows, is_number
 
 if TYPE_CHECKING:
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 FIRST_CREDIT, EPISODE_CREDIT, OVERDRAFT = 200, 14, 500
 # The first episodes are often too long to trace to their ends. Later, a few get extra credit.
 LATE_EPISODE, LOAN, LEAST_ENDS = 40, 3_000, 3
+EARLY_EPISODES = 3  # their beginnings are traced, however costly
+OVERTIME_CREDIT = 0.7  # for an episode that is run only to see whether a reward ever comes
+MOST_ROWS = 3  # an update reads S and S′. A sum over more states is kept without their rows
 ROUNDS_PER_CREDIT = 30  # a loop over the whole table is paid for too
 # Traced steps with no update. The first episode of Monte Carlo can be this long.
 IDLE_STEPS, IDLE_STEPS_AFTER_A_CUT = 15_000, 1_500
@@ -60,10 +63,9 @@ class Recorder:
             self._credit, self._has_loan = min(self._credit, 0), False
         run = self.runs.begin_episode()
         episodes = self.runs.episode - run.first_episode if run else 0
-        # A run goes on for longer only to see whether a reward ever comes.
         is_overtime = run and episodes > run.wanted_episodes
-        self._credit += EPISODE_CREDIT / 20 if is_overtime else EPISODE_CREDIT
-        if episodes <= 3:  # however costly, the beginnings of a few episodes are seen
+        self._credit += OVERTIME_CREDIT if is_overtime else EPISODE_CREDIT
+        if episodes <= EARLY_EPISODES:
             self._credit = max(self._credit, -OVERDRAFT / 2)
         is_late = run and (episodes >= LATE_EPISODE or len(self.steps) - run.first_step > STEPS / 2)
         if is_late and max(self._ends_traced, self._loans - 1) < LEAST_ENDS:
@@ -71,10 +73,11 @@ class Recorder:
             self._loans += 1
         can_pay = self._has_loan or self._credit > min(self._cost_of_a_step * length, OVERDRAFT)
         self._credit_at_start = self._credit
-        self._trace(can_pay or episodes <= 3 or self.is_for_replay)
+        self._trace(can_pay or episodes <= EARLY_EPISODES or self.is_for_replay)
 
     def before_step(self) -> None:
-        if self._credit < -OVERDRAFT and self.runs.learning() and not self.is_for_replay:
+        is_overdrawn = self._traces_episode and self._credit < -OVERDRAFT
+        if is_overdrawn and self.runs.learning() and not self.is_for_replay:
             self._traces_episode = False
         self.switch.on = self._traces_episode
 
@@ -87,23 +90,20 @@ class Recorder:
             self._credit -= 1 + (loops.rounds - self._rounds) / ROUNDS_PER_CREDIT
             self._idle_steps += 1
         self._rounds = loops.rounds
-        if self._idle_steps > (
-            IDLE_STEPS_AFTER_A_CUT if self.runs.all or self.runs.cuts else IDLE_STEPS
-        ):
+        is_first = not (self.runs.all or self.runs.cuts)
+        if self._idle_steps > (IDLE_STEPS if is_first else IDLE_STEPS_AFTER_A_CUT):
             self._idle_steps = 0
             self.runs.cut_idle()
-        elif len(self.steps) % 256 == 0:
+        elif len(self.steps) % LOOK_EVERY == 0:
             self.runs.cut_if_enough()
 
     def wrote(self, table: Table, key: Key, value: Any, terms: Terms | None, where: Where) -> None:
         state, action = table.split(key)
         table.actions[action] = None
-        moved = [term for term, weight in (terms or {}).items() if weight]
-        if (
-            not terms
-            or not moved
-            or (len(moved) == 1 and moved[0].key == key and terms[moved[0]] == 1)
-        ):
+        weights = terms or {}
+        moved = [term for term, weight in weights.items() if weight]
+        is_unchanged = len(moved) == 1 and moved[0].key == key and weights[moved[0]] == 1
+        if not terms or not moved or is_unchanged:
             if table.run:
                 table.run.set_outright.add((self.runs.episode, key))
             return
@@ -115,14 +115,12 @@ class Recorder:
             if term.table and term.table.holds_values and len(term.key) == len(key):
                 tables.add(term.table)
                 states.add(table.split(term.key)[0])
-        rows = {(each, at): each.row(at) for each in tables for at in states if len(states) <= 3}
-        draws = tuple(self.draws[-4:])
+        kept = states if len(states) <= MOST_ROWS else ()
+        rows = {(each, state): each.row(state) for each in tables for state in kept}
+        draws = tuple(self.draws[-KEPT_DRAWS:])
         self._add(Write(len(self.steps), table, key, old, float(value), terms, where, rows, draws))
-        table.note_first_value(
-            key,
-            old or 0.0,
-            is_first_episode=self.runs.episode == getattr(table.run, "first_episode", 0),
-        )
+        is_first_episode = self.runs.episode == getattr(table.run, "first_episode", 0)
+        table.note_first_value(key, old or 0.0, is_first_episode)
 
     def added_return(self, table: Table, key: Key, terms: Terms | None, where: Where) -> None:
         """A number was added to a sum or a list. Monte Carlo averages such returns later."""

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     Terms = dict["Term", float]  # a number as a weighted sum. Whatever is left over is a constant
     Row = dict[Any, float]  # one state's values, by action
 
+KEPT_DRAWS = 4  # for each step: enough to choose A and A′, and to toss Double Q's coin
+
 # Kinds of term.
 ENTRY, BEST, WORST, BEST_INDEX = "entry", "best", "worst", "index of the best"
 OUTPUT = "output"  # of an environment's step

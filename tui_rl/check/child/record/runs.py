@@ -28,9 +28,13 @@ MOST_LISTED = 40  # agents and settings that a loop goes through
 STEPS = 24_000  # for one run: ShortCut's first 110 episodes take about 17,000
 UNREWARDED_STEPS = 60_000  # whether a reward ever comes can only be told at the end of training
 ENOUGH_WRITES = 300  # for a run that ends by itself
-WRITES, REPLAY_WRITES = 2_000, 100_000  # where there are no steps, and so all is traced
+WRITES = 8_000  # planning and traces make many for each step
+STEPLESS_WRITES = 2_000  # where no step is seen, all is traced
+REPLAY_WRITES = 100_000  # what the debugger opens at once
 ROUNDS = 500_000  # of all loops, where each step goes through the whole table
 SECONDS = 1.6  # of processor time, for code that is slow whatever we do
+LOOK_EVERY = 256  # steps or updates, since asking whether a run has shown enough takes time
+COMPARED_ENTRIES = 30  # to tell a copy of a table from a fresh one
 LONG_WINDOW = 20  # an n that only the episodes of a trained agent are shorter than
 
 
@@ -55,12 +59,10 @@ class Runs:
 
     def add(self, write: Write) -> None:
         run = write.table.run
-        if (
-            run
-            and run.was_cut
-            and any(loop in self.loops.active for loop in run.loops[-2:] if loop.is_stopped)
-        ):
-            return  # its last round is still being played out
+        if run and run.was_cut:
+            stopped = [loop for loop in run.loops[-2:] if loop.is_stopped]
+            if any(loop in self.loops.active for loop in stopped):
+                return  # its last round is still being played out
         is_elsewhere = run and write.where not in run.sites and not self._is_under_way(run)
         if run is None or run.is_over or is_elsewhere:
             run = write.table.run = self._run_for(write)
@@ -76,7 +78,7 @@ class Runs:
         run.end_step = len(self.steps)
         if self.episode != run.last_episode:
             run.last_episode, run.episode_loop = self.episode, self._innermost_of(run)
-        if len(run.writes) % 256 == 0:
+        if len(run.writes) % LOOK_EVERY == 0:
             self.cut_if_enough()
 
     def learning(self) -> Run | None:
@@ -107,12 +109,18 @@ class Runs:
         is_enough = has_episodes or steps > STEPS * run.wanted_episodes // EPISODES
         if is_enough and steps < UNREWARDED_STEPS and run.wanted_episodes >= EPISODES:
             is_enough = run.tables[0].has_changed()
-        writes = WRITES * (4 if steps else 1) * max(run.wanted_episodes, EPISODES // 2) // EPISODES
-        is_costly = len(run.writes) > (REPLAY_WRITES if self.is_for_replay else writes)
-        is_slow = time.process_time() - run.first_time > SECONDS and not self.is_for_replay
-        is_costly |= is_slow and len(run.writes) > ENOUGH_WRITES
-        if is_enough or is_costly or self.loops.rounds - run.first_round > ROUNDS:
+        if is_enough or self._is_costly(run, has_steps=steps > 0):
             self._cut(run)
+
+    def _is_costly(self, run: Run, has_steps: bool) -> bool:
+        if self.loops.rounds - run.first_round > ROUNDS:
+            return True
+        if self.is_for_replay:
+            return len(run.writes) > REPLAY_WRITES
+        share = max(run.wanted_episodes, EPISODES // 2) / EPISODES
+        is_slow = time.process_time() - run.first_time > SECONDS
+        most = ENOUGH_WRITES if is_slow else share * (WRITES if has_steps else STEPLESS_WRITES)
+        return len(run.writes) > most
 
     def cut_idle(self) -> None:
         self.loops.stop_idle()
@@ -127,13 +135,10 @@ class Runs:
     def _run_for(self, write: Write) -> Run:
         table = write.table
         for run in self._open[::-1]:
-            if (
-                self._is_under_way(run)
-                and table not in run.tables
-                and _belongs_to(
-                    run, write, run.episode_loop is not None or run.last_episode == self.episode
-                )
-            ):
+            if table in run.tables or not self._is_under_way(run):
+                continue
+            may_be_copy = run.episode_loop is not None or run.last_episode == self.episode
+            if _belongs_to(run, write, may_be_copy):
                 run.tables.append(table)
                 return run
         frames = self.sources.their_frames(sys._getframe())
@@ -177,9 +182,9 @@ class Runs:
         run.was_cut, is_inside = True, False
         for loop in self.loops.active:
             is_inside |= loop is run.episode_loop
-            loop.is_stopped |= loop.is_long and (
-                is_inside or not loop.is_listing or loop.round > MOST_LISTED
-            )
+            may_go_on = loop.is_listing and loop.round <= MOST_LISTED and not is_inside
+            if loop.is_long and not may_go_on:
+                loop.is_stopped = True
         self._close(run)
         for other in self._open:
             other.was_cut |= self._is_under_way(other)
@@ -228,7 +233,7 @@ def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
 
 
 def _is_copy(table: Table, original: Table) -> bool:
-    keys = list(itertools.islice(original.first_values, 30))
+    keys = list(itertools.islice(original.first_values, COMPARED_ENTRIES))
     changed = [key for key in keys if original.peek(key) != original.first_values[key]]
     if len(set(original.first_values.values())) > 1:  # then a fresh table differs from them too
         return any(table.peek(key) == original.peek(key) for key in changed)

@@ -7,19 +7,20 @@ id cannot be given to another, until nothing else refers to it.
 from __future__ import annotations
 
 import sys
+from collections import deque
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .records import ENTRY, LEFT_OUT, OUTPUT, PRODUCT, Term
-from .tables import Place, Table, is_array, is_pandas
+from .tables import Place, Table, is_array, is_number_type, is_pandas
 
 if TYPE_CHECKING:
     from .records import Key, Terms, Where
 
 MOST_TERMS = 64  # n-step sums and expectations are shorter. Whole returns keep their first terms
-LONGEST_ROW = 128
+LONGEST_ROW = 128  # actions. Anything longer is taken for a record, and not followed
 MATTERS = 3  # the rank of a value or a reward
-_TIDY_EVERY = 50_000
+_TIDY_EVERY = 50_000  # followed numbers. They take some tens of megabytes
 
 
 class WholeNumber(int):
@@ -34,8 +35,8 @@ class Spread(NamedTuple):
 
 
 def is_number(thing: Any) -> bool:
-    kind = type(thing)
-    return kind is float or kind is int or (kind is not bool and isinstance(thing, Real))
+    kind: type = type(thing)
+    return kind is float or kind is int or is_number_type(kind)
 
 
 def own_copy(number: Any) -> Any:
@@ -106,17 +107,15 @@ class Shadows:
     def numbers_in(self, thing: Any, where: Where) -> list[Any] | None:
         """The same, and also for a plain sequence of numbers."""
         items = self.items_of(thing, where)
-        is_sequence = isinstance(thing, (list, tuple)) or type(thing).__name__ == "deque"
-        if items is None and (
-            is_sequence or ((is_array(thing) or is_pandas(thing)) and thing.ndim == 1)
-        ):
-            items = list(thing)
-            return (
-                items
-                if all(isinstance(each, Real) or hasattr(each, "dtype") for each in items)
-                else None
-            )
-        return items
+        if items is not None:
+            return items
+        is_sequence = isinstance(thing, (list, tuple, deque))
+        is_vector = (is_array(thing) or is_pandas(thing)) and thing.ndim == 1
+        if not (is_sequence or is_vector):
+            return None
+        items = list(thing)
+        are_numbers = all(hasattr(each, "dtype") or isinstance(each, Real) for each in items)
+        return items if are_numbers else None
 
     def _forget_unused(self) -> None:
         for known in (self.vectors, self.spreads, self.places, self.numbers):
@@ -133,6 +132,8 @@ def scaled(terms: Terms | None, weight: float) -> Terms | None:
 def added(one: Terms | None, other: Terms | None, sign: float = 1.0) -> Terms | None:
     if not other:
         return one
+    if not one and sign == 1:
+        return other
     total = dict(one) if one else {}
     for term, weight in other.items():
         total[term] = total.get(term, 0.0) + sign * weight

@@ -6,11 +6,11 @@ which part of that is the reward is told later, by what flows into the updates.
 
 from __future__ import annotations
 
-from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Callable
 
 from ..names import DONE_METHODS, STATE_METHODS
-from .records import OUTPUT, Step, Term
+from .records import KEPT_DRAWS, OUTPUT, Step, Term
 from .shadows import MATTERS, is_number
 from .tables import flat
 
@@ -30,7 +30,7 @@ class Steps:
         self._depth = 0
         self._environments: set[Any] = set()  # functions that have proved to be steps
         self._others: set[Any] = set()  # and those that learn, or that never give a step
-        self._probes: dict[type, list[str]] = {}
+        self._was_done = False  # at the last step
         self._trials: dict[Any, list[tuple[Any, Any]]] = {}  # arguments and outputs, by function
         self._trial_steps: dict[Any, int] = {}
 
@@ -44,8 +44,8 @@ class Steps:
         environment, was_on = getattr(function, "__self__", None), recorder.switch.on
         recorder.switch.on, self._depth = False, 1
         try:
-            arguments = tuple(map(flat, (*args, *named.values())))
-            before = self._ask(environment, 0)
+            arguments = tuple(map(flat, (*args, *named.values()) if named else args))
+            before = _ask(environment, STATE_METHODS)
             result = function(*args, **named)
             outputs = self._outputs(environment, result)
         finally:
@@ -71,25 +71,16 @@ class Steps:
             if each in given and type(each) not in (bool, float) and each is not None
         }
         has_flag = len(outputs) > 2 and is_number(outputs[1]) and type(outputs[2]) is bool
-        has_value = (
-            any(
-                term.table
-                for each in result[:2]
-                for term in recorder.shadows.terms_of(each) or ()
-                if term.rank == MATTERS
-            )
-            if outputs
-            else True
-        )
+        first_two = result[:2] if outputs else ()
+        terms = [term for each in first_two for term in recorder.shadows.terms_of(each) or ()]
+        has_value = any(term.table and term.rank == MATTERS for term in terms)
         is_around = count != len(recorder.steps) or updates != recorder.loops.updates
         is_beside = count != self._trial_steps.setdefault(code, count)  # a step is known already
-        if has_value or is_around or is_beside or len(calls) > TRIALS:
+        gives_an_outcome = has_flag and len(calls) > 1
+        visits_states = len(chained) >= (2 if len(calls) == TRIALS else 3)
+        if not outputs or has_value or is_around or is_beside or len(calls) > TRIALS:
             self._others.add(code)
-        elif args and (
-            (has_flag and len(calls) > 1)
-            or len(chained) >= 3
-            or (len(chained) == 2 and len(calls) == TRIALS)
-        ):
+        elif args and (gives_an_outcome or visits_states):
             self._environments.add(code)
         return result
 
@@ -115,9 +106,9 @@ class Steps:
         """It may be a step, a part of one, or something around one that also learns."""
         recorder, environment = self.recorder, getattr(function, "__self__", None)
         count, updates = len(recorder.steps), recorder.loops.updates
-        reset, draws = self._reset, list(recorder.draws)
-        arguments = tuple(map(flat, (*args, *named.values())))
-        before = self._ask(environment, 0)
+        reset, draws, was_done = self._reset, list(recorder.draws), self._was_done
+        arguments = tuple(map(flat, (*args, *named.values()) if named else args))
+        before = _ask(environment, STATE_METHODS)
         result = function(*args, **named)
         outputs = self._outputs(environment, result)
         inner = recorder.steps[count:]
@@ -125,10 +116,12 @@ class Steps:
         run = recorder.runs.learning()
         is_model = run and not inner and any(term.kind == OUTPUT for term in run.writes[-1].terms)
         is_around = updates != recorder.loops.updates or (inner and (has_flag or not arguments))
-        if not outputs or is_around or (is_model and recorder.runs.episode <= run.first_episode):
+        is_early = run and recorder.runs.episode <= run.first_episode
+        if not outputs or is_around or (is_model and is_early):
             self._others.add(code)
             return result
         del recorder.steps[count:]
+        self._was_done = was_done
         self._environments.add(code)
         self._reset, recorder.draws = reset, draws
         self._begin()
@@ -138,8 +131,8 @@ class Steps:
         recorder = self.recorder
         loop = recorder.loops.active[-1] if recorder.loops.active else None
         has_ended = loop is not self._loop and self._loop not in recorder.loops.active
-        was_done = recorder.steps and any(each is True for each in recorder.steps[-1].outputs)
-        if was_done or (has_ended and loop and (loop.is_long or not loop.round)):
+        is_in_a_new_loop = has_ended and loop and (loop.is_long or not loop.round)
+        if self._was_done or is_in_a_new_loop:
             recorder.begin_episode()
         self._loop = loop
         recorder.before_step()
@@ -147,21 +140,10 @@ class Steps:
     def _outputs(self, environment: Any, result: Any) -> tuple[Any, ...]:
         if isinstance(result, (tuple, list)) and 2 <= len(result) <= 6:
             return tuple(map(flat, result))
-        state = self._ask(environment, 0) if is_number(result) else None
-        return () if state is None else (state, flat(result), self._ask(environment, 1) is True)
-
-    def _ask(self, environment: Any, which: int) -> Any:
-        """For its state, or whether it is done, if it has a method that tells."""
-        kind = type(environment)
-        if kind not in self._probes:
-            self._probes[kind] = [
-                next((name for name in names if callable(getattr(kind, name, None))), "")
-                for names in (STATE_METHODS, DONE_METHODS)
-            ]
-        if self._probes[kind][which]:
-            with suppress(Exception):
-                return flat(getattr(environment, self._probes[kind][which])())
-        return None
+        state = _ask(environment, STATE_METHODS) if is_number(result) else None
+        if state is None:
+            return ()
+        return state, flat(result), _ask(environment, DONE_METHODS) is True
 
     def _record(
         self, where: Where, environment: Any, arguments: Any, before: Any, outputs: Any, result: Any
@@ -169,11 +151,16 @@ class Steps:
         recorder, is_traced = self.recorder, self.recorder.switch.on
         if not outputs:
             return result
-        number, episode, draws = len(recorder.steps), recorder.runs.episode, recorder.draws[-4:]
+        number, episode, draws = (
+            len(recorder.steps),
+            recorder.runs.episode,
+            recorder.draws[-KEPT_DRAWS:],
+        )
         step = Step(
             where, environment, arguments, outputs, before, episode, self._reset, draws, is_traced
         )
         self._reset = None
+        self._was_done = id(True) in map(id, outputs)  # a state or a reward of 1 only equals True
         recorder.stepped(step)
         if not is_traced or result is None:
             return result
@@ -187,3 +174,18 @@ class Steps:
         is_gym = len(result) > 3 and isinstance(result[-1], dict)
         parts = [each if is_gym and at != 1 else tagged(at, each) for at, each in enumerate(result)]
         return result._make(parts) if hasattr(result, "_make") else type(result)(parts)
+
+
+def _ask(environment: Any, names: tuple[str, ...]) -> Any:
+    """For its state, or whether it is done, if it has a method that tells."""
+    kind: type = type(environment)
+    name = _method_among(kind, names)
+    try:
+        return flat(getattr(environment, name)()) if name else None
+    except Exception:
+        return None
+
+
+@lru_cache(maxsize=None)
+def _method_among(kind: type, names: tuple[str, ...]) -> str:
+    return next((name for name in names if callable(getattr(kind, name, None))), "")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from contextlib import suppress
+from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +12,12 @@ if TYPE_CHECKING:
     from .records import Key, Row, Run, Terms
 
 MOST_ACTIONS = 8  # of a table whose first index is the action. Its states are more than this
+
+
+@lru_cache(maxsize=None)
+def is_number_type(kind: type) -> bool:
+    """Asking `Real` is slow, and this is asked at every traced operation."""
+    return kind is not bool and issubclass(kind, Real)
 
 
 def is_array(thing: Any) -> bool:
@@ -26,6 +34,8 @@ def flat(thing: Any) -> Any:
     if kind is int or kind is bool or kind is float or kind is str:
         return thing
     if hasattr(thing, "tolist"):
+        if hasattr(kind, "is_integer") and hasattr(kind, "__index__"):
+            return int(thing)  # NumPy's own conversion of an integer is ten times slower
         return flat(thing.tolist())
     if isinstance(thing, (tuple, list)):
         parts = [part if type(part) is tuple else (part,) for part in map(flat, thing)]
@@ -33,7 +43,7 @@ def flat(thing: Any) -> Any:
         return joined[0] if len(joined) == 1 else joined
     if isinstance(thing, int):
         return int(thing)
-    return thing if kind.__hash__ else None
+    return thing if isinstance(thing, Hashable) else None
 
 
 class Table:
@@ -67,9 +77,9 @@ class Table:
     def has_changed(self) -> bool:
         """Does any entry that was updated differ from its first value?"""
         firsts = self.first_values.items()
-        return self.holds_returns or any(
-            self.peek(key) not in (first, None) for key, first in firsts
-        )
+        if self.holds_returns:
+            return True
+        return any(self.peek(key) not in (first, None) for key, first in firsts)
 
     def copy_from(self, other: Table) -> None:
         with suppress(LookupError, TypeError, ValueError):
@@ -96,12 +106,12 @@ class Table:
 
     def row(self, state: Key) -> Row:
         values = self._row(state).items()
-        return {action: float(value) for action, value in values if isinstance(value, Real)}
+        return {action: float(value) for action, value in values if is_number_type(type(value))}
 
     def _row(self, state: Key) -> Row:
         if self.is_action_first:
             return dict(enumerate(self.root[(slice(None), *state)].tolist()))
-        found = self.peek(state) if state else None
+        found: Any = self.peek(state) if state else None
         if is_array(found):
             return dict(enumerate(found.tolist()))
         if isinstance(found, list):

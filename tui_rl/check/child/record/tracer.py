@@ -61,10 +61,8 @@ class Tracer:
             if isinstance(key, tuple):
                 value = self._stored(self._place(holder).table, key, value, where)
         elif id(value) in self.shadows.vectors and is_array(holder):
-            place, items = (
-                self._locate(holder, index, holder[index]),
-                self.shadows.items_of(value, where),
-            )
+            place = self._locate(holder, index, holder[index])
+            items = self.shadows.items_of(value, where)
             if isinstance(place, Place) and items and len(items) == holder[index].size:
                 self._stored_items(place, items, where)
         holder[index] = value
@@ -126,9 +124,8 @@ class Tracer:
             return apply(left, right)
         size = len(left if is_array(left) or is_pandas(left) else right)
         for at, side in enumerate((left, right)):
-            sides[at] = sides[at] or (
-                [side] * size if is_number(side) else shadows.numbers_in(side, where)
-            )
+            if not sides[at]:
+                sides[at] = [side] * size if is_number(side) else shadows.numbers_in(side, where)
         one, other = sides
         if not one or not other or len(one) != len(other):
             return apply(left, right)
@@ -147,9 +144,9 @@ class Tracer:
         if is_number(number) and id(array) in shadows.spreads:
             terms, weights = shadows.spreads[id(array)][1]
             return Spread(terms, weights * float(number))
-        terms = shadows.terms_of(number)
-        is_error = terms and len(terms) > 1 and any(term.table for term in terms)
-        return Spread(terms, array) if terms and is_error and is_array(array) else None
+        error = shadows.terms_of(number) or {}
+        is_td_error = len(error) > 1 and any(term.table for term in error)
+        return Spread(error, array) if is_td_error and is_array(array) else None
 
     def _add_spread(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
         """Q += α δ z, for a whole table or for one row."""
@@ -193,15 +190,19 @@ class Tracer:
             self._stored(place.table, (*place.before, label, *place.after), item, where)
 
     def _place(self, holder: Any) -> Place:
-        is_indexer = type(holder).__name__.endswith("Indexer")
+        known = self.shadows.places.get(id(holder))
+        if known:
+            return known[1]
+        is_indexer = type(holder).__name__.endswith("Indexer")  # pandas's `loc`, and the like
         return self.shadows.place_of(holder.obj if is_indexer else holder)
 
     def _locate(self, holder: Any, index: Any, value: Any) -> Key | Place | None:
         is_table = isinstance(holder, (list, dict)) or is_array(holder) or is_pandas(holder)
         if is_table or type(holder).__name__.endswith("Indexer"):
-            # An index that we cannot read must not change what their code does.
-            with suppress(LookupError, TypeError, ValueError, ZeroDivisionError):
+            try:
                 return find(self._place(holder), holder, index, value)
+            except (LookupError, TypeError, ValueError, ZeroDivisionError):
+                pass  # an index that we cannot read must not change what their code does
         return None
 
     def _note_place(self, part: Any, place: Place) -> None:
@@ -243,4 +244,5 @@ def _is_update(table: Table, key: Key, terms: Terms) -> bool:
     if own and sum(own) != 1:
         return len(terms) > len(own) and (reads_itself or reads_another or has_reward)
     takes_best = any(term.table is table and term.kind == BEST for term in entries)
-    return reads_itself and (bool(own) or (len(key) > 1 and (takes_best or has_reward)))
+    is_target_alone = len(key) > 1 and (takes_best or has_reward)  # as when α is 1
+    return reads_itself and (bool(own) or is_target_alone)

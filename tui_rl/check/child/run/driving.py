@@ -11,11 +11,13 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Callable
 
 from ..names import STEP_CALL, TRAINERS, is_n_step, reads_named
+from ..record.runs import STEPS
 from .process_setup import restart_randomness
 from .sources import has_loop
 from .stand_ins import keyboard
 from .supplies import (
     EPISODES,
+    OUR_LOOP,
     CannotCall,
     arguments_for,
     construct,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from .hooks import Hooks
 
 WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n
+LONGEST_NAME = 25  # of a rule. A longer string is a title or a message
 MOST_CHOICES = 12  # of a menu or of flags
 
 
@@ -66,18 +69,16 @@ class Driver:
 
     def run(self, function: str) -> None:
         files = [file for file in self.sources.parts if self._is_related(file)]
-        scripts = sorted(
-            filter(self._may_train, files), key=lambda file: "experiment" not in file.lower()
-        )
+        scripts = [file for file in files if self._may_train(file)]
+        scripts.sort(key=lambda file: "experiment" not in file.lower())
         if function:
             self._call_named(function, files)
             return
         for file in scripts:
             self._script(file, "")
         for file in files:
-            if any(
-                self.sources.is_agent(node.name) for node in self.sources.nodes(ast.ClassDef, file)
-            ):
+            classes = self.sources.nodes(ast.ClassDef, file)
+            if any(self.sources.is_agent(node.name) for node in classes):
                 self._load(file)
         for file in scripts:
             for choice in self._choices(file):
@@ -144,10 +145,8 @@ class Driver:
         choices, words = [], self.sources.words[file]
         for call in self.sources.nodes(ast.Call, file):
             if getattr(call.func, "attr", "") in ("add_argument", "add_parser") and call.args:
-                name, options = (
-                    str(getattr(call.args[0], "value", "")),
-                    {each.arg: each.value for each in call.keywords},
-                )
+                name = str(getattr(call.args[0], "value", ""))
+                options = {each.arg: each.value for each in call.keywords}
                 flag = name if name.startswith("-") else ""
                 choices += [f"{flag} {each}" for each in _constants(options.get("choices"))]
                 choices += [name] if re.search("train|learn|run", name) else []
@@ -165,9 +164,9 @@ class Driver:
         train = method_of(construct(cls, values), TRAINERS)
         if "reward" in roles_of(train):
             return  # it is an update
-        named = arguments_for(train, {**values, "n": 20_000})
+        named = arguments_for(train, {**values, "n": STEPS})  # here, n counts steps of training
         calls = 1 if "episodes" in roles_of(train) else EPISODES  # some train one episode a call
-        for _ in self.hooks.over(range(calls), ("", 0)):
+        for _ in self.hooks.over(range(calls), OUR_LOOP):
             progress = len(self.runs.steps) + self.runs.loops.updates
             train(**named)
             if progress == len(self.runs.steps) + self.runs.loops.updates:
@@ -187,52 +186,49 @@ class Driver:
         """For training functions that the script never calls."""
         for node in self.sources.nodes(ast.FunctionDef, file):
             words = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
-            trains = has_loop(node) and any(
-                STEP_CALL.search(word) or word == "train" for word in words
-            )
-            was_seen = any(node.name in run.owner.names for run in self.runs.all)
-            is_wanted = (
-                self.unreached()
-                or not self.runs.all
-                or (reads_named(node.name) and not self.agents)
-            )
-            if node.name == only or (not only and trains and is_wanted and not was_seen):
+            if node.name == only or (not only and self._is_worth_calling(node, words)):
                 self._load(file)
                 function = getattr(self.modules.get(file), node.name, None)
                 for agent in self._agents_for(function, node, words) if callable(function) else ():
                     self._attempt(partial(self._call, function, file, agent), "function")
 
+    def _is_worth_calling(self, node: Any, words: set[str]) -> bool:
+        takes_steps = any(STEP_CALL.search(word) or word == "train" for word in words)
+        was_seen = any(node.name in run.owner.names for run in self.runs.all)
+        if was_seen or not takes_steps or not has_loop(node):
+            return False
+        is_a_rule = reads_named(node.name) and not self.agents
+        return bool(is_a_rule or self.unreached() or not self.runs.all)
+
     def _agents_for(self, function: Any, node: Any, words: set[str]) -> list[Any]:
         """What to pass as the agent: each rule's name that it tests for, or else each class."""
         if "agent" not in roles_of(function):
             return [None]
-        names = [each for each in _constants(node) if len(each) < 25 and reads_named(each)]
+        names = [
+            each for each in _constants(node) if len(each) < LONGEST_NAME and reads_named(each)
+        ]
         # An agent handed to the wrong loop would be blamed for it, so a shared loop must show that
         # it tells them apart, or that it leaves the learning to them.
         meant = reads_named(node.name)
-        classes = [
-            cls
-            for cls in self.unreached()
-            if (
-                meant == reads_named(cls.__name__)
-                and is_n_step(node.name) == is_n_step(cls.__name__)
-            )
-            or (not meant and (words & {cls.__name__, "train"} or len(self.agents) == 1))
-        ]
+        classes = []
+        for cls in self.unreached():
+            name = cls.__name__
+            is_its_own = meant == reads_named(name) and is_n_step(node.name) == is_n_step(name)
+            is_shared = not meant and (words & {name, "train"} or len(self.agents) == 1)
+            if is_its_own or is_shared:
+                classes.append(cls)
         return [*dict.fromkeys(names), *classes]
 
     def _call(self, function: Any, file: str, agent: Any) -> None:
         values = settings_for(environment_for(self.hooks, file))
-        takes_instance = "agent" in [
-            name.lower() for name in function.__code__.co_varnames[: function.__code__.co_argcount]
-        ]
+        parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
+        takes_instance = "agent" in map(str.lower, parameters)
         if isinstance(agent, type) and takes_instance:
             agent = construct(agent, values)
         function(**arguments_for(function, {**values, **({"agent": agent} if agent else {})}))
 
 
 def _constants(node: ast.AST | None) -> list[str]:
-    values = (
-        [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)] if node else []
-    )
+    nodes = ast.walk(node) if node else ()
+    values = [each.value for each in nodes if isinstance(each, ast.Constant)]
     return [str(value) for value in values if type(value) in (str, int)]

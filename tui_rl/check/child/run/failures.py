@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .sources import Sources
 
 IDLE_SECONDS = 3  # of processor time, with no step and no update
+MOST_FAILURES = 200  # a failing line in a loop would otherwise fill the memory
 BUSY_SECONDS = 25  # for one submission
 
 
@@ -79,7 +80,11 @@ class Failures:
             for frame, line in traceback.walk_tb(error.__traceback__)
             if sources.file_of(frame.f_code)
         ]
-        if not trail or len(self.all) > 200 or any(each.error is error for each in self.all):
+        if (
+            not trail
+            or len(self.all) > MOST_FAILURES
+            or any(each.error is error for each in self.all)
+        ):
             return
         frames = [frame for frame, _ in trail]
         # Where an environment refuses a step, the line that asked for it is of more use.
@@ -98,9 +103,8 @@ class Failures:
             and any(sources.is_inside(at, loop.where) for _, at in trail for loop in run.loops[-2:])
         ]
         classes = {type(frame.f_locals.get("self")).__name__ for frame in frames}
-        if not any(map(sources.is_agent, classes)) and any(
-            sources.is_in_step_loop(at) for _, at in trail
-        ):
+        is_in_training = any(sources.is_in_step_loop(at) for _, at in trail)
+        if is_in_training and not any(map(sources.is_agent, classes)):
             classes |= {type(agent).__name__ for agent, _ in list(runs.given.values())[-1:]}
         for run in ended:
             run.has_failed = True

@@ -14,9 +14,10 @@ from ..record.calls import FOLLOWED
 
 HOOKS = "__tui_rl__"
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
-_COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_COMPARISONS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return)
 _NEVER_GUARDED = (ast.Global, ast.Nonlocal, ast.Pass, ast.Break, ast.Continue)
+_GUARD = f"try: pass\nexcept BaseException:\n if not {HOOKS}.survives(): raise"
 _DEEPEST = 5  # Python allows only so many nested blocks
 
 
@@ -38,12 +39,9 @@ class Rewriter:
             statement = self._statement(original, depth)
             is_future = getattr(original, "module", "") == "__future__"
             is_text = isinstance(original, ast.Expr) and isinstance(original.value, ast.Constant)
-            if depth < _DEEPEST and not (
-                is_future or is_text or isinstance(original, _NEVER_GUARDED)
-            ):
-                guard = _parsed(
-                    f"try: pass\nexcept BaseException:\n if not {HOOKS}.survives(): raise", original
-                )
+            must_stay = is_future or is_text or isinstance(original, _NEVER_GUARDED)
+            if depth < _DEEPEST and not must_stay:
+                guard = _parsed(_GUARD, original)
                 guard.body, statement = [statement], guard
             block.append(statement)
         return block
@@ -111,33 +109,26 @@ class Rewriter:
         if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.JoinedStr):
             return node
         if isinstance(node, ast.Lambda):
-            return ast.copy_location(
-                ast.Lambda(node.args, self._either(node.body, ast.IfExp)), node
-            )
+            body = self._either(node.body, ast.IfExp)
+            return ast.copy_location(ast.Lambda(node.args, body), node)
         fields = {name: self._copy(value, is_traced) for name, value in ast.iter_fields(node)}
-        new = ast.copy_location(type(node)(**fields), node)
+        new: Any = ast.copy_location(type(node)(**fields), node)
         if isinstance(node, ast.Call):
             return self._call(new, _name_of(node.func), is_traced)
         if hasattr(node, "generators"):
             self._hook_comprehension(node, new, is_traced)
-        if isinstance(node, ast.Assign) and self._may_unpack_a_step(node, new):
+        if isinstance(node, ast.Assign) and self._may_unpack_a_step(node, new.value):
             call, new.value = new.value, self._hook("unnamed_step", node, new.value.func)
             new.value.args, new.value.keywords = new.value.args + call.args, call.keywords
         return self._traced(node, new) if is_traced else new
 
-    def _may_unpack_a_step(self, node: Any, new: Any) -> bool:
+    def _may_unpack_a_step(self, node: Any, new_value: Any) -> bool:
         """`a, b = their_function(x)`, which has no other hook."""
-        is_theirs = isinstance(node.value, ast.Call) and _name_of(node.value.func) in self.functions
-        has_hook = is_theirs and _name_of(new.value.func) != _name_of(node.value.func)
-        is_step = is_theirs and STEP_CALL.search(_name_of(node.value.func))
-        is_unpacked = 2 <= len(getattr(node.targets[0], "elts", ())) <= 5
-        return (
-            is_theirs
-            and is_unpacked
-            and not has_hook
-            and not is_step
-            and not RESET_CALL.search(_name_of(node.value.func))
-        )
+        name = _name_of(node.value.func) if isinstance(node.value, ast.Call) else ""
+        if name not in self.functions or STEP_CALL.search(name) or RESET_CALL.search(name):
+            return False
+        has_hook = _name_of(new_value.func) != name
+        return not has_hook and 2 <= len(getattr(node.targets[0], "elts", ())) <= 5
 
     def _hook_comprehension(self, node: Any, new: Any, is_traced: bool) -> None:
         calls = [_name_of(each.func) for each in ast.walk(node) if isinstance(each, ast.Call)]
@@ -172,20 +163,19 @@ class Rewriter:
         elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
             if not isinstance(node.operand, ast.Constant):
                 return self._hook("negative", node, new.operand)
-        elif isinstance(node, ast.Compare) and [type(op) in _COMPARISONS for op in node.ops] == [
-            True
-        ]:
-            sign = ast.Constant(_COMPARISONS[type(node.ops[0])])
-            return self._hook("compare", node, sign, new.left, new.comparators[0])
+        elif isinstance(node, ast.Compare):
+            sign = _COMPARISONS.get(type(node.ops[0]))
+            if sign and len(node.ops) == 1:
+                return self._hook("compare", node, ast.Constant(sign), new.left, *new.comparators)
         elif isinstance(node, ast.AugAssign) and symbol and symbol != "@":
             return ast.copy_location(self._change(new, ast.Constant(symbol + "=")), node)
         elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Subscript):
-            new.target.value = new.target.value.args[0]
+            new.target.value = new.target.value.args[0]  # the target goes without its hook
         return new
 
     def _change(self, new: Any, sign: Any) -> Any:
         target = new.target
-        if isinstance(target, ast.Subscript):
+        if isinstance(new.target, ast.Subscript):
             index = ast.Subscript(_parsed(f"{HOOKS}.index", new).value, target.slice, ast.Load())
             return ast.Expr(self._hook("change", new, target.value.args[0], index, sign, new.value))
         if any(isinstance(each, ast.Call) for each in ast.walk(target)):

@@ -64,9 +64,8 @@ class Sources:
         module = sys.modules[as_name] = ModuleType(as_name)
         module.__file__, sys.argv = str(path), [str(path), *arguments]
         if "/" in file and any(node.level for node in self.nodes(ast.ImportFrom, file)):
-            module.__package__ = importlib.import_module(
-                file.rpartition("/")[0].replace("/", ".")
-            ).__name__
+            module.__package__ = file.rpartition("/")[0].replace("/", ".")
+            importlib.import_module(module.__package__)
         sys.path.insert(0, str(path.parent))
         for part in self.parts[file]:
             exec(self._code_of(part), vars(module))
@@ -148,10 +147,8 @@ class Sources:
             try:
                 compile(tree := ast.parse(text), part, "exec", dont_inherit=True)
             except (SyntaxError, ValueError, RecursionError) as error:
-                self.broken[part] = (
-                    getattr(error, "msg", str(error)),
-                    getattr(error, "lineno", 1) or 1,
-                )
+                line = getattr(error, "lineno", None) or 1
+                self.broken[part] = getattr(error, "msg", str(error)), line
                 continue
             self._nodes[part] = list(ast.walk(tree))
             self.parts.setdefault(file, []).append(part)

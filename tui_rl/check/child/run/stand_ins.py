@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+_MOST_QUESTIONS = 12  # after that, a menu is going round in circles
 _BARS = ("tqdm", "tqdm_notebook")
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
 
@@ -41,13 +42,10 @@ class Anything:
             return list
         if self._path == "joblib.delayed":
             return args[0]
-        if self._path == "wandb.init":
-            config = named.get("config") or {}
-            vars(sys.modules["wandb"]).update(
-                config=Config(config if isinstance(config, dict) else vars(config))
-            )
-            run = Anything()
-            vars(run).update(config=sys.modules["wandb"].config)
+        if self._path == "wandb.init":  # its settings are read back from the module or the run
+            run, given = Anything(), named.get("config") or {}
+            for holder in (run, sys.modules["wandb"]):
+                vars(holder)["config"] = Config(given if isinstance(given, dict) else vars(given))
             return run
         return Anything()
 
@@ -199,7 +197,7 @@ class Keyboard:
     def __call__(self, prompt: object = "") -> str:
         self.asked += 1
         question = str(prompt).lower()
-        if self.asked > 12:
+        if self.asked > _MOST_QUESTIONS:
             raise EOFError("there is no keyboard here")
         if "y/n" in question and self.choice.lower() not in ("y", "yes"):
             return "n"

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
     Values = dict[str, Any]  # by role
 
-EPISODES = 300
+EPISODES = 300  # more than is ever watched
+STATES, ACTIONS = 144, 4  # ShortCut's, for an environment that does not tell its size
 OUR_LOOP = ("", 0)
 
 
@@ -50,11 +51,8 @@ class TupleEnvironment:
 def environment_for(hooks: Hooks, file: str) -> Any:
     """Their own, if one can be made with no arguments, or else one that `file` can step."""
     for cls in hooks.classes:
-        if (
-            hasattr(cls, "step")
-            and hasattr(cls, "reset")
-            and not hooks.sources.is_agent(cls.__name__)
-        ):
+        has_interface = hasattr(cls, "step") and hasattr(cls, "reset")
+        if has_interface and not hooks.sources.is_agent(cls.__name__):
             with suppress(Exception):
                 return cls()
     course = importlib.import_module("ShortCutEnvironment").ShortcutEnvironment()
@@ -69,14 +67,14 @@ def settings_for(environment: Any, n: int = 4) -> Values:
     """They all differ, so that one that is used for another shows."""
     shape = environment
     if not hasattr(environment, "action_space"):
-        states = environment.state_size() if hasattr(environment, "state_size") else 144
-        actions = environment.action_size() if hasattr(environment, "action_size") else 4
+        states = environment.state_size() if hasattr(environment, "state_size") else STATES
+        actions = environment.action_size() if hasattr(environment, "action_size") else ACTIONS
         course = SimpleNamespace(world="", state_size=lambda: states, action_size=lambda: actions)
         shape = TupleEnvironment(course, 5)
-    actions = getattr(shape.action_space, "n", 4)
+    actions = getattr(shape.action_space, "n", ACTIONS)
     return {
         "env": environment,
-        "n_states": getattr(getattr(shape, "observation_space", None), "n", 144),
+        "n_states": getattr(getattr(shape, "observation_space", None), "n", STATES),
         "n_actions": actions,
         "actions": list(range(actions)),
         "action_space": shape.action_space,
