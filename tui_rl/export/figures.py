@@ -11,10 +11,13 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from tui_rl.arrays import Array
+from tui_rl.export.plot_figure import new_figure as new_figure
+from tui_rl.export.plot_figure import plot_figure
 from tui_rl.files import writing
 from tui_rl.paint.palette import SERIES, palette_for, series_role
 from tui_rl.paint.scale import Scale
 from tui_rl.paint.study import Entry, band, method
+from tui_rl.studies.plot import Plot
 from tui_rl.text import fixed, short
 from tui_rl.world.grid import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, GridWorld
 from tui_rl.world.routes import routes
@@ -30,8 +33,8 @@ def colour(series: int) -> str:
     return COLOURS[series_role(series)]
 
 
-def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), dpi=160, layout="constrained")
+def save_plot(plot: Plot, path: Path) -> None:
+    save(plot_figure(plot), path)
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -15,12 +15,14 @@ class Series(NamedTuple):
     high: Array | None = None
     has_diverged: bool = False  # that is why some of y is missing
     family: int = 0  # series that belong together, such as one algorithm at several α
+    style: int | None = None  # the number of its colour and shape; None goes by its position
 
 
 class Axes(NamedTuple):
     x_scale: str = LINEAR  # or LOGARITHMIC
     y_scale: str = LINEAR  # or COMPRESSED
     y_range: tuple[float, float] | None = None  # None lets the chart cut off an early plunge
+    x_range: tuple[float, float] | None = None  # None fits the series
 
 
 class Plot(NamedTuple):
@@ -31,6 +33,6 @@ class Plot(NamedTuple):
     title: str = ""
     is_sweep: bool = False  # x is a setting, so each point is marked
     x_words: tuple[str, ...] = ()  # for a setting that is a word: x is an index into these
-    levels: tuple[
-        tuple[str, float], ...
-    ] = ()  # labelled horizontal lines, such as the best possible
+    levels: tuple[tuple[str, float], ...] = ()  # horizontal lines, such as the best possible
+    events: tuple[tuple[str, float], ...] = ()  # vertical lines, such as a change of the world
+    method: str = ""  # how the series were made, such as the number of runs

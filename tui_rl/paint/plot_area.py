@@ -1,0 +1,141 @@
+"""The inside of a plot in the terminal: curves, marks, and the labels that stand among them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rich.segment import Segment
+
+from tui_rl.arrays import Array
+from tui_rl.paint import dots
+from tui_rl.paint.axis import Axis, drawable
+from tui_rl.paint.lines import Line, clipped, width_of
+from tui_rl.paint.palette import Palette
+from tui_rl.paint.plot_layout import Curve, clear_place, style_colour, style_shape
+from tui_rl.studies.plot import Series
+
+_TURN = 2  # cells that a curve keeps before one that coincides with it has its turn
+
+
+class PlotArea:
+    def __init__(self, palette: Palette, x: Axis, y: Axis, width: int, height: int) -> None:
+        self.palette, self.x, self.y, self.width, self.height = palette, x, y, width, height
+        self._codes = np.full((height, width), dots.SPACE, np.uint32)
+        self._inks = np.zeros((height, width), np.intp)  # indexes into self._colours
+        self._colours = [("faint", "")]  # each with its look
+        self._is_tinted = np.zeros((height, width), bool)
+        self._tint = ""
+        self._labels: list[tuple[int, int, Line]] = []
+        self._taken: Array | None = None
+
+    def row_of(self, share: float) -> int:
+        return min(max(int((1 - share) * self.height), 0), self.height - 1)
+
+    def column_of(self, share: float) -> int:
+        return min(max(int(share * self.width), 0), self.width - 1)
+
+    def add_level(self, value: float) -> None:
+        self._codes[self.row_of(self.y.share(value))] = ord("┈")
+
+    def add_event(self, x: float) -> None:
+        self._codes[:, self.column_of(self.x.share(x))] = ord("┊")
+
+    def add_band(self, curve: Curve) -> None:
+        """A faint ground, in the cells that the band fills, so that it hides no curve."""
+        series = curve.series
+        if series.low is None or series.high is None or not self.palette.blends:
+            return
+        low = dots.extent(*self._shares(series, series.low), self.width)[0]
+        high = dots.extent(*self._shares(series, series.high), self.width)[1]
+        self._is_tinted = dots.dots_between(low, high, self.height) == 0xFF
+        self._tint = self.palette.tint(style_colour(self.palette, curve.style))
+
+    def add_curves(self, curves: Sequence[Curve], chosen: int | None, is_sweep: bool) -> None:
+        if not curves:
+            return
+        first_ink = len(self._colours)
+        for curve in curves:
+            look = "bold" if curve.number == chosen else ""
+            self._colours.append((style_colour(self.palette, curve.style), look))
+        points = [self._shares(curve.series, curve.series.y) for curve in curves]
+        extents = [dots.extent(x, y, self.width) for x, y in points]
+        layers = np.array([dots.dots_between(low, high, self.height) for low, high in extents])
+        self._add_in_turns(layers, first_ink)
+        is_marked = np.zeros(self._codes.shape, bool)
+        for at, curve in enumerate(curves):
+            if is_sweep:
+                x, y = points[at]
+            else:
+                x, y = self._spaced_points(extents[at], at, len(curves))
+            if is_sweep or len(curves) > 1:
+                self._add_marks(x, y, style_shape(curve.style), first_ink + at, is_marked)
+        for at, (low, high) in enumerate(extents):
+            self._add_arrows(low < -1e-9, -1, "↓", first_ink + at)
+            self._add_arrows(high > 1 + 1e-9, 0, "↑", first_ink + at)
+
+    def add_label(self, label: Line, x_share: float, y_share: float) -> None:
+        """Near that point, where it covers least."""
+        if self._taken is None:
+            is_line = (self._codes >= dots.BRAILLE) | (self._inks == 0)
+            self._taken = np.where(self._codes == dots.SPACE, 0.0, np.where(is_line, 1.5, 3.0))
+        label = clipped(label, self.width)
+        point = (self.row_of(y_share), self.column_of(x_share))
+        row, column = clear_place(self._taken, point, (1, width_of(label)), 2)
+        self._labels.append((row, column, label))
+
+    def lines(self) -> list[Line]:
+        grounds = ("", self._tint)
+        pens = [self.palette.pen(ink, on, look) for ink, look in self._colours for on in grounds]
+        lines = dots.coloured(self._codes, 2 * self._inks + self._is_tinted, pens)
+        for row, column, label in self._labels:
+            cuts = [column, column + width_of(label), self.width]
+            before, _, *after = Segment.divide(lines[row], cuts)
+            lines[row] = [*before, *label, *(segment for part in after for segment in part)]
+        return lines
+
+    def _shares(self, series: Series, values: Array) -> tuple[Array, Array]:
+        x, y = self.x.share(series.x), self.y.share(drawable(values))
+        if (x[1:] < x[:-1]).any():
+            order = np.argsort(x)
+            return x[order], y[order]
+        return x, y
+
+    def _add_in_turns(self, layers: Array, first_ink: int) -> None:
+        """A cell has one colour, so the curves that cross it take turns along the row."""
+        rows, columns = np.nonzero(layers.any(axis=0))
+        cells = layers[:, rows, columns]
+        ranks = (cells != 0).cumsum(axis=0, dtype=np.int16)
+        turn = columns // _TURN % ranks[-1]
+        owner = (ranks > turn).argmax(axis=0)
+        bits = cells[owner, np.arange(len(owner))]
+        self._codes[rows, columns] = dots.BRAILLE + bits.astype(np.uint32)
+        self._inks[rows, columns] = first_ink + owner
+
+    def _spaced_points(
+        self, extent: tuple[Array, Array], position: int, total: int
+    ) -> tuple[Array, Array]:
+        """Where a curve shows its shape: more often if there is no colour to tell it by."""
+        spacing = max(total, 30 if self.palette.depth else 12)
+        first = int((position + 0.5) * min(spacing, self.width) / total)
+        columns = np.arange(first, self.width, spacing)
+        low, high = extent
+        return (columns + 0.5) / self.width, (low[2 * columns] + high[2 * columns]) / 2
+
+    def _add_marks(self, x: Array, y: Array, shape: str, ink: int, is_marked: Array) -> None:
+        in_view = (np.abs(x - 0.5) <= 0.5 + 1e-9) & (np.abs(y - 0.5) <= 0.5 + 1e-9)
+        for at in np.flatnonzero(in_view).tolist():
+            cell = self.row_of(y[at]), self.column_of(x[at])
+            if not is_marked[cell] or (at + ink) % 2:  # marks that coincide take turns too
+                self._codes[cell], self._inks[cell], is_marked[cell] = ord(shape), ink, True
+
+    def _add_arrows(self, is_cut_off: Array, row: int, arrow: str, ink: int) -> None:
+        """Where a curve leaves the plot or comes back. A curve that never enters gets one too."""
+        in_cells = is_cut_off[::2] | is_cut_off[1::2]
+        if not in_cells.any():
+            return
+        is_inside = in_cells.copy()
+        is_inside[1:] &= in_cells[:-1]
+        is_inside[:-1] &= in_cells[1:]
+        edges = np.flatnonzero(in_cells & ~is_inside)
+        # The first edge and the last are enough for a noisy curve that crosses again and again.
+        columns = edges[[0, -1]] if len(edges) else [self.width - 1]
+        self._codes[row, columns], self._inks[row, columns] = ord(arrow), ink

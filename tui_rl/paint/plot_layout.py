@@ -1,0 +1,186 @@
+"""How a plot is divided into panels, and how its curves are coloured and labelled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.paint.axis import Axis, cut_off, tick_text
+from tui_rl.paint.palette import SERIES, SHAPES, Palette, series_role
+from tui_rl.studies.plot import COMPRESSED, Plot, Series
+from tui_rl.text import printable
+
+# Beyond the palette's own, in its columns: dark, light, 16 colours on dark, 16 colours on light.
+_MORE_COLOURS = (
+    ("#ff5a4d", "#e0261c", "bright_red", "bright_red"),
+    ("#58c43c", "#0097a7", "green", "bright_blue"),
+    ("#eef1f6", "#22262e", "cyan", "bright_black"),
+    ("#b08968", "#d857c8", "yellow", "bright_magenta"),
+)
+_SHAPES = SHAPES + "□▼△+"
+STYLES = len(_SHAPES)
+MOST_MIXED = 8  # curves of several families that can share one panel
+
+
+class Curve(NamedTuple):
+    number: int  # its position in the plot's series
+    series: Series
+    label: str  # without the words that the panel's title has
+    style: int
+
+
+class Group(NamedTuple):
+    """The curves of one panel."""
+
+    title: str
+    curves: list[Curve]
+
+
+def style_colour(palette: Palette, style: int) -> str:
+    style %= STYLES
+    if style < SERIES:
+        return palette.colours[series_role(style)]
+    column = (0 if palette.dark else 1) + (0 if palette.blends else 2)
+    return _MORE_COLOURS[style - SERIES][column] if palette.depth else ""
+
+
+def style_shape(style: int) -> str:
+    return _SHAPES[style % STYLES]
+
+
+def groups(plot: Plot) -> list[Group]:
+    """One panel, or small multiples if there are too many curves to follow in one."""
+    families: dict[int, list[int]] = {}
+    for number, series in enumerate(plot.series):
+        families.setdefault(series.family, []).append(number)
+    total = len(plot.series)
+    if total <= MOST_MIXED:
+        return [one_group(plot)]
+    members = list(families.values()) if len(families) <= total / 2 else [list(range(total))]
+    return [
+        _group(plot, part.tolist())
+        for numbers in members
+        for part in np.array_split(numbers, -(-len(numbers) // STYLES))
+    ]
+
+
+def one_group(plot: Plot) -> Group:
+    return _group(plot, range(len(plot.series)))
+
+
+def _group(plot: Plot, numbers: Sequence[int]) -> Group:
+    members = [plot.series[number] for number in numbers]
+    title, labels = _shared_words([printable(each.label) for each in members])
+    styles = [at if each.style is None else each.style for at, each in enumerate(members)]
+    if len({style % STYLES for style in styles}) < len(styles):
+        styles = list(range(len(members)))
+    return Group(title, list(map(Curve, numbers, members, labels, styles)))
+
+
+def _shared_words(labels: list[str]) -> tuple[str, list[str]]:
+    """The words that begin three or more labels alike, and the labels without them."""
+    words = [label.split(" ") for label in labels]
+    if len(labels) > 2:
+        for length in range(min(map(len, words)) - 1, 0, -1):
+            is_shared = all(each[:length] == words[0][:length] for each in words)
+            # A number keeps the name of its setting.
+            if is_shared and all(len(each) > length + 1 for each in words):
+                title = " ".join(words[0][:length]).rstrip(",:")
+                return title, [" ".join(each[length:]) for each in words]
+    return "", labels
+
+
+def y_title(plot: Plot) -> str:
+    scale = "compressed scale" if plot.axes.y_scale == COMPRESSED else ""
+    return ", ".join(filter(None, (printable(plot.y_label), scale)))
+
+
+def cut_off_notes(plot: Plot, axis: Axis) -> list[str]:
+    below, above = cut_off(plot.series, axis)
+    notes = [] if below is None else [f"↓ cut off, down to {tick_text(below, 3)}"]
+    if above is not None:
+        is_unbounded = any(each.has_diverged for each in plot.series)
+        notes.append("↑ cut off" if is_unbounded else f"↑ cut off, up to {tick_text(above, 3)}")
+    return notes
+
+
+def divergence_notes(group: Group) -> list[str]:
+    """For labels at minima, which have no room to say so themselves."""
+    names = [curve.label for curve in group.curves if curve.series.has_diverged]
+    return [f"diverged where the line ends: {', '.join(names)}"] if names else []
+
+
+def end_label(curve: Curve) -> str:
+    return f"{curve.label} diverged".lstrip() if curve.series.has_diverged else curve.label
+
+
+def last_share(series: Series, axis: Axis) -> float:
+    """The height at which a curve ends, from 0 to 1. A noisy curve's last values are averaged."""
+    values = series.y[np.isfinite(series.y)]
+    if not len(values):
+        return 1.0
+    last = np.clip(values[-max(1, len(values) // 100) :], axis.low, axis.high)
+    return float(axis.share(last.mean()))
+
+
+def is_labelled_at_minima(plot: Plot, group: Group) -> bool:
+    """The ends of U-shaped sweeps crowd together or leave the plot, but their minima are apart."""
+
+    def is_u_shaped(y: Array) -> bool:
+        values = y[np.isfinite(y)]
+        return len(values) > 2 and 0 < values.argmin() < len(values) - 1
+
+    count = sum(is_u_shaped(curve.series.y) for curve in group.curves)
+    has_values = all(np.isfinite(curve.series.y).any() for curve in group.curves)
+    return plot.is_sweep and has_values and count > max(2, len(group.curves) / 2)
+
+
+def minimum_of(series: Series, x_axis: Axis, y_axis: Axis) -> tuple[float, float]:
+    """As shares of the two axes."""
+    at = np.where(np.isfinite(series.y), series.y, np.inf).argmin()
+    x, y = np.clip([x_axis.share(series.x[at]), y_axis.share(series.y[at])], 0, 1)
+    return float(x), float(y)
+
+
+def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
+    """Places in the same order and as near as possible to `wanted`, at least `gap` apart."""
+    order = sorted(range(len(wanted)), key=wanted.__getitem__)
+    # Less `gap` for each earlier label, the places need only ascend. Runs that do not are pooled.
+    pools: list[list[float]] = []
+    for rank, index in enumerate(order):
+        pools.append([wanted[index] - rank * gap])
+        while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    highest = high - (len(wanted) - 1) * gap
+    starts = [max(low, min(_mean(pool), highest)) for pool in pools for _ in pool]
+    places = [0.0] * len(wanted)
+    for rank, index in enumerate(order):
+        places[index] = starts[rank] + rank * gap
+    return places
+
+
+def clear_place(
+    taken: Array, point: tuple[float, float], size: tuple[int, int], row_height: float
+) -> tuple[int, int]:
+    """The top row and left column for a label near `point`, which then counts as taken.
+
+    `taken` is a grid with the cost of covering each cell. `point` is a row and a column, `size` is
+    rows and columns, and `row_height` is in columns.
+    """
+    height, width = min(size[0], taken.shape[0]), min(size[1], taken.shape[1])
+    sums = np.pad(taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+    covered = sums[height:, width:] - sums[:-height, width:]
+    covered = covered - sums[height:, :-width] + sums[:-height, :-width]
+    rows, columns = np.indices(covered.shape)
+    down = (rows + (height - 1) / 2 - point[0]) * row_height
+    across = np.abs(columns + (width - 1) / 2 - point[1])
+    distance = np.hypot(down, np.maximum(across - width / 2, 0)) + across / 5
+    cost = covered + distance + (down < 0) * row_height / 2  # under a minimum reads best
+    row, column = divmod(int(cost.argmin()), cost.shape[1])
+    taken[row : row + height, max(0, column - 1) : column + width + 1] = 1000
+    return row, column
+
+
+def _mean(values: list[float]) -> float:
+    return sum(values) / len(values)
