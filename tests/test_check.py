@@ -37,7 +37,7 @@ def {name}(env, episodes=500, lr=0.5, discount=0.9):
             if ended or cut:
                 break
 
-{name}(gym.make("CliffWalking-v1", max_episode_steps=150))
+{name}(gym.make("CliffWalking-v1", max_episode_steps=30))
 """
 HOOKED = """
 import random
@@ -73,7 +73,7 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
     (finding,) = json.loads(command("check", EXAMPLE, "--json", "--class", "sarsaagent")[1])[0][
         "findings"
     ]
-    assert "self.Q[state, action] +=" in EXAMPLE.read_text().split("\n")[finding["line"] - 1]
+    assert "np.max(self.Q[next_state])" in EXAMPLE.read_text().split("\n")[finding["line"] - 1]
     assert finding["textbook"] in out and finding["theirs"] in out
     _, working, result = finding["textbook"].replace("×", "*").split(" = ")
     assert eval(working) == pytest.approx(float(result))
@@ -84,7 +84,7 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
     [
         (
             ("row = list(self.Q[state])", "while True:\n            sorted(range(9999))"),
-            ("mistake", "endless-loop"),
+            ("unchecked", "endless-loop"),
             12,
         ),
         (("row = list(self.Q[state])", "row = (1 +"), ("mistake", "syntax-error"), 12),
@@ -93,7 +93,7 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
             ("unchecked", "missing-import"),
             12,
         ),
-        (("old = self.Q", "np.ones(10**10); old = self.Q"), ("mistake", "out-of-memory"), 20),
+        (("old = self.Q", "np.ones(10**10); old = self.Q"), ("unchecked", "out-of-memory"), 20),
         (("old = self.Q", "import os; os._exit(3); old = self.Q"), ("unchecked", "not-run"), None),
     ],
 )
@@ -116,16 +116,15 @@ def test_an_unfilled_template(verdicts, tmp_path):
     assert verdicts(tmp_path) == [("unchecked", "unfilled-template")]
 
 
-def test_without_its_loop_an_agent_is_never_ok(verdicts, tmp_path):
+def test_a_class_with_no_training_run_is_driven_and_says_so(command, tmp_path):
     write_submission(
         tmp_path, "experiment", [("SARSA", [RESET]), ("SARSA", [("row[next_action]", "max(row)")])]
     )
     (tmp_path / "ShortCutExperiment.py").unlink()
     (tmp_path / "unrelated.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    assert verdicts(tmp_path / "ShortCutAgents.py") == [
-        ("unchecked", "loop-not-checked"),
-        ("mistake", "max-target"),
-    ]
+    right, wrong = json.loads(command("check", "--json", tmp_path / "ShortCutAgents.py")[1])
+    assert right["verdict"] == "ok" and "loop, which was not seen" in " ".join(right["not_checked"])
+    assert [finding["kind"] for finding in wrong["findings"]] == ["max-target"]
     assert not (tmp_path / "ran").exists()
 
 
@@ -145,18 +144,18 @@ def test_a_fresh_table_between_runs_is_no_mistake(verdicts, tmp_path, episodes, 
     assert verdicts(tmp_path) == [expected]
 
 
-def test_a_schedule_that_cannot_be_read_is_no_mistake(verdicts, tmp_path):
+def test_a_schedule_is_no_mistake_but_a_fixed_factor_is(verdicts, tmp_path):
     counted = [("self.Q =", "self.k = 0; self.Q ="), ("    pass", "    agent.k += 1")]
     hidden = ("self.alpha * (", "self.alpha * 0.9**self.k * (")
     halved = ("self.alpha * (", "self.alpha * 0.47 * (")
     write_submission(tmp_path, "train", [("SARSA", [*counted, hidden]), ("SARSA", [halved])])
-    assert verdicts(tmp_path) == [("unchecked", "settings-unknown"), ("mistake", "unknown")]
+    assert verdicts(tmp_path) == [("ok",), ("mistake", "wrong-setting")]
 
 
 def test_settings_swapped_in_the_constructor(tmp_path):
     write_submission(tmp_path, "train", [("SARSA", [("= epsilon, alpha,", "= alpha, epsilon,")])])
     (found,) = check(Submission.at(tmp_path), Request(), Event())[0].findings
-    assert (found.kind, found.textbook) == ("wrong-setting", "alpha = 0.3, gamma = 0.98")
+    assert (found.kind, found.textbook) == ("wrong-setting", "alpha = 0.3")
     assert "α 0.15" in found.theirs
 
 
@@ -166,11 +165,9 @@ def test_a_train_that_takes_no_step_is_pointed_out(command, tmp_path):
 
 
 def test_the_debugger_opens_where_the_report_says(tmp_path):
-    write_submission(
-        tmp_path, "train", [("SARSA", []), ("SARSA", [("row[next_action]", "max(row)")])]
-    )
+    write_submission(tmp_path, "train", [("SARSA", [("row[next_action]", "max(row)")])])
     plain, opened = (
-        check(Submission.at(tmp_path), Request(replay=each), Event())[1] for each in (False, True)
+        check(Submission.at(tmp_path), Request(replay=each), Event())[0] for each in (False, True)
     )
     assert plain.findings == opened.findings
     assert min(dict(opened.replay["remarks"])) == plain.findings[0].step

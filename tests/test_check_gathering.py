@@ -40,7 +40,7 @@ def notebook(*cells):
     return json.dumps({"cells": [{"cell_type": "code", "source": each} for each in sources]})
 
 
-NOTEBOOK = notebook(AGENT)
+NOTEBOOK = notebook(RIGHT, AGENT)
 
 
 def work(helper=RIGHT):
@@ -178,7 +178,7 @@ def test_a_class_zip_gives_verdicts_reasons_and_lines(write, command, rows):
     }
     write({"class.zip": students, "ann.zip": students["ann.zip"]})
     lines = command("check", "class.zip")[1].splitlines()
-    expected = ["max-target", "damaged", "notebook", "Unpack it first", "only report.pdf"]
+    expected = ["max-target", "damaged", "ok", "Unpack it first", "only report.pdf"]
     for line, name, reason in zip(lines[:5], students, expected, strict=True):
         assert line.startswith(str(Path("class.zip", Path(name).parts[0]))) and reason in line
     out = command("check", "ann.zip")[1]
@@ -223,7 +223,7 @@ def test_data_past_the_limit_is_named(write, tmp_path, monkeypatch):
 def test_a_pattern_is_expanded_unless_it_names_a_file(write, rows, refusal):
     write({"a.ipynb": NOTEBOOK, "[a].ipynb": NOTEBOOK})
     assert [row[0] for row in rows("*.ipynb")] == ["[a].ipynb", "a.ipynb"]
-    assert rows("[a].ipynb") == [("[a].ipynb", "unchecked", "not-run")]
+    assert rows("[a].ipynb") == [("[a].ipynb", "ok")]
     assert "there is no file or folder" in refusal("check", "*.py")
 
 

@@ -8,7 +8,7 @@ import gymnasium
 import pytest
 
 from tests.support.app import User, in_app
-from tests.support.runs import moment_at
+from tests.support.runs import moment_at, read_log
 from tui_rl.check.recording import Recording
 from tui_rl.runs.clocks import BY_EPISODE
 from tui_rl.runs.session import Session
@@ -171,3 +171,15 @@ async def test_in_the_debugger_and_in_a_race(case):
         assert ("Greedy, estimated" in await user.press("end")) == is_estimated
         assert not is_estimated or "best possible" not in await user.press("i")
         assert user.screen.session.moments[0].step == theirs.length
+
+
+def test_a_recording_is_scored_by_its_worlds_measure():
+    rows = ["SF", "HG"]
+    theirs = Recording("", replay(gym("FrozenLake-v1", desc=rows), LAKE, rows=rows))
+    steps, _ = read_log(theirs, theirs.length)
+    last_rewards = steps["reward"][steps["terminated"] | steps["truncated"]]
+    returns = moment_at(theirs, theirs.length).returns
+    assert returns.measure.name == "goal-share" and last_rewards.any()
+    assert returns.means.tolist() == last_rewards.tolist()
+    # An estimated world has no exact values from which to measure an error.
+    assert Recording("", CASES["values"]()).measure.name == "sum-of-rewards"

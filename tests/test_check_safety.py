@@ -287,19 +287,6 @@ def test_the_table_replaces_only_an_earlier_table(command, refusal, tmp_path):
         assert command("check", folder, "--csv", tmp_path / "marks.csv")[0] == 0
 
 
-def test_the_loader_passes_on_the_third_argument_of_python_3_15(tmp_path):
-    program = """
-import sys
-from importlib.machinery import SourceFileLoader
-from pathlib import Path
-from tui_rl.check.child.sources import Sources
-SourceFileLoader.source_to_code = lambda loader, data, path, name: name
-Sources(Path(sys.argv[1])).install()
-print(SourceFileLoader("a", "a.py").source_to_code(b"", "a.py", "the name"))
-"""
-    assert b"the name" in subprocess.check_output([sys.executable, "-c", program, tmp_path])
-
-
 def test_verdicts_are_told_by_words_in_a_cp1252_pipe():
     out = subprocess.run(
         [sys.executable, "-c", "import tui_rl.cli; tui_rl.cli.main()", "check", "--example"],

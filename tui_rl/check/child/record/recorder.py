@@ -42,6 +42,7 @@ class Recorder:
         self.plain_after: int | None = None  # this many cuts, to see if a crash is due to tracing
         self._returns: dict[Table, list[Write]] = {}
         self._episode_began = self._rounds = 0
+        self._traces_episode = True
         self.begin_afresh()
 
     def begin_afresh(self) -> None:

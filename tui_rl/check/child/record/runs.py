@@ -70,6 +70,8 @@ class Runs:
             return
         run.writes.append(write)
         run.sites.add(write.where)
+        if write.table is run.tables[-1] and write.old is not None:
+            run.has_changed |= write.old != write.table.first_values.get(write.key, write.old)
         if len(run.writes) < ENOUGH_WRITES:
             run.reads |= _reads_of(write)
         if self._latest is not run and self._latest in self._open:
@@ -90,6 +92,10 @@ class Runs:
         self.episode += 1
         self.episode_began = len(self.steps)
         self.cut_if_enough()
+        latest = self._latest
+        has_finished = latest and not latest.is_over and not self._is_under_way(latest)
+        if latest and has_finished and self._was_wiped(latest):
+            self._close(latest)  # that was between repetitions, so what follows is a new run
         run = self.learning()
         if run and self._was_wiped(run):
             self._close(run)

@@ -105,7 +105,7 @@ class Table:
         return found
 
     def row(self, state: Key) -> Row:
-        values = self._row(state).items()
+        values: Any = self._row(state).items()
         return {action: float(value) for action, value in values if is_number_type(type(value))}
 
     def _row(self, state: Key) -> Row:

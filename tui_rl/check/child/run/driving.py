@@ -91,7 +91,8 @@ class Driver:
         for file in scripts:
             self._call_functions(file)
         for cls in self.unreached():
-            self._attempt(partial(drive_update, self.hooks, cls), "update", cls.__name__)
+            if cls.__name__ not in self.stepless:  # a loop of ours would hide that theirs is empty
+                self._attempt(partial(drive_update, self.hooks, cls), "update", cls.__name__)
 
     def _is_related(self, file: str) -> bool:
         """Beside a file that was named, only what imports it is run: the rest may be anything."""
