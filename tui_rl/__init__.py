@@ -7,7 +7,7 @@ from tui_rl.check.hook import check_step
 from tui_rl.errors import BadInput
 
 if TYPE_CHECKING:
-    from tui_rl.api import Exact, Run, solve, study, train
+    from tui_rl.api import Exact, Run, Study, book, solve, study, train
     from tui_rl.studies.outcome import Outcome
     from tui_rl.world.catalogue import load_world
 
@@ -16,6 +16,8 @@ __all__ = [
     "Exact",
     "Outcome",
     "Run",
+    "Study",
+    "book",
     "check_step",
     "load_world",
     "solve",

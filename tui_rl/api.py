@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +11,16 @@ from tui_rl.agents.agent import Agent
 from tui_rl.agents.registry import DEFAULT, line_up_in
 from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.arrays import Array
+from tui_rl.export.study import write_figure, write_findings
+from tui_rl.files import user_path
 from tui_rl.studies import study as studies
-from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.book import book_study
+from tui_rl.studies.experiment import EPISODE
+from tui_rl.studies.findings import Findings, run_experiment
+from tui_rl.studies.outcome import Outcome as Outcome
+from tui_rl.studies.request import requested_experiment
 from tui_rl.td.inspection import has_diverged
-from tui_rl.values import EPISODES, RUNS, SEED, THREADS
+from tui_rl.values import EPISODES, RUNS, SEED, THREADS, USUAL_RUNS
 from tui_rl.world import solver
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.grid import FLOOR, GridWorld
@@ -101,6 +107,22 @@ class Exact:
         return f"<Exact: starts {self.starts.tolist()}, returns {self.returns.round(6).tolist()}>"
 
 
+class Study(list[Any]):
+    """An item for each curve. Against episode, those of `study` are Outcomes too."""
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings.measured_outcomes if findings.outcomes else findings.lines)
+        self._findings = findings
+        self.title, self.caption = findings.experiment.title, findings.experiment.caption
+
+    def save_plot(self, path: str | os.PathLike[str]) -> None:
+        """As PNG, SVG or PDF."""
+        write_figure(user_path(path), self._findings)
+
+    def save_csv(self, path: str | os.PathLike[str]) -> None:
+        write_findings(user_path(path), self._findings)
+
+
 def train(
     agent: str = "sarsa",
     world: AnyWorld = "shortcut",
@@ -123,26 +145,43 @@ def study(
     agents: str | Iterable[str] | None = None,
     world: AnyWorld = "shortcut",
     *,
-    runs: int = 100,
+    runs: int = USUAL_RUNS,
     episodes: int | None = None,
     seed: int = 0,
+    measure: str | None = None,
+    steps: int | None = None,
+    x: str | None = None,
     smoothing: int = 1,
     threads: int | None = None,
     **settings: Any,
-) -> list[Outcome]:
+) -> Study:
     """Many runs of each combination of agent and settings. A setting may be a list."""
     place = load_world(world)
-    plan = Plan(
-        place,
-        RUNS.count("runs", runs),
-        EPISODES.count("episodes", studies.usual_episodes(place) if episodes is None else episodes),
-        SEED.count("seed", seed),
-        EPISODES.count("smoothing", smoothing),
-    )
     if agents is None:
         agents = [algorithm.name for algorithm in line_up_in(place)]
     entrants = read_agents([agents] if isinstance(agents, str) else agents, place, _lists(settings))
-    return studies.study(plan, entrants, threads=threads and THREADS.count("threads", threads))
+    experiment = requested_experiment(
+        place,
+        entrants,
+        runs=RUNS.count("runs", runs),
+        episodes=None if episodes is None else EPISODES.count("episodes", episodes),
+        steps=None if steps is None else EPISODES.count("steps", steps),
+        seed=SEED.count("seed", seed),
+        measure=measure,
+        x=x,
+        smoothing=EPISODES.count("smoothing", smoothing),
+    )
+    threads = threads and THREADS.count("threads", threads)
+    with_outcomes = experiment.x == EPISODE and bool(entrants)
+    return Study(run_experiment(experiment, with_outcomes, threads=threads))
+
+
+def book(name: str, *, runs: int | None = None, seed: int = 0) -> Study:
+    """One of the experiments that `tui-rl book` lists, such as "figure-8.2"."""
+    experiment = replace(book_study(name), seed=SEED.count("seed", seed))
+    if runs is not None:
+        experiment = experiment.with_runs(RUNS.count("runs", runs))
+    return Study(run_experiment(experiment))
 
 
 def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: float = 0) -> Exact:

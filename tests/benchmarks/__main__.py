@@ -13,6 +13,7 @@ ALL = (
     "watch",
     "debugger",
     "study",
+    "book",
     "algorithms",
     "busy_steps",
     "race",

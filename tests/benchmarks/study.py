@@ -11,9 +11,14 @@ import tui_rl
 from tests.benchmarks import baselines
 from tests.benchmarks.measure import LARGE, best_of, settle, show, timed
 from tests.support.terminal import Terminal
-from tui_rl.export.report import COURSE
 
 PEAK = "from tui_rl.cli import main; main(); print(open('/proc/self/status').read())"
+
+ALPHAS = "alpha=0.01,0.1,0.5,0.9"
+COURSE = (
+    *(f"{name}:{ALPHAS}" for name in ("q-learning", "sarsa", "expected-sarsa")),
+    "n-step-sarsa:n=1,2,5,10,25",
+)
 
 
 def rate(agent, world="shortcut", runs=1000):

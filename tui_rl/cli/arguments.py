@@ -11,11 +11,16 @@ from tui_rl.td.settings import SETTINGS
 
 AGENTS = "sarsa, q-learning, or any other that `tui-rl list` names"
 WORLDS = "shortcut (default), another that `tui-rl list` names, a file, or gym:ID"
+MEASURES = (
+    "sum-of-rewards, discounted-return, steps, reward-so-far, episodes-finished, goal-share, "
+    "rms-error, greedy-value, or action:ACTION@STATE (default: the world's own)"
+)
 EXAMPLES = """\
 examples:
   tui-rl                                 watch SARSA learn ShortCut
   tui-rl q-learning --world windy        another agent, in another world
   tui-rl race sarsa --alpha 0.1,0.9      two settings, the same random numbers
+  tui-rl book figure-8.2                 a figure from Sutton & Barto
   tui-rl check --example                 find the mistake in an agent
 
 `tui-rl COMMAND --help` lists a command's options. In the app, ? lists the keys."""
@@ -69,14 +74,20 @@ class Parser(ArgumentParser):
         self.epilog = "A setting can be a list: --alpha 0.1,0.9"
 
     def runs_option(self) -> None:
-        self.number(
-            "--runs", values.RUNS, "for each setting (default: 100)", default=100, metavar="R"
-        )
+        meaning = f"for each setting (default: {values.USUAL_RUNS})"
+        self.number("--runs", values.RUNS, meaning, default=values.USUAL_RUNS, metavar="R")
 
     def seed_option(self) -> None:
         self.number(
             "--seed", values.SEED, "fixes all that is random (default: 0)", default=0, metavar="S"
         )
+
+    def study_outputs(self) -> None:
+        self.json_option()
+        self.add_argument("--csv", metavar="FILE", help="write the mean curves")
+        self.add_argument("--plot", metavar="FILE", help="draw them, as .png, .svg or .pdf")
+        self.number("--threads", values.THREADS, "default: one for each core", metavar="K")
+        self.add_argument("--app", action="store_true", help="open the Study screen instead")
 
     def opening(self) -> None:
         self.add_argument("--paused", action="store_true", help="open without playing")
@@ -138,15 +149,22 @@ def parse(argv: Sequence[str]) -> Namespace:
 
     study = command("study", "study:study", "average many runs of each setting")
     study.many_agents()
+    study.number("--steps", values.EPISODES, "a run's length, in place of --episodes", metavar="K")
     study.runs_option()
-    study.json_option()
-    study.add_argument("--csv", metavar="FILE", help="write the mean curves")
-    study.add_argument("--plot", metavar="FILE", help="draw them, as .png, .svg or .pdf")
+    study.add_argument("--measure", metavar="NAME", help=MEASURES)
+    study.add_argument("--x", metavar="AXIS", help="episode, step, or a setting that has a list")
+    study.add_argument("--file", metavar="FILE", help="run a study file")
     study.number(
         "--smooth", values.EPISODES, "the most episodes that a plot smooths over", metavar="K"
     )
-    study.number("--threads", values.THREADS, "default: one for each core", metavar="K")
-    study.add_argument("--app", action="store_true", help="open the Study screen instead")
+    study.study_outputs()
+    study.set_defaults(world=None, runs=None, seed=None)  # a study file may give these
+
+    book = command("book", "study:book", "draw a figure from Sutton & Barto, or list them")
+    book.add_argument("name", nargs="?", metavar="NAME", help="such as figure-8.2")
+    book.number("--runs", values.RUNS, "for each curve (default: the figure's own)", metavar="R")
+    book.seed_option()
+    book.study_outputs()
 
     report = command("report", "study:report", "write the whole course study, with figures")
     report.add_argument("folder", metavar="FOLDER")

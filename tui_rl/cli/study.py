@@ -1,67 +1,139 @@
-"""`tui-rl study` and `tui-rl report`."""
+"""`tui-rl study`, `tui-rl book` and `tui-rl report`."""
 
 import gc
 import json
 from argparse import Namespace
-from itertools import groupby
+from dataclasses import replace
 from pathlib import Path
-from textwrap import fill
 
-from tui_rl.agents.agent import Agent
-from tui_rl.cli.options import agents_of, world_of
+from tui_rl.cli.options import agents_of, settings_of, world_of
 from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
+from tui_rl.cli.study_printing import print_findings
 from tui_rl.errors import BadInput
 from tui_rl.export.study import (
     PICTURES,
-    as_json,
-    heading,
+    findings_as_json,
     require_picture,
-    write_curves,
-    write_plot,
+    write_figure,
+    write_findings,
 )
 from tui_rl.files import is_same_file, output_path, require_same_table, user_path
-from tui_rl.paint import study as paint
-from tui_rl.paint import study_table
-from tui_rl.paint.lines import packed
-from tui_rl.paint.palette import SERIES
-from tui_rl.studies import study as studies
-from tui_rl.studies.outcome import Outcome, Plan
-from tui_rl.studies.size import check_size
+from tui_rl.studies.book import BOOK, book_study
+from tui_rl.studies.experiment import EPISODE, Experiment
+from tui_rl.studies.findings import check_experiment, programs_needed, run_experiment
+from tui_rl.studies.request import requested_experiment
+from tui_rl.studies.study_file import read_study
 from tui_rl.td import engine
+from tui_rl.values import USUAL_RUNS
 from tui_rl.world.catalogue import file_of
-from tui_rl.world.model import World
+
+# The options that say what a study file says itself.
+_SET_BY_FILE = ("world", "wind", "max_steps", "episodes", "steps", "measure", "x")
 
 
 def study(arguments: Namespace) -> int:
+    if arguments.file is not None:
+        _refuse_options_beside_file(arguments)
+        path = user_path(arguments.file)
+        experiment = _resized(read_study(path), arguments)
+        experiment = replace(experiment, smoothing=arguments.smooth or experiment.smoothing)
+        return _show(experiment, arguments, inputs=(path,))
+    if arguments.world is None:
+        arguments.world = "shortcut"
     world = world_of(arguments)
-    agents = agents_of(arguments, world)
-    episodes = arguments.episodes or studies.usual_episodes(world)
-    smoothing = arguments.smooth or studies.usual_smoothing(episodes)
-    plan = Plan(world, arguments.runs, episodes, arguments.seed, smoothing)
-    check_size(plan, len(agents))
-    if arguments.app:
-        from tui_rl.cli.screens import open_study
+    experiment = requested_experiment(
+        world,
+        agents_of(arguments, world),
+        runs=arguments.runs or USUAL_RUNS,
+        episodes=arguments.episodes,
+        steps=arguments.steps,
+        seed=arguments.seed or 0,
+        measure=arguments.measure,
+        x=arguments.x,
+        smoothing=arguments.smooth,
+    )
+    return _show(experiment, arguments, with_outcomes=experiment.x == EPISODE, with_table=True)
 
-        return open_study(plan, agents)
-    table, picture = _outputs(arguments, world)
-    _explain_first_wait(plan, agents)
-    with progress_bar("Learning") as progress:
-        _compile(plan, agents)
-        outcomes = studies.study(plan, agents, progress, arguments.threads)
-    if table:
-        write_curves(table, outcomes)
-    if picture:
-        write_plot(picture, outcomes)
+
+def book(arguments: Namespace) -> int:
+    if arguments.name is not None:
+        return _show(_resized(book_study(arguments.name), arguments), arguments)
+    for option in ("csv", "plot", "app", "runs"):
+        if getattr(arguments, option):
+            raise BadInput(f"--{option} needs an experiment's name. `tui-rl book` lists them.")
+    studies = {name: read_study(path) for name, path in BOOK.items()}
     if arguments.json:
-        print(json.dumps([as_json(outcome) for outcome in outcomes]))
-    else:
-        _print(outcomes)
+        listed = [
+            {"name": name, "title": each.title, "caption": each.caption, "file": str(BOOK[name])}
+            for name, each in studies.items()
+        ]
+        print(json.dumps(listed))
+        return 0
+    palette = printed_palette()
+    rows = [
+        [palette.bold(name.ljust(14)), palette.text(each.title.partition(": ")[2])]
+        for name, each in studies.items()
+    ]
+    heading = "Experiments from Sutton & Barto, Reinforcement Learning: An Introduction"
+    hint = "Try `tui-rl book figure-8.2`, and add --app to change its settings."
+    print_lines([[palette.bold(heading)], [], *rows, [], [palette.dim(hint)]])
     return 0
 
 
-def _outputs(arguments: Namespace, world: World) -> tuple[Path | None, Path | None]:
+def report(arguments: Namespace) -> None:
+    from tui_rl.export.report import write_report
+
+    with progress_bar("Writing the report") as progress:
+        page = write_report(user_path(arguments.folder), arguments.runs, arguments.seed, progress)
+    print(page)
+
+
+def _refuse_options_beside_file(arguments: Namespace) -> None:
+    given = [name for name in _SET_BY_FILE if getattr(arguments, name) is not None]
+    options = [f"--{name.replace('_', '-')}" for name in (*given, *settings_of(arguments))]
+    if clashing := [*options, *arguments.agents]:
+        raise BadInput(f"{clashing[0]} cannot go with --file. Put it in the study file.")
+
+
+def _resized(experiment: Experiment, arguments: Namespace) -> Experiment:
+    if arguments.seed is not None:
+        experiment = replace(experiment, seed=arguments.seed)
+    return experiment.with_runs(arguments.runs) if arguments.runs else experiment
+
+
+def _show(
+    experiment: Experiment,
+    arguments: Namespace,
+    inputs: tuple[Path, ...] = (),
+    with_outcomes: bool = False,
+    with_table: bool = False,
+) -> int:
+    check_experiment(experiment, with_outcomes)
+    if arguments.app:
+        from tui_rl.cli.screens import open_study_file
+
+        return open_study_file(experiment)
+    world_file = file_of(experiment.world)
+    table, picture = _outputs(arguments, [*inputs, *([world_file] if world_file else [])])
+    programs = programs_needed(experiment, with_outcomes)
+    if console(stderr=True).is_terminal and not all(map(engine.is_cached, programs)):
+        console(stderr=True).print(engine.FIRST_WAIT)
+    with progress_bar("Learning") as progress:
+        _compile(programs)
+        findings = run_experiment(experiment, with_outcomes, progress, arguments.threads)
+    if table:
+        write_findings(table, findings)
+    if picture:
+        write_figure(picture, findings)
+    if arguments.json:
+        print(json.dumps(findings_as_json(findings)))
+    else:
+        print_findings(findings, with_table)
+    return 0
+
+
+def _outputs(arguments: Namespace, inputs: list[Path]) -> tuple[Path | None, Path | None]:
     """The files of --csv and --plot, checked before the study runs."""
-    inputs = [file] if (file := file_of(world)) else []
     table = picture = None
     if arguments.csv:
         table = output_path(arguments.csv, [".csv"], inputs)
@@ -74,23 +146,8 @@ def _outputs(arguments: Namespace, world: World) -> tuple[Path | None, Path | No
     return table, picture
 
 
-def report(arguments: Namespace) -> None:
-    from tui_rl.export.report import write_report
-
-    with progress_bar("Writing the report") as progress:
-        page = write_report(user_path(arguments.folder), arguments.runs, arguments.seed, progress)
-    print(page)
-
-
-def _explain_first_wait(plan: Plan, agents: list[Agent]) -> None:
-    is_cached = all(map(engine.is_cached, studies.programs_for(plan, agents)))
-    if console(stderr=True).is_terminal and not is_cached:
-        console(stderr=True).print(engine.FIRST_WAIT)
-
-
-def _compile(plan: Plan, agents: list[Agent]) -> None:
+def _compile(programs: list[engine.Program]) -> None:
     """numba's many objects all stay. Freezing them spares the collector half a second's search."""
-    programs = studies.programs_for(plan, agents)
     if all(map(engine.is_compiled, programs)):
         return
     gc.disable()
@@ -99,33 +156,3 @@ def _compile(plan: Plan, agents: list[Agent]) -> None:
         gc.freeze()
     finally:
         gc.enable()
-
-
-def _print(outcomes: list[Outcome]) -> None:
-    palette, width = printed_palette(), max(60, min(120, console().width))
-    groups = [outcomes]
-    if len(outcomes) > SERIES:  # too many for one chart: one for each rule
-        by_rule = [list(group) for _, group in groupby(outcomes, lambda each: each.agent.algorithm)]
-        groups = [
-            group[at : at + SERIES] for group in by_rule for at in range(0, len(group), SERIES)
-        ]
-    names = {outcome: label for outcome, label, _ in paint.entries(outcomes)}
-    charts = [
-        [each._replace(label=names[each.outcome]) for each in paint.entries(group)]
-        for group in groups
-    ]
-    lines = [[palette.bold(heading(outcomes)), palette.dim(f": {paint.method(outcomes[0].plan)}")]]
-    for shown in charts:
-        lines += [
-            [],
-            *paint.curves_chart(palette, shown, width, 14),
-            *packed((paint.legend(palette, [each]) for each in shown), palette.text("  "), width),
-        ]
-    table_width = width if console().is_terminal else 120
-    lines += [
-        [],
-        *study_table.table(palette, [entry for shown in charts for entry in shown], table_width),
-        [],
-    ]
-    key = "  ".join(f"{term}: {meaning}." for term, meaning in study_table.TABLE_KEY)
-    print_lines(lines + [[palette.dim(line)] for line in fill(key, width).split("\n")])

@@ -1,6 +1,7 @@
 """The whole ShortCut course study: figures, their data, and a page that gathers them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import cast
@@ -10,26 +11,24 @@ import numpy as np
 from tui_rl.agents.registry import LINE_UP
 from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.export import figures
+from tui_rl.export.plot_figure import draw_plot_on
 from tui_rl.export.report_folder import prepare, publish
 from tui_rl.export.run import write_q_csv
-from tui_rl.export.study import write_curves
+from tui_rl.export.study import titled_plot, write_curves, write_figure
 from tui_rl.files import write_csv, write_text
 from tui_rl.paint import study_table as tables
 from tui_rl.paint.study import entries
+from tui_rl.studies.findings import Findings, run_experiment
 from tui_rl.studies.outcome import Outcome, Plan, estimate
 from tui_rl.studies.smoothing import centred_mean
-from tui_rl.studies.study import study, train
+from tui_rl.studies.study import train
+from tui_rl.studies.study_file import read_study
 from tui_rl.text import fixed
 from tui_rl.world.catalogue import built_in
 from tui_rl.world.grid import GridWorld
 
-ALPHAS = "alpha=0.01,0.1,0.5,0.9"
-COURSE = (
-    f"q-learning:{ALPHAS}",
-    f"sarsa:{ALPHAS}",
-    f"expected-sarsa:{ALPHAS}",
-    "n-step-sarsa:n=1,2,5,10,25",
-)
+_STUDY_FILES = Path(__file__).parent / "report_files"
+COURSE = ("q-learning", "sarsa", "expected-sarsa", "n-step-sarsa")  # each has a study file
 LONG_RUN = 10_000
 PAGE = "report.md"
 HEADING = "# Temporal-difference learning in ShortCut\n\nMade by `tui-rl report`."
@@ -46,18 +45,22 @@ def write_report(folder: Path, runs: int, seed: int, progress: Callable[[float],
 
 
 def _draft(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> None:
-    world = built_in("shortcut")
-    plan = Plan(world, runs, 1000, seed, smoothing=20)
-    outcomes = study(plan, read_agents(COURSE, world), lambda share: progress(0.2 * share))
-    families = [
-        [each for each in outcomes if spec.startswith(f"{each.agent.name}:")] for spec in COURSE
-    ]
-    sections = [_settings(plan), _table(outcomes)]
+    families = []
+    for name in COURSE:
+        families.append(_run_study_file(name, runs, seed))
+        progress(0.05 * len(families))
+    outcomes = [outcome for family in families for outcome in family.outcomes]
+    sections = [_settings(outcomes[0].plan), _table(outcomes)]
     for done, family in enumerate(families, 1):
         sections.append(_family(folder, family))
         progress(0.2 + 0.12 * done)
     sections += [_best(folder, families), _windy(folder, seed), _tiny(folder, runs, seed)]
     write_text(folder / PAGE, "\n\n".join(sections) + "\n")
+
+
+def _run_study_file(name: str, runs: int, seed: int) -> Findings:
+    experiment = read_study(_STUDY_FILES / f"{name}.toml")
+    return run_experiment(replace(experiment, seed=seed).with_runs(runs), with_outcomes=True)
 
 
 def _settings(plan: Plan) -> str:
@@ -77,27 +80,33 @@ def _table(outcomes: list[Outcome]) -> str:
     )
 
 
-def _family(folder: Path, family: list[Outcome]) -> str:
-    plan, rule = family[0].plan, family[0].agent.algorithm
+def _family(folder: Path, family: Findings) -> str:
+    plan, rule = family.outcomes[0].plan, family.outcomes[0].agent.algorithm
     world, name = _grid("shortcut"), rule.title.format(n="n")
     agent = read_agent(rule.name, world)
     q = train(plan.world, agent, plan.seed, LONG_RUN).parts.q
     figure = figures.new_figure(12.5, 4.8)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
-    figures.draw_curves(left, entries(family), f"{name} in ShortCut")
+    draw_plot_on(left, titled_plot(family))
     title = f"{agent.title_in(world)} after {LONG_RUN:,} episodes"
     figures.draw_policy(right, world, q, agent.algorithm.series, title)
     figures.save(figure, folder / f"{rule.name}.png")
-    write_curves(folder / f"{rule.name}.csv", family)
+    write_curves(folder / f"{rule.name}.csv", family.outcomes)
     write_q_csv(folder / f"{rule.name}-q.csv", world, q)
     return _section(name, rule.name, f"{rule.name}.csv", f"{rule.name}-q.csv")
 
 
-def _best(folder: Path, families: list[list[Outcome]]) -> str:
-    best = [max(family, key=lambda outcome: outcome.overall.mean()) for family in families]
+def _best(folder: Path, families: list[Findings]) -> str:
+    chosen, curves, outcomes = [], [], []
+    for family in families:
+        best = int(np.argmax([outcome.overall.mean() for outcome in family.outcomes]))
+        chosen.append(family.experiment.entries[best]._replace(family=len(chosen)))
+        curves.append(family.curves[best])
+        outcomes.append(family.outcomes[best])
     title = "The best setting of each agent, by mean sum of rewards over all episodes"
-    figures.save(figures.curves_figure(entries(best), title), folder / "best.png")
-    write_curves(folder / "best.csv", best)
+    experiment = replace(families[0].experiment, entries=tuple(chosen), title=title)
+    write_figure(folder / "best.png", Findings(experiment, curves, outcomes))
+    write_curves(folder / "best.csv", outcomes)
     return _section("The best setting of each agent", "best", "best.csv")
 
 
@@ -124,9 +133,9 @@ def _windy(folder: Path, seed: int) -> str:
 def _tiny(folder: Path, runs: int, seed: int) -> str:
     world, figure = _grid("tiny"), figures.new_figure(12.5, 4)
     curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
-    episodes = np.arange(1, world.defaults.episodes + 1)
-    agents = read_agents(["sarsa", "q-learning"], world)
-    outcomes = study(Plan(world, runs, len(episodes), seed), agents)
+    outcomes = _run_study_file("tiny", runs, seed).outcomes
+    episodes = np.arange(1, outcomes[0].plan.episodes + 1)
+    agents = [outcome.agent for outcome in outcomes]
     columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
         run, series = train(world, agent, seed, len(episodes)), agent.algorithm.series

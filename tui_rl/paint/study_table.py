@@ -8,6 +8,8 @@ from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, clipped, spread, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.study import Entry
+from tui_rl.studies.curves import edge_of
+from tui_rl.studies.findings import Findings
 from tui_rl.studies.outcome import Outcome, Plan, estimate
 from tui_rl.text import fixed, percent, short
 
@@ -95,6 +97,45 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
         ("/" if tight else " / ").join(lengths),
         fixed(greedy.gap, decimals),
     ]
+
+
+def measure_table(palette: Palette, findings: Findings) -> list[Line]:
+    """A row for each setting: the mean of the measure, ± its standard error."""
+    experiment = findings.experiment
+    unit = "step" if experiment.is_by_step else "episode"
+    spans = {_early_span(curve.x) for curve in findings.curves}
+    span = f"{spans.pop():,} {unit}s" if len(spans) == 1 else "part"
+    rows = [[experiment.measure.title, "overall", f"first {span}", f"last {span}", "at the end"]]
+    for label, own in zip(experiment.labels, experiment.by_entry(findings.curves), strict=True):
+        for curve in own:
+            name = label
+            if experiment.is_sweep:
+                name = f"{label}, {experiment.x} {curve.agent.written(experiment.x)}"
+            means = [*curve.span_means, curve.mean[-1]]
+            errors = np.append(curve.span_sds, curve.sd[-1]) / np.sqrt(curve.plan.runs)
+            note = [f"{percent(curve.diverged)} diverged"] if curve.diverged else []
+            rows.append([name, *map(_with_error, means, errors), *note])
+    sizes = [max(len(row[column]) for row in rows) for column in range(5)]
+    lines: list[Line] = []
+    for name, *figures in rows:
+        padded = [cell.rjust(size) for cell, size in zip(figures, [*sizes[1:], 0], strict=False)]
+        text = "  " + "  ".join(padded)
+        if lines:
+            lines.append([palette.text(name.ljust(sizes[0]) + text)])
+        else:
+            lines.append([palette.bold(name.ljust(sizes[0])), palette.dim(text)])
+    return lines
+
+
+def _early_span(points: Array) -> int:
+    return int(points[edge_of(len(points)) - 1])
+
+
+def _with_error(mean: float, error: float) -> str:
+    if not np.isfinite(mean):
+        return "-"
+    places = 3 if abs(mean) < 10 else 1
+    return fixed(mean, places) + (f" ±{fixed(error, places)}" if np.isfinite(error) else "")
 
 
 TABLE_KEY = (

@@ -4,11 +4,10 @@ Only sums over the runs are kept, so memory does not grow with their number. Blo
 added up in order, so the number of threads cannot change a single bit.
 """
 
-import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import cache, partial, reduce
 from itertools import islice
 from threading import Event
 from typing import NamedTuple
@@ -17,6 +16,7 @@ import numpy as np
 
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
+from tui_rl.studies.blocks import Job, in_slices, results_in_order
 from tui_rl.studies.certain_prospects import certain_prospects, has_one_path_from_each_state
 from tui_rl.studies.measures import (
     GREEDY_VALUE,
@@ -25,11 +25,10 @@ from tui_rl.studies.measures import (
     Measure,
     exact_values,
 )
-from tui_rl.studies.outcome import EDGE, Plan
+from tui_rl.studies.outcome import EDGE, Outcome, Plan
 from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size, check_total
 from tui_rl.studies.smoothing import centred_mean
-from tui_rl.studies.study import in_slices
 from tui_rl.td import engine
 from tui_rl.td.inspection import DIVERGED, has_diverged
 from tui_rl.td.measuring import Measurements, new_measurements
@@ -66,7 +65,7 @@ class CurvePlan(NamedTuple):
         most = MOST_STEP_POINTS if self.is_by_step else self.length
         most = MOST_POLICY_POINTS if self.measure == GREEDY_VALUE else most
         stride = -(-self.length // most)
-        return np.unique(np.append(np.arange(stride, self.length, stride), self.length))
+        return np.append(np.arange(stride, self.length, stride), self.length)
 
 
 class _Sums(NamedTuple):
@@ -115,7 +114,7 @@ def check_curves(wanted: Sequence[tuple[CurvePlan, Agent]]) -> None:
     """Refuses what could not finish or fit, whether alone or all together."""
     check_total(
         sum(plan.runs * plan.episodes for plan, _ in wanted),
-        sum(plan.length if not plan.is_by_step else MOST_STEP_POINTS for plan, _ in wanted),
+        sum(MOST_STEP_POINTS if plan.is_by_step else plan.length for plan, _ in wanted),
     )
     for plan, agents in Counter(plan for plan, _ in wanted).items():
         size = Plan(plan.world, plan.runs, plan.episodes, plan.seed)
@@ -130,40 +129,46 @@ def measure_curves(
     """`progress` is called with the share done, and may raise to stop the work."""
     check_curves(wanted)
     engine.compile_now(program_for(plan, agent) for plan, agent in wanted)
-    threads, stop = threads or os.cpu_count() or 1, Event()
     blocks = [_blocks_of(plan) for plan, _ in wanted]
-    total, done = sum(plan.runs * plan.length for plan, _ in wanted), 0
+    total = sum(plan.runs * plan.length for plan, _ in wanted)
+    solved = cache(exact_values)
 
-    def submitted(pool: ThreadPoolExecutor) -> Iterator[Future[_Sums]]:
+    def jobs() -> Iterator[Job[_Sums]]:
         for (plan, agent), firsts in zip(wanted, blocks, strict=True):
             fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
             exact = np.zeros((1, plan.world.state_count))
             if plan.measure == RMS_ERROR:
-                exact = exact_values(plan.world, agent.settings.gamma)
+                exact = solved(plan.world, agent.settings.gamma)
             for first in firsts:
                 seeds = range(first, min(first + firsts.step, firsts.stop))
-                yield pool.submit(_measure_block, plan, agent, fresh, exact, seeds, stop)
+                work = partial(_measure_block, plan, agent, fresh, exact, seeds)
+                yield Job(work, len(seeds) * plan.length)
 
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            jobs = submitted(pool)
-            running, curves = deque(islice(jobs, 2 * threads + 2)), []
-            for (plan, agent), firsts in zip(wanted, blocks, strict=True):
-                sums = None
-                for _ in firsts:
-                    while wait([running[0]], timeout=0.05).not_done:
-                        progress(done / total)
-                    block = running.popleft().result()
-                    running.extend(islice(jobs, 1))
-                    with np.errstate(all="ignore"):
-                        sums = sums.plus(block) if sums else block
-                    done += block.raw.runs * plan.length
-                    progress(done / total)
-                assert sums
-                curves.append(_curve(plan, agent, sums))
-            return curves
-        finally:
-            stop.set()
+    curves = []
+    with results_in_order(jobs(), lambda done: progress(done / total), threads) as results:
+        for (plan, agent), firsts in zip(wanted, blocks, strict=True):
+            with np.errstate(all="ignore"):
+                sums = reduce(_Sums.plus, islice(results, len(firsts)))
+            curves.append(_curve(plan, agent, sums))
+    return curves
+
+
+def curve_of_outcome(plan: CurvePlan, outcome: Outcome) -> Curve:
+    """The sum of rewards by episode, from runs that have already been made."""
+    spans = RunningVariance.of(np.stack([outcome.overall, outcome.early, outcome.late], axis=1))
+    return Curve(
+        plan=plan,
+        agent=outcome.agent,
+        x=plan.points,
+        mean=outcome.mean_return,
+        sd=outcome.sd,
+        smoothed=outcome.smoothed,
+        smoothed_sd=outcome.smoothed_sd,
+        span_means=spans.total / plan.runs,
+        span_sds=spans.sd,
+        diverged=outcome.diverged,
+        ranked_seeds=outcome.ranked_seeds,
+    )
 
 
 def _blocks_of(plan: CurvePlan) -> range:
@@ -199,12 +204,17 @@ def _measure_block(
         return _sums_of(plan, values, int(diverged.sum()))
 
 
+def edge_of(points: int) -> int:
+    """How many of a run's points count as early, and as late."""
+    return min(EDGE, max(1, points // 2))
+
+
 def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
     raw = smoothed = RunningVariance.of(values)
     is_waiting = plan.is_by_step and plan.measure.is_of_episode  # for its first episode to end
     if plan.smoothing > 1 and not is_waiting:
         smoothed = RunningVariance.of(centred_mean(values, plan.smoothing))
-    edge = min(EDGE, max(1, values.shape[1] // 2))
+    edge = edge_of(values.shape[1])
     spans = (values, values[:, :edge], values[:, -edge:])
     if is_waiting:
         means = [np.nansum(span, axis=1) / (~np.isnan(span)).sum(axis=1) for span in spans]

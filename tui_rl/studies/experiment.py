@@ -14,6 +14,7 @@ from tui_rl.studies.curves import Curve, CurvePlan, check_curves
 from tui_rl.studies.measures import Measure
 from tui_rl.studies.plot import LOGARITHMIC, Axes, Plot, Series
 from tui_rl.td.settings import SETTINGS
+from tui_rl.text import plural
 from tui_rl.world.model import World
 
 EPISODE, STEP = "episode", "step"
@@ -74,6 +75,8 @@ class Experiment:
         check_curves(self.wanted)
 
     def check_axes(self) -> None:
+        if self.axes.x_scale == LOGARITHMIC and self.axes.x_range and self.axes.x_range[0] <= 0:
+            raise BadInput("on a log axis, x_range must begin above 0.")
         if self.is_sweep and self.axes.x_scale == LOGARITHMIC:
             for _, agent in self.wanted:
                 if self.setting_of(agent) == 0:
@@ -103,9 +106,27 @@ class Experiment:
             error = sd / np.sqrt(entry.runs)
             has_diverged = any(each.diverged for each in own)
             series.append(Series(label, x, y, y - error, y + error, has_diverged, entry.family))
+        changes = [stage.after for stage in self.world.stages[1:] if self.x == STEP]
+        longest = max(entry.length for entry in self.entries)
         return Plot(
-            tuple(series), self.x, self._y_label(), self.axes, self.title, self.is_sweep, words
+            series=tuple(series),
+            x_label=self.x,
+            y_label=self._y_label(),
+            axes=self.axes,
+            title=self.title,
+            is_sweep=self.is_sweep,
+            x_words=words,
+            events=tuple(("the world changes", step) for step in changes if step < longest),
+            method=self._method(is_smoothed),
         )
+
+    def _method(self, is_smoothed: bool) -> str:
+        runs = sorted({entry.runs for entry in self.entries})
+        words = [plural(runs[0], "run") if len(runs) == 1 else f"{runs[0]:,} to {runs[-1]:,} runs"]
+        if not self.is_sweep:
+            smoothing = self.smoothing if is_smoothed else 1
+            words.append(f"smoothed over {smoothing}" if smoothing > 1 else "not smoothed")
+        return ", ".join(words + (["± standard error"] if runs[-1] > 1 else []))
 
     @property
     def labels(self) -> list[str]:

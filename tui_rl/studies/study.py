@@ -4,19 +4,17 @@ Runs are trained in blocks whose size depends on the plan alone, and blocks are 
 so the number of threads cannot change a single bit.
 """
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 from threading import Event
-from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
+from tui_rl.studies.blocks import Job, in_slices, results_in_order
 from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size
@@ -26,9 +24,6 @@ from tui_rl.td.inspection import has_diverged
 from tui_rl.td.results import Results, new_results
 from tui_rl.td.storage import Storage
 from tui_rl.world.model import World
-
-_FIRST_TURNS = 20_000
-_SECONDS = 0.02  # between looks at the stop flag, or at ctrl+c
 
 
 class Summary(NamedTuple):
@@ -66,23 +61,20 @@ def study(
     engine.compile_now(programs)
     seeds, size = range(plan.seed, plan.seed + plan.runs), _block_size(plan)
     parts = [seeds[first : first + size] for first in range(0, plan.runs, size)]
-    threads, stop = threads or os.cpu_count() or 1, Event()
 
-    def submit_blocks(pool: ThreadPoolExecutor) -> Iterator[tuple[Results, Future[Summary]]]:
+    def job(program: engine.Program, fresh: Storage, part: range) -> Job[Summary]:
+        results = new_results(part, plan.episodes, fresh.parts.q.shape)
+        work = partial(_train, plan, program, fresh, results)
+        return Job(work, results.returns.size, lambda: int(results.counts.episodes))
+
+    def jobs() -> Iterator[Job[Summary]]:
         for agent, program in zip(agents, programs, strict=True):
             fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
-            for part in parts:
-                results = new_results(part, plan.episodes, fresh.parts.q.shape)
-                yield results, pool.submit(_train, plan, program, fresh, results, stop)
+            yield from (job(program, fresh, part) for part in parts)
 
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            total = len(agents) * plan.runs * plan.episodes
-            jobs = submit_blocks(pool)
-            blocks = _in_order(jobs, 2 * threads + 2, lambda done: progress(done / total))
-            return [_gather(plan, agent, islice(blocks, len(parts))) for agent in agents]
-        finally:
-            stop.set()
+    total = len(agents) * plan.runs * plan.episodes
+    with results_in_order(jobs(), lambda done: progress(done / total), threads) as blocks:
+        return [_gather(plan, agent, islice(blocks, len(parts))) for agent in agents]
 
 
 def train(world: World, agent: Agent, seed: int, episodes: int) -> Storage:
@@ -107,17 +99,6 @@ def _block_size(plan: Plan) -> int:
     return max(2, min(wanted, fits, shared_out) // 2 * 2)
 
 
-def in_slices(work: Callable[[int], bool], stop: Event) -> None:
-    """Compiled code cannot be interrupted, so it gets a little to do at a time."""
-    amount = _FIRST_TURNS
-    while not stop.is_set():
-        began = perf_counter()
-        if work(amount):
-            return
-        fitting = amount * _SECONDS / max(perf_counter() - began, 1e-6)
-        amount = max(1, int(min(fitting, 50 * amount)))
-
-
 def _train(
     plan: Plan, program: engine.Program, fresh: Storage, results: Results, stop: Event
 ) -> Summary:
@@ -136,21 +117,6 @@ def _train(
         curves[:, plan.sampled_episodes],
     )
     return Summary(int(results.steps.sum()), raw, smoothed, by_run)
-
-
-def _in_order(
-    jobs: Iterator[tuple[Results, Future[Summary]]], ahead: int, report: Callable[[int], object]
-) -> Iterator[Summary]:
-    """Keeps only `ahead` blocks under way, so that memory does not grow with the runs."""
-    running, done = deque(islice(jobs, ahead)), 0
-    while running:
-        while wait([running[0][1]], timeout=0.05).not_done:
-            report(done + sum(int(results.counts.episodes) for results, _ in running))
-        results, future = running.popleft()
-        running.extend(islice(jobs, 1))
-        done += results.returns.size
-        report(done)
-        yield future.result()
 
 
 def _gather(plan: Plan, agent: Agent, blocks: Iterator[Summary]) -> Outcome:

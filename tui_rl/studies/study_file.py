@@ -123,17 +123,24 @@ def _agents(table: Table, world: World) -> list[Agent]:
 
 
 def _axes(table: Table) -> Axes:
-    table.only("x_scale", "y_scale", "y_range")
-    y_range = None
-    if "y_range" in table.data:
-        ends = table.get("y_range", list, "two numbers, such as [-100, 0]")
-        with table.at("y_range"):
-            ends = [_AXIS_END.read("each end of y_range", end) for end in ends]
-            if len(ends) != 2 or ends[0] >= ends[1]:
-                raise BadInput("y_range must be two numbers, the lower first, such as [-100, 0].")
-        y_range = (ends[0], ends[1])
-    x_scale = table.choice("x_scale", (LINEAR, LOGARITHMIC), LINEAR)
-    return Axes(x_scale, table.choice("y_scale", (LINEAR, COMPRESSED), LINEAR), y_range)
+    table.only("x_scale", "y_scale", "x_range", "y_range")
+    return Axes(
+        x_scale=table.choice("x_scale", (LINEAR, LOGARITHMIC), LINEAR),
+        y_scale=table.choice("y_scale", (LINEAR, COMPRESSED), LINEAR),
+        x_range=_range(table, "x_range"),
+        y_range=_range(table, "y_range"),
+    )
+
+
+def _range(table: Table, key: str) -> tuple[float, float] | None:
+    if key not in table.data:
+        return None
+    wanted = "two numbers, the lower first, such as [0, 100]"
+    with table.at(key):
+        ends = [_AXIS_END.read(f"each end of {key}", end) for end in table.get(key, list, wanted)]
+        if len(ends) != 2 or ends[0] >= ends[1]:
+            raise BadInput(f"{key} must be {wanted}.")
+    return ends[0], ends[1]
 
 
 def _words(table: Table, key: str) -> str:

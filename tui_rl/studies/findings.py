@@ -1,0 +1,119 @@
+"""Runs an experiment, and holds what it came to as lines of unsmoothed numbers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+import numpy as np
+
+from tui_rl.agents.agent import Agent
+from tui_rl.arrays import Array
+from tui_rl.studies.curves import Curve, curve_of_outcome, measure_curves, program_for
+from tui_rl.studies.experiment import Experiment
+from tui_rl.studies.measures import SUM_OF_REWARDS
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.size import check_size
+from tui_rl.studies.study import programs_for, study
+from tui_rl.td.engine import Program
+
+
+@dataclass(frozen=True, eq=False)
+class MeasuredLine:
+    """One line of a plot. Its y is NaN where runs have diverged, or have not ended an episode."""
+
+    label: str
+    agents: tuple[Agent, ...] = field(repr=False)  # one, or one for each x of a sweep
+    measure: str
+    runs: int
+    x: Array = field(repr=False)
+    y: Array = field(repr=False)
+    standard_error: Array = field(repr=False)
+
+    @property
+    def agent(self) -> Agent:
+        return self.agents[0]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MeasuredOutcome(Outcome):
+    """An outcome, with the line of the study's measure."""
+
+    label: str
+    measure: str
+    x: Array
+    y: Array
+    standard_error: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    experiment: Experiment
+    curves: Sequence[Curve]
+    outcomes: Sequence[Outcome] = ()  # one for each line, if they were asked for
+
+    @cached_property
+    def lines(self) -> list[MeasuredLine]:
+        experiment, lines = self.experiment, []
+        by_entry = experiment.by_entry(self.curves)
+        for entry, label, own in zip(experiment.entries, experiment.labels, by_entry, strict=True):
+            x, y, sd = own[0].x, own[0].mean, own[0].sd
+            if experiment.is_sweep:
+                settings = [getattr(agent, experiment.x) for agent in entry.agents]
+                has_words = any(isinstance(each, str) for each in settings)
+                x = np.array(settings, object if has_words else float)
+                y = np.array([each.span_means[0] for each in own])
+                sd = np.array([each.span_sds[0] for each in own])
+            measure, error = experiment.measure.name, sd / np.sqrt(entry.runs)
+            lines.append(MeasuredLine(label, entry.agents, measure, entry.runs, x, y, error))
+        return lines
+
+    @property
+    def measured_outcomes(self) -> list[MeasuredOutcome]:
+        return [
+            MeasuredOutcome(
+                *(getattr(outcome, each.name) for each in fields(Outcome)),
+                *(line.label, line.measure, line.x, line.y, line.standard_error),
+            )
+            for outcome, line in zip(self.outcomes, self.lines, strict=True)
+        ]
+
+
+def plan_of_outcomes(experiment: Experiment) -> Plan:
+    """For an experiment by episode, whose entries are all of one size."""
+    _, runs, episodes, *_ = experiment.entries[0]
+    return Plan(experiment.world, runs, episodes, experiment.seed, experiment.smoothing)
+
+
+def check_experiment(experiment: Experiment, with_outcomes: bool) -> None:
+    if with_outcomes:
+        check_size(plan_of_outcomes(experiment), len(experiment.entries))
+    experiment.check_size()
+
+
+def programs_needed(experiment: Experiment, with_outcomes: bool) -> list[Program]:
+    programs = [program_for(plan, agent) for plan, agent in experiment.wanted]
+    if with_outcomes:
+        agents = [agent for _, agent in experiment.wanted]
+        programs += programs_for(plan_of_outcomes(experiment), agents)
+    return list(dict.fromkeys(programs))
+
+
+def run_experiment(
+    experiment: Experiment,
+    with_outcomes: bool = False,
+    progress: Callable[[float], object] = lambda share: None,
+    threads: int | None = None,
+) -> Findings:
+    """Outcomes hold the sum of rewards and the greedy policy of every run."""
+    check_experiment(experiment, with_outcomes)
+    wanted = experiment.wanted
+    if not with_outcomes:
+        return Findings(experiment, measure_curves(wanted, progress, threads))
+    plan, agents = plan_of_outcomes(experiment), [agent for _, agent in wanted]
+    if experiment.measure == SUM_OF_REWARDS:
+        outcomes = study(plan, agents, progress, threads)
+        curves = [curve_of_outcome(wanted[0][0], outcome) for outcome in outcomes]
+    else:
+        curves = measure_curves(wanted, lambda share: progress(share / 2), threads)
+        outcomes = study(plan, agents, lambda share: progress((1 + share) / 2), threads)
+    return Findings(experiment, curves, outcomes)
