@@ -8,23 +8,19 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, NullLocator
 
 from tui_rl.arrays import Array
+from tui_rl.export.plot_figure import draw_plot_on, plot_figure
 from tui_rl.export.plot_figure import new_figure as new_figure
-from tui_rl.export.plot_figure import plot_figure
 from tui_rl.files import writing
-from tui_rl.paint.palette import SERIES, palette_for, series_role
-from tui_rl.paint.scale import Scale
-from tui_rl.paint.study import Entry, band, method
+from tui_rl.paint.palette import palette_for, series_role
+from tui_rl.paint.study import Entry, outcomes_plot
 from tui_rl.studies.plot import Plot
-from tui_rl.text import fixed, short
+from tui_rl.text import fixed
 from tui_rl.world.grid import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, GridWorld
 from tui_rl.world.routes import routes
 
 COLOURS = palette_for(dark=False).colours
-_MARKERS = "o^DsPX"  # a rule has the same shape as in the terminal
-_DASHES = ("-", "--", ":", "-.")
 _CELLS = {START: "start", GOAL: "goal", CLIFF: "cliff", HOLE: "cliff", WALL: "wall"}
 _RAMP = LinearSegmentedColormap.from_list("value", [COLOURS[k] for k in ("low", "middle", "high")])
 
@@ -43,46 +39,11 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def curves_figure(shown: Sequence[Entry], title: str) -> Figure:
-    figure = new_figure(8, 4.8)
-    draw_curves(figure.subplots(), shown, title)
-    return figure
+    return plot_figure(outcomes_plot(shown, title))
 
 
 def draw_curves(axes: Axes, shown: Sequence[Entry], title: str) -> None:
-    plan = shown[0].outcome.plan
-    for index, (outcome, label, series) in enumerate(shown):
-        area = band(outcome, series)
-        axes.fill_between(area.x, area.low, area.high, color=colour(series), alpha=0.18, lw=0)
-        axes.plot(
-            area.x,
-            outcome.smoothed,
-            color=colour(series),
-            label=label,
-            lw=1.4,
-            ls=_DASHES[series // SERIES % len(_DASHES)],
-            marker=_MARKERS[series % SERIES],
-            markersize=4.5,
-            markevery=(0.03 * (index % 5), 0.16) if plan.episodes > 1 else None,
-        )
-    scale = Scale.around(entry.outcome.smoothed for entry in shown)
-    if scale.logarithmic:
-        axes.set_yscale("function", functions=(scale.warp, scale.unwarp))
-        axes.set_yticks(scale.ticks(17)[::2])
-        axes.yaxis.set_major_formatter(
-            FuncFormatter(lambda value, _: short(value).replace("-", "−"))
-        )
-        axes.yaxis.set_minor_locator(NullLocator())
-    label_axes(
-        axes,
-        f"{title}\n{method(plan)}",
-        "Mean sum of rewards" + (" (log-like scale)" if scale.logarithmic else ""),
-    )
-    axes.legend(
-        frameon=False,
-        loc="lower right",
-        fontsize=9 if len(shown) < 9 else 7,
-        ncols=1 + len(shown) // 10,
-    )
+    draw_plot_on(axes, outcomes_plot(shown, title))
 
 
 def label_axes(axes: Axes, title: str, vertical: str) -> None:

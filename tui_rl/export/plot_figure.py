@@ -34,6 +34,7 @@ _MARKERS = {
 _DASHES = ("-", (0, (5, 2)), (0, (1.5, 1.5)), "-.")
 _GRID = (90, 160)  # rows and columns in which labels look for a clear place
 _LONGEST_LABEL = 44
+_CHARACTER = 0.075  # inches that a character of a label takes, roughly
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -64,13 +65,16 @@ def draw_plot_on(axes: Axes, plot: Plot) -> None:
     _draw_group(axes, plot, group)
     details = " · ".join(filter(None, (group.title, printable(plot.method))))
     title = textwrap.fill(printable(plot.title), 80)
-    axes.set_title(title, loc="left", fontsize=12, pad=22 if details else 10, parse_math=False)
-    _write(axes, details, (0, 1), (0, 7), color=_DIM, fontsize=9)
+    axes.set_title(title, loc="left", fontsize=12, pad=26 if details else 14, parse_math=False)
+    _write(axes, details, (0, 1), (0, 12), color=_DIM, fontsize=9)
 
 
 def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
     """Everything is drawn as shares of the two axes, so that scales are the terminal's own."""
     x, y = x_axis(plot, 10), y_axis(plot, 8)
+    at_minima = layout.is_labelled_at_minima(plot, group)
+    if at_minima:
+        x = layout.with_room_for_minima(group, x, y, _CHARACTER / _inches(axes)[0])
     _draw_frame(axes, plot, x, y)
     families = list(dict.fromkeys(curve.series.family for curve in group.curves))
     has_dashes = 1 < len(families) <= len(group.curves) / 2
@@ -86,12 +90,12 @@ def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
             axes.axvline(x.share(value), color=_DIM, lw=1, ls=":")
             _write(axes, name, (x.share(value), 1), (4, -12), color=_DIM, fontsize=8.5)
     notes = layout.cut_off_notes(plot._replace(series=tuple(c.series for c in group.curves)), y)
-    if layout.is_labelled_at_minima(plot, group):
+    if at_minima:
         _label_minima(axes, group, x, y)
         notes += layout.divergence_notes(group)
     else:
         _label_ends(axes, group, y)
-    _write(axes, "    ".join(notes), (0, 0), (0, -46), color=_DIM, fontsize=8.5)
+    _write(axes, "    ".join(notes).replace(" -", " −"), (0, 0), (0, -44), color=_DIM, fontsize=8.5)
 
 
 def _draw_frame(axes: Axes, plot: Plot, x: Axis, y: Axis) -> None:
@@ -102,7 +106,7 @@ def _draw_frame(axes: Axes, plot: Plot, x: Axis, y: Axis) -> None:
         is_words = axis is x and plot.x_words
         texts = [printable(text) if is_words else text.replace("-", "−") for _, text in axis.ticks]
         drawn.set_ticks(places, texts, parse_math=False)
-    axes.set_xlabel(printable(plot.x_label), parse_math=False)
+    axes.set_xlabel(layout.x_title(plot), parse_math=False)
     axes.set_ylabel(textwrap.fill(layout.y_title(plot), 48), parse_math=False)
     axes.grid(axis="y", alpha=0.2)
     axes.spines[["top", "right"]].set_visible(False)
@@ -138,12 +142,14 @@ def _draw_curve(
         markerfacecolor=colour if is_filled else "white",
         markevery=None if plot.is_sweep or len(x) < 10 else marked.tolist(),
     )
+    margin = -axes.get_xlim()[0]
     for edge, is_beyond, arrow in ((0, y < -1e-9, "↓"), (1, y > 1 + 1e-9, "↑")):
         for at in np.flatnonzero(is_beyond[1:] != is_beyond[:-1])[-1:]:
             if np.isfinite(y[at : at + 2]).all():
                 crossing = x[at] + (x[at + 1] - x[at]) * (edge - y[at]) / (y[at + 1] - y[at])
-                mark = {"marker": f"${arrow}$", "markersize": 8, "markeredgewidth": 0.4}
-                axes.plot(crossing, edge, color=colour, clip_on=False, **mark)  # type: ignore[arg-type]
+                offset = (-3, 2) if edge else (3, 3)
+                place = ((crossing + margin) / (1 + 2 * margin), edge)
+                _write(axes, arrow, place, offset, colour, 9)
 
 
 def _label_ends(axes: Axes, group: Group, y: Axis) -> None:
@@ -162,11 +168,14 @@ def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
         order = np.argsort(curve.series.x)
         points = x.share(curve.series.x[order]), y.share(drawable(curve.series.y[order]))
         low, high = dots.extent(*points, columns // 2)
-        taken[(middles >= low - 1 / rows) & (middles <= high + 1 / rows)] = 0.6
+        taken[(middles >= low - 1 / rows) & (middles <= high + 1 / rows)] = 2
     width, height = _inches(axes)
-    for curve in group.curves:
+    for curve in layout.highest_minimum_first(group.curves):
         across, up = layout.minimum_of(curve.series, x, y)
-        size = round(0.17 / height * rows), round(0.075 * (len(curve.label) + 2) / width * columns)
+        size = (
+            round(0.17 / height * rows),
+            round(_CHARACTER * (len(curve.label) + 2) / width * columns),
+        )
         point = (1 - up) * rows, across * columns
         row, column = layout.clear_place(taken, point, size, height / rows / (width / columns))
         _write_label(axes, curve, curve.label, (column / columns, 1 - (row + size[0] / 2) / rows))

@@ -20,11 +20,12 @@ class Axis(NamedTuple):
     ticks: tuple[tuple[float, str], ...]
     scale: str = LINEAR
     unit: float = 1.0  # a compressed scale is nearly linear within this distance of zero
+    padding: float = 0.0  # the share that is left empty before the low end, for labels
 
     def share(self, values: Any) -> Any:
         """0 at the low end and 1 at the high end. Values that are cut off lie beyond those."""
         low, high = self._warped(self.low), self._warped(self.high)
-        return (self._warped(values) - low) / (high - low)
+        return self.padding + (self._warped(values) - low) * ((1 - self.padding) / (high - low))
 
     def _warped(self, values: Any) -> Any:
         if self.scale == LOGARITHMIC:
@@ -116,7 +117,8 @@ def extremes(parts: Sequence[Array]) -> tuple[float, float] | None:
     """The least and the greatest finite value, if there is any."""
     finite = [part[np.isfinite(part)] for part in parts]
     ends = [float(end) for part in finite if len(part) for end in (part.min(), part.max())]
-    return (max(min(ends), -LARGEST), min(max(ends), LARGEST)) if ends else None
+    ends = [min(max(end, -LARGEST), LARGEST) for end in ends]
+    return (min(ends), max(ends)) if ends else None
 
 
 def cut_off(series: Sequence[Series], axis: Axis) -> tuple[float | None, float | None]:

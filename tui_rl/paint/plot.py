@@ -110,19 +110,22 @@ def _panel(
     y = y_axis_in_rows(plot, rows)
     gutter = min(2 + max((len(text) for _, text in y.ticks), default=0), width // 2)
     columns = max(1, width - gutter - margin)
-    area = PlotArea(palette, x_axis(plot, max(2, columns // 7)), y, columns, rows)
+    x = x_axis(plot, max(2, columns // (6 if plot.is_sweep else 8)))
+    if at_minima:
+        x = layout.with_room_for_minima(group, x, y, 1 / columns)
+    area = PlotArea(palette, x, y, columns, rows)
     _fill(area, plot, group, chosen)
     beside: dict[int, Line] = {}
     if at_minima:
-        for curve in named:
+        for curve in layout.highest_minimum_first(named):
             label = _key(palette, curve, curve.label, chosen)
-            area.add_label(label, *layout.minimum_of(curve.series, area.x, y))
+            area.add_label(label, *layout.minimum_of(curve.series, x, y))
     elif keys:
         ends = [(1 - layout.last_share(curve.series, y)) * rows - 0.5 for curve in named]
         places = layout.spread_out(ends, 1, 0, rows - 1)
         beside = {int(at + 0.500001): key for at, key in zip(places, keys, strict=True)}
 
-    ticks = {area.row_of(y.share(value)): text for value, text in y.ticks}
+    ticks = {area.row_of(y.share(value)): text for value, text in y.ticks if len(text) < gutter}
     lines = []
     for row, line in enumerate(area.lines()):
         tick = ticks.get(row, "")
@@ -155,7 +158,7 @@ def _fill(area: PlotArea, plot: Plot, group: Group, chosen: int | None) -> None:
     area.add_curves(group.curves, chosen, plot.is_sweep)
     for name, value in levels:
         if name:
-            area.add_label([dim(printable(name))], 0, y.share(value))
+            area.add_label([dim(printable(name))], 0, y.share(value), reach=int(area.height > 8))
     for name, value in events:
         if name:
             area.add_label([dim(printable(name))], x.share(value), 1)
@@ -174,8 +177,10 @@ def _heading(
     if names_diverged:
         notes += layout.divergence_notes(layout.one_group(plot))
     if width_of(name) + sum(len(note) + 3 for note in notes) > width:
-        notes = [note.partition(",")[0].partition(":")[0] for note in notes]
-    said = joined(palette.text("   "), ([palette.faint(note)] for note in notes))
+        notes = [
+            note.partition(",")[0] if "diverged" not in note else "some diverged" for note in notes
+        ]
+    said = joined(palette.text("   "), ([palette.dim(note)] for note in notes))
     if not said:
         return name
     return [*clipped(name, max(width // 2, width - width_of(said) - 3)), palette.text("   "), *said]
@@ -188,7 +193,7 @@ def _x_axis_rows(height: int) -> int:
 def _x_axis_lines(
     area: PlotArea, plot: Plot, gutter: int, width: int, has_rule: bool
 ) -> list[Line]:
-    palette, name = area.palette, printable(plot.x_label)
+    palette, name = area.palette, layout.x_title(plot)
     end = width if has_rule else width - text_width(name) - 1
     rule, numbers = ["─"] * area.width, ""
     for value, text in area.x.ticks:

@@ -40,13 +40,17 @@ class PlotArea:
         self._codes[:, self.column_of(self.x.share(x))] = ord("┊")
 
     def add_band(self, curve: Curve) -> None:
-        """A faint ground, in the cells that the band fills, so that it hides no curve."""
+        """A faint ground, behind the curves, so that it hides none."""
         series = curve.series
         if series.low is None or series.high is None or not self.palette.blends:
             return
         low = dots.extent(*self._shares(series, series.low), self.width)[0]
         high = dots.extent(*self._shares(series, series.high), self.width)[1]
-        self._is_tinted = dots.dots_between(low, high, self.height) == 0xFF
+        # A band that is mostly thinner than a row would only show as scattered blocks.
+        if np.mean((high - low) * self.height > 1.5) < 0.5:
+            return
+        middles = 1 - (np.arange(self.height)[:, None] + 0.5) / self.height
+        self._is_tinted = (middles >= low[::2]) & (middles <= high[::2])
         self._tint = self.palette.tint(style_colour(self.palette, curve.style))
 
     def add_curves(self, curves: Sequence[Curve], chosen: int | None, is_sweep: bool) -> None:
@@ -63,24 +67,26 @@ class PlotArea:
         is_marked = np.zeros(self._codes.shape, bool)
         for at, curve in enumerate(curves):
             if is_sweep:
-                x, y = points[at]
+                x, y = self._separate_points(*points[at])
             else:
                 x, y = self._spaced_points(extents[at], at, len(curves))
             if is_sweep or len(curves) > 1:
                 self._add_marks(x, y, style_shape(curve.style), first_ink + at, is_marked)
         for at, (low, high) in enumerate(extents):
-            self._add_arrows(low < -1e-9, -1, "↓", first_ink + at)
-            self._add_arrows(high > 1 + 1e-9, 0, "↑", first_ink + at)
+            self._add_arrow(low < -1e-9, high >= 0, -1, "↓", first_ink + at)
+            self._add_arrow(high > 1 + 1e-9, low <= 1, 0, "↑", first_ink + at)
 
-    def add_label(self, label: Line, x_share: float, y_share: float) -> None:
-        """Near that point, where it covers least."""
+    def add_label(self, label: Line, x_share: float, y_share: float, reach: int = 999) -> None:
+        """Near that point, where it covers least, and within `reach` rows of it."""
         if self._taken is None:
             is_line = (self._codes >= dots.BRAILLE) | (self._inks == 0)
-            self._taken = np.where(self._codes == dots.SPACE, 0.0, np.where(is_line, 1.5, 3.0))
+            self._taken = np.where(self._codes == dots.SPACE, 0.0, np.where(is_line, 5.0, 8.0))
         label = clipped(label, self.width)
-        point = (self.row_of(y_share), self.column_of(x_share))
-        row, column = clear_place(self._taken, point, (1, width_of(label)), 2)
-        self._labels.append((row, column, label))
+        top = max(0, self.row_of(y_share) - reach)
+        nearby = self._taken[top : self.row_of(y_share) + reach + 1]
+        point = (self.row_of(y_share) - top, self.column_of(x_share))
+        row, column = clear_place(nearby, point, (1, width_of(label)), 2)
+        self._labels.append((top + row, column, label))
 
     def lines(self) -> list[Line]:
         grounds = ("", self._tint)
@@ -110,6 +116,12 @@ class PlotArea:
         self._codes[rows, columns] = dots.BRAILLE + bits.astype(np.uint32)
         self._inks[rows, columns] = first_ink + owner
 
+    def _separate_points(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Marks in neighbouring cells would replace the line between them."""
+        is_apart = np.diff(x, prepend=-1, append=2) * self.width > 3
+        is_kept = (is_apart[1:] & is_apart[:-1]) | (np.arange(len(x)) % 4 == 3)
+        return x[is_kept], y[is_kept]
+
     def _spaced_points(
         self, extent: tuple[Array, Array], position: int, total: int
     ) -> tuple[Array, Array]:
@@ -127,15 +139,11 @@ class PlotArea:
             if not is_marked[cell] or (at + ink) % 2:  # marks that coincide take turns too
                 self._codes[cell], self._inks[cell], is_marked[cell] = ord(shape), ink, True
 
-    def _add_arrows(self, is_cut_off: Array, row: int, arrow: str, ink: int) -> None:
-        """Where a curve leaves the plot or comes back. A curve that never enters gets one too."""
-        in_cells = is_cut_off[::2] | is_cut_off[1::2]
-        if not in_cells.any():
-            return
-        is_inside = in_cells.copy()
-        is_inside[1:] &= in_cells[:-1]
-        is_inside[:-1] &= in_cells[1:]
-        edges = np.flatnonzero(in_cells & ~is_inside)
-        # The first edge and the last are enough for a noisy curve that crosses again and again.
-        columns = edges[[0, -1]] if len(edges) else [self.width - 1]
-        self._codes[row, columns], self._inks[row, columns] = ord(arrow), ink
+    def _add_arrow(
+        self, is_beyond: Array, is_within: Array, row: int, arrow: str, ink: int
+    ) -> None:
+        """Where a curve last crosses an edge of the plot, or at its end if it stays outside."""
+        if is_beyond.any():
+            crosses = is_beyond & is_within
+            column = np.flatnonzero(crosses if crosses.any() else is_beyond)[-1] // 2
+            self._codes[row, column], self._inks[row, column] = ord(arrow), ink

@@ -9,6 +9,7 @@ from tui_rl.arrays import Array
 from tui_rl.paint.axis import Axis, cut_off, tick_text
 from tui_rl.paint.palette import SERIES, SHAPES, Palette, series_role
 from tui_rl.studies.plot import COMPRESSED, Plot, Series
+from tui_rl.td.settings import SETTINGS
 from tui_rl.text import printable
 
 # Beyond the palette's own, in its columns: dark, light, 16 colours on dark, 16 colours on light.
@@ -91,6 +92,11 @@ def _shared_words(labels: list[str]) -> tuple[str, list[str]]:
     return "", labels
 
 
+def x_title(plot: Plot) -> str:
+    setting = SETTINGS.get(plot.x_label)
+    return setting.symbol if setting else printable(plot.x_label)
+
+
 def y_title(plot: Plot) -> str:
     scale = "compressed scale" if plot.axes.y_scale == COMPRESSED else ""
     return ", ".join(filter(None, (printable(plot.y_label), scale)))
@@ -108,7 +114,7 @@ def cut_off_notes(plot: Plot, axis: Axis) -> list[str]:
 def divergence_notes(group: Group) -> list[str]:
     """For labels at minima, which have no room to say so themselves."""
     names = [curve.label for curve in group.curves if curve.series.has_diverged]
-    return [f"diverged where the line ends: {', '.join(names)}"] if names else []
+    return [f"diverged: {', '.join(names)}"] if names else []
 
 
 def end_label(curve: Curve) -> str:
@@ -141,6 +147,24 @@ def minimum_of(series: Series, x_axis: Axis, y_axis: Axis) -> tuple[float, float
     at = np.where(np.isfinite(series.y), series.y, np.inf).argmin()
     x, y = np.clip([x_axis.share(series.x[at]), y_axis.share(series.y[at])], 0, 1)
     return float(x), float(y)
+
+
+def highest_minimum_first(curves: Sequence[Curve]) -> list[Curve]:
+    """A label prefers to stand under its point, so this order keeps crowded ones in order."""
+    return sorted(curves, key=lambda curve: -np.nanmin(curve.series.y))
+
+
+def with_room_for_minima(group: Group, x_axis: Axis, y_axis: Axis, character: float) -> Axis:
+    """Minima near the left edge are crowded, so their labels get room to the left of the curves.
+
+    `character` is the share of the axis that one character takes.
+    """
+    widths = [
+        (len(curve.label) + 3) * character
+        for curve in group.curves
+        if minimum_of(curve.series, x_axis, y_axis)[0] < 0.08
+    ]
+    return x_axis._replace(padding=min(max(widths, default=0.0), 0.25))
 
 
 def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:

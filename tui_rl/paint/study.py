@@ -1,4 +1,4 @@
-"""A study's charts, for the Study screen and for `tui-rl study`."""
+"""A study's outcomes, each with the label and the colour that its table and its plot give it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.agents.specs import labels
-from tui_rl.arrays import Array
-from tui_rl.paint import chart
-from tui_rl.paint.lines import Line, first_fit, joined
-from tui_rl.paint.palette import Palette, series_for, series_role, shape
-from tui_rl.paint.scale import Scale
-from tui_rl.studies.outcome import Outcome, Plan, estimate
-from tui_rl.td.settings import SETTINGS
+from tui_rl.paint.palette import series_for
+from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.plot import Plot, Series
 from tui_rl.text import plural
 
 
@@ -35,68 +31,16 @@ def method(plan: Plan) -> str:
     )
 
 
-def band(outcome: Outcome, series: int) -> chart.Band:
-    x = np.arange(1, outcome.plan.episodes + 1)
-    mean = outcome.smoothed
-    error = outcome.smoothed_error
-    return chart.Band(x, mean - error, mean + error, series_role(series))
-
-
-def curves_chart(
-    palette: Palette, shown: Sequence[Entry], width: int, height: int, zoom: bool = False
-) -> list[Line]:
-    """With `zoom`, the scale fits the second half of the episodes."""
-    episodes = shown[0].outcome.plan.episodes
-    bands = [band(outcome, series) for outcome, _, series in shown]
-    curves = [
-        chart.Curve(area.x, outcome.smoothed, area.colour, shape(series))
-        for area, (outcome, _, series) in zip(bands, shown, strict=True)
-    ]
-    scale = Scale.around(curve.y[episodes // 2 * zoom :] for curve in curves)
-    axis = (
-        "mean sum of rewards"
-        + (", log-like scale" if scale.logarithmic else "")
-        + (", zoomed to the late episodes" if zoom else "")
-    )
-    return [
-        [palette.faint(f" {axis}")],
-        *chart.plot(palette, (width, height - 2), (1, episodes), scale, curves, bands),
-        chart.x_axis(palette, width, (1, episodes), "episode"),
-    ]
-
-
-def sweep_chart(
-    palette: Palette,
-    lines: Sequence[tuple[int, dict[int, Array]]],
-    name: str,
-    values: Sequence[float],
-    size: tuple[int, int],
-) -> list[Line]:
-    """`lines` holds each series, and its runs' scores by position in `values` of setting `name`."""
-    setting = SETTINGS[name]
-    curves, bands = [], []
-    for series, scores in lines:
-        x = np.array(sorted(scores), float)
-        mean, error, _ = np.reshape([estimate(scores[at]) for at in sorted(scores)], (-1, 3)).T
-        curves.append(chart.Curve(x, mean, series_role(series), shape(series), at_points=True))
-        bands.append(chart.Band(x, mean - error, mean + error, series_role(series)))
-    span, scale = (-0.3, len(values) - 0.7), Scale.around(curve.y for curve in curves)
-    places = {
-        (at - span[0]) / (span[1] - span[0]): setting.written(value).replace("0.", ".")
-        for at, value in enumerate(values)
-    }
-    return [
-        *chart.plot(palette, (size[0], size[1] - 1), span, scale, curves, bands),
-        chart.labelled_axis(palette, size[0], places, f"{setting.symbol:>5}"),
-    ]
-
-
-def legend(palette: Palette, shown: Sequence[Entry], width: int = 999) -> Line:
-    def keyed(drop: str) -> Line:
-        parts = (
-            [palette.series(each.series)(f"{shape(each.series)} {each.label.replace(drop, '')}")]
-            for each in shown
+def outcomes_plot(shown: Sequence[Entry], title: str) -> Plot:
+    """The sum of rewards by episode, with a band of one standard error either way."""
+    plan = shown[0].outcome.plan
+    episodes = np.arange(1, plan.episodes + 1)
+    names = [entry.outcome.agent.name for entry in shown]
+    series = []
+    for outcome, label, style in shown:
+        mean, error = outcome.smoothed, outcome.smoothed_error
+        family = names.index(outcome.agent.name)
+        series.append(
+            Series(label, episodes, mean, mean - error, mean + error, family=family, style=style)
         )
-        return joined(palette.text("  "), parts)
-
-    return first_fit(width, keyed("\0"), keyed(" SARSA"))
+    return Plot(tuple(series), "episode", "sum of rewards", title=title, method=method(plan))
