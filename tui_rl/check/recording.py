@@ -12,6 +12,7 @@ from tui_rl.arrays import Array
 from tui_rl.check.estimated_worlds import estimated_world
 from tui_rl.check.known_worlds import Placement, known_world, outcomes_that_fit
 from tui_rl.check.recorded_rows import Values, step_rows, update_rows
+from tui_rl.runs.live_measure import measurer_for
 from tui_rl.runs.moment import Remark
 from tui_rl.runs.timeline import Timeline
 from tui_rl.td.algorithm import no_memory
@@ -105,14 +106,13 @@ class Recording(Timeline):
             return
         rows = self._steps[after:until]
         updates = self._updates[self._firsts[after] : self._firsts[until]]
-        for state, action, new in updates[["state", "action", "new_q"]].tolist():
-            parts.q[state, action] = new
-        np.add.at(parts.visits, (rows["state"], rows["action"]), 1)
+        learner = storage.learner()
         for end in self._ends[(self._ends > after) & (self._ends <= until)]:
-            self._stand_at(storage, end)
-            score_episode(parts.scores, current)
+            self._go_on_to(storage, end)
+            with np.errstate(all="ignore"):  # their values may diverge
+                score_episode(parts.scores, learner)
             current.episodes += 1
-        self._stand_at(storage, until)
+        self._go_on_to(storage, until)
         if log is not None:
             if log.notes.only_pair != ALL_PAIRS:
                 pairs = updates["state"].astype(int) * self.world.action_count + updates["action"]
@@ -120,8 +120,14 @@ class Recording(Timeline):
             log.steps[:], log.notes.steps, log.notes.updates = rows, len(rows), len(updates)
             log.updates[: len(updates)] = updates[: len(log.updates)]
 
-    def _stand_at(self, storage: Storage, step: int) -> None:
+    def _go_on_to(self, storage: Storage, step: int) -> None:
         current, last = storage.current, self._steps[step - 1]
+        rows = self._steps[current.step : step]
+        updates = self._updates[self._firsts[current.step] : self._firsts[step]]
+        for state, action, new in updates[["state", "action", "new_q"]].tolist():
+            storage.parts.q[state, action] = new
+        np.add.at(storage.parts.visits, (rows["state"], rows["action"]), 1)
+        current.reached_goal = last.terminated and not last.fell
         episode = self._steps[step - last.episode_step : step]
         current.step, current.episode_is_over = step, last.terminated or last.truncated
         current.episode_step, current.episode_return = last.episode_step, last.episode_return
@@ -166,4 +172,5 @@ def _origin(world: World, agent: Agent, first_q: Array) -> Storage:
     algorithm = agent.algorithm
     if not find(algorithm.new_memory(first_q, 1), Window):
         algorithm = replace(algorithm, new_memory=no_memory)
-    return Storage.new(world, algorithm, agent.settings, 0, first_q=first_q)
+    measurer = measurer_for(world, agent.settings.gamma)
+    return Storage.new(world, algorithm, agent.settings, 0, first_q=first_q, measurer=measurer)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
+from tui_rl.studies.measures import Measure
 from tui_rl.studies.smoothing import live_mean
 from tui_rl.td.inspection import action_chances, has_diverged
 from tui_rl.td.log import StepRow, UpdateRow
@@ -56,17 +57,18 @@ class StepRecord:
 class Returns:
     """The finished episodes."""
 
+    measure: Measure  # what the scores' `measured` holds
     count: int
     bucket_size: int
     buckets: Array  # Score, each the sum of bucket_size episodes; the last may hold fewer
     latest: Array  # Score, oldest first
 
     @classmethod
-    def of(cls, storage: Storage) -> "Returns":
+    def of(cls, storage: Storage, measure: Measure) -> "Returns":
         count, size = int(storage.current.episodes), 1 << int(storage.current.bucket_shift)
-        buckets, latest = storage.parts.scores
+        buckets, latest, _ = storage.parts.scores
         ring = np.arange(max(0, count - len(latest)), count) % len(latest)
-        return cls(count, size, buckets[: (count + size - 1) // size], latest.take(ring))
+        return cls(measure, count, size, buckets[: (count + size - 1) // size], latest.take(ring))
 
     @cached_property
     def ends(self) -> Array:
@@ -75,19 +77,27 @@ class Returns:
 
     @cached_property
     def means(self) -> Array:
-        return self.buckets["total"] / np.diff(self.ends, prepend=0)
+        """Of the measure, in each bucket."""
+        return self.buckets["measured"] / np.diff(self.ends, prepend=0)
 
     @cached_property
     def mean(self) -> float:
+        """Of the sum of rewards, whatever the measure is."""
         return float(self.buckets["total"].sum() / self.count) if self.count else np.nan
 
     @cached_property
+    def measured_mean(self) -> float:
+        return float(self.buckets["measured"].sum() / self.count) if self.count else np.nan
+
+    @cached_property
     def rolling_mean(self) -> float:
-        return float(self.latest["total"][-ROLLING:].mean())
+        """Of the measure."""
+        return float(self.latest["measured"][-ROLLING:].mean())
 
     def smoothed(self, longest: int) -> tuple[Array, Array]:
-        """Episodes, and the mean return round each."""
-        return live_mean(self.ends, self.buckets["total"], longest)
+        """Episodes, and the mean of the measure round each."""
+        with np.errstate(all="ignore"):  # the error of values that have diverged is not finite
+            return live_mean(self.ends, self.buckets["measured"], longest)
 
 
 @dataclass(frozen=True, eq=False)

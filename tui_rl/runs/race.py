@@ -9,10 +9,10 @@ from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.runs.jobs import Job
+from tui_rl.runs.other_seeds import Spread
 from tui_rl.runs.search import strides
 from tui_rl.runs.session import MOST_LANES
 from tui_rl.runs.timeline import Timeline
-from tui_rl.studies.outcome import Outcome
 from tui_rl.td.log import ALL_PAIRS, NO_PAIRS, Log
 from tui_rl.world.model import World
 from tui_rl.world.routes import prospects, verdicts
@@ -29,7 +29,7 @@ class Quality(NamedTuple):
 
 
 class Typical(NamedTuple):
-    """How the standings in the first seed, by mean return, compare with those in all seeds."""
+    """How the standings in the first seed, by their means, compare with those in all seeds."""
 
     leader: int | None  # None if the lead is shared
     leads: int  # seeds in which that agent leads alone; with no leader, those with none
@@ -63,8 +63,20 @@ def qualities(world: World, policies: Array, gamma: float) -> list[Quality]:
     ]
 
 
-def how_typical(outcomes: Sequence[Outcome]) -> Typical:
-    means = np.array([outcome.overall for outcome in outcomes])  # [agent, seed]
+def merits(figures: Array, better: int) -> Array:
+    """More is better. A figure that is missing, or that has diverged, comes last."""
+    return np.where(np.isfinite(figures), figures * (better or 1), -np.inf)
+
+
+def leaders(merit: Array) -> Array:
+    """Which lanes share the lead. If all are level, none leads."""
+    leads = merit >= merit.max() - TIE
+    return leads & ~leads.all()
+
+
+def how_typical(spreads: Sequence[Spread], better: int = 1) -> Typical:
+    """Where neither more nor less is better, the highest counts as the leader."""
+    means = merits(np.array([spread.overall for spread in spreads]), better)  # [agent, seed]
     # An agent's rank is the number of others that did better, so ties share a rank.
     ranks = (means[None] > means[:, None] + TIE).sum(axis=1)
     is_shared = (ranks == 0).sum(axis=0) > 1

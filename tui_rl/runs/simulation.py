@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from tui_rl.agents.agent import Agent
+from tui_rl.runs.live_measure import measurer_for
 from tui_rl.runs.timeline import Fork, Timeline
 from tui_rl.td import engine
 from tui_rl.td.environment import next_start
@@ -27,7 +28,9 @@ class Simulation(Timeline):
         # A chosen move is the A′ of the step before it, and SARSA's target must read that. So a
         # fork touches both the step that leads to it and the one that follows.
         self._touched = sorted({fork.step + later for fork in self.forks for later in (0, 1)} - {0})
-        super().__init__(world, agent, Storage.new(world, agent.algorithm, agent.settings, seed))
+        measurer = measurer_for(world, agent.settings.gamma)
+        origin = Storage.new(world, agent.algorithm, agent.settings, seed, measurer=measurer)
+        super().__init__(world, agent, origin)
 
     def forked(self, fork: Fork) -> "Simulation":
         """The same past, and a new future: forks that came later are dropped."""
@@ -98,6 +101,8 @@ def _change_settings(storage: Storage, new: Settings) -> None:
     storage.current.alpha, storage.current.epsilon = _rates_under(storage, new)
     for name, value in new._asdict().items():
         setattr(storage.parts.settings, name, value)
+    # The error is measured against the exact values under the γ that is in force.
+    storage.parts.scores.measurer.exact[:] = measurer_for(storage.world, new.gamma).exact
     for window in find_all(storage.parts.memory, Window):
         fold(window, new.gamma)  # its sums were discounted with the old γ
 

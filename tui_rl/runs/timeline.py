@@ -8,6 +8,7 @@ from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.runs.checkpoints import Checkpoints
 from tui_rl.runs.jobs import Job
+from tui_rl.runs.live_measure import live_measure
 from tui_rl.runs.moment import Moment, Remark, Returns, StepRecord
 from tui_rl.runs.stride import Stride
 from tui_rl.td.learner import NEVER
@@ -40,6 +41,7 @@ class Timeline(ABC):
 
     def __init__(self, world: World, agent: Agent, origin: Storage) -> None:
         self.world, self.agent = world, agent
+        self.measure = live_measure(world).shown
         self.checkpoints = Checkpoints(origin)
         self.fork_episodes: dict[int, int] = {}  # by the fork's step
         self.stride = Stride(2**17)
@@ -98,7 +100,7 @@ class Timeline(ABC):
             storage, log = self._logged(storage, step, ALL_PAIRS)
             record = self._record(before, storage, log)
             rows.append(record.row)
-        current, returns = storage.current, Returns.of(storage)
+        current, returns = storage.current, Returns.of(storage, self.measure)
         next_state, alpha, epsilon = self._upcoming(storage)
         unscored_falls = 0 if current.episode_is_over else current.episode_falls
         return Moment(

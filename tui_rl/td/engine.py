@@ -23,6 +23,7 @@ from tui_rl.td.log import Log, empty_log
 from tui_rl.td.measuring import STEPS, Measurements, measuring_loop, new_measurements
 from tui_rl.td.packing import weather_of
 from tui_rl.td.results import NO_RUN, Results, new_results
+from tui_rl.td.run_loop import run_loop
 from tui_rl.td.settings import NO_SOFTMAX, ONE_OVER_N, Settings
 from tui_rl.td.storage import Storage
 from tui_rl.world.grid import GridWorld
@@ -155,7 +156,7 @@ def _load_or_compile(program: Program) -> loop.Loop:
 
 def _source(program: Program) -> loop.Loop:
     if program.kind in (RUN, LOGGED_RUN):
-        return loop.run_loop(program.algorithm)
+        return run_loop(program.algorithm)
     if program.kind == MEASURED_STUDY:
         return measuring_loop(program.algorithm)
     return loop.study_loop(program.algorithm, is_simple=program.kind == SIMPLE_STUDY)

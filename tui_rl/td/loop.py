@@ -1,4 +1,4 @@
-"""The loops round an algorithm: over one run that can be watched, and over a study's many runs."""
+"""The loop over a study's many runs, and the parts that every loop round an algorithm shares."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,7 +11,6 @@ from tui_rl.td.environment import start_episode
 from tui_rl.td.learner import Learner, RunState
 from tui_rl.td.randomness import draw
 from tui_rl.td.results import NO_RUN, Results, record_episode, record_run
-from tui_rl.td.scores import Scores, score_episode
 
 Loop = Callable[..., Any]
 
@@ -36,24 +35,6 @@ def finish_episode(learner: Learner) -> None:
     current.episodes += 1
     current.epsilon = max(settings.epsilon_min, current.epsilon * settings.epsilon_decay)
     current.alpha = max(settings.alpha_min, current.alpha * settings.alpha_decay)
-
-
-def run_loop(algorithm: Algorithm) -> Loop:
-    begin_episode, step = algorithm.begin_episode, algorithm.step
-
-    def learn(learner: Learner, memory: Any, scores: Scores, steps: int, episodes: int) -> None:
-        """Go on until the run has taken `steps` steps or finished `episodes` episodes."""
-        current = learner.current
-        while current.step < steps and current.episodes < episodes:
-            if current.episode_is_over:
-                start_episode(learner)
-                begin_episode(learner, memory)
-            step(learner, memory)
-            if current.episode_is_over:
-                score_episode(scores, current)
-                finish_episode(learner)
-
-    return learn
 
 
 def study_loop(algorithm: Algorithm, is_simple: bool) -> Loop:

@@ -5,8 +5,17 @@ A bucket holds 2 ** bucket_shift episodes. When the buckets are full, neighbours
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tui_rl.arrays import Array
-from tui_rl.td.learner import RunState
+from tui_rl.td.learner import Learner
+from tui_rl.td.measuring import (
+    REWARDS,
+    Measurements,
+    measure_episode,
+    measure_now,
+    new_measurements,
+)
 from tui_rl.td.records import Record
 
 BUCKETS = 1024
@@ -19,22 +28,33 @@ class Score(Record):
     total: float  # of rewards
     steps: int
     falls: int
+    measured: float  # the measure that shows learning in this world
 
 
 class Scores(NamedTuple):
     buckets: Array  # Score, over the whole run
     latest: Array  # Score, a ring of the last episodes
+    measurer: Measurements  # says what to measure; its own tables stay empty
 
 
-def score_episode(scores: Scores, current: RunState) -> None:
+def new_measurer(
+    measure: int = REWARDS, pair: tuple[int, int] = (0, 0), exact: Array | None = None
+) -> Measurements:
+    exact = np.zeros((0, 0)) if exact is None else exact
+    return new_measurements(range(0), measure, False, np.zeros(0, np.int64), pair, exact)
+
+
+def score_episode(scores: Scores, learner: Learner) -> None:
     """Call it before the episode is counted."""
-    buckets = scores.buckets
+    buckets, current = scores.buckets, learner.current
     if current.episodes >> current.bucket_shift == len(buckets):
         merge_neighbours(buckets)
         current.bucket_shift += 1
     score = scores.latest[current.episodes % len(scores.latest)]
     score.total, score.steps = current.episode_return, current.episode_step
     score.falls = current.episode_falls
+    measure_episode(learner, scores.measurer)
+    score.measured = measure_now(learner, scores.measurer)
     add(buckets[current.episodes >> current.bucket_shift], score)
 
 
@@ -42,6 +62,7 @@ def add(score: Score, more: Score) -> None:
     score.total += more.total
     score.steps += more.steps
     score.falls += more.falls
+    score.measured += more.measured
 
 
 def merge_neighbours(buckets: Array) -> None:
@@ -50,4 +71,5 @@ def merge_neighbours(buckets: Array) -> None:
         buckets[index] = buckets[2 * index]
         add(buckets[index], buckets[2 * index + 1])
     for index in range(half, len(buckets)):
-        buckets[index].total, buckets[index].steps, buckets[index].falls = 0.0, 0, 0
+        emptied = buckets[index]
+        emptied.total, emptied.steps, emptied.falls, emptied.measured = 0.0, 0, 0, 0.0

@@ -11,9 +11,10 @@ from tui_rl.td.algorithm import Algorithm
 from tui_rl.td.learner import Learner, RunState
 from tui_rl.td.log import Log
 from tui_rl.td.loop import seed_run
+from tui_rl.td.measuring import Measurements
 from tui_rl.td.memory.buffer import Buffer
 from tui_rl.td.packing import environment_of
-from tui_rl.td.scores import BUCKETS, LATEST, Score, Scores
+from tui_rl.td.scores import BUCKETS, LATEST, Score, Scores, new_measurer
 from tui_rl.td.settings import ONE_OVER_N, Settings
 from tui_rl.world.model import World
 
@@ -62,6 +63,7 @@ class Storage:
         seed: int,
         buckets: int = BUCKETS,
         first_q: Array | None = None,
+        measurer: Measurements | None = None,
     ) -> "Storage":
         q = starting_values(world, settings.initial) if first_q is None else first_q
         current = RunState.one()
@@ -75,7 +77,9 @@ class Storage:
             q,
             np.zeros(q.shape, np.int64),
             np.zeros((2 if settings.alpha == ONE_OVER_N else 0, *q.shape), np.int64),
-            Scores(Score.array(buckets), Score.array(min(buckets, LATEST))),
+            Scores(
+                Score.array(buckets), Score.array(min(buckets, LATEST)), measurer or new_measurer()
+            ),
             algorithm.new_memory(q, world.max_steps),
         )
         return cls(world, *_packed(parts))

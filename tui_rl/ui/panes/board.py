@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, Panel, fitted, spread, width_of
 from tui_rl.paint.palette import Palette
-from tui_rl.runs.race import TIE, Quality
+from tui_rl.runs.race import Quality, leaders, merits
 from tui_rl.td.inspection import greedy_actions
 from tui_rl.td.log import PLANNING
 from tui_rl.text import fixed_within, setting, squeezed
 from tui_rl.ui.panes.lanes import Lane, departure, working_of
+from tui_rl.ui.panes.measure_text import measure_decimals, standings_title
 from tui_rl.ui.panes.numbers import number, within
 from tui_rl.ui.panes.window import main_update, step_name
 from tui_rl.world.grid import GridWorld
@@ -29,11 +31,11 @@ def leaderboard_panel(
     beside: Panel | None,
 ) -> Panel:
     lines = _leaderboard(palette, lanes, greedy, HALF - 1 if beside else width)
-    learning = [palette.frame("─"), palette.bold(" Reward while learning "), palette.frame("──")]
+    room = width_of(lines[0][:2]) - 3
+    heading = standings_title(palette, lanes[0].moment.world, room - len(clock) - 6)
+    learning = [palette.frame("─ "), *heading, palette.frame(" ──")]
     title = [
-        *spread(
-            [palette.dim(f"{clock} ")], learning, width_of(lines[0][:2]) - 3, palette.frame, "─"
-        ),
+        *spread([palette.dim(f"{clock} ")], learning, room, palette.frame, "─"),
         palette.frame("┬"),
         palette.bold(
             " Greedy, estimated" if lanes[0].moment.world.is_estimated else " Greedy policy"
@@ -51,24 +53,30 @@ def leaderboard_panel(
 def _leaderboard(
     palette: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
 ) -> list[Line]:
-    """In order of reward earned. A star marks the leaders of each half."""
-    decimals, room = lanes[0].moment.world.decimals - 1, _name_room(lanes, width - 59)
-    earned = [lane.moment.returns.mean if lane.moment.returns.count else -np.inf for lane in lanes]
-    # A policy that never arrives gets no star, whatever it earns.
-    values = [
-        quality.value
-        for quality, lane in zip(greedy or (), lanes, strict=False)
-        if quality.arrives and not lane.moment.diverged
-    ]
+    """The best learner comes first. A star marks the leaders of each half."""
+    world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
+    measure = lanes[0].moment.returns.measure
+    means = np.array([lane.moment.returns.measured_mean for lane in lanes])
+    merit = merits(means, measure.better) if measure.better else np.zeros(len(lanes))
+    leads = leaders(merit)
+    decimals = _decimals_to_tell_apart(means, leads, measure_decimals(measure, world))
+    values, greedy_merit = np.full(len(lanes), np.nan), np.full(len(lanes), -np.inf)
+    for index, quality in enumerate(greedy or ()):
+        values[index] = quality.value
+        # A policy that never arrives gets no star, whatever it earns.
+        if quality.arrives and not lanes[index].moment.diverged:
+            greedy_merit[index] = quality.value
+    # With one action there is only one policy, so there is nothing to win.
+    greedy_leads = leaders(greedy_merit) & (world.action_count > 1)
+    greedy_decimals = _decimals_to_tell_apart(values, greedy_leads, world.decimals - 1)
 
-    def starred(value: float, rivals: Sequence[float], size: int) -> Line:
+    def starred(value: float, is_leader: bool, decimals: int, size: int) -> Line:
         if not np.isfinite(value):
             return [palette.faint("-".rjust(size) + "  ")]
-        leads = bool(rivals) and value >= max(rivals) - TIE
         text = fixed_within(value, decimals, size - 1)
         return [
-            (palette.bold if leads else palette.text)(text.rjust(size)),
-            palette.good(" ★" if leads else "  "),
+            (palette.bold if is_leader else palette.text)(text.rjust(size)),
+            palette.good(" ★" if is_leader else "  "),
         ]
 
     lines = [
@@ -78,14 +86,14 @@ def _leaderboard(
             palette.dim(f"{'value':>7}   path length"),
         ]
     ]
-    for index in sorted(range(len(lanes)), key=lambda index: -earned[index]):
+    for index in sorted(range(len(lanes)), key=lambda index: -merit[index]):
         moment = lanes[index].moment
-        recent = (
-            fixed_within(moment.returns.rolling_mean, decimals, 7) if moment.returns.count else "-"
-        )
+        recent = "-"
+        if moment.returns.count and np.isfinite(moment.returns.rolling_mean):
+            recent = fixed_within(moment.returns.rolling_mean, decimals, 7)
         line = [
             *lanes[index].tag(palette, room),
-            *starred(earned[index], earned if max(earned) > min(earned) + TIE else [], 8),
+            *starred(means[index], leads[index], decimals, 8),
             palette.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             palette.frame(" │"),
         ]
@@ -94,12 +102,21 @@ def _leaderboard(
         elif greedy:
             verdicts = greedy[index].verdicts
             pen = palette.text if all("step" in each for each in verdicts) else palette.warn
-            line += [
-                *starred(greedy[index].value, values if greedy[index].arrives else [], 7),
-            ]
+            line += starred(values[index], greedy_leads[index], greedy_decimals, 7)
             line.append(pen(" " + _path_lengths(verdicts, width - width_of(line) - 1)))
         lines.append(line)
     return lines
+
+
+def _decimals_to_tell_apart(figures: Array, leads: Array, usual: int) -> int:
+    """So that a figure without a star does not read the same as one with a star."""
+    ahead, behind = figures[leads].tolist(), figures[~leads].tolist()
+    for decimals in range(usual, usual + 3):
+        if not {round(each, decimals) for each in ahead} & {
+            round(each, decimals) for each in behind
+        }:
+            return decimals
+    return usual
 
 
 def _path_lengths(verdicts: Sequence[str], room: int) -> str:

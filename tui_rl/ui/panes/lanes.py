@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tui_rl.paint import chart
+from tui_rl.paint.bars import axis_for_bars, bars
 from tui_rl.paint.lines import Line, first_fit, fitted
 from tui_rl.paint.palette import Palette, series_role, shape
-from tui_rl.paint.scale import Scale
 from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.td.log import PLANNING, READS_NOTHING, UpdateRow
 from tui_rl.text import plural
@@ -40,15 +39,15 @@ class Lane(NamedTuple):
 
 
 def sparklines(
-    palette: Palette, lanes: Sequence[Lane], width: int, height: int
+    palette: Palette, lanes: Sequence[Lane], scale: str, width: int, height: int
 ) -> list[list[Line]]:
     """One for each lane, all on one scale."""
+    if not height:
+        return [[] for _ in lanes]
     means = [Columns.of(lane.moment.returns, width).means for lane in lanes]
-    scale = Scale.around(means)
+    axis = axis_for_bars(means, scale, height)
     pens = [palette.pen(palette.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
-    return [
-        chart.bars(scale.share(each), pen, height) for each, pen in zip(means, pens, strict=True)
-    ]
+    return [bars(each, axis, pen, height) for each, pen in zip(means, pens, strict=True)]
 
 
 def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:

@@ -1,24 +1,27 @@
-"""Every lane's returns on one chart."""
+"""The world's measure in every lane, on one chart."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from tui_rl.paint import chart
 from tui_rl.paint.lines import Line, Panel, centred
-from tui_rl.paint.palette import Palette, series_role, shape
-from tui_rl.paint.scale import Scale
+from tui_rl.paint.palette import Palette, shape
+from tui_rl.paint.plot import draw_plot
 from tui_rl.runs.moment import ROLLING
+from tui_rl.runs.other_seeds import RUNS, Spread
 from tui_rl.runs.race import Typical
-from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.measures import RMS_ERROR
+from tui_rl.studies.plot import Axes, Plot, Series
 from tui_rl.text import short
 from tui_rl.ui.panes.lanes import Lane
+from tui_rl.ui.panes.measure_text import measure_title
 
 
 def smoothing(lanes: Sequence[Lane]) -> int:
     """Longer as the race goes on, in whole buckets of every lane."""
     longest = max((lane.moment.returns for lane in lanes), key=lambda returns: returns.count)
+    if not longest.measure.is_of_episode:  # then it is smooth already
+        return longest.bucket_size
     return ROLLING if longest.bucket_size == 1 else 16 * longest.bucket_size
 
 
@@ -26,54 +29,49 @@ def chart_panel(
     palette: Palette,
     lanes: Sequence[Lane],
     optimum: float | None,
-    typical: Sequence[Outcome],
+    typical: Sequence[Spread],
+    scale: str,
     width: int,
     height: int,
 ) -> Panel:
     length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
-    title = [palette.bold("Sum of rewards"), palette.dim(f" per episode, smoothed over {length:,}")]
+    title = measure_title(palette, lanes[0].moment.world, width - 4)
     if not episodes:
         waiting = centred(
             palette, [palette.dim("The curves begin when the first episode ends.")], width
         )
         return Panel([*[[]] * (height // 2), waiting], title)
-    span = (1, max(ROLLING, episodes))
-    curves = [
-        chart.Curve(*moment.returns.smoothed(length), series_role(series), shape(series))
-        for moment, _, series, _ in lanes
-    ]
+    curves = [_curve(lane, length) for lane in lanes]
+    for index, spread in enumerate(typical):
+        curves[index] = curves[index]._replace(low=spread.low, high=spread.high)
+    method = f"smoothed over {length:,} episodes" if length > 1 else "after each episode"
+    plot = Plot(
+        tuple(curves), "episode", method, Axes(y_scale=scale, x_range=(1, max(ROLLING, episodes)))
+    )
     corner: Line = []
     if optimum is not None and np.isfinite(optimum):
-        curves.insert(0, chart.Curve(np.array(span), np.full(2, optimum), "dim", dashed=True))
-        corner = [palette.dim(f"⠉ ⠉ best possible {short(optimum, 2)}")]
-    bands = [
-        chart.Band(
-            each.plan.sampled_episodes + 1,
-            each.percentile(10),
-            each.percentile(90),
-            series_role(lane.series),
-        )
-        for each, lane in zip(typical, lanes, strict=False)
-    ]
-    # Later on, the first plunge would leave the rest no room.
-    settled = 2 * length if min(lane.moment.returns.count for lane in lanes) > 10 * length else 0
-    scale = Scale.around(curve.y[(curve.x > settled)] for curve in curves)
-    if corner:
-        scale = replace(scale, marked=optimum)
-    lines = [
-        *chart.plot(palette, (width, height - 1), span, scale, curves, bands),
-        chart.x_axis(palette, width, span, "episode"),
-    ]
-    title += [palette.dim(", log-like scale" if scale.logarithmic else "")]
-    return Panel(lines, title, corner)
+        plot = plot._replace(levels=(("", optimum),))
+        corner = [palette.dim(f"┈┈ best possible {short(optimum, 2)}")]
+    chosen = next((index for index, lane in enumerate(lanes) if lane.chosen), None)
+    return Panel(draw_plot(palette, plot, width, height, chosen), title, corner)
 
 
-def typical_line(palette: Palette, lanes: Sequence[Lane], typical: Typical, plan: Plan) -> Line:
-    seeds = palette.bold(f"{typical.leads} of {plan.runs}")
-    episodes = palette.dim(f" ({plan.episodes:,} episodes)")
+def _curve(lane: Lane, length: int) -> Series:
+    returns = lane.moment.returns
+    # Values that diverge take the error with them, while the other measures go on.
+    has_diverged = returns.measure == RMS_ERROR and lane.moment.diverged
+    return Series(
+        lane.name, *returns.smoothed(length), has_diverged=has_diverged, style=lane.series
+    )
+
+
+def typical_line(palette: Palette, lanes: Sequence[Lane], typical: Typical, count: int) -> Line:
+    seeds = palette.bold(f"{typical.leads} of {RUNS}")
+    episodes = palette.dim(f" ({count:,} episodes)")
+    has_better = lanes[0].moment.returns.measure.better != 0
     if typical.leader is None:
         return [
-            palette.text("The lead is tied here, as it is in "),
+            palette.text(f"The {'lead' if has_better else 'highest'} is tied here, as it is in "),
             seeds,
             palette.text(" seeds"),
             episodes,
@@ -81,7 +79,7 @@ def typical_line(palette: Palette, lanes: Sequence[Lane], typical: Typical, plan
     series = lanes[typical.leader].series
     line = [
         palette.series(series)(shape(series)),
-        palette.text(" leads in "),
+        palette.text(" leads in " if has_better else " is highest in "),
         seeds,
         palette.text(" seeds"),
     ]

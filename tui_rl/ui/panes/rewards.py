@@ -1,4 +1,4 @@
-"""The return of each episode: over the whole run, and lately."""
+"""The world's measure of each episode: over the whole run, and lately."""
 
 import math
 from dataclasses import replace
@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
-from tui_rl.paint import chart
-from tui_rl.paint.lines import Line, Panel, centred
+from tui_rl.paint.bars import GUTTER, bar_chart
+from tui_rl.paint.lines import Line, Panel, centred, first_fit, width_of
 from tui_rl.paint.palette import Palette, series_role
-from tui_rl.paint.scale import Scale
+from tui_rl.paint.plot import draw_plot
 from tui_rl.runs.moment import ROLLING, Moment, Returns
+from tui_rl.studies.measures import STEPS, SUM_OF_REWARDS
+from tui_rl.studies.plot import COMPRESSED, Axes, Plot, Series
 from tui_rl.text import plural, short
+from tui_rl.ui.panes.measure_text import measure_decimals, measure_title
 
 TALL = 13  # rows from which there is room for two charts
 
@@ -32,24 +35,30 @@ class Columns(NamedTuple):
         ends = np.minimum((firsts + merge) * returns.bucket_size, returns.count)
         counts = np.diff(ends, prepend=0)
         totals, falls = (
-            np.add.reduceat(returns.buckets[name], firsts) for name in ("total", "falls")
+            np.add.reduceat(returns.buckets[name], firsts) for name in ("measured", "falls")
         )
         return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
 
 
 def return_charts(
-    palette: Palette, returns: Returns, series: int, width: int, height: int
+    palette: Palette, moment: Moment, series: int, scale: str, width: int, height: int
 ) -> Panel:
     """The pane, short of its figures."""
-    title = [palette.bold("Sum of rewards")]
+    returns, title = moment.returns, measure_title(palette, moment.world, width - 4)
     if not returns.count:
         return Panel([], title)
     if height >= TALL:
-        corner = [palette.faint(plural(returns.count, "episode"))]
-        return Panel(_two_charts(palette, returns, series, width, height - 1), title, corner)
-    columns = Columns.of(returns, width - chart.GUTTER)
-    corner = [palette.faint(f"1 bar = {columns.size:,} episodes")] if columns.size > 1 else []
-    return Panel(_bars(palette, columns.means, columns.falls, series, height - 2), title, corner)
+        notes = [plural(returns.count, "episode")]
+        lines = _two_charts(palette, moment, series, scale, width, height - 1)
+    else:
+        columns = Columns.of(returns, width - GUTTER)
+        size = columns.size
+        notes = [f"1 bar = {size:,} episodes", f"1 bar = {size:,}"] if size > 1 else []
+        if scale == COMPRESSED:
+            notes = ["compressed scale", "compressed"]
+        lines = _bars(palette, columns.means, columns.falls, series, scale, height - 2)
+    corner = first_fit(width - width_of(title) - 7, *([palette.faint(note)] for note in notes), [])
+    return Panel(lines, title, corner)
 
 
 def with_figures(palette: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
@@ -64,52 +73,47 @@ def with_figures(palette: Palette, charts: Panel, moment: Moment, width: int, he
     )
 
 
-def episode_at(returns: Returns, size: tuple[int, int], x: int, y: int) -> int | None:
+def episode_at(
+    returns: Returns, charts: Panel, size: tuple[int, int], x: int, y: int
+) -> int | None:
     """The episode under a point inside the panel's frame."""
-    width, column = size[0] - chart.GUTTER, max(0, x - chart.GUTTER)
-    if not returns.count:
+    width, column = size[0] - GUTTER, max(0, x - GUTTER)
+    if not returns.count or not charts.lines:
         return None
     if size[1] < TALL:
         ends = Columns.of(returns, width).ends
         return int(ends[min(column, len(ends) - 1)])
     if y < _split(size[1] - 1):
-        return min(returns.count, 1 + round(column / (width - 1) * (_span(returns) - 1)))
+        gutter = width_of(charts.lines[1][:2])  # the labels and the axis of the plot's top row
+        share = max(0, x - gutter) / (size[0] - gutter - 1)
+        return min(returns.count, 1 + round(share * (_span(returns) - 1)))
     return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
 
 
 def _two_charts(
-    palette: Palette, returns: Returns, series: int, width: int, height: int
+    palette: Palette, moment: Moment, series: int, scale: str, width: int, height: int
 ) -> list[Line]:
-    upper, span = _split(height), (1, _span(returns))
-    length = ROLLING * returns.bucket_size
-    episodes, mean = returns.smoothed(length)
-    colour = series_role(series)
-    scale = Scale.around([returns.means, mean])
-    curves = [
-        chart.Curve(returns.ends, returns.means, palette.mix("faint", "page", 0.25)),
-        chart.Curve(episodes, mean, colour),
-    ]
-    latest = returns.latest[-(width - chart.GUTTER) :]
-    note = "log-like scale" if scale.logarithmic else ""
-    key = [
-        palette.pen(colour)(f" ── smoothed over {length:,}"),
-        palette.faint(f"   {note}"),
-    ]
+    returns, upper = moment.returns, _split(height)
+    length = returns.bucket_size * (ROLLING if returns.measure.is_of_episode else 1)
+    curve = Series("", *returns.smoothed(length), style=series)
+    axes = Axes(y_scale=scale, x_range=(1, _span(returns)))
+    method = f"smoothed over {length:,}" if length > 1 else "after each episode"
+    latest = returns.latest[-(width - GUTTER) :]
     return [
-        key,
-        *chart.plot(palette, (width, upper - 2), span, scale, curves[returns.bucket_size > 8 :]),
-        chart.x_axis(palette, width, span, ""),
-        [palette.faint(f"{'':{chart.GUTTER}}the last {plural(len(latest), 'episode')}")],
-        *_bars(palette, latest["total"], latest["falls"], series, height - upper - 2),
+        *draw_plot(palette, Plot((curve,), "episode", method, axes), width, upper),
+        [palette.faint(f"{'':{GUTTER}}the last {plural(len(latest), 'episode')}")],
+        *_bars(palette, latest["measured"], latest["falls"], series, scale, height - upper - 2),
     ]
 
 
-def _bars(palette: Palette, values: Array, falls: Array, series: int, height: int) -> list[Line]:
+def _bars(
+    palette: Palette, values: Array, falls: Array, series: int, scale: str, height: int
+) -> list[Line]:
     pen = palette.pen(palette.mix(series_role(series), "page", 0.3))
     marks = "".join(map(_falls_mark, falls.tolist()))
     return [
-        *chart.bar_chart(palette, values, pen, Scale.around([values]), height),
-        [palette.dim("falls ".rjust(chart.GUTTER)), palette.warn(marks)],
+        *bar_chart(palette, values, scale, pen, height),
+        [palette.dim("falls ".rjust(GUTTER)), palette.warn(marks)],
     ]
 
 
@@ -121,10 +125,10 @@ def _falls_mark(falls: float) -> str:
 
 
 def _figures(palette: Palette, moment: Moment) -> Line:
-    returns, decimals = moment.returns, moment.world.decimals - 1
+    returns, decimals = moment.returns, measure_decimals(moment.returns.measure, moment.world)
     return [
         palette.dim(" last "),
-        palette.bold(short(returns.latest["total"][-1], decimals)),
+        palette.bold(short(returns.latest["measured"][-1], decimals)),
         palette.dim(f"   mean of last {min(ROLLING, returns.count)} "),
         palette.bold(short(returns.rolling_mean, decimals)),
     ]
@@ -133,7 +137,11 @@ def _figures(palette: Palette, moment: Moment) -> Line:
 def _running(palette: Palette, moment: Moment) -> Line:
     if not moment.record or moment.episode_over:
         return []
-    return [palette.dim("so far "), palette.text(short(moment.record.row.episode_return))]
+    row = moment.record.row
+    so_far = {SUM_OF_REWARDS: row.episode_return, STEPS: row.episode_step}
+    if moment.returns.measure not in so_far:
+        return []
+    return [palette.dim("so far "), palette.text(short(so_far[moment.returns.measure]))]
 
 
 def _first_episode(palette: Palette, moment: Moment, width: int, height: int) -> list[Line]:

@@ -14,6 +14,7 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.player import FLAT_OUT, Player
 from tui_rl.runs.session import MOST_LANES, Session
+from tui_rl.studies.plot import COMPRESSED, LINEAR
 from tui_rl.text import plural
 from tui_rl.ui import compiling
 from tui_rl.ui.background import BackgroundTask
@@ -78,6 +79,7 @@ class PlayingScreen(BaseScreen):
             ("number_sign", "layer('plain')", "Numbers in large cells"),
         )
     )
+    chart_scale = LINEAR
 
     def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
         super().__init__()
@@ -305,6 +307,10 @@ class PlayingScreen(BaseScreen):
             return None
         question = (moment.world, moment.agent.gamma, 0.0, moment.world.starts[0])
         return self._true_values[lane].get(question, lambda: solver.solve(*question).values)
+
+    def action_switch_scale(self) -> None:
+        self.chart_scale = COMPRESSED if self.chart_scale == LINEAR else LINEAR
+        self.say(f"Charts are on a {self.chart_scale} scale. Z switches back.")
 
     def action_layer(self, name: str) -> None:
         if name == "paths" and self.session.world.action_count == 1:

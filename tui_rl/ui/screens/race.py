@@ -16,8 +16,9 @@ from tui_rl.paint.palette import series_for
 from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, Place
 from tui_rl.runs.jobs import Job
+from tui_rl.runs.other_seeds import RUNS, Spread, Trial
 from tui_rl.runs.session import Session
-from tui_rl.studies.outcome import Outcome, Plan
+from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
@@ -29,8 +30,8 @@ from tui_rl.ui.panes.lanes import Lane, sparklines, target_line
 from tui_rl.ui.panes.memory_layers import Picture
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.entrants import EntrantsScreen
+from tui_rl.ui.seed_trials import SeedTrials
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.ui.studies import Studies
 from tui_rl.ui.throttled import Throttled
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.choose import fit_view
@@ -38,7 +39,6 @@ from tui_rl.world import solver
 from tui_rl.world.model import World
 
 VIEWS = ("board", "chart", "sums")
-TYPICAL_RUNS = 100
 TYPICAL_EPISODES = 100_000
 
 
@@ -47,6 +47,7 @@ class RaceScreen(EntrantsScreen):
         "Compare",
         ("i", "next_view", "Leaderboard, chart or sums"),
         ("T", "typical", "Is this seed typical?"),
+        ("Z", "switch_scale", "Chart: linear or compressed"),
         ("m", "layer('disagree')", "Where the policies disagree"),
     )
     TAB = "Race"
@@ -66,7 +67,7 @@ class RaceScreen(EntrantsScreen):
         self.asking_typical = False
         self._quality: BackgroundTask[tuple[Session, list[race.Quality]]] = self.background_task()
         self._optimum: BackgroundTask[float] = self.background_task()
-        self._studies = Studies(self.background_task(), self.redraw)
+        self._trials = SeedTrials(self.background_task(), self.redraw)
         self._chart: Throttled[Panel] = Throttled()
         self._judged = 0.0
 
@@ -120,7 +121,7 @@ class RaceScreen(EntrantsScreen):
             for scene, lane in zip(grids, lanes, strict=True):
                 scenes.add_visits(scene, lane.moment)
         span = scenes.span_of(np.array([scene.span for scene in grids]))
-        sparks = sparklines(palette, lanes, width, at.spark_rows)
+        sparks = sparklines(palette, lanes, self.chart_scale, width, at.spark_rows)
         for index, region in at.lanes.items():
             lane, scene = lanes[index], grids[index]
             moment, scene.span = lane.moment, span
@@ -208,23 +209,40 @@ class RaceScreen(EntrantsScreen):
 
     def chart_panel(self, lanes: list[Lane], region: Region) -> Panel:
         palette, world = self.palette, lanes[self.lane].moment.world
-        optimum = self._optimum.get(
-            world, lambda: float(solver.best_sums(world) @ world.start_chances)
-        )
-        optimum = None if world.is_estimated else optimum
-        outcomes, verdict = self._typical(lanes)
+        optimum = None
+        if lanes[0].moment.returns.measure == SUM_OF_REWARDS and not world.is_estimated:
+            optimum = self._optimum.get(
+                world, lambda: float(solver.best_sums(world) @ world.start_chances)
+            )
+        spreads, verdict = self._typical(lanes)
         panel = self._chart.get(
-            (palette, region.size, self.session.lanes, optimum, tuple(outcomes)),
+            (
+                palette,
+                region.size,
+                self.session.lanes,
+                optimum,
+                bool(spreads),
+                self.lane,
+                self.chart_scale,
+            ),
             tuple(lane.moment.returns.count for lane in lanes),
             bool(self.player.direction),
-            partial(race_chart.chart_panel, palette, lanes, optimum, outcomes, *inside(region)),
+            partial(
+                race_chart.chart_panel,
+                palette,
+                lanes,
+                optimum,
+                spreads,
+                self.chart_scale,
+                *inside(region),
+            ),
         )
         panel = replace(panel, footer=verdict)
-        if outcomes and region.width >= 120:
-            panel.footnote = [palette.dim("bands: the middle 80% of seeds")]
+        if spreads:
+            panel.corner = [palette.dim("band: the middle 80% of seeds in lane ▸")]
         return panel
 
-    def _typical(self, lanes: list[Lane]) -> tuple[list[Outcome], Line]:
+    def _typical(self, lanes: list[Lane]) -> tuple[list[Spread], Line]:
         session, palette = self.session, self.palette
         episodes = session.finished
         level = all(lane.moment.returns.count == episodes for lane in lanes)
@@ -234,15 +252,20 @@ class RaceScreen(EntrantsScreen):
             and not any(run.forks for run in session.lanes)
         )
         if not self.asking_typical or self.player.active or not comparable:
-            self._studies.stop()
+            self._trials.stop()
             self.asking_typical &= comparable or self.is_busy
             return [], []
         smoothing = race_chart.smoothing(lanes)
-        plan = Plan(session.world, TYPICAL_RUNS, episodes, session.seed, smoothing, True)
-        outcomes = [each for each in self._studies.get(plan, self.agents) if each]
-        if self._studies.progress is not None:
-            return [], [palette.key(f"Trying {TYPICAL_RUNS} seeds… {self._studies.progress:.0%}")]
-        return outcomes, race_chart.typical_line(palette, lanes, race.how_typical(outcomes), plan)
+        spreads = self._trials.get(
+            tuple(
+                Trial(session.world, agent, session.seed, episodes, smoothing)
+                for agent in self.agents
+            )
+        )
+        if not spreads:
+            return [], [palette.key(f"Trying {RUNS} seeds… {self._trials.progress:.0%}")]
+        typical = race.how_typical(spreads, lanes[0].moment.returns.measure.better)
+        return spreads, race_chart.typical_line(palette, lanes, typical, episodes)
 
     def _point_at_lane(self, index: int, view: View, pointer: Pointer) -> None:
         if pointer.kind == "press":
@@ -250,7 +273,7 @@ class RaceScreen(EntrantsScreen):
         self.point_at_grid(view, pointer._replace(x=pointer.x + 1))
 
     def on_unmount(self) -> None:
-        self._studies.stop()
+        self._trials.stop()
 
     def action_layer(self, name: str) -> None:
         super().action_layer(name)

@@ -48,6 +48,7 @@ class WatchScreen(AskingWhyScreen):
         ("o", "next_exact_layer", "Exact: optimal, ε-greedy, error"),
         ("O", "next_start", "Exact values for another start"),
         ("i", "inside", "Inside one step, slowly"),
+        ("Z", "switch_scale", "Chart: linear or compressed"),
     ) + keys(
         "What if",
         ("d", "drive", "Drive with the arrow keys"),
@@ -216,13 +217,13 @@ class WatchScreen(AskingWhyScreen):
     def rewards_piece(self, region: Region) -> Piece:
         palette, returns, size = self.palette, self.moment.returns, inside(region)
         charts = self._charts.get(
-            (palette, size, self.session.lanes, returns.count > 0),
+            (palette, size, self.session.lanes, returns.count > 0, self.chart_scale),
             returns.count,
             bool(self.player.direction),
-            partial(return_charts, palette, returns, self.series, *size),
+            partial(return_charts, palette, self.moment, self.series, self.chart_scale, *size),
         )
         panel = with_figures(palette, charts, self.moment, *size)
-        return self.boxed(region, panel, partial(self._point_at_rewards, returns, region))
+        return self.boxed(region, panel, partial(self._point_at_rewards, returns, charts, region))
 
     def update_panel(self, region: Region) -> Panel:
         if self.slow and self.moment.record:
@@ -253,8 +254,10 @@ class WatchScreen(AskingWhyScreen):
             self.exact_layer, self.moment, self.moment.start if start is None else start
         )
 
-    def _point_at_rewards(self, returns: Returns, region: Region, pointer: Pointer) -> None:
-        episode = episode_at(returns, inside(region), pointer.x - 1, pointer.y - 1)
+    def _point_at_rewards(
+        self, returns: Returns, charts: Panel, region: Region, pointer: Pointer
+    ) -> None:
+        episode = episode_at(returns, charts, inside(region), pointer.x - 1, pointer.y - 1)
         if episode and pointer.kind in ("press", "drag"):
             self.scrub(self.session.to_episode(episode))
 

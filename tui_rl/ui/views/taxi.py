@@ -119,6 +119,9 @@ class TaxiView(View):
         wordings: tuple[str, ...] = _WORDS.get(action, (action,))
         if signs := signs_of(mark):
             wordings = (*(f"{signs} {text}" for text in wordings), signs + action, mark.glyph)
+        has_stand = any(self._cell(*stand.place) == cell for stand in STANDS)
+        if has_stand and not middle and action in _WORDS:
+            room = max(1, room - 2)  # a word would run into the stand's letter and sign
         text = first_that_fits(room, *wordings) or action
         canvas.centre(area, middle, text, look.glyph if any(greedy) or signs else look.rest)
         if any(greedy) and self.down > 1:
