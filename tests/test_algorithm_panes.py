@@ -17,7 +17,7 @@ from tui_rl.lessons.model import LessonScene
 from tui_rl.paint.lines import width_of
 from tui_rl.paint.palette import palette_for
 from tui_rl.runs.jobs import finish
-from tui_rl.studies.outcome import Plan
+from tui_rl.studies.editing import usual_experiment
 from tui_rl.td.log import PLANNING, READS_NOTHING
 from tui_rl.ui.panes.pseudocode import part_way, phases_of, pseudocode_panel
 from tui_rl.ui.panes.update import update_panel
@@ -194,11 +194,11 @@ async def test_a_narrow_lane_says_that_it_has_finished():
 async def test_the_study_screen_sweeps_a_setting_that_only_some_agents_have():
     session = session_of("sarsa", "sarsa-lambda", world="tiny")
     agents = [moment.agent for moment in session.moments]
-    async with User(StudyScreen(Plan(session.world, 2, 10), agents)) as user:
+    async with User(StudyScreen(usual_experiment(session.world, agents, 0, runs=2))) as user:
         assert "λ 0.95" in await user.press("tab", "tab", "tab", "right")
-        assert user.screen.agents[0] == agents[0]
-        assert "Mean reward" in await user.press("v")
-        assert re.search(r"replacing +accumulating", await user.press("tab"))
+        assert user.screen.experiment.entries[0].agents == (agents[0],)
+        assert "no lambda are left out" in await user.press("v")
+        assert re.search(r"replacing +accumulating", await user.press(*["tab"] * 3, "v"))
 
 
 def test_the_usual_agents_differ_in_a_world_with_one_action():

@@ -153,12 +153,12 @@ async def test_the_study_screen():
         assert user.screen.moment.returns.buckets["total"].mean() == pytest.approx(
             faster.overall.min()
         )
-        assert "last 100 episodes" in await user.press("escape", "v")
+        assert "last 100 episodes" in await user.press("escape", "v", "z")
         await user.press("v", "a")
-        assert "up to 6 curves" in await user.type("sarsa:alpha=.1,.2,.3,.4 q:alpha=.1,.2,.3")
+        assert "up to 12 curves" in await user.type("sarsa:alpha=.1,.2,.3,.4,gamma=.7,.8,.9,1")
         assert "α varies" in await user.type("sarsa:alpha=0.1,0.9")
         assert "Tiny" in await user.press("w", "4")
-        assert user.screen.plan == Plan(tui_rl.load_world("tiny"), 100, 300, 0, 20)
+        assert "100 runs, smoothed over 20" in user.text and "episodes 300" in user.text
 
 
 @in_app

@@ -14,6 +14,8 @@ from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.saving import SavingScreen
 from tui_rl.ui.screens.setting_up import SettingUpScreen
 from tui_rl.ui.screens.study import StudyScreen
+from tui_rl.ui.screens.study_figure import StudyFigureScreen
+from tui_rl.ui.screens.study_setup import StudySetupScreen
 from tui_rl.ui.screens.watch import WatchScreen
 
 PATH = Path(__file__).parents[2] / "docs" / "keys.md"
@@ -22,7 +24,7 @@ SECTIONS = {
     "Watch and Race": [PlayingScreen, DebuggingScreen, SettingUpScreen, SavingScreen],
     "Watch": [WatchScreen, AskingWhyScreen],
     "Race": [RaceScreen, EntrantsScreen],
-    "Study": [StudyScreen],
+    "Study": [StudyFigureScreen, StudySetupScreen, StudyScreen],
     "Lessons": [Narrated],
     "Edit": [EditScreen],
 }

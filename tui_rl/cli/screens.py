@@ -4,7 +4,6 @@ import os
 import sys
 from argparse import Namespace
 
-from tui_rl.agents.agent import Agent
 from tui_rl.check.verdicts import Verdict
 from tui_rl.cli.options import agents_of, episodes_of, run_of, world_of
 from tui_rl.errors import BadInput
@@ -14,7 +13,7 @@ from tui_rl.runs.conditions import Condition
 from tui_rl.runs.race import check_entrants
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
-from tui_rl.studies.outcome import Plan
+from tui_rl.studies.experiment import Experiment
 from tui_rl.text import printable
 
 
@@ -106,12 +105,12 @@ def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
     return open_session(session, Place(0, min(theirs.remarks, default=0)), note=theirs.note)
 
 
-def open_study(plan: Plan, agents: list[Agent]) -> int:
+def open_study_file(experiment: Experiment) -> int:
     require_terminal()
     from tui_rl.ui.app import launch
     from tui_rl.ui.screens.study import StudyScreen
 
-    return launch(StudyScreen(plan, agents))
+    return launch(StudyScreen(experiment))
 
 
 def require_terminal() -> None:

@@ -16,7 +16,9 @@ from tui_rl.runs.expressions import Word
 from tui_rl.runs.jobs import Job, finish
 from tui_rl.runs.moment import Moment, StepRecord
 from tui_rl.runs.session import Session
-from tui_rl.studies import study_cache
+from tui_rl.studies import editing, study_cache
+from tui_rl.studies.experiment import Experiment
+from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.study import usual_smoothing
 from tui_rl.td import engine
@@ -53,6 +55,17 @@ def plan_for(scene: LessonScene) -> Plan:
     )
 
 
+def experiment_for(scene: LessonScene) -> Experiment:
+    """What a scene of a study shows. It has the runs that the page's figures are about."""
+    if scene.study:
+        return scene.study
+    plan = plan_for(scene)
+    experiment = editing.experiment_of(
+        scene.world, scene.agents, SUM_OF_REWARDS, plan.runs, plan.episodes, plan.seed
+    )
+    return editing.swept(experiment, "alpha") if "sweep" in scene.show else experiment
+
+
 class Reading:
     """A scene, run. Lanes and starts are counted from 1, as a lesson's author counts them."""
 
@@ -61,6 +74,8 @@ class Reading:
 
     @cached_property
     def moments(self) -> tuple[Moment, ...]:
+        if self.scene.study:
+            raise BadInput("this figure is about one run, and the page shows a study file.")
         if self.scene.episode or self.scene.until or self.scene.step > 500:
             for agent in self.scene.agents:
                 engine.compile_in_background(engine.to_watch(agent.algorithm))
@@ -94,6 +109,8 @@ class Reading:
         return self.moments[_index("agent", number, len(self.scene.agents))]
 
     def outcome(self, number: float) -> Outcome:
+        if self.scene.study:
+            raise BadInput("this figure is about 100 runs of a scene, and not about a study file.")
         return study_cache.outcome_of(
             plan_for(self.scene), self.scene.agents[_index("agent", number, len(self.scene.agents))]
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tui_rl.agents.agent import Agent
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.expressions import Expression
+from tui_rl.studies.experiment import Experiment
 from tui_rl.world.model import World
 
 PANES = {
@@ -39,6 +40,7 @@ class LessonScene:
     until: Condition | None = None
     show: tuple[str, ...] = ("grid", "values")
     layers: tuple[str, ...] = ()
+    study: Experiment | None = None  # a study file, which is shown in place of the panes
 
     @property
     def screen(self) -> str:

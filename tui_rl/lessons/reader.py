@@ -1,5 +1,6 @@
 """Reads lesson files. docs/lessons.md describes the format."""
 
+import os
 import re
 from dataclasses import replace
 from functools import cache
@@ -25,6 +26,8 @@ from tui_rl.lessons.model import (
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.expressions import Expression
 from tui_rl.runs.session import MOST_LANES
+from tui_rl.studies.book import book_study
+from tui_rl.studies.study_file import read_study
 from tui_rl.tables import Source, Table
 from tui_rl.text import printable, slug
 from tui_rl.values import REWARD, SEED, Range
@@ -37,7 +40,8 @@ VERSION = 1
 FOLDER = Path(__file__).parent / "course"
 MOST_PAGES, LONGEST_TEXT = 200, 700
 _EPISODE, _STEP = Range(0, 20_000, whole=True), Range(0, 1_000_000, whole=True)
-_SCENE = ("world", "wind", "agents", "seed", "episode", "step", "until", "show", "layers")
+_RUN_KEYS = ("world", "wind", "agents", "seed", "episode", "step", "until", "show", "layers")
+_SCENE = (*_RUN_KEYS, "study")
 
 
 @cache
@@ -87,6 +91,12 @@ def read_lesson(path: Path, key: str = "") -> Lesson:
 def _scene(table: Table, before: LessonScene, folder: Path) -> LessonScene:
     """What is left out stays as it was."""
     given, changes = table.data, dict[str, Any]()
+    if "study" in given:
+        return _study_scene(table, folder)
+    if before.study and not given.keys() & set(_RUN_KEYS):
+        return before
+    if before.study:
+        before = LessonScene(before.world, before.agents[:1], before.seed)
     world = _world(table, folder) if "world" in given else before.world
     if "wind" in given:
         with table.at("wind"):
@@ -124,6 +134,18 @@ def _scene(table: Table, before: LessonScene, folder: Path) -> LessonScene:
     if scene.screen == "study" and not scene.episode:
         raise table.problem("show", "a study needs `episode`: how many episodes to learn for.")
     return scene
+
+
+def _study_scene(table: Table, folder: Path) -> LessonScene:
+    for key in _RUN_KEYS:
+        if key in table.data:
+            raise table.problem(key, f"`study` gives the whole scene, so leave out `{key}`.")
+    name = table.text("study")
+    with table.at("study"):
+        is_file = name.lower().endswith(".toml") or os.path.isfile(folder / name)
+        study = read_study(folder / user_path(name)) if is_file else book_study(name)
+    agents = tuple(entry.agents[0] for entry in study.entries)
+    return LessonScene(study.world, agents, study.seed, show=("curves",), study=study)
 
 
 def _world(table: Table, folder: Path) -> World:

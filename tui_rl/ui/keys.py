@@ -10,6 +10,8 @@ _NAMES = {
     "question_mark": "?",
     "number_sign": "#",
     "slash": "/",
+    "at": "@",
+    "equals_sign": "=",
     "apostrophe": "'",
     "delete": "del",
     "colon": ":",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
-from tui_rl.lessons.figures import arrive, plan_for, session_for
+from tui_rl.lessons.figures import arrive, experiment_for, session_for
 from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.paint.lines import Panel
 from tui_rl.td.algorithm import PLAN, UPDATE
@@ -114,12 +114,13 @@ class RacePage(PlayingPage, RaceScreen):
 
 class StudyPage(PageScreen, StudyScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
-        super().__init__(plan_for(lesson_session.scene), lesson_session.scene.agents)
+        super().__init__(experiment_for(lesson_session.scene))
         self.narrate(lesson_session)
-        self.sweeping = "sweep" in lesson_session.scene.show
+        self.zoomed = "sweep" in lesson_session.scene.show
 
     def scene_pieces(self, region: Region) -> Iterator[Piece]:
-        return self.study_pieces(region, with_table="table" in self.lesson_session.scene.show)
+        with_table = "table" in self.lesson_session.scene.show
+        return self.study_pieces(region, with_caption=False, with_table=with_table)
 
 
 def page_for(lesson_session: LessonSession) -> PageScreen:

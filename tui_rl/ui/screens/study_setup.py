@@ -1,0 +1,210 @@
+"""The part of the Study screen that changes the experiment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.specs import read_agents
+from tui_rl.errors import BadInput
+from tui_rl.studies import editing
+from tui_rl.studies.experiment import EPISODE, STEP, Experiment
+from tui_rl.studies.measures import ACTION_FORM, MEASURES, Measure, find_measure
+from tui_rl.td.settings import SETTINGS
+from tui_rl.ui import choices, study_knobs
+from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.ui.dialogs.prompt import Prompt
+from tui_rl.ui.keys import keys
+from tui_rl.ui.knobs import next_knob
+from tui_rl.ui.screens.study_figure import StudyFigureScreen
+from tui_rl.world.model import World
+
+SMOOTHINGS = (1, 5, 20, 50)
+MOST_TYPED_CURVES = 12
+CHANGED = " (changed)"
+
+
+class StudySetupScreen(StudyFigureScreen):
+    BINDINGS = keys(
+        "Set up",
+        ("I", "pick_measure", "Choose what to measure"),
+        ("at", "pick_x", "Against episode, step or setting"),
+        ("v", "switch_view", "Curves, or sweep that setting"),
+        ("tab", "next_knob", "Choose the next setting"),
+        ("right,l,right_square_bracket", "turn(1)", "Raise the chosen setting"),
+        ("left,h,left_square_bracket", "turn(-1)", "Lower the chosen setting"),
+        ("s", "type_settings", "Type any setting"),
+        ("equals_sign", "switch_scope", "Change all curves, or only one"),
+        ("a", "type_agents", "Type agents and settings"),
+        ("w", "pick_world", "Another world, or wind"),
+        ("m", "next_smoothing", "More or less smoothing"),
+        ("u", "undo", "Undo the last change"),
+        ("Y", "redo", "Redo it"),
+    )
+
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(experiment)
+        self._earlier: list[Experiment] = []
+        self._undone: list[Experiment] = []
+        # The latest sweep, and the curves that it was made from.
+        self._sweep: tuple[Experiment, Experiment] | None = None
+
+    def change_to(self, experiment: Experiment) -> None:
+        """A title says when the curves under it are no longer those that it was written for."""
+        old = self.experiment
+        if experiment == old:
+            return
+        if experiment.title and _subject(experiment) != _subject(old):
+            experiment = replace(experiment, title=experiment.title.removesuffix(CHANGED) + CHANGED)
+        self._advance(experiment)
+
+    def open_study(self, experiment: Experiment) -> None:
+        self._advance(experiment)
+        self.begin(experiment)
+
+    def _advance(self, experiment: Experiment) -> None:
+        experiment.check_size()
+        self._earlier.append(self.experiment)
+        self._undone.clear()
+        self.show(experiment)
+
+    def action_undo(self) -> None:
+        if not self._earlier:
+            raise BadInput("there is no change to undo.")
+        self._undone.append(self.experiment)
+        self.show(self._earlier.pop())
+
+    def action_redo(self) -> None:
+        if not self._undone:
+            raise BadInput("there is no change to redo.")
+        self._earlier.append(self.experiment)
+        self.show(self._undone.pop())
+
+    def action_next_knob(self) -> None:
+        self.knob = next_knob(self.knob, study_knobs.knobs_of(self.experiment))
+
+    def action_turn(self, direction: int) -> None:
+        if self.knob == self.experiment.x:  # the setting on the axis moves the chosen point
+            self.point, self.has_chosen = max(0, self.point + direction), True
+            self.show(self.experiment)
+        else:
+            turned = study_knobs.with_knob_turned(self.experiment, self.knob, direction, self.only)
+            self.change_to(turned)
+
+    def action_switch_scope(self) -> None:
+        self.changes_one = self.has_chosen = not self.changes_one
+
+    def action_type_settings(self) -> None:
+        def read(text: str) -> Experiment:
+            changed = study_knobs.with_typed(self.experiment, self.only, text)
+            changed.check_size()
+            return changed
+
+        whose = self.experiment.labels[self.chosen] if self.changes_one else "all curves"
+        length = study_knobs.symbol_of(self.experiment, study_knobs.LENGTH)
+        note = f"Such as alpha=0.3 runs=50 {length}=200\nWhat you leave out stays as it is."
+        self.ask(Prompt(f"Settings of {whose}", read, note), self.change_to)
+
+    def action_next_smoothing(self) -> None:
+        if self.experiment.is_sweep:
+            raise BadInput("a sweep's points are means of whole runs, so they are not smoothed.")
+        longer = [length for length in SMOOTHINGS if length > self.experiment.smoothing]
+        self.change_to(replace(self.experiment, smoothing=(longer or SMOOTHINGS)[0]))
+
+    def action_pick_measure(self) -> None:
+        def measured(measure: Measure) -> None:
+            self.change_to(editing.with_measure(self.experiment, measure))
+
+        def picked(name: str) -> None:
+            if name in MEASURES:
+                measured(MEASURES[name])
+                return
+            world = self.experiment.world
+            start = int(world.starts[0])
+            example = f"{world.action_names(start)[0]}@{world.label(start)}"
+            prompt = Prompt(
+                "Count an action in a state",
+                lambda text: find_measure(f"action:{text.removeprefix('action:')}", world),
+                f"An action and a state, such as {example}",
+                example,
+            )
+            self.ask(prompt, measured)
+
+        rows = [(name, measure.title, "") for name, measure in MEASURES.items()]
+        rows.append((ACTION_FORM, "how often an action is taken in a state…", ""))
+        name = self.experiment.measure.name
+        at = list(MEASURES).index(name) if name in MEASURES else len(MEASURES)
+        self.ask(Pick("Measure", rows, at), picked)
+
+    def action_pick_x(self) -> None:
+        rows = [(EPISODE, EPISODE, "learning curves"), (STEP, STEP, "learning curves")]
+        rows += [
+            (name, name.replace("_", " "), f"a sweep of {SETTINGS[name].symbol}")
+            for name in editing.used_settings(self.experiment)
+        ]
+        at = [name for name, _, _ in rows].index(self.experiment.x)
+        self.ask(Pick("Plot against", rows, at), self._plot_against)
+
+    def action_switch_view(self) -> None:
+        is_other_setting = self.knob in SETTINGS and self.knob != self.experiment.x
+        if is_other_setting:
+            self._plot_against(self.knob)
+        elif self.experiment.is_sweep:
+            self._plot_against(editing.unit_of(self.experiment))
+        else:
+            raise BadInput("only an agent's setting can be swept. Tab chooses one.")
+
+    def _curves(self) -> Experiment:
+        """The learning curves that a sweep was made from, or else those of its chosen point."""
+        if self._sweep and self._sweep[0] is self.experiment:
+            return self._sweep[1]
+        return editing.against_time(self.experiment, editing.unit_of(self.experiment), self.point)
+
+    def _plot_against(self, x: str) -> None:
+        if x == self.experiment.x:
+            return
+        curves = self._curves()
+        self.zoomed = False
+        if x not in SETTINGS:
+            self.change_to(editing.against_time(curves, x))
+            return
+        value = self.setup.like.values[x] if self.setup.like else 0
+        self.change_to(editing.swept(curves, x))
+        self._sweep, self.knob = (self.experiment, curves), x
+        distances = [abs(agent.values[x] - value) for agent in self.experiment.entries[0].agents]
+        self.point = distances.index(min(distances))
+        if any(entry.agents[0].why_unused(x) for entry in curves.entries):
+            self.say(f"The agents that have no {x} are left out of the sweep.")
+
+    def action_type_agents(self) -> None:
+        def read(text: str) -> Experiment:
+            agents = _few(read_agents(text.split() or [""], self.experiment.world))
+            changed = editing.with_agents(self._curves(), agents)
+            changed.check_size()
+            return changed
+
+        names = dict.fromkeys(entry.agents[0].name for entry in self.experiment.entries)
+        prompt = Prompt("Curves to draw", read, choices.AGENTS_NOTE, " ".join(names))
+        self.ask(prompt, self.open_study)
+
+    def action_pick_world(self) -> None:
+        def picked(world: World) -> None:
+            old = self._curves()
+            agents = dict.fromkeys(each.moved(old.world, world) for each in editing.agents_in(old))
+            runs = old.entries[0].runs
+            self.open_study(editing.usual_experiment(world, agents, old.seed, runs))
+
+        choices.ask_world(self, self.experiment.world, picked)
+
+
+def _subject(experiment: Experiment) -> object:
+    """What a title and a caption are about. More runs or smoothing leave that as it is."""
+    lines = [(entry.agents, entry.length) for entry in experiment.entries]
+    return experiment.measure, experiment.x, lines
+
+
+def _few(agents: Sequence[Agent]) -> Sequence[Agent]:
+    if len(agents) > MOST_TYPED_CURVES:
+        raise BadInput(
+            f"the screen draws up to {MOST_TYPED_CURVES} curves, and that is {len(agents)}."
+        )
+    return agents
