@@ -39,6 +39,18 @@ def {name}(env, episodes=500, lr=0.5, discount=0.9):
 
 {name}(gym.make("CliffWalking-v1", max_episode_steps=30))
 """
+CORRIDOR = """
+class ShortcutEnvironment:
+    at = 0
+    def reset(self): self.at = 0
+    def state(self): return self.at
+    def done(self): return self.at == 5
+    def state_size(self): return 6
+    def action_size(self): return 4
+    def step(self, action):
+        self.at = max(0, self.at + [-1, 0, 0, 1][action])
+        return -1
+"""
 HOOKED = """
 import random
 from tui_rl import check_step
@@ -159,6 +171,25 @@ def test_settings_swapped_in_the_constructor(tmp_path):
     assert "α 0.15" in found.theirs
 
 
+def test_a_class_is_driven_in_its_own_copy_of_the_environment(verdicts, tmp_path):
+    write_submission(tmp_path, "experiment", [("SARSA", [("row[next_action]", "max(row)")])])
+    (tmp_path / "ShortCutExperiment.py").unlink()
+    (tmp_path / "ShortCutEnvironment.py").write_text(CORRIDOR)
+    assert verdicts(tmp_path) == [("mistake", "max-target")]
+
+
+def test_the_numbers_in_a_prompt_are_tried(command, tmp_path):
+    write_submission(tmp_path, "experiment", [("SARSA", [])])
+    (tmp_path / "ShortCutEnvironment.py").write_text(CORRIDOR)
+    script = tmp_path / "ShortCutExperiment.py"
+    script.write_text(
+        script.read_text().split("for n in")[0]
+        + "episodes = [0, 0, 200][int(input('1) no 2) yes'))]\n"
+        "run_SARSAAgent0(SARSAAgent0(4, 144, alpha=0.25), ShortcutEnvironment(), episodes)\n"
+    )
+    assert "α 0.25" in command("check", tmp_path)[1]
+
+
 def test_a_train_that_takes_no_step_is_pointed_out(command, tmp_path):
     write_submission(tmp_path, "train", [("SARSA", [("not env.done():", "not env.done:")])])
     assert "returned without taking a step" in command("check", tmp_path)[1]
@@ -166,6 +197,7 @@ def test_a_train_that_takes_no_step_is_pointed_out(command, tmp_path):
 
 def test_the_debugger_opens_where_the_report_says(tmp_path):
     write_submission(tmp_path, "train", [("SARSA", [("row[next_action]", "max(row)")])])
+    (tmp_path / "ShortCutEnvironment.py").write_text(CORRIDOR)
     plain, opened = (
         check(Submission.at(tmp_path), Request(replay=each), Event())[0] for each in (False, True)
     )
@@ -232,7 +264,7 @@ async def test_a_recording_in_the_debugger_and_in_a_race(tmp_path):
     async with User(WatchScreen(session, place=Place(0, min(theirs.remarks)))) as user:
         at_first = user.text
         assert first.textbook in at_first and first.theirs in at_first
-        assert f"step {second.step:,} ✕" in await user.press("n") and "no update" in user.text
+        assert f"step {second.step:,} ✕" in await user.press("n") and "never updated" in user.text
         assert first.textbook in await user.press("N")
         assert "G = -1 + 0.98×-1" in await user.press(".")
         assert "Why is" in await user.press("end", "y")

@@ -26,7 +26,9 @@ from tui_rl.ui.screens.watch import WatchScreen
 CASES = Path(__file__).parent / "cases"
 PROGRAMS = {path.stem: path for path in sorted((CASES / "programs").glob("*.py"))}
 SOME = ["lake_argmax_for_max", "own_env_tiny", "own_env_tuple_states"]
-VARIED = PROGRAMS if os.environ.get("TUI_RL_EVERY_STYLE") else SOME
+EVERY_STYLE = os.environ.get("TUI_RL_EVERY_STYLE")
+SLOW = pytest.mark.skipif(not EVERY_STYLE, reason="slow: set TUI_RL_EVERY_STYLE")
+VARIED = PROGRAMS if EVERY_STYLE else SOME
 ROOM = PROGRAMS["own_env_tuple_states"].read_text()
 CLASSES = ("QLearningAgent", "SARSAAgent")
 SAYS = {"lake_four_values": "five", "lake_reset_pair": "pair", "lake_stays_zero": "reward"}
@@ -136,10 +138,10 @@ def test_a_crash_that_only_tracing_causes_is_not_theirs(tmp_path):
     ("name", "view", "algorithm"),
     [
         ("lake_argmax_for_max", "grid", "q-learning"),
-        ("taxi_correct", "taxi", "q-learning"),
+        pytest.param("taxi_correct", "taxi", "q-learning", marks=SLOW),
         ("own_env_tuple_states", "grid", "q-learning"),
         ("cliff_dyna_unnamed", "grid", "dyna-q"),
-        ("cliff_traces_unnamed", "grid", "sarsa-lambda"),
+        pytest.param("cliff_traces_unnamed", "grid", "sarsa-lambda", marks=SLOW),
     ],
 )
 @in_app

@@ -1,6 +1,7 @@
 """Right agents are never accused, and each mistake is named, in several styles."""
 
 import os
+from itertools import product
 from threading import Event
 
 import pytest
@@ -13,15 +14,11 @@ GROUP = 5  # classes in a submission
 CASES = [(*case, "") for case in VARIANTS] + MISTAKES
 
 
-def styles_for(first):
-    """To keep the suite quick, groups take turns: right agents meet two styles, and others one."""
-    if os.environ.get("TUI_RL_EVERY_STYLE"):
-        return list(STYLES)
-    stride = 2 if first < len(VARIANTS) else len(STYLES)
-    return list(STYLES)[first // GROUP % stride :: stride]
-
-
-CROSSED = [(style, first) for first in range(0, len(CASES), GROUP) for style in styles_for(first)]
+FIRSTS = range(0, len(CASES), GROUP)
+if os.environ.get("TUI_RL_EVERY_STYLE"):
+    CROSSED = list(product(STYLES, FIRSTS))
+else:  # to keep the suite quick, one group for each style
+    CROSSED = list(zip(STYLES, FIRSTS[1::3], strict=False))
 
 
 @pytest.mark.parametrize(("style", "first"), CROSSED)

@@ -142,9 +142,11 @@ class Driver:
         self._attempt(run, "menu" if choice else "script")
 
     def _choices(self, file: str) -> list[str]:
-        """The flags that a script takes, or what it compares a typed answer with."""
+        """The flags that a script takes, or the answers that it offers or tests for."""
         choices, words = [], self.sources.words[file]
         for call in self.sources.nodes(ast.Call, file):
+            if getattr(call.func, "id", "") == "input":  # as in "1) SARSA 2) Q-learning"
+                choices += re.findall(r"\b\d\b", " ".join(_constants(call)))
             if getattr(call.func, "attr", "") in ("add_argument", "add_parser") and call.args:
                 name = str(getattr(call.args[0], "value", ""))
                 options = {each.arg: each.value for each in call.keywords}

@@ -32,7 +32,7 @@ class TupleEnvironment:
     """ShortCut, for code that expects Gymnasium's interface or one like it."""
 
     def __init__(self, course: Any, outputs: int) -> None:
-        self._course, self._outputs, self.world = course, outputs, course.world
+        self._course, self._outputs = course, outputs
         self.nS = self.n_states = course.state_size()
         self.nA = self.n_actions = course.action_size()
         self.observation_space = SimpleNamespace(n=self.nS)
@@ -69,7 +69,7 @@ def settings_for(environment: Any, n: int = 4) -> Values:
     if not hasattr(environment, "action_space"):
         states = environment.state_size() if hasattr(environment, "state_size") else STATES
         actions = environment.action_size() if hasattr(environment, "action_size") else ACTIONS
-        course = SimpleNamespace(world="", state_size=lambda: states, action_size=lambda: actions)
+        course = SimpleNamespace(state_size=lambda: states, action_size=lambda: actions)
         shape = TupleEnvironment(course, 5)
     actions = getattr(shape.action_space, "n", ACTIONS)
     return {
