@@ -2,20 +2,116 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Iterator
+import re
+from typing import TYPE_CHECKING, Any
 
-from .bootstraps import is_best
-from .evidence import NOW_AND_THEN, Departure, at_bootstrap, is_close, is_enough
+from .evidence import (
+    NEARLY_ALWAYS,
+    NOW_AND_THEN,
+    TOLERANCE,
+    USUALLY,
+    Departure,
+    at_bootstrap,
+    by_kind,
+    has_one_best,
+    is_among,
+    is_best,
+    is_close,
+    is_enough,
+)
 
 if TYPE_CHECKING:
-    from .exploring import Exploring
+    from .choices import Policy
     from .reading import Reading
     from .updates import Update
 
 DRIFT = 0.05  # how far a decaying ε may have moved between a choice and the update
 
 
-def weights_of(update: Update) -> dict[Any, float]:
+def wrong_expectation(reading: Reading, policy: Policy) -> list[Departure]:
+    updates = [each for each in reading.bootstrapping if len(each.reads) > 1 and each.alpha > 0]
+    updates = [each for each in updates if len(each.rows_read) == 1]
+    # A constant may be a part of the sum that was not followed. A reward takes only a few values.
+    constants = {round(each.constant / each.alpha, 3) for each in updates}
+    if reading.has_rewards or len(constants) > NOW_AND_THEN * len(updates):
+        updates = [each for each in updates if not each.has_constant]
+    width = max((len(each.read_row) for each in updates), default=0)
+    updates = [each for each in updates if len(each.read_row) == width]
+    if width < 2:
+        return []
+    found = _wrong_total(reading, policy, updates) or _wrong_favourite(policy, updates)
+    found = found or _wrong_shares(reading, policy, updates)
+    return [found] if found else []
+
+
+def _wrong_total(reading: Reading, policy: Policy, updates: list[Update]) -> Departure | None:
+    gammas = [each for each in reading.setting("gamma") if 0 < each <= 1]
+    discounts = [each ** max(1, len(updates[0].rewards)) for each in (*gammas, 1.0)]
+    least = min(each.discount for each in updates)
+    allowed = [least] if not gammas and least <= 1 else discounts
+    cases = [each for each in updates if not is_among(each.discount, allowed)]
+    if not is_enough(len(cases), len(updates), NOW_AND_THEN):
+        return None
+    reading.gamma = gammas[0] if gammas else min(1.0, least)
+    width, epsilons = len(cases[0].read_row), {*policy.chances.values(), *policy.epsilons}
+    with_epsilon_each = (
+        1 - each + count * each for each in epsilons for count in (width - 1, width)
+    )
+    if all(not has_one_best(each.read_row) and each.discount > min(discounts) for each in cases):
+        kind = "tied-maxima"
+    elif is_among(cases[0].discount / discounts[0], with_epsilon_each):
+        kind = "epsilon-each"
+    else:
+        kind = "weights"
+    return _shown(kind, cases, "weights that add up to 1", discounts[0])
+
+
+def _wrong_favourite(policy: Policy, updates: list[Update]) -> Departure | None:
+    """An action that has more than half of the weight must be the best."""
+    favourites = {}
+    for update in updates:
+        for action, weight in _weights(update).items():
+            is_favourite = weight > (USUALLY + DRIFT) * update.discount + TOLERANCE
+            if is_favourite and not is_best(update.read_row, action):
+                favourites[update] = action
+    if not policy.epsilons or not is_enough(len(favourites), len(updates), NOW_AND_THEN):
+        return None
+    is_from_own = all(is_best(each.own_row, action) for each, action in favourites.items())
+    kind = "greedy-from-wrong-state" if is_from_own else "sampled-greedy"
+    return _shown(kind, list(favourites), "the greatest weight on the best action")
+
+
+def _wrong_shares(reading: Reading, policy: Policy, updates: list[Update]) -> Departure | None:
+    """ε is shared between all actions, or between the lesser ones. The policy must agree."""
+
+    def sharing(update: Update) -> str:
+        chance, row = policy.chances.get(update.step), update.read_row
+        if not policy.test or not chance or not has_one_best(row):
+            return ""
+        lesser = [weight for action, weight in _weights(update).items() if not is_best(row, action)]
+        if not lesser or not is_close(min(lesser), max(lesser)):
+            return ""
+        for name, share in (("all", chance / len(row)), ("others", chance / (len(row) - 1))):
+            if abs(lesser[0] / update.discount - share) < DRIFT * share:
+                return name
+        return "neither"
+
+    groups = by_kind(updates, sharing)
+    count = sum(map(len, groups.values()))
+    textbook = "the chances with which it really acts"
+    opposite = groups[{True: "all", False: "others", None: ""}[policy.skips_the_best()]]
+    if is_enough(len(opposite), count, NEARLY_ALWAYS):
+        return _shown("policy-mismatch", opposite, textbook)
+    is_fixed = len(set(policy.epsilons)) == len(set(policy.chances.values())) == 1
+    # With an ε of its own, the target policy may differ on purpose.
+    names = reading.run.owner.nearby
+    has_own_epsilon = any(re.search("target.*eps|eps.*target", name.lower()) for name in names)
+    if is_fixed and not has_own_epsilon and is_enough(len(groups["neither"]), count, NEARLY_ALWAYS):
+        return _shown("weights", groups["neither"], textbook)
+    return None
+
+
+def _weights(update: Update) -> dict[Any, float]:
     """By action, each times the discount."""
     weights = dict.fromkeys(update.read_row, 0.0)
     for term, weight in update.reads:
@@ -24,116 +120,10 @@ def weights_of(update: Update) -> dict[Any, float]:
     return weights
 
 
-def wrong_expectation(reading: Reading, exploring: Exploring) -> Iterator[Departure]:
-    updates = [
-        each
-        for each in reading.bootstrapping
-        if len(each.reads) > 1 and not each.has_constant and each.alpha > 0
-    ]
-    width = max((len(each.read_row) for each in updates), default=0)
-    updates = [
-        each for each in updates if len(each.read_row) == width > 1 and len(each.read_states) == 1
-    ]
-    clear = [
-        each
-        for each in updates
-        if list(each.read_row.values()).count(max(each.read_row.values())) == 1
-    ]
-    if not updates:
-        return
-    gammas = [each for each in reading.setting("gamma", anywhere=True) if 0 < each <= 1]
-    discounts = [each ** len(updates[0].rewards or [0]) for each in (*gammas, 1.0)]
-    least = min(each.discount for each in updates)
-    unequal = [
-        each for each in updates if not any(is_close(each.discount, one) for one in discounts)
-    ]
-    if not gammas and least <= 1:
-        unequal = [each for each in updates if not is_close(each.discount, least)]
-    if is_enough(len(unequal), len(updates), NOW_AND_THEN):
-        reading.gamma = (gammas or [min(1.0, least)])[0]
-        is_with_ties = not set(unequal) & set(clear) and all(
-            each.discount > min(discounts) for each in unequal
-        )
-        total, epsilons = (
-            unequal[0].discount / discounts[0],
-            [*exploring.chances.values(), *exploring.epsilons],
-        )
-        is_each = any(
-            is_close(total, 1 - each + width * each)
-            or is_close(total, 1 - each + (width - 1) * each)
-            for each in epsilons
-        )
-        kind = "tied-maxima" if is_with_ties else "epsilon-each" if is_each else "weights"
-        yield _with_weights(kind, unequal, discounts[0], "weights that add up to 1")
-        return
-
-    def heaviest(update: Update) -> Any:
-        weights = weights_of(update)
-        action = max(weights, key=weights.__getitem__)
-        return action if weights[action] > 0.55 * update.discount else None
-
-    misplaced = [
-        each
-        for each in updates
-        if heaviest(each) is not None and not is_best(each.read_row, heaviest(each))
-    ]
-    if exploring.epsilons and is_enough(len(misplaced), len(updates), NOW_AND_THEN):
-        is_from_own = all(is_best(each.own_row, heaviest(each)) for each in misplaced)
-        kind = "greedy-from-wrong-state" if is_from_own else "sampled-greedy"
-        yield _with_weights(
-            kind, misplaced, misplaced[0].discount, "the greatest weight on the best action"
-        )
-        return
-    spread: dict[str, list[Update]] = {"all": [], "others": [], "neither": []}
-    for update in clear:
-        chance = exploring.chances.get(update.step) if exploring.test else None  # type: ignore[arg-type]
-        weights, row = weights_of(update), update.read_row
-        lesser = [
-            weight / update.discount
-            for action, weight in weights.items()
-            if not is_best(row, action)
-        ]
-        if chance and lesser and is_close(min(lesser), max(lesser)):
-            shares = {"all": chance / width, "others": chance / (width - 1)}
-            name = next(
-                (name for name, share in shares.items() if abs(lesser[0] - share) < DRIFT * share),
-                "neither",
-            )
-            spread[name].append(update)
-    count = sum(map(len, spread.values()))
-    opposite = {True: "all", False: "others", None: ""}[exploring.skips_the_best]
-    if is_enough(len(spread.get(opposite, [])), count, 0.9):
-        yield _with_weights(
-            "policy-mismatch",
-            spread[opposite],
-            spread[opposite][0].discount,
-            "the chances with which it really acts",
-        )
-    elif (
-        is_enough(len(spread["neither"]), count, 0.9)
-        and len(set(exploring.epsilons)) == 1
-        and len(set(exploring.chances.values())) == 1
-    ):
-        other = [
-            name
-            for name in reading.run.owner.nearby
-            if "target" in name.lower() and "eps" in name.lower()
-        ]
-        if not other:  # with an ε of its own, the target policy may differ on purpose
-            yield _with_weights(
-                "weights",
-                spread["neither"],
-                spread["neither"][0].discount,
-                "the chances with which it really acts",
-            )
-
-
-def _with_weights(kind: str, updates: list[Update], discount: float, textbook: str) -> Departure:
-    found = at_bootstrap(kind, updates)
-    update = found.update or updates[0]
-    weights = [weight / discount for weight in weights_of(update).values()]
+def _shown(kind: str, cases: list[Update], textbook: str, discount: float = 0.0) -> Departure:
+    update = next((each for each in cases if each.reads_unequal_values), cases[0])
+    weights = [weight / (discount or update.discount) for weight in _weights(update).values()]
     shown = ", ".join(f"{each:.3g}" for each in weights)
     values = ", ".join(f"{each:.3g}" for each in update.read_row.values())
-    return found._replace(
-        textbook=textbook, theirs=f"weights {shown} (sum {sum(weights):.3g}) on the values {values}"
-    )
+    theirs = f"weights {shown} (sum {sum(weights):.3g}) on the values {values}"
+    return at_bootstrap(kind, [update])._replace(textbook=textbook, theirs=theirs)

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-import ast
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..names import EXPECTATION, is_other_algorithm, role_of
-from . import arithmetic, bootstraps, pairs, training
-from .evidence import ALWAYS, LEAST_CHOICES, USUALLY, Departure, at_bootstrap
+from ..names import EXPECTATION, is_other_algorithm
+from . import bootstraps, coverage, pairs, rules, sums, training
+from .arithmetic import Arithmetic
+from .choices import Policy
+from .evidence import (
+    ALWAYS,
+    LEAST_CHOICES,
+    NEARLY_ALWAYS,
+    OFTEN,
+    Departure,
+    at_bootstrap,
+    share_of,
+)
 from .expectation import wrong_expectation
-from .exploring import Exploring
-from .reading import Reading
-from .traces import wrong_returns, wrong_traces
+from .exploring import wrong_exploring
+from .reading import RETURN, Reading
+from .settings import wrong_settings
+from .traces import wrong_traces
 
 if TYPE_CHECKING:
-    from ..run.sources import Sources
+    from .program import Program
+    from .updates import Update
+
+REWARD_ROUNDING = 1e-3  # a reward that is worked back from an update is less exact than α is
 
 
 class Judged(NamedTuple):
@@ -27,125 +40,86 @@ class Judged(NamedTuple):
 def is_learning(reading: Reading) -> bool:
     """Not a learning curve, whose entries are written in order, nor dynamic programming."""
     updates = reading.updates
-    if not updates:
-        return False
     if not reading.bootstrapping:
         places = [each.key[-1] for each in updates]
-        in_order = sum(
-            type(a) is int and type(b) is int and b - a == 1 for a, b in zip(places, places[1:])
-        )
-        return (in_order < 0.9 * (len(places) - 1) and reading.has_rewards) or any(
-            each.has_product or each.is_shortened for each in updates
-        )
-    replaces = sum(not each.kept for each in reading.bootstrapping) > ALWAYS * len(
-        reading.bootstrapping
-    )
-    return not (
-        replaces
-        and (
-            reading.is_state_table
-            or (not reading.ahead and any(len(each.reads) > 1 for each in updates))
-        )
-    )
+        in_order = (type(one) is int and one + 1 == later for one, later in zip(places, places[1:]))
+        is_curve = share_of(in_order) >= NEARLY_ALWAYS
+        is_garbled = any(each.has_product or each.is_shortened for each in updates)
+        return (reading.has_rewards and not is_curve) or is_garbled
+    replaces = share_of(not each.kept for each in reading.bootstrapping) > ALWAYS
+    sums_outcomes = not reading.ahead and any(len(each.reads) > 1 for each in updates)
+    return not (replaces and (reading.is_state_table or sums_outcomes))
 
 
-def judge(reading: Reading, sources: Sources, stated_rule: str, is_alone: bool) -> Judged:
+def judge(reading: Reading, program: Program, stated_rule: str, is_alone: bool) -> Judged:
     """Unless `is_alone`, another table shares its steps, as another player's does."""
-    meant = bootstraps.rules_meant(reading, stated_rule)
-    found = [*training.wrong_table(reading), *training.wrong_episodes(reading, sources)]
-    texts = " ".join(sources.texts.values()).lower()
-    reading.has_two_players = any(
-        word in texts for word in ("opponent", "negamax", "self_play", "self-play")
-    )
-    carried_over = [*arithmetic.carried_over(reading), *pairs.misdirected(reading)]
-    several = sum(len(each.read_states) > 1 or each.is_unfollowed for each in reading.updates)
-    is_other = any(map(is_other_algorithm, [reading.run.owner.name])) and not stated_rule
-    if carried_over and not is_other:
-        return Judged(reading, found + carried_over, meant, {})
-    if is_monte_carlo(reading) and not meant:
-        reading.reads = "return"
-        return Judged(reading, found + list(wrong_returns(reading)), meant, {})
-    if is_other or (
-        several > USUALLY / 2 * len(reading.updates)
-        and not all(each.alpha <= 0 for each in reading.updates)
-    ):
-        return Judged(
-            reading,
-            [*found, Departure("other-algorithm", reading.updates[0].write.where)],
-            meant,
-            {},
-        )
+    name, updates = reading.run.owner.name, reading.updates
+    meant = rules.rules_meant(reading, stated_rule)
+    found = list(training.wrong_training(reading, program.sources))
+    judged = Judged(reading, found, meant, {})
+    is_named_other = is_other_algorithm(name) and not stated_rule
+    garbled = [*sums.carried_over(reading), *pairs.misdirected(reading)]
+    is_unknown = share_of(len(each.rows_read) > 1 or each.is_unfollowed for each in updates) > OFTEN
+    if garbled and not is_named_other:
+        found += garbled
+    elif _is_monte_carlo(reading) and not meant:
+        reading.reads = RETURN
+        found += sums.wrong_returns(reading)
+    elif is_named_other or (is_unknown and any(each.alpha > 0 for each in updates)):
+        found.append(Departure("other-algorithm", updates[0].write.where))
+    else:
+        _judge_td(judged, program, is_alone)
+    return judged
 
+
+def _judge_td(judged: Judged, program: Program, is_alone: bool) -> None:
+    reading, found = judged.reading, judged.departures
     found += pairs.wrong_pairs(reading)
-    found += bootstraps.wrong_reads(reading, meant)
-    constants = {node.value for node in sources.nodes(ast.Constant) if type(node.value) is float}
-    found += arithmetic.wrong_weights(reading, constants)
+    found += rules.wrong_rule(reading, judged.meant)
+    found += Arithmetic(reading, program).departures()
     found += bootstraps.wrong_states(reading)
     found += bootstraps.wrong_endings(reading)
-    found += pairs.repeated_updates(reading)
+    found += coverage.repeated_updates(reading)
+    is_named_double = "double" in reading.run.owner.name.lower()
     if is_alone:
-        found += pairs.missing_updates(reading)
-    elif (
-        "double" in reading.run.owner.name.lower()
-        and reading.bootstrapping
-        and not reading.is_double
-    ):
+        found += coverage.missing_updates(reading)
+    elif is_named_double and reading.bootstrapping and not reading.is_double:
         found.append(at_bootstrap("double-same-table", reading.bootstrapping))
-    exploring = Exploring(reading)
+    policy = Policy(reading)
+    judged.epsilons.update(policy.chances)
     if reading.reads == EXPECTATION:
-        found += wrong_expectation(reading, exploring)
+        found += wrong_expectation(reading, policy)
     if reading.has_traces:
-        found += wrong_traces(reading, "watkins" in texts)
-    found += arithmetic.wrong_settings(reading, _reassigned(sources))
-    if is_alone and not reading.is_state_table:
-        found += exploring.departures()
-    found += training.nothing_learned(reading, exploring)
+        found += wrong_traces(reading, program.mentions_watkins)
+    found += wrong_settings(reading, program.reassigned)
+    if is_alone:
+        found += wrong_exploring(reading, policy)
+    found += training.nothing_learned(reading, policy)
     if not reading.reads and not found:
         found.append(Departure("not-followed", reading.updates[0].write.where))
-    _say_what_is_left(reading, exploring)
-    return Judged(reading, found, meant, exploring.chances)
+    _say_what_is_left(reading, policy)
 
 
-def is_monte_carlo(reading: Reading) -> bool:
-    at_ends = [
-        each
-        for each in reading.updates
-        if getattr(reading.moves.get(each.write.after - 1), "end", 0) == each.write.after
-    ]
-    return not reading.bootstrapping and len(at_ends) > ALWAYS * len(reading.updates)
+def _is_monte_carlo(reading: Reading) -> bool:
+    ends = {move.end for move in reading.moves.values()}
+    waits = share_of(each.write.after in ends for each in reading.updates) > ALWAYS
+    return waits and not reading.bootstrapping
 
 
-def _reassigned(sources: Sources) -> set[str]:
-    """The roles of attributes that are set outside a constructor."""
-    constructors = [node for node in sources.nodes(ast.FunctionDef) if node.name == "__init__"]
-    inside = {id(each) for node in constructors for each in ast.walk(node)}
-    stores = [node for node in sources.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)]
-    return {role_of(node.attr) for node in stores if id(node) not in inside}
+def _say_what_is_left(reading: Reading, policy: Policy) -> None:
+    moves, left = reading.moves, reading.not_checked
+    if moves and reading.n == 1 and any(_is_shaped(reading, each) for each in reading.direct):
+        reading.notes.append("It changes some rewards before it learns, which is taken as meant.")
+    if not moves:
+        left.append("Its rewards and the ends of its episodes: no environment's step was seen.")
+    elif not any(move.terminated and move.step.is_traced for move in moves.values()):
+        left.append("The end of an episode: no step that was followed reached a terminal state.")
+    if not reading.is_state_table and (not policy.test or len(policy.choices) < LEAST_CHOICES):
+        left.append("How it explores: no test against ε was seen to decide when it is greedy.")
 
 
-def _say_what_is_left(reading: Reading, exploring: Exploring) -> None:
-    shaped = [
-        each for each in reading.direct if each.has_constant and reading.moves and each.alpha > 0
-    ]
-    for update in shaped:
-        real = 0.0 if update.rewards else reading.moves[update.step].reward  # type: ignore[index]
-        if reading.n == 1 and abs(update.constant / update.alpha - real) > 1e-3 * (1 + abs(real)):
-            reading.notes.append(
-                "It changes some rewards before it learns from them, which is taken as meant."
-            )
-            break
-    if not reading.moves:
-        reading.not_checked.append(
-            "Its rewards and the ends of its episodes: no call of an environment's step was seen."
-        )
-    elif not any(reading.moves[each.step].terminated for each in reading.direct):  # type: ignore[index]
-        reading.not_checked.append(
-            "The end of an episode: none of those that were traced reached a terminal state."
-        )
-    if not reading.is_state_table and (
-        not exploring.test or len(exploring.choices) < LEAST_CHOICES
-    ):
-        reading.not_checked.append(
-            "How it explores: no test against ε was seen to decide between greedy "
-            "and random actions."
-        )
+def _is_shaped(reading: Reading, update: Update) -> bool:
+    if not update.has_constant or update.alpha <= 0:
+        return False
+    expected = 0.0 if update.rewards else reading.moves[update.step].reward
+    return abs(update.constant / update.alpha - expected) > REWARD_ROUNDING * (1 + abs(expected))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ..record.records import OUTPUT
 from ..record.shadows import is_number
 from ..record.tables import flat
-from .evidence import commonest
+from .evidence import NEARLY_ALWAYS, SAMPLE, USUALLY, commonest
 
 if TYPE_CHECKING:
     from ..record.records import Run, Step
@@ -22,11 +22,15 @@ class Move:
     action: Any
     reward: float
     next_state: Any
-    terminated: bool
-    truncated: bool
+    terminated: bool = False
+    truncated: bool = False
     episode: int = 0
     is_first: bool = False
     end: int = 0  # the number of the first step after its episode
+
+    @property
+    def is_over(self) -> bool:
+        return self.terminated or self.truncated
 
 
 def reward_place(run: Run, steps: list[Step]) -> int | None:
@@ -35,81 +39,78 @@ def reward_place(run: Run, steps: list[Step]) -> int | None:
         return None
     outputs = steps[0].outputs
     flags = [at for at, each in enumerate(outputs) if type(each) is bool]
-    if flags and flags[0] == 2 and len(outputs) > 3 and outputs[-1] is None:  # as in Gymnasium
+    has_usual_order = flags[:1] == [2]  # state, reward, done
+    if has_usual_order and len(outputs) > 3 and outputs[-1] is None:  # as in Gymnasium
         return 1 if is_number(outputs[1]) else None
-    terms = (term for write in run.writes[:500] for term in write.terms if term.kind == OUTPUT)
+    terms = (term for write in run.writes[:SAMPLE] for term in write.terms if term.kind == OUTPUT)
     places = Counter(term.key[1] for term in terms).most_common(2)
-    if len(places) == 2 and places[1][1] > places[0][1] * 0.9 and not flags:
+    if len(places) == 2 and places[1][1] > places[0][1] * NEARLY_ALWAYS and not flags:
         return None  # such as two coordinates, from which they work out a distance
     if places:
         return int(places[0][0])
-    return 1 if flags[:1] == [2] and is_number(outputs[1]) and not is_number(outputs[0]) else None
+    return 1 if has_usual_order and is_number(outputs[1]) and not is_number(outputs[0]) else None
 
 
-def moves_of(run: Run, all_steps: list[Step], place: int) -> dict[int, Move]:
+def moves_of(run: Run, all_steps: list[Step], reward_at: int) -> dict[int, Move]:
+    """By the number of the step, up to the end of the episode of the last update."""
     end = run.end_step
-    while (
-        end < len(all_steps)
-        and not run.was_cut
-        and all_steps[end].episode == all_steps[end - 1].episode
-    ):
+    while not run.was_cut and end < len(all_steps):
+        if all_steps[end].episode != all_steps[end - 1].episode:
+            break
         end += 1
-    moves, steps = {}, all_steps[run.first_step : end]
-    shape = commonest((len(step.outputs) for step in steps[:500]), 0)
-    sample = [step.outputs for step in steps[:500] if len(step.outputs) == shape]
-    flags = [
-        at
-        for at in range(shape)
-        if at != place and _is_flag([each[at] for each in sample], at, place)
-    ]
-    others = [
-        at for at in range(shape) if at not in (place, *flags) and at < max([place + 2, *flags])
-    ]
-    others = [at for at in others if any(each[at] is not None for each in sample)]
+    steps = all_steps[run.first_step : end]
+    length = commonest((len(step.outputs) for step in steps[:SAMPLE]), 0)
+    sample = [step.outputs for step in steps[:SAMPLE] if len(step.outputs) == length]
+    flags, parts = _flags_and_state(sample, reward_at)
+    moves = {}
     for number, step in enumerate(steps, run.first_step):
         outputs = step.outputs
-        if len(outputs) == shape and is_number(outputs[place]):
-            next_state = (
-                outputs[others[0]] if len(others) == 1 else flat([outputs[at] for at in others])
-            )
-            terminated, truncated = [*(bool(outputs[at]) for at in flags), False, False][:2]
-            moves[number] = Move(
-                step, step.state_before, None, outputs[place], next_state, terminated, truncated
-            )
+        if len(outputs) == length and is_number(outputs[reward_at]):
+            state = outputs[parts[0]] if len(parts) == 1 else flat([outputs[at] for at in parts])
+            move = moves[number] = Move(step, step.state_before, None, outputs[reward_at], state)
+            move.terminated = len(flags) > 0 and bool(outputs[flags[0]])
+            move.truncated = len(flags) > 1 and bool(outputs[flags[1]])
     _read_arguments(run, moves)
     _split_into_episodes(moves)
     return moves
 
 
-def _is_flag(values: list[Any], at: int, reward_at: int) -> bool:
-    is_after_state = at >= 2 and at > reward_at
-    return all(type(each) is bool or (is_after_state and each in (0, 1)) for each in values)
+def _flags_and_state(sample: list[tuple[Any, ...]], reward_at: int) -> tuple[list[int], list[int]]:
+    """The places of the flags that end an episode, and of the parts of the next state."""
+    flags, others = [], []
+    for at, values in enumerate(zip(*sample)):
+        may_be_number = at >= 2 and at > reward_at  # a flag of 0 or 1 follows state and reward
+        if at == reward_at or all(each is None for each in values):
+            continue
+        if all(type(each) is bool or (may_be_number and each in (0, 1)) for each in values):
+            flags.append(at)
+        else:
+            others.append(at)
+    return flags, [at for at in others if at < max([reward_at + 2, *flags])]
 
 
 def _read_arguments(run: Run, moves: dict[int, Move]) -> None:
     """The state is the argument that the step before gave back. The action is what is updated."""
-    sample = list(moves.items())[:300]
-    count = max((len(move.step.arguments) for _, move in sample), default=0)
+    sample = list(moves.values())[:SAMPLE]
+    count = max((len(move.step.arguments) for move in sample), default=0)
+    following = [pair for pair in zip(sample, sample[1:]) if _is_same_episode(*pair)]
+    writes = [each for each in run.writes[:SAMPLE] if each.after - 1 in moves]
 
-    def is_state(at: int) -> float:
-        cases = {
-            (move.step.arguments[at : at + 1], moves[number - 1].next_state)
-            for number, move in sample
-            if number - 1 in moves and moves[number - 1].step.episode == move.step.episode
-        }
+    def share_as_state(at: int) -> float:
+        cases = {(move.step.arguments[at : at + 1], last.next_state) for last, move in following}
         return sum(given == (gave,) for given, gave in cases) / max(2, len(cases))
 
-    def is_action(at: int) -> int:
-        writes = [each for each in run.writes[:300] if each.after - 1 in moves]
+    def count_as_action(at: int) -> int:
         given = [moves[each.after - 1].step.arguments[at : at + 1] for each in writes]
-        return sum(one == (flat(each.key[-1]),) for one, each in zip(given, writes))
+        return sum(one == (flat(write.key[-1]),) for one, write in zip(given, writes))
 
-    state_at = max(range(count), key=is_state, default=None)
-    is_alone = count == 1 and bool(sample) and sample[0][1].step.environment is not None
-    if state_at is not None and is_state(state_at) < (0.9 if is_alone else 0.55):
+    state_at = max(range(count), key=share_as_state, default=None)
+    is_likely_action = count == 1 and sample[0].step.environment is not None
+    needed = NEARLY_ALWAYS if is_likely_action else USUALLY
+    if state_at is not None and share_as_state(state_at) <= needed:
         state_at = None
     candidates = [at for at in reversed(range(count)) if at != state_at]
-    action_at = max(candidates, key=is_action, default=None)
+    action_at = max(candidates, key=count_as_action, default=None)
     for move in moves.values():
         arguments = move.step.arguments
         if len(arguments) == count:
@@ -117,21 +118,23 @@ def _read_arguments(run: Run, moves: dict[int, Move]) -> None:
             move.action = None if action_at is None else arguments[action_at]
 
 
+def _is_same_episode(before: Move, move: Move) -> bool:
+    return before.step.episode == move.step.episode
+
+
 def _split_into_episodes(moves: dict[int, Move]) -> None:
-    episode, kind_of_state = 0, {type(move.next_state) for move in moves.values()}
+    episode, state_types = 0, {type(move.next_state) for move in moves.values()}
     for number, move in moves.items():
-        before = moves.get(number - 1)
-        has_ended = not before or before.terminated or before.truncated
-        has_jumped = before and move.state is not None and move.state != before.next_state
-        is_new = before and before.step.episode != move.step.episode
-        move.is_first = bool(has_ended or has_jumped or is_new)
-        episode += move.is_first
-        move.episode = episode
-        if move.state is None and before and not move.is_first:
+        before, reset = moves.get(number - 1), move.step.reset
+        goes_on = before and not before.is_over and _is_same_episode(before, move)
+        if before and goes_on and move.state in (None, before.next_state):
             move.state = before.next_state
-        elif move.state is None and move.step.reset and type(move.step.reset[0]) in kind_of_state:
-            move.state = move.step.reset[0]
-    end = 0
+        else:
+            move.is_first = True
+            episode += 1
+            if move.state is None and reset and type(reset[0]) in state_types:
+                move.state = reset[0]
+        move.episode = episode
     for number, move in reversed(moves.items()):
         after = moves.get(number + 1)
-        end = move.end = end if after and not after.is_first else number + 1
+        move.end = after.end if after and not after.is_first else number + 1

@@ -45,13 +45,8 @@ def stop_of(failure: Failure) -> Stop:
     message = f"It crashes with {type(error).__name__}: {text}. {failure.explanation}".strip()
     # With arguments that we made up, only these are surely not due to them.
     is_certain = isinstance(error, (NameError, ZeroDivisionError)) and bool(failure.steps)
-    if failure.explanation or (
-        (failure.has_own_arguments or is_certain) and (not earlier or failure.run or is_certain)
-    ):
+    is_as_written = failure.has_own_arguments and (not earlier or failure.run)
+    if failure.explanation or is_certain or is_as_written:
         return Stop("crash", message, where, True, failure)
-    return Stop(
-        "not-reached",
-        f"{message} That may be due to how the check ran it. "
-        "Name the function that trains with --run.",
-        where,
-    )
+    advice = "That may be due to how the check ran it. Name the function that trains with --run."
+    return Stop("not-reached", f"{message} {advice}", where)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..names import EXPECTATION, MAX
+from ..compare.evidence import NEARLY_ALWAYS
+from ..compare.reading import RETURN, SAMPLED, STATE
+from ..names import ACTION, EXPECTATION, MAX
 
 if TYPE_CHECKING:
     from ..compare.judge import Judged
@@ -12,79 +14,67 @@ if TYPE_CHECKING:
 
 _ONE_STEP = {
     MAX: "Q-learning",
+    ACTION: "SARSA",
+    SAMPLED: "SARSA",
     EXPECTATION: "Expected SARSA",
-    "state": "TD(0)",
-    "return": "Monte Carlo",
-    "": "",
+    STATE: "TD(0)",
+    RETURN: "Monte Carlo",
 }
-
-
-def steps_of(reading: Reading) -> int:
-    return reading.n if reading.has_rewards else reading.ahead or 1
+# With one of these, the weights in the formula are not the settings that were meant.
+_HIDE_SETTINGS = {"wrong-operator", "reward-discount", "repeated-bootstrap", "sum-overwritten"}
 
 
 def title(reading: Reading) -> str:
-    name = _ONE_STEP.get(reading.reads, "SARSA")
-    if not name or reading.reads == "return":
+    name = _ONE_STEP.get(reading.reads, "")
+    if not name or reading.reads == RETURN:
         return name
     if reading.has_traces:
-        return {MAX: "Q(λ)", "state": "TD(λ)"}.get(reading.reads, f"{name}(λ)")
-    if reading.has_planning and steps_of(reading) == 1:
-        has_direct = len(reading.direct) > 0.9 * len({each.write.after for each in reading.updates})
-        return "Dyna-Q" if name == "Q-learning" and has_direct else f"{name} with planning"
+        return {MAX: "Q(λ)", STATE: "TD(λ)"}.get(reading.reads, f"{name}(λ)")
+    if reading.has_planning and reading.window == 1:
+        times = {each.write.after for each in reading.updates}
+        learns_directly = len(reading.direct) > NEARLY_ALWAYS * len(times)
+        return "Dyna-Q" if reading.reads == MAX and learns_directly else f"{name} with planning"
     name = f"Double {name}" if reading.is_double else name
-    return f"{steps_of(reading)}-step {name.replace('(0)', '')}" if steps_of(reading) > 1 else name
+    return f"{reading.window}-step {name.replace('(0)', '')}" if reading.window > 1 else name
 
 
 def registered_name(reading: Reading) -> str:
     """Of the built-in algorithm that is most like it."""
-    if reading.reads == "return":
+    if reading.reads == RETURN:
         return "monte-carlo"
     if reading.has_traces:
         return "q-lambda" if reading.reads == MAX else "sarsa-lambda"
-    if steps_of(reading) > 1:
+    if reading.window > 1:
         return "n-step-sarsa"
-    if reading.reads == MAX:
-        return (
-            "dyna-q"
-            if reading.has_planning
-            else "double-q-learning"
-            if reading.is_double
-            else "q-learning"
-        )
-    return "expected-sarsa" if reading.reads == EXPECTATION else "sarsa"
+    if reading.reads != MAX:
+        return "expected-sarsa" if reading.reads == EXPECTATION else "sarsa"
+    if reading.has_planning:
+        return "dyna-q"
+    return "double-q-learning" if reading.is_double else "q-learning"
 
 
-def description(judged: Judged) -> str:
+def settings(judged: Judged) -> str:
     reading = judged.reading
-    if not title(reading):
+    if not reading.reads or any(each.kind in _HIDE_SETTINGS for each in judged.departures):
         return ""
-    alphas = [
-        each.alpha
-        for each in reading.updates
-        if each.is_readable and not each.is_traced and (each.reads or not reading.bootstrapping)
-    ]
-    if reading.has_traces:
-        alphas = [min(alphas, default=0.0)]
-    parts = [
-        title(reading),
-        *([] if reading.table.holds_returns else [_range("α", alphas)]),
-        f"γ {reading.gamma:.4g}",
-    ]
-    parts += (
-        [f"λ {reading.trace_decay / reading.gamma:.3g}"]
-        if reading.trace_decay and reading.gamma
-        else []
-    )
-    return ", ".join(filter(None, [*parts, _range("ε", list(judged.epsilons.values()))]))
+    updates = reading.bootstrapping or [each for each in reading.updates if each.is_readable]
+    alphas = [each.alpha for each in updates if not each.is_traced]
+    if reading.has_traces:  # an accumulating trace adds to α
+        alphas = sorted(alphas)[:1]
+    parts = [] if reading.table.holds_returns else [_range("α", alphas)]
+    is_guessed = reading.n == 1 and any(each.kind == "gamma-power" for each in judged.departures)
+    if reading.gamma <= 1 and not is_guessed:
+        parts.append(f"γ {reading.gamma:.4g}")
+    if reading.trace_decay and reading.gamma:
+        parts.append(f"λ {reading.trace_decay / reading.gamma:.3g}")
+    parts.append(_range("ε", list(judged.epsilons.values())))
+    return ", ".join(filter(None, parts))
 
 
 def _range(symbol: str, values: list[float]) -> str:
-    texts = [f"{each:.3g}" for each in values]
-    if len(set(texts)) <= 1:
-        return f"{symbol} {texts[0]}" if texts else ""
-    return (
-        f"{symbol} from {max(values):.3g} to {min(values):.3g}"
-        if values[0] >= values[-1]
-        else f"{symbol} from {texts[0]} to {texts[-1]}"
-    )
+    if not values:
+        return ""
+    is_falling = values[0] >= values[-1]
+    ends = (max(values), min(values)) if is_falling else (values[0], values[-1])
+    first, last = (f"{each:.3g}" for each in ends)
+    return f"{symbol} {first}" if first == last else f"{symbol} from {first} to {last}"

@@ -17,6 +17,8 @@ CAUSES = {
     "updates-newest-pair": "The update lands on the pair that was just taken. The n rewards "
     "followed the oldest pair in the window.",
     "wrong-pair": "The update lands on a state and action that this step did not use.",
+    "planned-reward": "A planning update uses the reward of another step. It needs the one that "
+    "the model holds for its own state and action.",
     # Updates that never come.
     "skips-goal-update": "The step into the goal is never learned from: the loop ends before its "
     "update. That is the one step whose target is certain.",
@@ -148,6 +150,7 @@ LEADS_TO = {
     "shifted-rewards": _MISPLACED,
     "extra-reward": f"{_MISPLACED} gamma-power",
     "missing-reward": f"{_MISPLACED} gamma-power",
+    "planned-reward": f"{_MISPLACED} {_POLICY}",
     "wrong-pair": _MISPLACED,
     "wrong-action-updated": f"resampled-action same-action sampled-target {_POLICY}",
     "wrong-bootstrap-state": "terminal-bootstrap wrong-bootstrap-action resampled-action "

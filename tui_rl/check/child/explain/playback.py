@@ -4,157 +4,130 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..names import EXPECTATION, MAX
+from ..names import ACTION, EXPECTATION, MAX
 from ..record.tables import flat
-from .descriptions import registered_name, steps_of
+from .descriptions import registered_name
 
 if TYPE_CHECKING:
     from ..compare.judge import Judged
+    from ..compare.reading import Reading
+    from ..compare.updates import Update
+
+MOST_NUMBERED = 50_000  # states. Larger whole numbers are labels, and no places in a table
+LONGEST_LABEL = 60
+
+
+class Numbering:
+    """Whole numbers keep their value. Other labels are numbered as they come."""
+
+    def __init__(self, labels: list[Any]) -> None:
+        if all(type(each) is int and 0 <= each < MOST_NUMBERED for each in labels):
+            labels = list(range(max(labels, default=0) + 1))
+        self.numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+
+    def __call__(self, label: Any) -> int:
+        return self.numbers.setdefault(label, len(self.numbers))
 
 
 def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] | None:
-    reading, first = judged.reading, judged.reading.run.first_step
-    states: dict[Any, int] = {}
-    actions: dict[Any, int] = {}
+    reading = judged.reading
     pairs = [reading.pair_of(each.write.key) for each in reading.all_updates]
-    for numbers, labels in (
-        (states, [each[0] for each in pairs] + list(reading.states.values())),
-        (actions, [each[1] for each in pairs]),
-    ):
-        labels += [
-            move.next_state
-            for move in reading.moves.values()
-            if numbers is states and reading.has_own_states
-        ]
-        is_counted = all(type(each) is int and 0 <= each < 50_000 for each in labels)
-        for label in range(max(labels, default=0) + 1) if is_counted else labels:
-            numbers.setdefault(label, len(numbers))
-
-    def number(numbers: dict[Any, int], label: Any) -> int:
-        return numbers.setdefault(label, len(numbers))
-
-    steps: list[list[Any]] = []
-    shown_at = {}
-    by_step = {each.step: each for each in reading.direct}
-    for step in reading.moves or sorted(by_step):  # type: ignore[type-var]
-        move, update = reading.moves.get(step), by_step.get(step)  # type: ignore[arg-type]
-        state, after = reading.states.get(step), reading.state_after(step, 1)  # type: ignore[arg-type]
-        read = reading.read_pair(update)[0] if update and update.reads and reading.n == 1 else None
-        if state is None:
-            continue
-        if move:
-            after, reward, has_ended, is_first = (
-                after if after is not None else read,
-                move.reward,
-                move.terminated,
-                move.is_first,
-            )
-        elif update:
-            after, reward, has_ended = read, update.constant / (update.alpha or 1), not update.reads
-            is_first = bool(not steps or steps[-1][3] != states[state] or steps[-1][4])
-        action = number(actions, reading.actions.get(step))  # type: ignore[arg-type]
-        steps.append(
-            [
-                number(states, state),
-                action,
-                reward,
-                number(states, state if after is None else after),
-                has_ended,
-                is_first or not steps,
-            ]
-        )
-        shown_at[step] = len(steps)
-    first_values: dict[tuple[int, int], float] = {}
-    writes, time = [], 1
-    for update, (state, action) in zip(reading.all_updates, pairs):
-        write = update.write
-        time = shown_at.get(write.after - 1 if reading.moves else update.step, time)
-        first_values.setdefault((states[state], actions[action]), write.old or 0.0)
-        read_state, read_action = reading.read_pair(update) if update.reads else (None, None)
-        reads = (
-            "nothing"
-            if not update.reads
-            else reading.reads
-            if reading.reads in (MAX, EXPECTATION)
-            else "action"
-        )
-        alpha = (
-            min((each.alpha for each in reading.direct[:1]), default=0.0)
-            if reading.has_traces
-            else update.alpha
-        )
-        epsilon = judged.epsilons.get(write.after - 1 if reading.moves else update.step)  # type: ignore[arg-type]
-        values = [
-            write.old or 0.0,
-            write.new,
-            alpha,
-            reading.gamma,
-            epsilon,
-            max(1, len(update.rewards)),
-        ]
-        writes.append(
-            [
-                time,
-                states[state],
-                actions[action],
-                *values,
-                reads,
-                states.get(read_state),
-                actions.get(read_action),
-            ]
-        )
-    if not steps or not writes:
+    reached = [move.next_state for move in reading.moves.values() if reading.has_own_states]
+    states = Numbering([*(state for state, _ in pairs), *reading.states.values(), *reached])
+    actions = Numbering([action for _, action in pairs])
+    steps = _steps(reading, states, actions)
+    if not steps:
         return None
-    usual = next(iter(first_values.values()))
-    remarks = [
-        [
-            shown_at[each["step"] + first - 1],
-            [each["transition"], each["textbook"], each["theirs"], each["message"]],
-        ]
-        for each in findings
-        if each["step"] and each["step"] + first - 1 in shown_at
+    shown_at = {step: count for count, step in enumerate(steps, 1)}
+
+    writes, time = [], 1
+    first_values: dict[tuple[int, int], float] = {}
+    for update, (state, action) in zip(reading.all_updates, pairs):
+        step = update.write.after - 1 if reading.moves else update.step
+        time, old = shown_at.get(step, time), update.write.old or 0.0
+        entry = states(state), actions(action)
+        first_values.setdefault(entry, old)
+        alpha = reading.direct[0].alpha if reading.has_traces and reading.direct else update.alpha
+        settings = alpha, reading.gamma, judged.epsilons.get(step), max(1, len(update.rewards))
+        read = states.numbers.get(update.read_state), actions.numbers.get(update.read_action)
+        writes.append(
+            [time, *entry, old, update.write.new, *settings, _reads(reading, update), *read]
+        )
+
+    remarks = []
+    for finding in findings:
+        shown = finding["step"] and shown_at.get(finding["step"] + reading.run.first_step - 1)
+        if shown:
+            texts = [finding[key] for key in ("transition", "textbook", "theirs", "message")]
+            remarks.append([shown, texts])
+    note = ""
+    if findings and not remarks:
+        note = f"No single update shows {findings[0]['kind']}. Quit to read about it."
+    usual, columns = next(iter(first_values.values())), actions.numbers.values()
+    table = [
+        [first_values.get((row, at), usual) for at in columns] for row in states.numbers.values()
     ]
-    environment = next((move.step.environment for move in reading.moves.values()), None)
+    fading = min(1.0, round(reading.trace_decay / (reading.gamma or 1), 3))
     return {
-        **_world_of(environment),
-        "states": [_label(each) for each in states],
-        "actions": [_label(each) for each in actions],
-        "table": [
-            [first_values.get((state, action), usual) for action in range(len(actions))]
-            for state in range(len(states))
-        ],
-        "steps": steps,
+        **_world_of(next((move.step.environment for move in reading.moves.values()), None)),
+        "states": list(map(_label, states.numbers)),
+        "actions": list(map(_label, actions.numbers)),
+        "table": table,
+        "steps": list(steps.values()),
         "writes": writes,
         "algorithm": registered_name(reading),
-        "n": steps_of(reading),
-        "settings": {"lambda": min(1.0, round(reading.trace_decay / reading.gamma, 3))}
-        if reading.trace_decay and reading.gamma
-        else {},
+        "n": reading.window,
+        "settings": {"lambda": fading} if fading else {},
         "remarks": remarks,
-        "note": f"No single update shows {findings[0]['kind']}. Quit to read about it."
-        if findings and not remarks
-        else "",
+        "note": note,
     }
+
+
+def _steps(reading: Reading, states: Numbering, actions: Numbering) -> dict[int, list[Any]]:
+    """State, action, reward, next state, whether it ends an episode, and whether it starts one."""
+    steps: dict[int, list[Any]] = {}
+    updates = {each.step: each for each in reading.direct}
+    expected = None  # the state that the episode goes on from
+    for step in reading.moves or sorted(updates):
+        move, update, state = reading.moves.get(step), updates.get(step), reading.states.get(step)
+        if state is None:
+            continue
+        after = reading.state_after(step, 1) if move else None
+        if after is None:
+            after = update.read_state if update and update.reads and reading.n == 1 else state
+        if move:
+            reward, has_ended, is_first = move.reward, move.terminated, move.is_first or not steps
+        else:
+            reward = updates[step].constant / (updates[step].alpha or 1)
+            has_ended, is_first = not updates[step].reads, state != expected
+        expected = None if has_ended else after
+        action = actions(reading.actions.get(step))
+        steps[step] = [states(state), action, reward, states(after), has_ended, is_first]
+    return steps
+
+
+def _reads(reading: Reading, update: Update) -> str:
+    if not update.reads:
+        return "nothing"
+    return reading.reads if reading.reads in (MAX, EXPECTATION) else ACTION
 
 
 def _world_of(environment: Any) -> dict[str, Any]:
     """A hint. The debugger tests it against the steps."""
-    inner, name = getattr(environment, "unwrapped", environment), type(environment).__name__.lower()
+    inner = getattr(environment, "unwrapped", environment)
     identity = getattr(getattr(inner, "spec", None), "id", "")
-    world = f"gym:{identity}" if identity else "windy" if "windy" in name else "shortcut"
-    rows = getattr(inner, "desc", None)
-    is_lake = "Lake" in identity and rows is not None
-    return {
-        "world": world,
-        "map": [b"".join(row).decode() for row in rows.tolist()]
-        if is_lake and rows is not None
-        else None,
-    }
+    if not identity:
+        is_windy = "windy" in type(environment).__name__.lower()
+        return {"world": "windy" if is_windy else "shortcut", "map": None}
+    rows = None
+    if "Lake" in identity and hasattr(inner, "desc"):
+        rows = [b"".join(row).decode() for row in inner.desc.tolist()]
+    return {"world": f"gym:{identity}", "map": rows}
 
 
 def _label(value: Any) -> Any:
     value = flat(value)
-    is_plain = type(value) in (int, str) or (
-        type(value) is tuple and all(type(each) is int for each in value)
-    )
-    return value if is_plain else "go" if value is None else str(value)[:60]
+    if value is None:
+        return "go"  # the one action of a table of state values
+    is_coordinates = type(value) is tuple and all(type(each) is int for each in value)
+    return value if is_coordinates or type(value) in (int, str) else str(value)[:LONGEST_LABEL]

@@ -1,0 +1,145 @@
+"""The actions that were really taken, and the random test that decided between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from math import isnan
+from typing import TYPE_CHECKING, Any, Iterator
+
+from ..names import ACTION
+from ..record.records import WORST
+from ..record.tables import flat
+from .evidence import ALWAYS, LEAST_CASES, LEAST_CHOICES, has_one_best, is_best, share_of
+from .rules import minimises, shape_of
+
+if TYPE_CHECKING:
+    from ..record.records import Draw, Row, Where
+    from .reading import Reading
+    from .updates import Update
+
+# An accusation may rest on something never happening, if it would by chance be this unlikely.
+UNLIKELY = 1e-5
+FIRST_DECAY = 0.02  # how far ε may have fallen from its setting before the first choice is seen
+
+
+class Choice:
+    """It may have been made from several rows: before or after an update, or of either table."""
+
+    def __init__(self, update: Update, rows: list[Row], whole_rows: list[Row]) -> None:
+        self.step, self.action = update.step, update.column
+        self.rows = rows
+        self.whole_rows = whole_rows  # with the actions that were never taken there, too
+        self.draws: dict[Where, Draw] = {}
+        self.is_first_best = any(self.action == first_best(row) for row in rows)
+        self.is_greedy = self.is_first_best or any(is_best(row, self.action) for row in rows)
+        self.is_telling = all(len(set(row.values())) > 1 for row in rows)
+
+
+class Policy:
+    def __init__(self, reading: Reading) -> None:
+        self.choices = list(_choices(reading))
+        self.epsilons = [each for each in reading.setting("epsilon") if 0 <= each <= 1]
+        self.test: Where | None = None  # the line whose draw decides whether it explores
+        self.exploring: list[Choice] = []
+        self._explores_below = True
+        places = sorted({where for choice in self.choices for where in choice.draws})
+        self._find_test(places)
+        # The test, or else a line where a draw is compared with ε.
+        self.place = self.test or next(filter(self._is_epsilon, places), None)
+        if self.place and not self.test:
+            below, above = self.branches(self.place)
+            only_explores = len(above) < LEAST_CHOICES < len(below) and not are_greedy(below)
+            if only_explores and below[-1].draws[self.place].threshold > 1 / 2:  # ε is still high
+                self.test, self.exploring = self.place, below
+        self.chances: dict[int, float] = {}  # of exploring, by step
+        for choice in self.choices:
+            if self.place and self.place in choice.draws:
+                threshold = choice.draws[self.place].threshold
+                self.chances[choice.step] = threshold if self._explores_below else 1 - threshold
+
+    def branches(self, where: Where) -> tuple[list[Choice], list[Choice]]:
+        """The choices after a draw below the threshold, and those after one above it."""
+        drawn = [each for each in self.choices if where in each.draws]
+        below = [each for each in drawn if each.draws[where].is_below]
+        return below, [each for each in drawn if not each.draws[where].is_below]
+
+    def skips_the_best(self) -> bool | None:
+        """Does exploring leave out the greedy action? None if too little was seen."""
+        clear = [each for each in self.exploring if all(map(has_one_best, each.whole_rows))]
+        best = [one for one in clear if all(is_best(row, one.action) for row in one.whole_rows)]
+        if len(best) >= LEAST_CASES:
+            return False
+        # The few that look greedy may have been made from an older row.
+        is_sure = clear and is_unlikely(len(clear[0].whole_rows[0]), len(clear), 10 * UNLIKELY)
+        return True if is_sure else None
+
+    def _find_test(self, places: list[Where]) -> None:
+        for where in places:
+            below, above = self.branches(where)
+            for greedy, other in ((above, below), (below, above)):
+                if (
+                    are_greedy(greedy)
+                    and not are_greedy(other)
+                    and (other or self._is_epsilon(where))
+                ):
+                    self.test, self.exploring, self._explores_below = where, other, other is below
+                    return
+
+    def _is_epsilon(self, where: Where) -> bool:
+        first = next(each.draws[where] for each in self.choices if where in each.draws)
+        return any(abs(first.threshold - each) < FIRST_DECAY for each in self.epsilons)
+
+
+def first_best(row: Row) -> Any:
+    return max(row, key=row.__getitem__)
+
+
+def is_unlikely(actions: int, tries: int, limit: float = UNLIKELY) -> bool:
+    """Is it unlikely that an even choice misses one of the actions in all of these tries?"""
+    return (1 - 1 / actions) ** tries < limit
+
+
+def are_greedy(choices: list[Choice]) -> bool:
+    """On a table of zeros every action is greedy, but argmax still shows, as always the first."""
+    telling = [each for each in choices if each.is_telling]
+    if len(telling) >= LEAST_CHOICES:
+        return share_of(each.is_greedy for each in telling) >= ALWAYS
+    return len(choices) >= LEAST_CHOICES and share_of(c.is_first_best for c in choices) >= ALWAYS
+
+
+def _choices(reading: Reading) -> Iterator[Choice]:
+    if reading.is_state_table:
+        return
+    reads_least = any(shape_of(each) == WORST for each in reading.bootstrapping[:LEAST_CHOICES])
+    sign = -1 if reads_least and minimises(reading) else 1
+    tried = defaultdict(set)  # the other actions may not be allowed in that state
+    for step, action in reading.actions.items():
+        tried[reading.states.get(step)].add(action)
+    first_at: dict[int, Update] = {}  # the first update after so many steps
+    for update in reading.updates:
+        first_at.setdefault(update.write.after if reading.moves else update.step + 1, update)
+    for update in reading.direct:
+        step, move = update.step, reading.moves.get(update.step)
+        if (reading.states[step], reading.actions[step]) != (update.state, update.action):
+            continue
+        around = [first_at[time] for time in (step, step + 1) if time in first_at]
+        whole_rows = [row for each in around for row in _rows_seen(each, update)]
+        allowed = tried[update.state]
+        rows = [{at: sign * row[at] for at in row if flat(at) in allowed} for row in whole_rows]
+        if not rows or any(update.column not in row or isnan(sum(row.values())) for row in rows):
+            continue
+        choice = Choice(update, rows, whole_rows)
+        # SARSA draws its action before the update of the step before.
+        drawn_before = first_at.get(step, update) if reading.reads == ACTION else update
+        draws = move.step.draws if move else drawn_before.write.draws
+        choice.draws = {draw.where: draw for draw in draws}
+        yield choice
+
+
+def _rows_seen(seen_by: Update, chosen: Update) -> list[Row]:
+    """The chosen state's row in each table, and the sum of them."""
+    rows = [row for (_, key), row in seen_by.write.rows.items() if key == chosen.row_key]
+    rows = [row for row in rows if chosen.column in row]
+    if len(rows) > 1:
+        rows.append({action: sum(row.get(action, 0.0) for row in rows) for action in rows[0]})
+    return rows

@@ -1,0 +1,148 @@
+"""Does a target of several steps hold the right rewards, each with its power of γ?"""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Iterator
+
+from ..names import is_n_step
+from .evidence import (
+    LEAST_CASES,
+    LONGEST_WINDOW,
+    NOW_AND_THEN,
+    OFTEN,
+    SOMETIMES,
+    Departure,
+    at_update,
+    is_among,
+    is_close,
+    is_enough,
+)
+
+if TYPE_CHECKING:
+    from .reading import Reading
+    from .updates import Update
+
+TWICE = 1.5  # a term that is added twice has more than this times its weight, unless γ is tiny
+RETURN_ROUNDING = 1e-6  # what a sum over a whole episode may be off by, where it should be 0
+
+
+def wrong_sum(reading: Reading, update: Update) -> str:
+    """The kind of fault in an n-step target, if it has one."""
+    steps, moves, n = sorted(update.rewards), reading.moves, reading.n
+    if not update.has_step or update.has_constant or not steps:
+        return ""
+    if not all(step in moves for step in steps):
+        return ""
+    first, last = moves[steps[0]], moves[steps[-1]]
+    if first.episode != last.episode:
+        return "window-not-cleared" if moves[first.end - 1].terminated else ""
+    if reading.offset not in (0, n - 1):
+        return _shift(reading, update)
+    if n == 1 and not (reading.ahead == 2 and is_n_step(reading.run.owner.name)):
+        return ""
+    weights = [update.rewards[step] / update.alpha for step in steps]
+    wrong = [k for k, weight in enumerate(weights) if not is_close(weight, reading.gamma**k)]
+    if wrong == [len(steps) - 1] and weights[-1] > TWICE * reading.gamma ** wrong[0]:
+        return "extra-reward"
+    if wrong:
+        return "reward-discount"
+    if steps[-1] - steps[0] >= len(steps):
+        return "missing-reward"
+    if not update.reads:
+        end = moves[update.step].end
+        should_reach_end = update.step + n >= end and moves[end - 1].terminated
+        left_out = (moves[step].reward for step in range(steps[-1] + 1, end))
+        return "missing-reward" if should_reach_end and any(left_out) else ""
+    if len(steps) == n and reading.ahead in (n - 1, n + 1):
+        return "extra-reward" if reading.ahead == n - 1 else "missing-reward"
+    discount = reading.gamma ** len(steps)
+    is_at_end = last.terminated or len(steps) < n
+    if (
+        is_at_end
+        or is_close(update.discount, discount)
+        or not any(t.value for t, _ in update.reads)
+    ):
+        return ""
+    if update.discount > max(1, TWICE * discount):
+        return "repeated-bootstrap"
+    return "reward-discount" if reading.gamma == 1 else "gamma-power"
+
+
+def _shift(reading: Reading, update: Update) -> str:
+    """Why the first reward is not the one that the updated pair earned."""
+    if reading.n == 1 and reading.offset > 0:
+        return "updates-next-state" if update.step >= update.write.after else "shifted-rewards"
+    if reading.n == 1 and reading.offset < -1:
+        return "sum-overwritten"
+    return "missing-reward" if reading.ahead == reading.n + 1 else "shifted-rewards"
+
+
+def carried_over(reading: Reading) -> Iterator[Departure]:
+    """Is the target made of an earlier target, or of an earlier episode's rewards?"""
+    updates = [each for each in reading.updates if each.rewards or each.is_shortened]
+    cases = []
+    for update, later in zip(updates, updates[1:]):
+        is_next = update.reads and later.write.after > update.write.after and not later.is_traced
+        if is_next and any(term is update.reads[0][0] for term, _ in later.reads):
+            cases.append(later)
+    if is_enough(len(cases), len(updates), OFTEN):
+        yield at_update("sum-not-reset", cases)
+    stale = []
+    for update in updates if reading.n > 1 else ():
+        step = update.write.after - reading.n
+        own, earned = reading.moves.get(step), reading.moves.get(min(update.rewards, default=-1))
+        is_earlier = own and earned and earned.episode < own.episode
+        if own and earned and is_earlier and own.state == update.state != earned.state:
+            stale.append(step)
+    if is_enough(len(stale), len(updates), SOMETIMES):
+        theirs = "the rewards of an earlier episode"
+        yield Departure("stale-rewards", updates[0].write.where, step=stale[0], theirs=theirs)
+
+
+def wrong_returns(reading: Reading) -> Iterator[Departure]:
+    """Monte Carlo: the target must be the return from some visit to the pair in its episode."""
+    gammas = {reading.gamma, 1.0, *reading.setting("gamma")}
+    starts = {move.episode: step for step, move in reading.moves.items() if move.is_first}
+    kinds = {}
+    for update in reading.updates:
+        last = reading.moves.get(update.write.after - 1)
+        is_followed = update.rewards and (update.is_shortened or not update.has_constant)
+        if last and update.alpha > 0 and is_followed:
+            episode = range(starts[last.episode], last.end)
+            kinds[update] = _wrong_return(reading, update, episode, gammas)
+    counts = Counter(filter(None, kinds.values()))
+    wrong = sum(counts.values())
+    if is_enough(wrong, len(kinds), NOW_AND_THEN):
+        kind = counts.most_common(1)[0][0]
+        yield at_update(kind, [each for each in kinds if kinds[each] == kind])
+    elif len(kinds) - wrong < LEAST_CASES:
+        yield Departure("not-followed", reading.updates[0].write.where)
+
+
+def _wrong_return(reading: Reading, update: Update, episode: range, gammas: set[float]) -> str:
+    moves, begins = reading.moves, min(update.rewards)
+    visits = list(episode)
+    if reading.has_own_states:
+        visits = [step for step in visits if moves[step].state in (update.state, None)]
+        if reading.has_own_actions:
+            visits = [step for step in visits if moves[step].action == update.action]
+    target = (update.write.new - update.kept * (update.write.old or 0.0)) / update.alpha
+    # Any other visit than the one that its rewards begin at can only match by chance.
+    for visit in [step for step in (begins, *visits[:1], *visits[-3:]) if step in visits]:
+        for gamma in gammas:
+            right = reading.discounted_rewards(range(visit, episode.stop), gamma)
+            if abs(target - right) < RETURN_ROUNDING or is_close(target, right):
+                return ""
+    if reading.gamma > 1:  # the sum runs the wrong way through the episode
+        return "shifted-rewards"
+    if begins < episode.start:
+        return "sum-not-reset"
+    if visits and begins not in visits:
+        return "shifted-rewards" if len(update.rewards) > 1 else "sum-overwritten"
+    powers = (gamma**k for gamma in gammas for k in range(LONGEST_WINDOW))
+    if not is_among(update.rewards[begins] / update.alpha, powers):
+        return "unknown" if visits else "wrong-pair"
+    if update.is_shortened or max(update.rewards) >= episode[-1]:
+        return "reward-discount"
+    return "sum-overwritten" if len(update.rewards) == 1 else "missing-reward"
