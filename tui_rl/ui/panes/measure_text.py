@@ -13,7 +13,7 @@ def measure_title(palette: Palette, world: World, width: int) -> Line:
     """It says so if the sum of rewards is shown in place of the world's own measure."""
     measure, replaced = live_measure(world)
     full = measure.title[0].upper() + measure.title[1:]
-    brief = _SHORT_TITLES.get(measure, full.replace("an episode takes", "taking"))
+    brief = _SHORT_TITLES.get(measure, full.replace("Times an episode takes", "Takes"))
     note = [palette.warn(f", not {replaced.name}")] if replaced else []
     forms = [[palette.bold(title), *note] for title in (full, brief)]
     return first_fit(width, *forms)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
+from tui_rl.paint.axis import y_range
 from tui_rl.paint.bars import GUTTER, bar_chart
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, width_of
 from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.plot import draw_plot
 from tui_rl.runs.moment import ROLLING, Moment, Returns
-from tui_rl.studies.measures import STEPS, SUM_OF_REWARDS
+from tui_rl.studies.measures import RMS_ERROR, STEPS, SUM_OF_REWARDS
 from tui_rl.studies.plot import COMPRESSED, Axes, Plot, Series
 from tui_rl.text import plural, short
 from tui_rl.ui.panes.measure_text import measure_decimals, measure_title
@@ -56,6 +57,8 @@ def return_charts(
         notes = [f"1 bar = {size:,} episodes", f"1 bar = {size:,}"] if size > 1 else []
         if scale == COMPRESSED:
             notes = ["compressed scale", "compressed"]
+        if notes:  # a shorter title leaves room to say what a bar is
+            title = measure_title(palette, moment.world, width - len(notes[-1]) - 7)
         lines = _bars(palette, columns.means, columns.falls, series, scale, height - 2)
     corner = first_fit(width - width_of(title) - 7, *([palette.faint(note)] for note in notes), [])
     return Panel(lines, title, corner)
@@ -97,6 +100,9 @@ def _two_charts(
     length = returns.bucket_size * (ROLLING if returns.measure.is_of_episode else 1)
     curve = Series("", *returns.smoothed(length), style=series)
     axes = Axes(y_scale=scale, x_range=(1, _span(returns)))
+    if _error_has_diverged(moment):  # the axis keeps to its first values, and cuts off the rest
+        diverging = Plot((curve._replace(has_diverged=True),), "", "", axes)
+        axes = axes._replace(y_range=y_range(diverging))
     method = f"smoothed over {length:,}" if length > 1 else "after each episode"
     latest = returns.latest[-(width - GUTTER) :]
     return [
@@ -124,7 +130,13 @@ def _falls_mark(falls: float) -> str:
     return " ▁▂▃▄▅▆▇█"[math.ceil(8 * falls)]
 
 
+def _error_has_diverged(moment: Moment) -> bool:
+    return moment.returns.measure == RMS_ERROR and moment.diverged
+
+
 def _figures(palette: Palette, moment: Moment) -> Line:
+    if _error_has_diverged(moment):
+        return [palette.warn(" the values have diverged")]
     returns, decimals = moment.returns, measure_decimals(moment.returns.measure, moment.world)
     return [
         palette.dim(" last "),
