@@ -1,5 +1,6 @@
 """`python -m screenshots.make [NAME ...]` runs the real app in a pty and saves these pictures."""
 
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -30,7 +31,12 @@ SHOTS = {
     "lesson": ((100, 30), "learn 2", ["pagedown", *"-1", "enter"], "Not quite"),
     "check": ((100, 30), "check --example --open", "nnn", "not the textbook"),
     "edit": ((100, 30), "edit", [*["down"] * 5, *["right"] * 3, *"fJ"], "not saved"),
+    "book-6.2": ((100, 30), "book example-6.2 --app", "", "RMS error"),
+    "book-6.6": ((100, 30), "book example-6.6 --app", "", "cut off"),
+    "book-7.2": ((100, 30), "book figure-7.2 --app", ["down"] * 2 + ["right"] * 6, "cut off"),
+    "book-8.4": ((100, 30), "book figure-8.4 --app", "", "reward so far"),
 }
+FIGURES = ("figure-6.3", "figure-6.5", "figure-8.2", "figure-12.6")  # as `--plot` writes them
 
 
 def film():
@@ -71,6 +77,16 @@ def take(name):
         photograph(terminal.screen).save(HERE / f"{name}.png", optimize=True)
 
 
+def plot(name):
+    command = [sys.executable, "-m", "tui_rl", "book", name, "--plot", HERE / f"{name}.png"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*SHOTS, "race.gif"]:
-        film() if name == "race.gif" else take(name)
+    for name in sys.argv[1:] or [*SHOTS, *FIGURES, "race.gif"]:
+        if name == "race.gif":
+            film()
+        elif name in FIGURES:
+            plot(name)
+        else:
+            take(name)

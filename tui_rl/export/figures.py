@@ -1,6 +1,5 @@
 """Figures for print, drawn by Matplotlib. Import this only when a file is asked for."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from tui_rl.arrays import Array
-from tui_rl.export.plot_figure import draw_plot_on, plot_figure
 from tui_rl.export.plot_figure import new_figure as new_figure
+from tui_rl.export.plot_figure import plot_figure
 from tui_rl.files import writing
 from tui_rl.paint.palette import palette_for, series_role
-from tui_rl.paint.study import Entry, outcomes_plot
 from tui_rl.studies.plot import Plot
 from tui_rl.text import fixed
 from tui_rl.world.grid import ARROWS, CLIFF, FLOOR, GOAL, HOLE, START, WALL, GridWorld
@@ -36,14 +34,6 @@ def save_plot(plot: Plot, path: Path) -> None:
 def save(figure: Figure, path: Path) -> None:
     with writing(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower())
-
-
-def curves_figure(shown: Sequence[Entry], title: str) -> Figure:
-    return plot_figure(outcomes_plot(shown, title))
-
-
-def draw_curves(axes: Axes, shown: Sequence[Entry], title: str) -> None:
-    draw_plot_on(axes, outcomes_plot(shown, title))
 
 
 def label_axes(axes: Axes, title: str, vertical: str) -> None:

@@ -71,7 +71,7 @@ def draw_plot_on(axes: Axes, plot: Plot) -> None:
 
 def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
     """Everything is drawn as shares of the two axes, so that scales are the terminal's own."""
-    x, y = x_axis(plot, 10), y_axis(plot, 8)
+    x, y = x_axis(plot, 10 if _inches(axes)[0] > 5 else 5), y_axis(plot, 8)
     at_minima = layout.is_labelled_at_minima(plot, group)
     if at_minima:
         x = layout.with_room_for_minima(group, x, y, _CHARACTER / _inches(axes)[0])
@@ -92,7 +92,7 @@ def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
     notes = layout.cut_off_notes(plot._replace(series=tuple(c.series for c in group.curves)), y)
     if at_minima:
         _label_minima(axes, group, x, y)
-        notes += layout.divergence_notes(group)
+        notes += layout.divergence_notes(plot, group)
     else:
         _label_ends(axes, group, y)
     _write(axes, "    ".join(notes).replace(" -", " −"), (0, 0), (0, -44), color=_DIM, fontsize=8.5)
@@ -144,12 +144,11 @@ def _draw_curve(
     )
     margin = -axes.get_xlim()[0]
     for edge, is_beyond, arrow in ((0, y < -1e-9, "↓"), (1, y > 1 + 1e-9, "↑")):
-        for at in np.flatnonzero(is_beyond[1:] != is_beyond[:-1])[-1:]:
-            if np.isfinite(y[at : at + 2]).all():
-                crossing = x[at] + (x[at + 1] - x[at]) * (edge - y[at]) / (y[at + 1] - y[at])
-                offset = (-3, 2) if edge else (3, 3)
-                place = ((crossing + margin) / (1 + 2 * margin), edge)
-                _write(axes, arrow, place, offset, colour, 9)
+        crosses = (is_beyond[1:] != is_beyond[:-1]) & np.isfinite(np.diff(y))
+        for at in np.flatnonzero(crosses)[-1:]:
+            crossing = x[at] + (x[at + 1] - x[at]) * (edge - y[at]) / (y[at + 1] - y[at])
+            place = ((crossing + margin) / (1 + 2 * margin), edge)
+            _write(axes, arrow, place, (-3, 2) if edge else (3, 3), colour, 9)
 
 
 def _label_ends(axes: Axes, group: Group, y: Axis) -> None:

@@ -172,9 +172,3 @@ def _heading(world: World, agents: Sequence[Agent]) -> str:
 def require_picture(path: Path) -> None:
     if path.suffix.lower() not in PICTURES:
         raise BadInput(f"a plot's file ends in {', '.join(PICTURES)}, and {path.name!r} does not.")
-
-
-def write_plot(path: Path, outcomes: Sequence[Outcome]) -> None:
-    require_picture(path)
-    figures = load("tui_rl.export.figures")
-    figures.save(figures.curves_figure(entries(outcomes), heading(outcomes)), path)

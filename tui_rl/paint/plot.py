@@ -35,21 +35,6 @@ def draw_plot(
     return [*lines, *blank][: max(height, 0)]
 
 
-def usual_height(plot: Plot, width: int) -> int:
-    """The rows that a plot deserves where it may have as many as it likes."""
-    groups = layout.groups(plot)
-    if len(groups) == 1:
-        return 26 if len(plot.series) > 6 else 20
-    rows = max(12, 3 + max(len(group.curves) for group in groups))
-    return 1 + rows * math.ceil(len(groups) / max(1, min(2, width // _LEAST_PANEL[0])))
-
-
-def key_of(palette: Palette, style: int, text: str, is_chosen: bool = False) -> Line:
-    """A curve's shape and name, in its colour."""
-    pen = palette.pen(layout.style_colour(palette, style), "", "bold underline" * is_chosen)
-    return [pen(f"{layout.style_shape(style)} {text}".rstrip())]
-
-
 def _panels_across(count: int, width: int, height: int) -> int | None:
     """The arrangement with the roomiest panels, or None if they would be too small to read."""
 
@@ -96,16 +81,10 @@ def _panel(
     if rows < 1 or width < 12:
         return []
     named = [curve for curve in group.curves if layout.end_label(curve)]
-    keys = [_key(palette, curve, layout.end_label(curve), chosen) for curve in named]
     at_minima = layout.is_labelled_at_minima(plot, group) and rows >= _ROOMY and width >= 60
-    margin = 0 if at_minima else max((1 + width_of(key) for key in keys), default=0)
-    legend: list[Line] = []
-    if not at_minima and (margin > 0.4 * width or len(keys) > rows):
-        # The names go underneath, and only each curve's shape stays at its end.
-        legend = packed(keys, palette.text("  "), width)[: rows // 3]
-        rows -= len(legend)
-        keys = [_key(palette, curve, "", chosen) for curve in named] * (len(keys) <= rows)
-        margin = 2 * bool(keys)
+    keys, legend = ([], []) if at_minima else _keys(palette, named, chosen, width, rows)
+    margin = max((1 + width_of(key) for key in keys), default=0)
+    rows -= len(legend)
 
     y = y_axis_in_rows(plot, rows)
     gutter = min(2 + max((len(text) for _, text in y.ticks), default=0), width // 2)
@@ -164,8 +143,30 @@ def _fill(area: PlotArea, plot: Plot, group: Group, chosen: int | None) -> None:
             area.add_label([dim(printable(name))], x.share(value), 1)
 
 
+def _keys(
+    palette: Palette, curves: list[Curve], chosen: int | None, width: int, rows: int
+) -> tuple[list[Line], list[Line]]:
+    """A label for the end of each curve, and lines to go underneath if the names do not fit."""
+    keys = [_key(palette, curve, layout.end_label(curve), chosen) for curve in curves]
+    widest = int(0.4 * width)
+    if len(keys) <= rows and all(width_of(key) < widest for key in keys):
+        return keys, []
+    legend = packed(keys, palette.text("  "), width)
+    if len(legend) > rows // 3:
+        if len(keys) <= rows:
+            return [clipped(key, widest) for key in keys], []
+        legend = legend[: rows // 3]
+        if legend:
+            legend[-1] = [*legend[-1], palette.dim(" …")]
+    shapes = [_key(palette, curve, "", chosen) for curve in curves]
+    return (shapes if len(shapes) <= rows - len(legend) else []), legend
+
+
 def _key(palette: Palette, curve: Curve, text: str, chosen: int | None) -> Line:
-    return key_of(palette, curve.style, text, curve.number == chosen)
+    """A curve's shape and `text`, in its colour."""
+    look = "bold underline" if curve.number == chosen else ""
+    pen = palette.pen(layout.style_colour(palette, curve.style), "", look)
+    return [pen(f"{layout.style_shape(curve.style)} {text}".rstrip())]
 
 
 def _heading(
@@ -175,7 +176,7 @@ def _heading(
     name = [palette.dim(" " + ": ".join(filter(None, (title, layout.y_title(plot)))))]
     notes = layout.cut_off_notes(plot, y)
     if names_diverged:
-        notes += layout.divergence_notes(layout.one_group(plot))
+        notes += layout.divergence_notes(plot, layout.one_group(plot))
     if width_of(name) + sum(len(note) + 3 for note in notes) > width:
         notes = [
             note.partition(",")[0] if "diverged" not in note else "some diverged" for note in notes

@@ -79,13 +79,18 @@ class PlotArea:
     def add_label(self, label: Line, x_share: float, y_share: float, reach: int = 999) -> None:
         """Near that point, where it covers least, and within `reach` rows of it."""
         if self._taken is None:
-            is_line = (self._codes >= dots.BRAILLE) | (self._inks == 0)
-            self._taken = np.where(self._codes == dots.SPACE, 0.0, np.where(is_line, 5.0, 8.0))
+            # Covering a mark costs most, then a curve, and a dotted line costs next to nothing.
+            kinds = [
+                self._codes == dots.SPACE,
+                self._inks == 0,
+                (self._codes & ~np.uint32(0xFF)) == dots.BRAILLE,
+            ]
+            self._taken = np.select(kinds, [0.0, 0.1, 5.0], 8.0)
         label = clipped(label, self.width)
         top = max(0, self.row_of(y_share) - reach)
         nearby = self._taken[top : self.row_of(y_share) + reach + 1]
         point = (self.row_of(y_share) - top, self.column_of(x_share))
-        row, column = clear_place(nearby, point, (1, width_of(label)), 2)
+        row, column = clear_place(nearby, point, (1, width_of(label)), 3)
         self._labels.append((top + row, column, label))
 
     def lines(self) -> list[Line]:

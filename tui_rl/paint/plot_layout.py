@@ -1,5 +1,6 @@
 """How a plot is divided into panels, and how its curves are coloured and labelled."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _MORE_COLOURS = (
 _SHAPES = SHAPES + "□▼△+"
 STYLES = len(_SHAPES)
 MOST_MIXED = 8  # curves of several families that can share one panel
+_WORD = re.compile(r"\S+(?: [-\d∞]\S*)?")  # a number stays with the name of its setting
 
 
 class Curve(NamedTuple):
@@ -80,16 +82,21 @@ def _group(plot: Plot, numbers: Sequence[int]) -> Group:
 
 
 def _shared_words(labels: list[str]) -> tuple[str, list[str]]:
-    """The words that begin three or more labels alike, and the labels without them."""
-    words = [label.split(" ") for label in labels]
-    if len(labels) > 2:
-        for length in range(min(map(len, words)) - 1, 0, -1):
-            is_shared = all(each[:length] == words[0][:length] for each in words)
-            # A number keeps the name of its setting.
-            if is_shared and all(len(each) > length + 1 for each in words):
-                title = " ".join(words[0][:length]).rstrip(",:")
-                return title, [" ".join(each[length:]) for each in words]
-    return "", labels
+    """The words that begin or end three or more labels alike, and the labels without them."""
+    if len(labels) < 3:
+        return "", labels
+    words = [_WORD.findall(label) for label in labels]
+    first: list[str] = []
+    last: list[str] = []
+    while min(map(len, words)) > 1 and len({each[0] for each in words}) == 1:
+        first.append(words[0][0])
+        words = [each[1:] for each in words]
+    while min(map(len, words)) > 1 and len({each[-1] for each in words}) == 1:
+        last.insert(0, words[0][-1])
+        words = [each[:-1] for each in words]
+    if not first and not last:
+        return "", labels
+    return " ".join(first + last).rstrip(",:"), [" ".join(each).rstrip(",") for each in words]
 
 
 def x_title(plot: Plot) -> str:
@@ -111,10 +118,10 @@ def cut_off_notes(plot: Plot, axis: Axis) -> list[str]:
     return notes
 
 
-def divergence_notes(group: Group) -> list[str]:
+def divergence_notes(plot: Plot, group: Group) -> list[str]:
     """For labels at minima, which have no room to say so themselves."""
     names = [curve.label for curve in group.curves if curve.series.has_diverged]
-    return [f"diverged: {', '.join(names)}"] if names else []
+    return [f"diverged at some {x_title(plot)}: {', '.join(names)}"] if names else []
 
 
 def end_label(curve: Curve) -> str:
@@ -135,7 +142,7 @@ def is_labelled_at_minima(plot: Plot, group: Group) -> bool:
 
     def is_u_shaped(y: Array) -> bool:
         values = y[np.isfinite(y)]
-        return len(values) > 2 and 0 < values.argmin() < len(values) - 1
+        return len(values) > 2 and 0 < int(values.argmin()) < len(values) - 1
 
     count = sum(is_u_shaped(curve.series.y) for curve in group.curves)
     has_values = all(np.isfinite(curve.series.y).any() for curve in group.curves)
