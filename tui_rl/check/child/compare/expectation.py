@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from .evidence import (
+    LEAST_CHOICES,
     NEARLY_ALWAYS,
     NOW_AND_THEN,
     TOLERANCE,
@@ -74,9 +75,13 @@ def _wrong_favourite(policy: Policy, updates: list[Update]) -> Departure | None:
             is_favourite = weight > (USUALLY + DRIFT) * update.discount + TOLERANCE
             if is_favourite and not is_best(update.read_row, action):
                 favourites[update] = action
-    if not policy.epsilons or not is_enough(len(favourites), len(updates), NOW_AND_THEN):
+    if not is_enough(len(favourites), len(updates), NOW_AND_THEN):
         return None
     is_from_own = all(is_best(each.own_row, action) for each, action in favourites.items())
+    # With no ε, the policy may be a fixed one, unless its favourite clearly follows the row of S.
+    telling = sum(has_one_best(each.own_row) for each in favourites if each.own_row)
+    if not policy.epsilons and not (is_from_own and telling >= LEAST_CHOICES):
+        return None
     kind = "greedy-from-wrong-state" if is_from_own else "sampled-greedy"
     return _shown(kind, list(favourites), "the greatest weight on the best action")
 

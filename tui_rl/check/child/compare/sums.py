@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Iterator
 
 from ..names import is_n_step
 from .evidence import (
+    ALWAYS,
     LEAST_CASES,
+    LEAST_CHOICES,
     LONGEST_WINDOW,
     NOW_AND_THEN,
     OFTEN,
@@ -118,6 +120,25 @@ def wrong_returns(reading: Reading) -> Iterator[Departure]:
         yield at_update(kind, [each for each in kinds if kinds[each] == kind])
     elif len(kinds) - wrong < LEAST_CASES:
         yield Departure("not-followed", reading.updates[0].write.where)
+    elif reading.has_own_states and (reading.has_own_actions or reading.is_state_table):
+        yield from _last_visits(reading, list(kinds))
+
+
+def _last_visits(reading: Reading, updates: list[Update]) -> Iterator[Departure]:
+    """A backward pass that skips what it has seen keeps the last visit, and not the first."""
+    visits = defaultdict(list)
+    for step, move in reading.moves.items():
+        visits[move.episode, move.state, reading.actions.get(step)].append(step)
+    learned = {min(each.rewards): each for each in updates}
+    cases, repeated = [], 0
+    for steps in visits.values():
+        used = [step for step in steps if step in learned]
+        if len(steps) > 1 and used:
+            repeated += 1
+            cases += [learned[used[0]]] if used == steps[-1:] else []
+    if len(cases) >= LEAST_CHOICES and is_enough(len(cases), repeated, ALWAYS):
+        textbook = "the return from the first visit, or from every visit"
+        yield at_update("last-visit", cases, textbook, "only the return from the last visit")
 
 
 def _wrong_return(reading: Reading, update: Update, episode: range, gammas: set[float]) -> str:

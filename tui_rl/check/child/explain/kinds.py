@@ -85,6 +85,8 @@ CAUSES = {
     "window-not-cleared": "Pairs that were waiting when an episode ended are kept, and get the "
     "next episode's rewards. Nothing that follows the end belongs to them.",
     "window-length": "The update looks one step more, or one fewer, than n ahead.",
+    "last-visit": "A pair that comes up several times in an episode learns from its last visit "
+    "only. Going backwards, the first time that it is met is its last visit.",
     # Traces.
     "trace-decay": "The traces do not fade by γλ with each step.",
     "traces-not-cleared": "The traces are kept from one episode to the next, so pairs get credit "

@@ -216,7 +216,10 @@ class Runs:
         return next((loop for loop in run.loops[::-1] if loop in self.loops.active), None)
 
     def _was_wiped(self, run: Run) -> bool:
-        had_changed, run.has_changed = run.has_changed, run.tables[-1].has_changed()
+        had_changed = run.has_changed
+        # Two tables are Double Q-learning's pair. More are copies, of which the last counts.
+        tables = run.tables if len(run.tables) == 2 else run.tables[-1:]
+        run.has_changed = any(table.has_changed() for table in tables)
         return had_changed and not run.has_changed
 
     def _start_from_trained_table(self, run: Run) -> None:
@@ -226,6 +229,8 @@ class Runs:
             while first.earlier:
                 first = first.earlier
             run.tables[0].copy_from(first.tables[0])
+            # Its short episodes must be watched even if they never update anything.
+            run.episode_loop = run.episode_loop or self._innermost_of(run)
 
 
 def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
