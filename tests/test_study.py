@@ -12,7 +12,7 @@ from tests.support import reference
 from tests.support.app import User, in_app
 from tests.support.runs import moment_at, read_log, simulate
 from tui_rl.studies import study as studies
-from tui_rl.studies.outcome import Plan, estimate
+from tui_rl.studies.outcome import estimate
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.study import StudyScreen
 

@@ -3,6 +3,7 @@
 import csv
 import re
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -106,7 +107,7 @@ async def test_a_saved_study_opens_again_and_nothing_is_replaced_unasked(study, 
         assert "Wrote study.toml" in await user.press("S", "enter")
         saved = user.screen.as_shown
         assert "Example 6.6" in await user.press("B", "3")
-        await user.press("ctrl+o")
+        await user.press("B", "end", "enter")
         assert "cannot read" in await user.type("nowhere.toml")
         assert "compressed scale" in await user.type("study.toml")
         assert user.screen.experiment == saved
@@ -128,7 +129,7 @@ async def test_the_old_figure_stays_and_keys_work_while_a_slow_one_is_made(study
                 return
         raise AssertionError(user.text)
 
-    async with User(StudyScreen(study)) as user:
+    async with User(StudyScreen(replace(study, seed=77))) as user:  # no other test has these runs
         monkeypatch.setattr(study_cache, "measure_curves", slow)
         user.send("left")
         await until("25%")

@@ -120,7 +120,9 @@ def _value(experiment: Experiment, knob: str, only: int | None) -> str:
         found = {agent.written(knob) for agent in agents if not agent.why_unused(knob)}
     if not found:
         return "not used"
-    return found.pop().replace("inf", "∞") if len(found) == 1 else "varies"
+    if len(found) > 1:
+        return "varies" if knob in SETTINGS else "vary"
+    return found.pop().replace("inf", "∞")
 
 
 def _entries(experiment: Experiment, only: int | None) -> tuple[Entry, ...]:

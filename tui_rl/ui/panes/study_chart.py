@@ -15,7 +15,7 @@ from tui_rl.paint.study import Entry
 from tui_rl.studies.curves import edge_of
 from tui_rl.studies.editing import unit_of
 from tui_rl.studies.findings import Findings
-from tui_rl.studies.plot import COMPRESSED, Plot
+from tui_rl.studies.plot import COMPRESSED, LINEAR, Plot
 from tui_rl.td.settings import SETTINGS
 
 WHOLE, EARLY, LATE = 0, 1, 2  # the spans of a run, as in `Curve.span_means`
@@ -29,9 +29,14 @@ def chart_lines(
     span: int,
     y_scale: str,
     size: tuple[int, int],
-    chosen: int | None,
+    chosen: int,
+    point: int,
 ) -> list[Line]:
-    return draw_plot(palette, _plot_of(findings, span, y_scale), *size, chosen)
+    plot = _plot_of(findings, span, y_scale)
+    if plot.is_sweep:  # a vertical line marks the chosen point
+        places = plot.series[chosen].x
+        plot = plot._replace(events=(("", float(places[min(point, len(places) - 1)])),))
+    return draw_plot(palette, plot, *size, chosen)
 
 
 def _plot_of(findings: Findings, span: int, y_scale: str) -> Plot:
@@ -46,6 +51,9 @@ def _plot_of(findings: Findings, span: int, y_scale: str) -> Plot:
             for curve in findings.curves
         ]
         plot = experiment.plot(curves)._replace(y_label=experiment.measure.title)
+        if experiment.x == "alpha" and plot.axes.x_scale == LINEAR and not plot.x_words:
+            # These charts are narrow, and would otherwise have only one tick.
+            plot = plot._replace(axes=plot.axes._replace(x_range=(0, 1)))
     elif span == LATE and y_scale != COMPRESSED:
         y_range = _late_range(plot)
     return plot._replace(axes=plot.axes._replace(y_scale=y_scale, y_range=y_range))
@@ -85,10 +93,10 @@ def span_title(findings: Findings, span: int) -> str:
         ends = np.append(0, curve.x)
         lengths.add(int(ends[points] if span == EARLY else ends[-1] - ends[-1 - points]))
     which = "first" if span == EARLY else "last"
-    return f"Mean of the {which} {_counted(lengths, unit_of(findings.experiment))}"
+    return f"Mean of the {which} {counted(lengths, unit_of(findings.experiment))}"
 
 
-def _counted(counts: Iterable[int], noun: str) -> str:
+def counted(counts: Iterable[int], noun: str) -> str:
     """Such as "1 run" or "4 to 500 runs"."""
     ordered = sorted(counts)
     ends = dict.fromkeys(f"{count:,}" for count in (ordered[0], ordered[-1]))

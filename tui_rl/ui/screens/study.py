@@ -27,7 +27,6 @@ class StudyScreen(StudySetupScreen):
     BINDINGS = keys(
         "Open and keep",
         ("B", "pick_study", "A book figure, or a study file"),
-        ("ctrl+o", "open_file", "Open a study file"),
         ("S", "save", "Save to a file"),
         ("x", "export", "Export the curves or the screen"),
     )
@@ -62,12 +61,12 @@ class StudyScreen(StudySetupScreen):
             if name in BOOK:
                 self.open_study(book_study(name))
             else:
-                self.action_open_file()
+                self._ask_for_file()
 
         rows = [*_book_rows(), ("file", "file…", "a study file of your own")]
         self.ask(Pick("Figures of Sutton & Barto", rows, numbered=range(len(BOOK))), picked)
 
-    def action_open_file(self) -> None:
+    def _ask_for_file(self) -> None:
         prompt = Prompt(
             "Open a study file", lambda text: read_study(user_path(text)), "The name of the file."
         )

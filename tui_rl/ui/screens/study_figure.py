@@ -53,7 +53,7 @@ class StudyFigureScreen(BaseScreen):
         self.experiment, self.y_scale = experiment, experiment.axes.y_scale
         self.knob = experiment.x if experiment.is_sweep else knobs_of(experiment)[0]
         self.chosen = self.point = 0
-        self.has_chosen = self.changes_one = self.zoomed = False
+        self.changes_one = self.zoomed = False
 
     def show(self, experiment: Experiment) -> None:
         """Show a changed study, and keep as much as possible of what is chosen."""
@@ -94,7 +94,8 @@ class StudyFigureScreen(BaseScreen):
         if share is not None:
             state = study_chart.progress_bar(palette, share)
         elif self._experimenter.problem or (findings and findings.experiment is self.experiment):
-            return [world]
+            runs = [entry.runs for entry in self.experiment.entries]
+            state = [palette.dim(study_chart.counted(runs, "run"))]
         else:
             state = [palette.key("learning…")]
         return first_fit(width, [world, palette.text(" · "), *state], state)
@@ -152,9 +153,10 @@ class StudyFigureScreen(BaseScreen):
         return min(self.chosen, len(findings.experiment.entries) - 1)
 
     def _chart(self, findings: Findings, span: int, region: Region) -> list[Line]:
-        chosen = self._chosen_in(findings) if self.has_chosen else None
+        width, height = inside(region)
+        size = (width - 1, height)  # so that no label touches the frame
         return study_chart.chart_lines(
-            self.palette, findings, span, self.y_scale, inside(region), chosen
+            self.palette, findings, span, self.y_scale, size, self._chosen_in(findings), self.point
         )
 
     def _chosen_line(self, findings: Findings, region: Region) -> Line:
@@ -179,7 +181,7 @@ class StudyFigureScreen(BaseScreen):
 
     def _point_at_table(self, pointer: Pointer) -> None:
         if pointer.kind == "press" and 0 <= pointer.y - 2 < len(self.experiment.entries):
-            self.chosen, self.has_chosen = pointer.y - 2, True
+            self.chosen = pointer.y - 2
             self.redraw()
 
     def on_screen_suspend(self) -> None:
@@ -190,7 +192,7 @@ class StudyFigureScreen(BaseScreen):
         self._experimenter.stop()
 
     def action_choose(self, change: int) -> None:
-        self.chosen, self.has_chosen = (self.chosen + change) % len(self.experiment.entries), True
+        self.chosen = (self.chosen + change) % len(self.experiment.entries)
         self.show(self.experiment)
 
     def action_zoom(self) -> None:

@@ -27,7 +27,7 @@ class StudySetupScreen(StudyFigureScreen):
     BINDINGS = keys(
         "Set up",
         ("I", "pick_measure", "Choose what to measure"),
-        ("at", "pick_x", "Against episode, step or setting"),
+        ("at", "pick_x", "Choose the x axis"),
         ("v", "switch_view", "Curves, or sweep that setting"),
         ("tab", "next_knob", "Choose the next setting"),
         ("right,l,right_square_bracket", "turn(1)", "Raise the chosen setting"),
@@ -84,14 +84,14 @@ class StudySetupScreen(StudyFigureScreen):
 
     def action_turn(self, direction: int) -> None:
         if self.knob == self.experiment.x:  # the setting on the axis moves the chosen point
-            self.point, self.has_chosen = max(0, self.point + direction), True
+            self.point = max(0, self.point + direction)
             self.show(self.experiment)
         else:
             turned = study_knobs.with_knob_turned(self.experiment, self.knob, direction, self.only)
             self.change_to(turned)
 
     def action_switch_scope(self) -> None:
-        self.changes_one = self.has_chosen = not self.changes_one
+        self.changes_one = not self.changes_one
 
     def action_type_settings(self) -> None:
         def read(text: str) -> Experiment:
