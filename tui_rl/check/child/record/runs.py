@@ -70,6 +70,8 @@ class Runs:
             return
         run.writes.append(write)
         run.sites.add(write.where)
+        if len(run.writes) == 1:
+            self._start_from_trained_table(run)
         if write.table is run.tables[-1] and write.old is not None:
             run.has_changed |= write.old != write.table.first_values.get(write.key, write.old)
         if len(run.writes) < ENOUGH_WRITES:
@@ -229,8 +231,8 @@ class Runs:
             while first.earlier:
                 first = first.earlier
             run.tables[0].copy_from(first.tables[0])
-            # Its short episodes must be watched even if they never update anything.
-            run.episode_loop = run.episode_loop or self._innermost_of(run)
+            if self.episode > run.first_episode:  # its short episodes may never update anything
+                run.episode_loop = run.episode_loop or self._innermost_of(run)
 
 
 def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import sys
 from collections import deque
+from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .records import ENTRY, LEFT_OUT, OUTPUT, PRODUCT, Term
-from .tables import Place, Table, is_array, is_number_type, is_pandas
+from .tables import Place, Table, is_array, is_pandas
 
 if TYPE_CHECKING:
     from .records import Key, Terms, Where
@@ -36,7 +37,13 @@ class Spread(NamedTuple):
 
 def is_number(thing: Any) -> bool:
     kind: type = type(thing)
-    return kind is float or kind is int or is_number_type(kind)
+    return kind is float or kind is int or _is_number_type(kind)
+
+
+@lru_cache(maxsize=None)
+def _is_number_type(kind: type) -> bool:
+    """Asking `Real` is slow, and this is asked at every traced operation."""
+    return kind is not bool and issubclass(kind, Real)
 
 
 def own_copy(number: Any) -> Any:

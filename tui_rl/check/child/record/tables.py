@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import lru_cache
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,12 +11,6 @@ if TYPE_CHECKING:
     from .records import Key, Row, Run, Terms
 
 MOST_ACTIONS = 8  # of a table whose first index is the action. Its states are more than this
-
-
-@lru_cache(maxsize=None)
-def is_number_type(kind: type) -> bool:
-    """Asking `Real` is slow, and this is asked at every traced operation."""
-    return kind is not bool and issubclass(kind, Real)
 
 
 def is_array(thing: Any) -> bool:
@@ -105,8 +98,10 @@ class Table:
         return found
 
     def row(self, state: Key) -> Row:
-        values: Any = self._row(state).items()
-        return {action: float(value) for action, value in values if is_number_type(type(value))}
+        values = self._row(state).items()
+        return {
+            action: float(value) for action, value in values if isinstance(value, (float, Real))
+        }
 
     def _row(self, state: Key) -> Row:
         if self.is_action_first:
