@@ -98,9 +98,9 @@ def _family(folder: Path, family: Findings) -> str:
 
 def _best(folder: Path, families: list[Findings]) -> str:
     chosen, curves, outcomes = [], [], []
-    for family in families:
+    for place, family in enumerate(families):
         best = int(np.argmax([outcome.overall.mean() for outcome in family.outcomes]))
-        chosen.append(family.experiment.entries[best]._replace(family=len(chosen)))
+        chosen.append(family.experiment.entries[best]._replace(family=place))
         curves.append(family.curves[best])
         outcomes.append(family.outcomes[best])
     title = "The best setting of each agent, by mean sum of rewards over all episodes"

@@ -155,10 +155,6 @@ def write_figure(path: Path, findings: Findings) -> None:
     load("tui_rl.export.figures").save_plot(titled_plot(findings), path)
 
 
-def heading(outcomes: Sequence[Outcome]) -> str:
-    return _heading(outcomes[0].plan.world, [outcome.agent for outcome in outcomes])
-
-
 def _heading(world: World, agents: Sequence[Agent]) -> str:
     """The world, and the settings that all the agents share."""
     shared = [

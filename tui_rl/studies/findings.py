@@ -71,8 +71,12 @@ class Findings:
     def measured_outcomes(self) -> list[MeasuredOutcome]:
         return [
             MeasuredOutcome(
-                *(getattr(outcome, each.name) for each in fields(Outcome)),
-                *(line.label, line.measure, line.x, line.y, line.standard_error),
+                **{each.name: getattr(outcome, each.name) for each in fields(Outcome)},
+                label=line.label,
+                measure=line.measure,
+                x=line.x,
+                y=line.y,
+                standard_error=line.standard_error,
             )
             for outcome, line in zip(self.outcomes, self.lines, strict=True)
         ]
