@@ -48,6 +48,8 @@ class Arithmetic:
         for updates in places.values():
             for kind, cases in by_kind(updates, self._fault).items():
                 share = _SHARES.get(kind, USUALLY) if reading.n > 1 else USUALLY
+                if kind == "updates-next-state":  # it is shown at the step of its reward
+                    cases = [each.at_step(each.step - reading.offset) for each in cases]
                 if is_enough(len(cases), len(updates), share):
                     yield at_update(kind, cases)
         if self.scale is not None:

@@ -29,11 +29,16 @@ def wrong_pairs(reading: Reading) -> Iterator[Departure]:
 
     def fault(update: Update) -> str:
         move, before, state = moves[update.step], moves.get(update.step - 1), update.state
-        if not reading.has_own_states or move.state in (None, state):
-            is_other_action = reading.has_own_actions and update.action != move.action
-            return "wrong-action-updated" if is_other_action else ""
+        is_other_state = reading.has_own_states and move.state not in (None, state)
+        is_other_action = reading.has_own_actions and update.action != move.action
+        if not is_other_state and not is_other_action:
+            return ""
         if update.is_planned and reading.has_planning and reading.n == 1:
             return "planned-reward"
+        if not is_other_state:
+            return "wrong-action-updated"
+        if reading.n == reading.offset == 1:
+            return ""  # every update is one step late, which `sums` reports
         if move.is_first and move.step.reset and state == move.step.reset[0]:
             return "reset-as-state"
         if move.is_first and before and state in (before.next_state, before.state):
@@ -53,7 +58,7 @@ def wrong_pairs(reading: Reading) -> Iterator[Departure]:
             where = reset[1] if reset else cases[0].write.where
             yield Departure("wrong-pair" if kind == "wrong-start" else kind, where, cases)
         elif kind == "planned-reward" and is_enough(len(cases), len(located), NOW_AND_THEN):
-            theirs = f"the update of state {cases[0].state} uses the reward of this move"
+            theirs = f"the update of Q[{cases[0].state}, {cases[0].action}] uses this move's reward"
             yield at_update(kind, cases, "the reward that the updated pair earned", theirs)
         elif kind not in _AT_STARTS and is_enough(len(cases), len(located), NOW_AND_THEN):
             yield at_update(kind, cases)

@@ -67,15 +67,17 @@ def has_one_episode(run: Run | None) -> bool:
 def _stops_early(reading: Reading, sources: Sources) -> Iterator[Departure]:
     run, steps = reading.run, len(reading.moves)
     ends = sum(move.is_over for move in reading.moves.values())
-    if run.was_cut or run.has_failed or not has_one_episode(run) or ends > 1:
+    if run.was_cut or not has_one_episode(run) or ends > 1:
         return
     stepping = [each for each in run.loops if each.round >= steps - 2 > 0]  # a round for each step
     if not stepping:
         return
+    if run.has_failed and steps < LEAST_CHOICES:
+        return
     if sources.counts_episodes(stepping[-1].where):
         theirs = f"it stops after {steps:,} steps"
         yield Departure("steps-for-episodes", stepping[-1].where, theirs=theirs)
-    elif ends and stepping[-1] is not run.loops[0]:
+    elif ends and not run.has_failed and stepping[-1] is not run.loops[0]:
         outer = run.loops[run.loops.index(stepping[-1]) - 1]
         is_repetition = outer in (run.repeating_loop, run.repeated_by)
         if outer.is_long and not outer.is_stopped and not is_repetition:

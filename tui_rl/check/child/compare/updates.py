@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from ..record.records import BEST, BEST_INDEX, ENTRY, LEFT_OUT, OUTPUT, PRODUCT, UNFOLLOWED
@@ -76,6 +77,11 @@ class Update:
         """Where all values at S′ are equal, every rule gives the same number."""
         rows = [row for (_, state), row in self.write.rows.items() if state in self.rows_read]
         return len({value for row in rows for value in row.values()}) > 1
+
+    def at_step(self, step: int) -> Update:
+        moved = copy(self)
+        moved.step = step
+        return moved
 
     def _split(self, key: Key) -> tuple[Key, Any]:
         return self.write.table.split(key) if key else ((), None)

@@ -45,7 +45,9 @@ def clearest_case(judged: Judged, departure: Departure) -> Update | None:
     for update in cases:
         right = _textbook(judged, update, departure.kind)
         is_different = not is_close(right.new, update.write.new) if right else True
-        if _right_pair(judged.reading, update) or (is_different and update.read_key != update.key):
+        move = judged.reading.moves.get(update.step)
+        stays = move is not None and move.state == move.next_state  # then S and S′ look the same
+        if not stays and (is_different or _right_pair(judged.reading, update)):
             return update
     return cases[0]
 

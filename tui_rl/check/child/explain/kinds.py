@@ -49,7 +49,8 @@ CAUSES = {
     "same-action": "The target reads S′ with an action already taken, instead of the next one.",
     "wrong-bootstrap-action": "The target reads S′ with an action that is not the one taken next, "
     "and that the policy did not choose there.",
-    "wrong-bootstrap-state": "The target reads the wrong state, or the wrong step's pair.",
+    "wrong-bootstrap-state": "The target reads another state than the one that its step, or its "
+    "last step, led to.",
     "no-bootstrap": "The target leaves out the value of S′ where it should read it. Look at the "
     "test that decides whether to bootstrap.",
     "terminal-bootstrap": "The target reads a value at the terminal state. Nothing follows the "

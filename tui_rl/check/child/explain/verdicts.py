@@ -90,7 +90,9 @@ class Verdicts:
         return judged
 
     def _of_runs(self, group: list[Judged]) -> Json:
-        main = max(group, key=lambda each: any(one.kind in CAUSES for one in each.departures))
+        faulty = [each for each in group if any(one.kind in CAUSES for one in each.departures)]
+        # n = 1 shows little of an n-step method.
+        main = max(faulty or group, key=lambda each: each.reading.n > 1)
         run = main.reading.run
         findings = root_causes(self.sources, _departures(main, group))
         is_theirs = any(each["kind"] in CAUSES for each in findings)
