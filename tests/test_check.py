@@ -86,7 +86,8 @@ def test_the_example_shows_both_sums_and_the_line_every_time(command):
         "findings"
     ]
     assert "np.max(self.Q[next_state])" in EXAMPLE.read_text().split("\n")[finding["line"] - 1]
-    assert finding["textbook"] in out and finding["theirs"] in out
+    unwrapped = " ".join(out.split())
+    assert finding["textbook"] in unwrapped and finding["theirs"] in unwrapped
     _, working, result = finding["textbook"].replace("×", "*").split(" = ")
     assert eval(working) == pytest.approx(float(result))
 

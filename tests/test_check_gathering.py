@@ -183,7 +183,7 @@ def test_a_class_zip_gives_verdicts_reasons_and_lines(write, command, rows):
         assert line.startswith(str(Path("class.zip", Path(name).parts[0]))) and reason in line
     out = command("check", "ann.zip")[1]
     assert str(Path("ann.zip/work/ShortCutAgents.py")) in out
-    assert "ShortCutAgents.py line 20" in out and "self.Q[s, a] += self.alpha" in out
+    assert "Helper.py line 1" in out and "return row.max()" in out
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,8 @@ def owner_of(
 
 def _whole_numbers(scope: dict[str, Any], arguments: dict[str, Any]) -> tuple[int, ...]:
     """n, or else whatever may be n under another name."""
-    named = [value for name, value in scope.items() if role_of(name) == "n"]
+    both = [*scope.items(), *arguments.items()]  # the n that was given may not be the one kept
+    named = [value for name, value in both if role_of(name) == "n"]
     others = [value for name, value in arguments.items() if not role_of(name)]
     return tuple(each for each in named or others if type(each) is int and each <= LARGEST_N)
 

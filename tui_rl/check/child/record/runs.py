@@ -70,8 +70,6 @@ class Runs:
             return
         run.writes.append(write)
         run.sites.add(write.where)
-        if len(run.writes) == 1:
-            self._start_from_trained_table(run)
         if write.table is run.tables[-1] and write.old is not None:
             run.has_changed |= write.old != write.table.first_values.get(write.key, write.old)
         if len(run.writes) < ENOUGH_WRITES:
@@ -225,14 +223,11 @@ class Runs:
         return had_changed and not run.has_changed
 
     def _start_from_trained_table(self, run: Run) -> None:
-        windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
-        if run.earlier and is_n_step(run.owner.name) and min(windows, default=0) >= LONG_WINDOW:
+        if run.earlier and _has_long_window(run):
             first = run.earlier
             while first.earlier:
                 first = first.earlier
             run.tables[0].copy_from(first.tables[0])
-            if self.episode > run.first_episode:  # its short episodes may never update anything
-                run.episode_loop = run.episode_loop or self._innermost_of(run)
 
 
 def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
@@ -253,6 +248,11 @@ def _is_copy(table: Table, original: Table) -> bool:
     if not changed:  # nothing can have been lost, and a data frame is copied whenever it grows
         return is_pandas(table.root)
     return any(table.peek(key) not in (None, original.first_values[key]) for key in changed)
+
+
+def _has_long_window(run: Run) -> bool:
+    windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
+    return is_n_step(run.owner.name) and min(windows, default=0) >= LONG_WINDOW
 
 
 def _has_shown_enough(run: Run) -> bool:
