@@ -11,6 +11,7 @@ from tui_rl.cli.arguments import parse
 from tui_rl.lessons.figures import FIGURES
 from tui_rl.lessons.reader import read_lesson
 from tui_rl.lessons.staging import validate
+from tui_rl.studies.study_file import read_study
 from tui_rl.world.catalogue import load_world
 
 ROOT = Path(__file__).parents[1]
@@ -38,6 +39,8 @@ def test_the_example_maps_and_lesson_load(tmp_path):
         (path := tmp_path / "example").write_text(text, "utf-8")
         if "[[page]]" in text:
             validate(read_lesson(path))
+        elif "\nagents = " in path.read_text(encoding="utf-8"):
+            assert read_study(path).entries
         else:
             assert load_world(path).starts == (0,)
 

@@ -11,7 +11,7 @@ import tui_rl
 from tests.support import reference
 from tests.support.app import User, in_app
 from tests.support.runs import moment_at, read_log, simulate
-from tui_rl.studies import study as studies
+from tui_rl.studies import blocks
 from tui_rl.studies.outcome import estimate
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.study import StudyScreen
@@ -34,7 +34,7 @@ def test_threads_and_interruptions_change_no_bit(monkeypatch):
         return [(each.mean_return.tobytes(), each.smoothed_margin.tobytes()) for each in outcomes]
 
     alone = numbers(1)
-    monkeypatch.setattr(studies, "_FIRST_TURNS", 1001)
+    monkeypatch.setattr(blocks, "_FIRST_TURNS", 1001)
     assert numbers(2) == alone == numbers(7)
 
 
