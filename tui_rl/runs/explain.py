@@ -11,6 +11,12 @@ from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
 OUTDATED = "greedy when chosen"
+_CHOOSES = {
+    "greedy": "takes its best move",
+    OUTDATED: "takes its earlier pick",
+    "exploring": "explores with",
+    "your move": "takes your move",
+}
 Wordings = tuple[str, ...]  # of one explanation, the longest first. The last fits 76 columns
 
 
@@ -25,66 +31,82 @@ def how_chosen(record: StepRecord, ahead: bool = False) -> str:
     return "greedy" if ahead or row.action in greedy_actions(record.values) else OUTDATED
 
 
-def what_happened(world: World, record: StepRecord) -> str:
+def what_happened(world: World, record: StepRecord) -> Wordings:
+    row = record.row
+    here, outcome = world.label(row.state), _outcome(world, record)
+    reward = short(row.reward)
+    if len(record.values) == 1:
+        told = brief = f"From {here} the agent {outcome}. The reward is {reward}."
+    else:
+        sign, how = world.action_signs(row.state)[row.action], how_chosen(record)
+        told = f"At {here} the agent {_CHOOSES[how]} {sign} and {outcome}. The reward is {reward}."
+        brief = f"At {here} it {_CHOOSES[how]} {sign} and {outcome}. Reward: {reward}."
+    shortest = f"It {outcome}. The reward is {reward}."
+    if row.truncated:
+        endings = ("The episode is cut off at the step limit.", "The episode is cut off.")
+        return *(f"{each} {end}" for each in (told, brief, shortest) for end in endings), shortest
+    if row.terminated or len(record.next_values) == 1:
+        return told, brief, shortest
+    sign = world.action_signs(row.next_state)[row.next_action]
+    verb = "is" if record.agent.algorithm.chooses_ahead else "would be"
+    ahead = f"The next move, A′, {verb} {sign} ({how_chosen(record, ahead=True)})."
+    return f"{told} {ahead}", f"{told} Next {verb} {sign}.", told, brief, shortest
+
+
+def _outcome(world: World, record: StepRecord) -> str:
+    """The end of a sentence about the agent."""
     row = record.row
     there = world.label(row.next_state)
-    if row.terminated and row.fell:
-        where = "falls in a hole"
-    elif row.terminated:
-        where = "reaches the goal" if isinstance(world, GridWorld) else f"ends at {there}"
-    elif row.fell:
-        where = f"falls, back to {there}"
-    else:
-        where = "stays put" if row.next_state == row.state else f"to {there}"
-    move = world.label(row.state)
-    if not isinstance(world, GridWorld):  # a name such as A could be read as a word
-        move = f"From {move}:"
-    if len(record.values) > 1:
-        move += f" {world.action_signs(row.state)[row.action]} {how_chosen(record)},"
-    if row.gust:
-        move += " gust,"
-    if row.slipped:
-        move += " slip,"
-    text = f"{move} {where}. R = {short(row.reward)}."
-    if row.truncated:
-        return f"{text} Cut off at the step cap."
-    if row.terminated or len(record.next_values) == 1:
-        return text
-    verb = "is" if record.agent.algorithm.chooses_ahead else "would be"
-    sign = world.action_signs(row.next_state)[row.next_action]
-    return f"{text} A′ {verb} {sign}, {how_chosen(record, ahead=True)}."
+    arrives = "is blown" if row.gust else "slips" if row.slipped else ""
+    if row.fell:
+        where = "into a hole" if row.terminated else f"off the cliff, back to {there}"
+        return f"{arrives or 'falls'} {where}"
+    if row.terminated and isinstance(world, GridWorld):
+        return f"{arrives} to the goal" if arrives else "reaches the goal"
+    if row.terminated:
+        return f"ends at {there}"
+    if row.next_state == row.state:
+        if row.gust:
+            return "stays put in the wind"
+        return "slips, staying put" if row.slipped else "stays put"
+    return f"{arrives} to {there}" if arrives else f"reaches {there}"
 
 
 def why_targets_differ(world: World, record: StepRecord) -> Wordings:
     row = record.row
     if row.terminated:
         which = "the" if world.action_count == 1 else "every"
-        return (f"The episode is over, so there is no future to estimate: {which} target is R.",)
+        return (f"The episode is over, so {which} target is just the reward.",)
     if record.agent.settings.gamma == 0:
-        return ("With γ = 0 the future counts for nothing: every target is R.",)
+        return ("With γ = 0 the future counts for nothing: every target is the reward.",)
     if world.action_count == 1:
         return ("The target is one real reward, plus the estimate of the next state.",)
     if len(record.next_values) == 1:
-        return ("S′ has only one action, so all three targets read the same value.",)
+        return ("The next state has only one action, so all three targets are the same.",)
     best = greedy_actions(record.next_values)
     if len(best) == len(record.next_values):
-        return ("All the values at S′ are equal, so it does not matter which one is read.",)
+        return ("Every move from the next state has the same value, so the targets agree.",)
     if row.next_action not in best:
         table, pair = world.transitions, (slice(None), row.next_state, row.next_action)
         if (table.restarts[pair] & (table.chance[pair] > 0)).any():
             return (
                 "The next move risks the cliff. SARSA counts all of that move's value, "
                 "Expected SARSA part of it, Q-learning none.",
-                "A′ risks the cliff. SARSA counts that, Expected SARSA partly, Q-learning not.",
-                "A′ risks the cliff. SARSA counts that move, and Q-learning does not.",
+                "The next move risks the cliff. SARSA counts all of that, Expected SARSA part, "
+                "Q-learning none.",
+                "The next move risks the cliff. SARSA counts that, and Q-learning does not.",
             )
-        return ("A′ is not the best move. SARSA reads it anyway; Q-learning reads the best.",)
+        return (
+            "The next move is not the best one. SARSA uses its value anyway, and Q-learning uses "
+            "the best.",
+            "The next move is not the best. SARSA uses it, and Q-learning uses the best.",
+        )
     if row.epsilon == 0 and record.agent.settings.temperature == NO_SOFTMAX:
-        return ("With ε = 0 the policy is greedy, so all three read the best value at S′.",)
+        return ("With ε = 0 the policy is greedy, so all three targets use the best value.",)
     cost = row.max_target - row.expected_target
     amount = "slightly" if cost < 0.5 * 10**-world.decimals else fixed(cost, world.decimals)
     lower = f"Expected SARSA's target is {amount} lower, because it allows for exploring."
-    return f"A′ is the best move, so SARSA and Q-learning agree. {lower}", lower
+    return f"The next move is the best one, so SARSA and Q-learning agree. {lower}", lower
 
 
 def why_waiting(world: World, record: StepRecord) -> Wordings:
@@ -93,14 +115,16 @@ def why_waiting(world: World, record: StepRecord) -> Wordings:
     noun = entry_noun(world)
     if "n" not in record.agent.used:
         if not made:
-            return ("It never bootstraps, so every step waits for the episode to end.",)
+            return (
+                "It learns only from whole returns, so every step waits for the episode's end.",
+            )
         visits = f"{plural(made, 'first visit')} in {plural(seen, 'step')}"
         return (f"It updates {visits}, newest first, from rewards alone.",)
     waiting, n = plural(made, f"waiting {noun}"), record.agent.settings.n
     if row.terminated:
         return (f"The episode is over: it updates {waiting}, oldest first.",)
     if row.truncated:
-        return (f"Cut off: it updates {waiting}, oldest first, bootstrapping from S′.",)
+        return (f"The episode is cut off. It updates {waiting}, estimating the rest.",)
     if n == math.inf:
         return (f"With n = ∞ this is Monte Carlo: every {noun} waits for the episode to end.",)
     if not made:
@@ -113,7 +137,7 @@ def why_waiting(world: World, record: StepRecord) -> Wordings:
 def why_traced(world: World, record: StepRecord) -> Wordings:
     noun = entry_noun(world)
     if record.row.traces_cut:
-        return ("A′ is not greedy, so all the traces are cut to 0 after this update.",)
+        return ("The next move is not greedy, so all the traces are cut after this update.",)
     if record.row.terminated or record.row.truncated:
         return (f"Each {noun} moves by α × δ × its trace z. The next episode has no traces.",)
     return (f"Each {noun} moves by α × δ × its trace z. Then every trace fades by γλ.",)

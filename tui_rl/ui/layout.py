@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from textual.geometry import Region
 
-from tui_rl.ui.views.grid import cell_size
+from tui_rl.ui.views.grid import cell_size, labelled_cell_size, labelled_size
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
@@ -26,10 +26,12 @@ class WatchLayout(NamedTuple):
     def of(cls, body: Region, world: World) -> "WatchLayout":
         update_height = 8 if body.height < 26 else 10 if body.height < 51 else 12
         top, update = body.split_horizontal(-update_height)
-        least_side = 42 if body.width < 130 else 48
+        least_side = 42 if body.width < 100 else 44 if body.width < 130 else 48
         if isinstance(world, GridWorld):
-            across, _ = cell_size(world, body.width - least_side - 2, top.height - 2)
-            wanted = max(world.width * across + 8, body.width * 2 // 5)
+            cell = labelled_cell_size(world, body.width - least_side - 2, top.height - 2)
+            if stacked := cls._stacked(body, world, update_height, least_side, cell):
+                return stacked
+            wanted = max(labelled_size(world, cell)[0] + 5, body.width * 2 // 5)
         else:
             wanted = body.width // 2 if world.view == "taxi" else body.width * 3 // 5
         grid, side = top.split_vertical(max(38, min(wanted, body.width - least_side)))
@@ -38,6 +40,24 @@ class WatchLayout(NamedTuple):
         if rest.height < rows + 15:
             return cls(grid, values, None, rest, update)
         return cls(grid, values, *rest.split_horizontal(rows), update)
+
+    @classmethod
+    def _stacked(
+        cls, body: Region, world: GridWorld, update_height: int, side: int, usual: tuple[int, int]
+    ) -> "WatchLayout | None":
+        """A wide map takes the whole width, if its cells are then much larger than `usual`."""
+        room = body.height - VALUES_HEIGHT - (update_height - 1)
+        if room - 2 < 2 * world.height:
+            return None
+        cell = labelled_cell_size(world, body.width - 2, room - 2)
+        if cell[0] * cell[1] < 1.5 * usual[0] * usual[1]:
+            return None
+        grid, rest = body.split_horizontal(min(room, labelled_size(world, cell)[1] + 2))
+        middle, update = rest.split_horizontal(max(VALUES_HEIGHT, rest.height - update_height))
+        values, rewards = middle.split_vertical(side)
+        if values.height < 2 * VALUES_HEIGHT:
+            return cls(grid, values, None, rewards, update)
+        return cls(grid, *values.split_horizontal(VALUES_HEIGHT), rewards, update)
 
 
 class RaceLayout(NamedTuple):
@@ -92,7 +112,7 @@ def values_height(world: World, room: int) -> int:
 
 def _lane_view_height(world: World, width: int, room: int) -> int:
     if isinstance(world, GridWorld):
-        return min(room, world.height * cell_size(world, width, room)[1])
+        return min(room, world.height * cell_size(world, width, room)[1] + bool(world.wind.columns))
     return min(room, _TALLEST_LANE_VIEW, max(12, width * 2 // 3))
 
 

@@ -62,6 +62,7 @@ def exact_layer_scene(layer: str, moment: Moment, solution: solver.Solution) -> 
         scene.errors = np.where(moment.world.transitions.available, moment.q - solution.q, -np.inf)
         scene.best = scene.shading - solution.q.max(axis=1)
     scene.shading, scene.ramp = np.abs(scene.best), "error"
+    scene.quantity = "size of error"
     scene.span = (0.0, span_of(scene.shading[scene.known])[1])
     return scene
 

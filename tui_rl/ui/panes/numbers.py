@@ -5,15 +5,17 @@ import math
 from tui_rl.td.inspection import DIVERGED
 from tui_rl.td.log import READS_NOTHING, UpdateRow
 from tui_rl.text import fixed, fixed_within, setting, short
+from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.model import World
 
 _LARGE = 1e7
+_ROUNDING_ERROR = 1e-12
 
 
 def number(value: float, decimals: int) -> str:
     if math.isfinite(value) and abs(value) >= _LARGE:
         return f"{value:.1e}"
-    return fixed(value, decimals)
+    return _visible(fixed(value, decimals), value, 8)
 
 
 def brief(value: float, decimals: int = 4) -> str:
@@ -25,7 +27,11 @@ def within(value: float, decimals: int, width: int) -> str:
     """For a column of that width."""
     if not abs(value) < DIVERGED:
         return "diverged" if width >= 8 else "div."
-    return fixed_within(value, decimals, width)
+    return _visible(fixed_within(value, decimals, width), value, width)
+
+
+def _visible(text: str, value: float, width: int) -> str:
+    return text if abs(value) < _ROUNDING_ERROR else never_zero(text, value, width)
 
 
 def factor(value: float) -> str:
@@ -40,10 +46,11 @@ def table_name(table: int) -> str:
 
 
 def entry_name(world: World, state: int, action: int, table: int | None) -> str:
-    """`table` is None unless there are two."""
-    if table is None:
-        return world.value_label(state, action)
-    return f"{table_name(table)}({world.pair_label(state, action)})"
+    """Such as "value of ← at (4,8)". `table` is None unless there are two."""
+    noun = "value" if table is None else table_name(table)
+    if world.action_count == 1:
+        return f"{noun} of {world.label(state)}"
+    return f"{noun} of {world.action_signs(state)[action]} at {world.label(state)}"
 
 
 def working(update: UpdateRow, decimals: int) -> str:

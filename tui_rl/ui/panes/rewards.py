@@ -136,12 +136,12 @@ def _error_has_diverged(moment: Moment) -> bool:
 
 def _figures(palette: Palette, moment: Moment) -> Line:
     if _error_has_diverged(moment):
-        return [palette.warn(" the values have diverged")]
+        return [palette.warn(" The values have diverged.")]
     returns, decimals = moment.returns, measure_decimals(moment.returns.measure, moment.world)
     return [
-        palette.dim(" last "),
+        palette.dim(" last episode "),
         palette.bold(short(returns.latest["measured"][-1], decimals)),
-        palette.dim(f"   mean of last {min(ROLLING, returns.count)} "),
+        palette.dim(f"  mean of {min(ROLLING, returns.count)} "),
         palette.bold(short(returns.rolling_mean, decimals)),
     ]
 
@@ -153,7 +153,10 @@ def _running(palette: Palette, moment: Moment) -> Line:
     so_far = {SUM_OF_REWARDS: row.episode_return, STEPS: row.episode_step}
     if moment.returns.measure not in so_far:
         return []
-    return [palette.dim("so far "), palette.text(short(so_far[moment.returns.measure]))]
+    return [
+        palette.dim("this episode so far "),
+        palette.text(short(so_far[moment.returns.measure])),
+    ]
 
 
 def _first_episode(palette: Palette, moment: Moment, width: int, height: int) -> list[Line]:
@@ -164,7 +167,7 @@ def _first_episode(palette: Palette, moment: Moment, width: int, height: int) ->
         palette.key("e"),
         palette.dim(" finishes it, "),
         palette.key("+"),
-        palette.dim(" speeds up"),
+        palette.dim(" speeds up."),
     ]
     lines = [
         [
@@ -173,9 +176,9 @@ def _first_episode(palette: Palette, moment: Moment, width: int, height: int) ->
             )
         ],
         [
-            palette.dim("rewards so far "),
+            palette.dim("It has earned "),
             palette.bold(short(total)),
-            palette.dim(f" in {plural(moment.step, 'step')}"),
+            palette.dim(f" in {plural(moment.step, 'step')}."),
         ],
         [],
         finish,

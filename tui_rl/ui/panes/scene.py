@@ -7,24 +7,26 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, first_fit, joined, width_of
-from tui_rl.paint.palette import SHADES, Palette
+from tui_rl.paint.palette import Palette
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.timeline import TRAIL
 from tui_rl.td.inspection import DIVERGED
 from tui_rl.td.log import StepRow
 from tui_rl.td.memory.traces import Traces
-from tui_rl.text import fixed_within, squeezed
 from tui_rl.ui.panes.activity import Tag, activity_tags
-from tui_rl.ui.views.scene import Scene
+from tui_rl.ui.views.cells import TIE
+from tui_rl.ui.views.grid_key import ramp_key as ramp_key
+from tui_rl.ui.views.path_line import path_line
+from tui_rl.ui.views.scene import AGENT, PLAIN, Scene
 from tui_rl.world.grid import ARROWS, GridWorld
 from tui_rl.world.model import World
 from tui_rl.world.routes import Route
 
 LEGEND = (
-    ("●", "The agent, with a fading trail"),
-    ("? ≈ ✕", "Exploring, gust or slip, fall"),
-    ("→", "The greedy action"),
-    ("↘ +", "Two tied actions, or more"),
+    (AGENT, "The agent, with a fading trail"),
+    ("? ≈ ✕", "Exploring, wind or slip, fall"),
+    ("→ ━▶", "The best move, the greedy path"),
+    (f"↓→ {TIE}", "Two best moves tie, or more"),
     ("·", "Not visited yet"),
     ("S G ░", "Start, goal, cliff"),
     ("▓ H", "Wall, hole"),
@@ -54,7 +56,7 @@ def span_of(values: Array) -> tuple[float, float]:
 
 def add_visits(scene: Scene, moment: Moment) -> None:
     scene.counts = moment.visits @ np.ones(moment.world.action_count, int)
-    scene.shading = np.log1p(scene.counts)
+    scene.shading, scene.quantity = np.log1p(scene.counts), "visits"
     scene.span = (0.0, float(scene.shading.max()))
 
 
@@ -68,8 +70,23 @@ def add_disagreement(grids: list[Scene]) -> None:
 
 
 def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
-    for state in frozenset().union(*(route.cells for route in routes)) if scene.known.any() else ():
-        scene.mark(state, tint=colour, strength=0.72)
+    """On a grid a route is a line. Other views tint its states."""
+    world = scene.world
+    if not scene.known.any():
+        return
+    scene.path = colour
+    for route in routes:
+        if not isinstance(world, GridWorld):
+            for state in route.cells:
+                scene.mark(state, tint=colour, strength=0.4)
+            continue
+        cells = sorted(route.cells)
+        q = scene.q[cells]
+        greedy = np.packbits(q == largest(q)[:, None], axis=1, bitorder="little")
+        for state, (sides, heading) in path_line(world, tuple(cells), greedy.tobytes()).items():
+            other = scene.marks.get(state, PLAIN)
+            sides, heading = sides | other.sides, heading or other.heading
+            scene.mark(state, path=colour, sides=sides, heading=heading)
 
 
 def add_moves(scene: Scene, origin: int) -> None:
@@ -88,14 +105,11 @@ def add_moves(scene: Scene, origin: int) -> None:
 def add_trail(scene: Scene, moment: Moment) -> None:
     has_traces = moment.remembers(Traces) is not None  # a trail would be taken for them
     for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
-        fading = 0.42 * (1 - age / TRAIL) ** 1.5
+        fading = 0.36 * (1 - age / TRAIL) ** 1.5
         mark = scene.marks.get(row.state)
-        if _explored(moment, row) and not (mark and mark.after):
-            scene.mark(row.state, after="?")
         tint = mark.tint if mark else ""
-        # The trail gives way to paths and to everything that shows learning.
-        is_free = tint in ("", "trail") or (age < 2 and tint.startswith("series"))
-        if is_free and not has_traces:
+        # The trail gives way to everything that shows learning.
+        if tint in ("", "trail") and not has_traces:
             waiting = mark.strength if mark and tint == "trail" else 0
             scene.mark(row.state, tint="trail", strength=max(fading, waiting))
         if row.fell:
@@ -104,7 +118,7 @@ def add_trail(scene: Scene, moment: Moment) -> None:
 
 def add_agent(scene: Scene, moment: Moment) -> None:
     here = moment.position
-    scene.mark(here, tint="agent", strength=1, glyph="●", before="", after="")
+    scene.mark(here, tint="agent", strength=1, glyph=AGENT, before="", after="")
     if moment.record:
         row = moment.record.row
         scene.mark(
@@ -129,12 +143,16 @@ def event_tag(palette: Palette, moment: Moment, width: int, first: Sequence[Tag]
         wind = ARROWS[world.wind.direction] if isinstance(world, GridWorld) else ""
         outcomes = [
             (row.fell, "✕ fell", "warn"),
-            (row.terminated and not row.fell, "goal" if world.view == "grid" else "end", "good"),
+            (
+                row.terminated and not row.fell,
+                "reached the goal" if world.view == "grid" else "ended",
+                "good",
+            ),
             (row.truncated, "cut off", "warn"),
         ]
         causes = [
-            (row.gust, f"≈ gust {wind}", "accent"),
-            (row.slipped, "≈ slip", "accent"),
+            (row.gust, f"≈ wind {wind}", "accent"),
+            (row.slipped, "≈ slipped", "accent"),
             (_explored(moment, row), "? exploring", "explore"),
         ]
         tags += [(text, colour) for happened, text, colour in outcomes if happened]
@@ -158,36 +176,25 @@ def route_caption(
 ) -> Line:
     """There is one route for each of `starts`, which are all the world's unless they are given."""
 
-    def verdict(route: Route, brief: bool) -> Line:
-        text = route.verdict.replace(" steps", "") if brief else route.verdict
+    shown = list(zip((starts or world.starts)[:8], routes, strict=False))
+
+    def written(text: str, route: Route) -> Line:
         return [(palette.bold if "step" in route.verdict else palette.warn)(text)]
 
-    def caption(labelled: bool, brief: bool) -> Line:
-        parts = [
-            [palette.dim(f"{world.label(start)} " if labelled else ""), *verdict(route, brief)]
-            for start, route in zip((starts or world.starts)[:8], routes, strict=False)
-        ]
-        return joined(palette.faint(" · "), parts)
-
-    full, unplaced, bare = caption(True, False), caption(False, False), caption(False, True)
-    if whose == "greedy":
-        shorter = [full, caption(True, True), unplaced, bare]
-    else:  # it must not be taken for the agent's own
-        shorter = [[palette.dim(f"{whose} "), *each] for each in (full, unplaced, bare)]
-    return first_fit(width, [palette.dim(f"{whose} path from "), *full], *shorter)
-
-
-def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
-    if not palette.blends or not scene.known.any():
-        return []
-    decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
-    if scene.counts is not None:
-        low, high = (squeezed(round(np.expm1(end)), 5) for end in scene.span)
-    elif 0 < max(map(abs, scene.span)) < 0.001:
-        low, high = (f"{end:.1g}" for end in scene.span)
-    else:
-        low, high = (fixed_within(end, decimals, 7) for end in scene.span)
-    ramp = [
-        palette.pen("text", palette.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)
+    comma = palette.dim(", ")
+    placed = [
+        [*written(route.verdict, route), palette.dim(f" from {world.label(start)}")]
+        for start, route in shown
     ]
-    return [palette.dim(f"{name} {low} "), *ramp, palette.dim(f" {high}")]
+    verdicts = [written(route.verdict, route) for _, route in shown]
+    figures = [written(route.verdict.replace(" steps", ""), route) for _, route in shown]
+    listed = joined(comma, verdicts)
+    if len(shown) > 1 and all(route.verdict.endswith(" steps") for _, route in shown):
+        listed = [*joined(comma, figures[:-1]), palette.dim(" and "), *verdicts[-1]]
+    bare = joined(comma, figures)
+    name = palette.dim(f"{whose} path: ")
+    if whose == "greedy":
+        shorter = [[palette.dim("path: "), *listed], listed, bare]
+    else:  # it must not be taken for the agent's own
+        shorter = [[palette.dim(f"{whose} "), *each] for each in (listed, bare)]
+    return first_fit(width, [name, *joined(comma, placed)], [name, *listed], *shorter)

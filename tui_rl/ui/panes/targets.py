@@ -8,10 +8,12 @@ from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.td.storage import find
 from tui_rl.text import setting
 from tui_rl.ui.panes.numbers import brief, number
+from tui_rl.ui.views.canvas import first_that_fits
 from tui_rl.world.model import World
 
 _NAMES = {READS_ACTION: "SARSA", READS_MAX: "Q-learning", READS_EXPECTATION: "Expected SARSA"}
 _FORMULAS = {READS_ACTION: "Q(S′,A′)", READS_MAX: "max Q(S′,·)", READS_EXPECTATION: "Σ π Q(S′,·)"}
+_OLD = "┼"
 
 
 def targets_of(record: StepRecord) -> dict[int, float]:
@@ -67,17 +69,39 @@ def target_lines(palette: Palette, world: World, record: StepRecord, width: int)
         track = min(48, width - width_of(line) - 3)
         if track >= 5:
             rail = ["─"] * track
-            rail[_place(span, track, old)] = "┼"
+            rail[_place(span, track, old)] = _OLD
             at = _place(span, track, target)
             line += [
                 palette.frame("  " + "".join(rail[:at])),
                 pen(shape(reads)),
                 palette.frame("".join(rail[at + 1 :])),
             ]
-        if not lines and width - width_of(line) >= 17:
-            line.append(palette.faint(f"  ┼ is old {'V(S)' if len(targets) == 1 else 'Q(S,A)'}"))
         lines[reads] = line
     return lines
+
+
+def target_headings(palette: Palette, line: Line) -> Line:
+    """Names for the columns of one of the `target_lines`."""
+    name, formula, future, equals, total = (width_of([part]) for part in line[:5])
+    text = f"{'':{name}}{'reward + γ × next value':>{formula + future}}{'target':>{equals + total}}"
+    rail = "".join(part.text for part in line[5:])[2:]
+    return [palette.dim(f"{text}  {_rail_heading(rail)}" if rail else text)]
+
+
+def _rail_heading(rail: str) -> str:
+    """Names the old value above its mark, and says which way the values run."""
+    width = len(rail)
+    if width < 20:
+        return first_that_fits(
+            width, f"{_OLD} is the old value", f"{_OLD} old value", f"{_OLD} old"
+        )
+    name = "old value"
+    # The target's shape hides the mark only where the two are at the same place.
+    place = rail.index(_OLD) if _OLD in rail else len(rail) - len(rail.lstrip("─"))
+    first = min(max(0, place - len(name) // 2), width - len(name))
+    after = width - first - len(name)
+    lower, higher = first_that_fits(first - 2, "← lower"), first_that_fits(after - 2, "higher →")
+    return lower.ljust(first) + name + higher.rjust(after)
 
 
 def targets_in_brief(palette: Palette, world: World, record: StepRecord) -> Line:
@@ -87,7 +111,7 @@ def targets_in_brief(palette: Palette, world: World, record: StepRecord) -> Line
         [palette.series(reads)(f"{name.split()[0]} {number(targets[reads], world.decimals)}")]
         for reads, name in names.items()
     ]
-    return [palette.dim("   one step   "), *joined(palette.text("   "), parts)]
+    return [palette.dim("   targets    "), *joined(palette.text("   "), parts)]
 
 
 def _place(span: tuple[float, float], track: int, value: float) -> int:

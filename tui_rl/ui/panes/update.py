@@ -14,7 +14,7 @@ from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
 from tui_rl.ui.panes.numbers import brief, entry_name, factor, number, table_name, working
-from tui_rl.ui.panes.targets import running_target, target_lines, targets_in_brief
+from tui_rl.ui.panes.targets import running_target, target_headings, target_lines, targets_in_brief
 from tui_rl.world.model import World
 
 Block = list[Line]
@@ -27,10 +27,8 @@ def update_panel(palette: Palette, moment: Moment, width: int, height: int) -> P
         hint = [palette.dim(" No step yet. Press "), palette.key(".")]
         hint += [palette.dim(" to take one, or "), palette.key("space"), palette.dim(" to play.")]
         return Panel([[], hint], [palette.bold("Update")])
-    told = f" {explain.what_happened(world, record)}"
-    shorter = told.replace(explain.OUTDATED, "was greedy")
-    shortest = shorter.partition(" A′ ")[0]
-    happened = first_fit(width, *([palette.text(each)] for each in (told, shorter, shortest)))
+    told = explain.what_happened(world, record)
+    happened = first_fit(width, *([palette.text(f" {each}")] for each in told))
     title = [palette.bold("Update"), palette.dim(f" step {moment.step:,}")]
     if record.remark:
         blocks = _departure(palette, world, record, happened, width, height)
@@ -70,8 +68,11 @@ def _explanation(
     elif direct and two_tables:
         middle += _two_tables(palette, world, direct, record.agent.algorithm.series)
         why = ("One table chooses and the other values, so noise is not mistaken for value.",)
+    labels: Line = []
+    place = len(middle)
     if direct:
-        middle.append(_update_line(palette, world, record, direct, two_tables, width))
+        labels, line = _update_lines(palette, world, record, direct, two_tables, width)
+        middle.append(line)
     else:
         which = "The real step changes no value by itself." if moment.remembers(Model) else ""
         middle.append([palette.dim(f" {which or 'No value changes on this step.'}")])
@@ -90,6 +91,12 @@ def _explanation(
     else:
         italic = palette.pen("text", look="italic")
         last = [first_fit(width, *([italic(f" {each}")] for each in why))]
+    spare = height - len(targets) - len(middle) - len(last)
+    if labels and spare > 0:
+        middle.insert(place, labels)
+        spare -= 1
+    if len(targets) == 3 and spare > 0:
+        targets.insert(0, target_headings(palette, targets[0]))
     return [targets, middle, last]
 
 
@@ -104,15 +111,15 @@ def _targets(palette: Palette, world: World, record: StepRecord, width: int, roo
     return [summary] if running is None else [summary, lines[running]]
 
 
-def _update_line(
+def _update_lines(
     palette: Palette,
     world: World,
     record: StepRecord,
     update: UpdateRow,
     two_tables: bool,
     width: int,
-) -> Line:
-    """Q ← old + α × (target - old) = new"""
+) -> tuple[Line, Line]:
+    """The names of the terms, and under them new = old + α × (target - old) in numbers."""
     old, size, target, new, delta = (
         number(value, world.decimals)
         for value in (
@@ -126,34 +133,42 @@ def _update_line(
     running = running_target(record)
     pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
     table = update.table if two_tables else None
-    name = [palette.bold(f" {entry_name(world, update.state, update.action, table)}")]
+    name = [palette.bold(f" New {entry_name(world, update.state, update.action, table)}")]
     rate = factor(update.step_size)
     if update.eligibility != 1:  # an accumulating trace
         rate = f"{factor(update.step_size / update.eligibility)} × z {factor(update.eligibility)}"
     arithmetic = [
-        palette.text(f" ← {old} + {rate} × ("),
+        palette.text(f" = {old} + {rate} × ("),
         pen(target),
         palette.text(f" {'+' if update.old < 0 else '-'} {size}) = "),
         palette.bold(new),
     ]
-    error = [palette.dim("   δ = "), palette.bold(delta)]
-    change = [palette.text(f"   {old} → "), palette.bold(new)]
+    error = [palette.dim("   error δ = "), palette.bold(delta)]
     more = []
     if len(record.window) and len(record.updates) > 1:
         more = [palette.dim(f"  and {len(record.updates) - 1:,} more")]
     full = name + arithmetic + error
-    return first_fit(width, full + change + more, full + more, full, name + change + error)
+    line = first_fit(width, full + more, full, name + arithmetic)
+    if width_of(line) > width:
+        return [], [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
+    names = (
+        f"{'':{width_of(name)}}   {'old':^{len(old)}}   {'α':<{len(rate)}}  "
+        f"{'target':>{len(target) + 2}}   {'old':^{len(size)}}"
+    )
+    return [palette.dim(names)], line
 
 
 def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) -> Block:
     pen, chooser = palette.series(series, "bold"), table_name(update.table)
-    roles = f"The coin picked {chooser}. S′ is terminal, so no table is read."
+    roles = f"A coin toss picked {chooser}. The episode is over, so no table is read."
     formula = "R + γ 0"
     if update.reads != READS_NOTHING:
         valuer = table_name(update.read_table)
         sign = world.action_signs(update.read_state)[update.read_action]
         future = number(update.future, world.decimals)
-        roles = f"{chooser} chose {sign} as its best at S′, and {valuer} valued that at {future}."
+        roles = (
+            f"{chooser} chose {sign} as the best next move, and {valuer} valued that at {future}."
+        )
         formula = f"R + γ {valuer}(S′,{sign})"
     target = [
         pen(" ▸ target     "),
@@ -176,7 +191,7 @@ def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
         return [palette.text(name), palette.dim(f" {update['eligibility']:.3g}{gap}")]
 
     reached = plural(len(updates), explain.entry_noun(world))
-    head = [palette.bold(f" δ reaches {reached}"), palette.dim(", z: ")]
+    head = [palette.bold(f" δ reaches {reached}"), palette.dim(". Traces: ")]
     return head + window.elided(
         palette, traced, len(order), width - width_of(head), "… {:,} more  "
     )
@@ -194,19 +209,19 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
     summary = f"made {plural(len(updates), 'update')} from the model"
     if queue:
         order = np.arange(len(updates))
-        summary += f"; {queue.pairs.span.end:,} still queued. It began with:"
+        summary += f", with {queue.pairs.span.end:,} still queued. It began with:"
     else:
         order = np.argsort(-changes, kind="stable")
         changed = np.count_nonzero(changes)
-        summary += f"; {changed:,} changed a value. {'Largest' if changed else 'First'}:"
+        summary += f", and {changed:,} changed a value. {'Largest' if changed else 'First'}:"
     lines = [[label, palette.text(summary)]]
     for index in order[: max(1, height - 1)]:
         update = UpdateRow.plain(updates[index])
         old, target, new = (
             number(each, world.decimals) for each in (update.old, update.target, update.new)
         )
-        name = world.value_label(update.state, update.action)
-        change = [palette.text(f"   {name} {old} → "), palette.bold(new)]
+        name = entry_name(world, update.state, update.action, None).removeprefix("value of ")
+        change = [palette.text(f"   {name}: {old} became "), palette.bold(new)]
         terms = f"{working(update, world.decimals)} = "
         extra = [palette.dim(f"  priority {update.priority:.3g}")] if update.priority else []
         bonus = [palette.dim(f"  bonus {brief(update.bonus)}")] if update.bonus else []

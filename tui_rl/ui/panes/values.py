@@ -26,7 +26,7 @@ _ENDS = "The episode ends here, so it is worth 0."
 _NO_VALUES = {
     GOAL: _ENDS,
     HOLE: _ENDS,
-    CLIFF: "Back to the start; the episode goes on.",
+    CLIFF: "A fall leads back to the start.",
     WALL: "A move into it stays in place.",
 }
 
@@ -56,7 +56,7 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
         here = there = _shown(record.next_values, [row.action, *marked, best], height - 1)
     columns = _names(palette, world, row.state, here)
     next_names = [] if is_alike or not there else _names(palette, world, row.next_state, there)
-    taken = [[palette.bold("A" if action == row.action else "")] for action in here]
+    taken = [[palette.bold("taken" if action == row.action else "")] for action in here]
     mark = [Column([], taken, True)] if world.action_count > 1 else []
     footer: Line = []
     if tables:
@@ -65,20 +65,34 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
         pens = [palette.bold if action == row.action else palette.text for action in here]
         heading = _state_heading(palette, world, "S", row.state)
         left = [_numbers(heading, world, record.values[here], pens)]
-        right = _next_values(palette, world, record, there, width)
+        right = _next_values(palette, world, record, there)
+        if there and world.action_count > 1:
+            footer = _readers(palette)
     if row.terminated:
-        right = [Column([palette.dim("S′ is terminal")], [[palette.faint("0")]])]
+        right = [Column([palette.dim("nothing follows")], [[palette.faint("0")]])]
     columns += [*left, *mark, *next_names, *right]
     count = max(len(record.values), 0 if row.terminated else len(record.next_values))
     title = [palette.bold("Values" if world.action_count == 1 else "Q-values")]
     note = _left_out(palette, height - 1, count)
     return Panel(
-        _table(palette, columns, width), title, [palette.faint("before the update")], footer, note
+        _table(palette, columns, width),
+        title,
+        [palette.faint("before the update")],
+        footer if tables or not note else [],
+        note,
     )
 
 
+def _readers(palette: Palette) -> Line:
+    return [
+        palette.series(READS_ACTION)("SARSA uses next"),
+        palette.dim(", "),
+        palette.series(READS_MAX)("Q-learning best"),
+    ]
+
+
 def _next_values(
-    palette: Palette, world: World, record: StepRecord, actions: list[int], width: int
+    palette: Palette, world: World, record: StepRecord, actions: list[int]
 ) -> list[Column]:
     if not actions:
         return []
@@ -88,22 +102,19 @@ def _next_values(
     for action in actions:
         is_next = action == row.next_action
         pens.append(sarsa if is_next else maximum if action in best else palette.text)
-        readers = (
-            [[sarsa(f"{shape(READS_ACTION)}A′{' SARSA' if width >= 56 else ''}")]]
-            if is_next
-            else []
-        )
-        readers += [[maximum(f"{shape(READS_MAX)}max")]] if action in best else []
-        marks.append(joined(palette.text(" "), readers))
+        if is_next:
+            marks.append([palette.bold("both") if action in best else sarsa("next")])
+        else:
+            marks.append([maximum("best" if action in best else "")])
     heading = _state_heading(palette, world, "S′", row.next_state)
     values = _numbers(heading, world, record.next_values[actions], pens)
     if world.action_count == 1:
         return [values]
-    chances = [[expected(f"{record.next_chances[action]:.3f}")] for action in actions]
+    chances = [[expected(_chance(record.next_chances[action]))] for action in actions]
     return [
         values,
-        Column([expected(f"{shape(READS_EXPECTATION)} π")], chances, rank=1),
-        Column([palette.faint("read by".ljust(8))], marks, True),
+        Column([expected("chance")], chances, rank=1),
+        Column([], marks, True),
     ]
 
 
@@ -175,7 +186,7 @@ def cell_values(
         columns += [column for column in remembered if not column.is_text]
         if len(values) > 1:
             chances = moment.chances_at(state)[actions]
-            columns.append(_texts(palette, "π", (f"{chance:.3f}" for chance in chances), 3))
+            columns.append(_texts(palette, "chance", map(_chance, chances), 3))
         columns += [tried, *(column for column in remembered if column.is_text)]
         room = max(12, width - width_of(_table(palette, columns, width)[0]) - 6)
         leads = [_destinations(palette, world, state, action, room) for action in actions]
@@ -252,6 +263,10 @@ def _shown(values: Array, marked: Sequence[int], rows: int) -> list[int]:
     """The actions that there are rows for: the marked ones, and then the best."""
     ranked = [*marked, *np.argsort(-values, kind="stable").tolist()]
     return sorted([action for action in dict.fromkeys(ranked) if action < len(values)][:rows])
+
+
+def _chance(chance: float) -> str:
+    return "<0.1%" if 0 < chance < 0.0005 else f"{chance:.1%}"
 
 
 def _left_out(palette: Palette, shown: int, count: int) -> Line:

@@ -10,6 +10,8 @@ from tui_rl.ui.views.scene import Scene
 class View(ABC):
     """A world fitted into a width and a height. Positions count from the top left of that room."""
 
+    has_scale = False  # it draws the key to its own shading
+
     @abstractmethod
     def draw(self, palette: Palette, scene: Scene) -> list[Line]: ...
 

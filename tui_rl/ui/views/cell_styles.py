@@ -17,6 +17,8 @@ class Look(NamedTuple):
     best: Pen  # for the greedy action's value
     rest: Pen
     written: Pen
+    path: Pen
+    edge: Pen
 
 
 @lru_cache(maxsize=4096)
@@ -29,10 +31,12 @@ def look_of(
     strength: float,
     cursor: bool,
     roomy: bool,
+    path: str = "",
 ) -> Look:
+    """`path` is the colour of the path's line, if it crosses the cell."""
     if strength == 1 or kind in SOLID:
         pen = palette.block(*(("page", tint) if strength == 1 else SOLID[kind]))
-        return Look(pen, pen, pen, pen)
+        return Look(pen, pen, pen, pen, pen, pen)
     if cursor:
         tint, strength = "accent", 0.45
     fill, colour, ground = TEXTURED.get(kind, (" ", "text", ground))
@@ -43,25 +47,19 @@ def look_of(
             if cursor or (palette.depth and tint != "trail")
             else "bold underline",
         )
-        return Look(pen, pen, pen, pen)
-    if tint.startswith("series") and fill == " ":  # a path is one colour all along
-        ground = palette.mix("page", tint, strength)
-        strong, plain = palette.pen("page", ground, "bold"), palette.pen("page", ground)
-        return Look(strong, strong, plain, palette.pen("page", ground, "bold underline"))
+        line = palette.pen(path, look="bold") if path and tint == "trail" else pen
+        return Look(pen, pen, pen, pen, line, pen)
     if tint:
         ground = palette.mix(ground, tint, strength)
     if fill == " ":
-        colour = (
-            "faint" if arrow == "·" else colour if (arrow in ARROWS and roomy) or tint else "dim"
-        )
-    quiet = (
-        palette.mix(ground, "text", 0.8 if tint else 0.55 if palette.dark else 0.68)
-        if palette.blends
-        else "faint"
-    )
+        is_clear = (arrow in ARROWS and roomy) or tint
+        colour = "faint" if arrow == "·" else "text" if is_clear else "dim"
+    quiet = palette.mix(ground, "text", 0.85 if tint else 0.68) if palette.blends else "faint"
     return Look(
         palette.pen(colour, ground, "bold" if fill == " " and arrow in ARROWS and roomy else ""),
-        palette.pen("text", ground),
+        palette.pen("text", ground, "bold"),
         palette.pen(quiet, ground),
         palette.pen("text", ground, "bold underline"),
+        palette.pen(palette.mix(path or "text", "text", 0.15), ground, "bold"),
+        palette.pen("page" if palette.blends and ground != "page" else "frame", ground),
     )

@@ -10,31 +10,45 @@ from tui_rl.paint.lines import Line, stretches
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.cell_styles import SOLID, TEXTURED, look_of
-from tui_rl.ui.views.scene import Mark
-from tui_rl.world.grid import LEFT, OFFSETS, RIGHT, START
+from tui_rl.ui.views.scene import AGENT, Mark
+from tui_rl.ui.views.small_numbers import never_zero
+from tui_rl.world.grid import ARROWS, DOWN, GOAL, LEFT, RIGHT, START, UP
 
-_GLYPH, _BEST, _REST, _WRITTEN = range(4)  # their places in a Look
+TIE, UNVISITED = "○", "·"
+_GLYPH, _BEST, _REST, _WRITTEN, _PATH, _EDGE = range(6)  # their places in a Look
+_JOINTS = " ╹╻┃╸┛┓┫╺┗┏┣━┻┳╋"  # by the set of sides that a path crosses, as bits
+_BETWEEN = {"↑↓": "↕", "↑←": "↖", "↓←": "↙", "↑→": "↗", "↓→": "↘", "←→": "↔"}
+
+Size = tuple[int, int]
 Word = tuple[int, str, int]  # its column, its text and its pen
 
 
-def shown_values(q: Array, best: Array, size: tuple[int, int]) -> list[tuple[float, ...] | None]:
-    """What each cell has room for, rounded as shown so that most cells come from the cache."""
+def value_count(size: Size) -> int:
+    """How many values a cell has room for: none, the best, or all four."""
     width, height = size
-    if width < 5 or height < 2:
+    if (width >= 15 and height >= 3) or (width >= 13 and height >= 4):
+        return 4
+    return 1 if width >= 5 and height >= 2 else 0
+
+
+def shown_values(q: Array, best: Array, size: Size) -> list[tuple[float, ...] | None]:
+    """What each cell has room for, rounded as shown so that most cells come from the cache."""
+    count = value_count(size)
+    if not count:
         return [None] * len(q)
-    if width < 9 or height < 3:
-        q = best[:, None]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        whole = np.maximum(np.floor(np.log10(np.abs(q))) + 1, 0)
-        room = _room(width, q.shape[1])
-        scale = 10.0 ** (room - ((q < 0) | (room > 3)) - whole - 1).clip(0, 3)
-    return list(map(tuple, (np.rint(q * scale) / scale).tolist()))
+    values = q if count == 4 else best[:, None]
+    with np.errstate(all="ignore"):
+        digits = np.floor(np.log10(np.abs(values))) + 1
+        decimals = (_room(size[0], count) - 2 - np.maximum(digits, 0)).clip(0, 3)
+        rounded = np.rint(values * 10.0**decimals) / 10.0**decimals
+    rounded = np.where(rounded == 0, values, rounded)  # a small value must not become 0
+    return list(map(tuple, rounded.tolist()))
 
 
 @lru_cache(maxsize=8192)
 def draw_cell(
     palette: Palette,
-    size: tuple[int, int],
+    size: Size,
     kind: str,
     ground: str,
     greedy: int,
@@ -42,73 +56,123 @@ def draw_cell(
     mark: Mark,
 ) -> list[Line]:
     """`greedy` is a set of actions as bits, 0 if unvisited. `values` is all four, or the best."""
-    (width, height), arrow = size, _arrow(greedy)
-    look = look_of(palette, kind, ground, arrow, mark.tint, mark.strength, mark.cursor, width >= 3)
-    rows = _signs(
-        size, kind, greedy, len(values or ()), mark.glyph, mark.before, mark.after, mark.cursor
-    )
-    if values:
-        middle, rows = (height - 1) // 2, list(rows)
+    width, height = size
+    # The goal keeps its colour under the agent, unless there is no room to draw them both.
+    is_goal_shared = kind == GOAL and mark.glyph == AGENT and width > 1
+    tint, strength = ("", 0.0) if is_goal_shared else (mark.tint, mark.strength)
+    arrow = _arrows(greedy, 1)
+    look = look_of(palette, kind, ground, arrow, tint, strength, mark.cursor, width >= 3, mark.path)
+    rows = list(_signs(size, kind, greedy, mark._replace(tint="", strength=0.0, written=None)))
+    middle = (height - 1) // 2
+    if values and len(values) == 1:
+        is_crossed = bool(mark.sides >> DOWN & 1)
+        rows[middle + 1] += (_only_value(values[0], width, is_crossed),)
+    elif values:
         for action, value in enumerate(values):
-            if len(values) == 1:
-                row, word = middle + 1, _only_value(value, width)
-            else:
-                pen = (
-                    _WRITTEN if action == mark.written else _BEST if greedy >> action & 1 else _REST
-                )
-                row, word = middle + OFFSETS[action][0], _value(value, action, width, pen)
-            rows[row] = (word, *rows[row])
-    fill = TEXTURED[kind][0] if kind in TEXTURED and mark.strength != 1 else " "
+            pen = _BEST if greedy >> action & 1 else _REST
+            pen = _WRITTEN if action == mark.written else pen
+            row = middle - 1 if action in (UP, RIGHT) else middle + 1
+            rows[row] += (_one_of_four(value, action, width, pen),)
+    fill = TEXTURED[kind][0] if kind in TEXTURED and strength != 1 else " "
     blank = _REST if values else _GLYPH
     return [[look[pen](text) for text, pen in _set_row(width, fill, blank, row)] for row in rows]
 
 
-@lru_cache(maxsize=1024)
-def _signs(
-    size: tuple[int, int],
-    kind: str,
-    greedy: int,
-    numbers: int,
-    glyph: str,
-    before: str,
-    after: str,
-    cursor: bool,
-) -> Sequence[tuple[Word, ...]]:
-    """For each row of a cell that holds that many `numbers`, all but those."""
+@lru_cache(maxsize=2048)
+def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Word, ...]]:
+    """For each row of a cell, everything but its values."""
     width, height = size
     middle, centre = (height - 1) // 2, (width - 1) // 2
-    signs, usual = [], "" if kind in TEXTURED else kind if kind in SOLID else _arrow(greedy)
-    if numbers > 1:
-        usual = _arrow(greedy)
-        signs.append((0, 0, START if kind == START else ""))
-    elif kind == START and greedy and width >= 2 and not (cursor and width < 5):
-        usual = START + _arrow(greedy)
-    glyph = glyph or usual
-    signs.append((middle, centre - len(glyph) // 2, glyph))
-    if width >= 3 and numbers > 1:
-        signs += [(height - 1, 1, before), (height - 1, width - 2, after)]
-    elif width >= 3:
-        signs += [(middle, centre - 1, before), (middle, centre + 1, after)]
-    if width >= 3 and cursor:
-        for row, ends in ({0: "┌┐", height - 1: "└┘"} if height > 1 else {0: "[]"}).items():
-            signs += [(row, 0, ends[0]), (row, width - 1, ends[1])]
-    return [
-        tuple((column, text, _GLYPH) for at, column, text in signs if at == row and text)
-        for row in range(height)
-    ]
+    rows: list[list[Word]] = [[] for _ in range(height)]
+    if value_count(size) == 4 and kind not in TEXTURED:  # edges keep each cell's values together
+        for row in rows:
+            row.append((width - 1, "▕", _EDGE))
+        if height > 3:
+            rows[-1].append((0, "▁" * width, _EDGE))
+    _add_path(rows, width, mark.sides)
+
+    glyph = _glyph(width, kind, greedy, mark)
+    first = max(0, centre - (len(glyph) - 1) // 2)
+    is_on_path = mark.path and not mark.glyph and kind not in SOLID
+    rows[middle].append((first, glyph, _PATH if is_on_path else _GLYPH))
+    if first > 0:
+        rows[middle].append((first - 1, mark.before, _GLYPH))
+    if first + len(glyph) < width and width >= 3:
+        rows[middle].append((first + len(glyph), mark.after, _GLYPH))
+    if width >= 3 and mark.cursor:
+        for y, ends in ({0: "┌┐", height - 1: "└┘"} if height > 1 else {0: "[]"}).items():
+            rows[y] += [(0, ends[0], _GLYPH), (width - 1, ends[1], _GLYPH)]
+    return [tuple(word for word in row if word[1]) for row in rows]
+
+
+def _add_path(rows: list[list[Word]], width: int, sides: int) -> None:
+    """A line from the middle of the cell to each of those sides."""
+    middle, centre = (len(rows) - 1) // 2, (width - 1) // 2
+    if sides >> UP & 1:
+        for row in rows[:middle]:
+            row.append((centre, "┃", _PATH))
+    if sides >> DOWN & 1:
+        for row in rows[middle + 1 :]:
+            row.append((centre, "┃", _PATH))
+    if sides >> LEFT & 1:
+        rows[middle].append((0, "━" * centre, _PATH))
+    if sides >> RIGHT & 1:
+        rows[middle].append((centre + 1, "━" * (width - centre - 1), _PATH))
+
+
+def _glyph(width: int, kind: str, greedy: int, mark: Mark) -> str:
+    """What stands in the middle of the cell."""
+    room = width - 2 if mark.cursor and width >= 3 else width
+    if mark.glyph == AGENT and kind in SOLID:
+        if room == 1:
+            return kind if kind == GOAL else AGENT
+        return f"{AGENT} {kind}" if room >= 5 else AGENT + kind
+    if mark.glyph:
+        return mark.glyph
+    if kind == START and greedy.bit_count() == 1 and not mark.sides and room >= 3:
+        return f"{START} {_arrows(greedy, 1)}"
+    if kind in SOLID:
+        return kind
+    if mark.sides.bit_count() > 1 and not (mark.heading and width > 1 and _is_level(mark.sides)):
+        return _JOINTS[mark.sides]
+    if mark.heading:
+        return mark.heading
+    return "" if kind in TEXTURED else _arrows(greedy, room)
+
+
+def _is_level(sides: int) -> bool:
+    """An arrowhead sits well on a level line, but would break an upright one or a corner."""
+    return sides == 1 << LEFT | 1 << RIGHT
+
+
+def _arrows(greedy: int, room: int) -> str:
+    """The greedy action, or the two that are tied, or the sign for a wider tie."""
+    arrows = "".join(arrow for action, arrow in enumerate(ARROWS) if greedy >> action & 1)
+    if len(arrows) > 2:
+        return TIE
+    if len(arrows) == 2 and room < 4:
+        return _BETWEEN[arrows]
+    return arrows or UNVISITED
 
 
 @lru_cache(maxsize=8192)
-def _value(value: float, action: int, width: int, pen: int) -> Word:
-    """One of four, placed around the arrow."""
-    text, centre, apart = _number(value, _room(width, 4)), (width - 1) // 2, int(width >= 15)
-    beside = {LEFT: centre - len(text) - apart, RIGHT: centre + 1 + apart}
-    return beside.get(action, centre - len(text) // 2), text, pen
+def _one_of_four(value: float, action: int, width: int, pen: int) -> Word:
+    """Each value follows its own arrow, in a corner, which leaves the middle free for the path."""
+    centre, room = (width - 1) // 2, _room(width, 4)
+    gap = " " if width >= 17 else ""
+    text = ARROWS[action] + gap + _number(value, room)
+    if action in (UP, LEFT):
+        return max(0, centre - 2 - room - len(gap)), text, pen
+    return centre + 1 + (width >= 15), text, pen
 
 
-def _only_value(value: float, width: int) -> Word:
-    text = _number(value, _room(width, 1))
-    return (width - len(text)) // 2, text, _REST
+@lru_cache(maxsize=8192)
+def _only_value(value: float, width: int, is_crossed: bool) -> Word:
+    """It stands aside for the path, if there is room."""
+    text, centre = _number(value, _room(width, 1)), (width - 1) // 2
+    if is_crossed and centre + len(text) < width:
+        return centre + 1, text, _REST
+    return max(0, centre - len(text) // 2), text, _PATH if is_crossed else _REST
 
 
 @lru_cache(maxsize=8192)
@@ -123,19 +187,13 @@ def _set_row(width: int, fill: str, blank: int, words: tuple[Word, ...]) -> list
     return [(line[first:last], pens[first]) for first, last in stretches(pens)]
 
 
-@lru_cache(maxsize=8192)
 def _number(value: float, room: int) -> str:
-    """A number with no sign leaves that place free, so that neighbours do not run together."""
-    if room == 3:  # -127 is better crowded than lost
-        return squeezed(value, 3 if -99.5 < value < 999.5 else 4)
-    return squeezed(value, room - (value > 0))
+    """A number with no sign leaves that place free, so that all have as many digits."""
+    return never_zero(squeezed(value, room - (value > 0)), value, room + 1)
 
 
-def _room(width: int, numbers: int) -> int:
+def _room(width: int, count: int) -> int:
     """Characters for each number, leaving a gap between one cell's and the next's."""
-    return 3 if width == 9 and numbers > 1 else 4 if width < 13 else 5 if width < 17 else 6
-
-
-def _arrow(greedy: int) -> str:
-    """By the set of greedy actions. A tie of two points between them; a wider tie is a cross."""
-    return "·↑↓↕←↖↙+→↗↘+↔+++"[greedy]
+    if count == 1:
+        return 4 if width < 9 else 5 if width < 13 else 6
+    return 4 if width < 17 else 5 if width < 21 else 6

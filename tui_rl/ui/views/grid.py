@@ -5,16 +5,18 @@ from itertools import chain
 
 import numpy as np
 
-from tui_rl.paint.lines import Line
+from tui_rl.paint.lines import Line, centred
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.base import View, visible
-from tui_rl.ui.views.cells import draw_cell, shown_values
-from tui_rl.ui.views.scene import PLAIN, Mark, Scene, changed
+from tui_rl.ui.views.cells import draw_cell, shown_values, value_count
+from tui_rl.ui.views.grid_key import ramp_key, sign_key
+from tui_rl.ui.views.scene import AGENT, PLAIN, Mark, Scene, changed
 from tui_rl.world.grid import ARROWS, FLOOR, START, GridWorld
 
-_WIDEST = (3, 6, 9, 11, 13, 17, 19)  # for a cell of each height, to keep it roughly square
-_MARGIN = 3  # for row numbers
+_TALLEST_CELL = 9
+_FLATTEST_CELL = 5  # columns for each row; a square cell has about 2
+LABEL_ROWS = 3  # the columns' numbers above the grid, and the key and the colour scale below
 _BITS = np.array([1, 2, 4, 8])
 
 
@@ -22,16 +24,25 @@ class GridView(View):
     def __init__(
         self, world: GridWorld, width: int, height: int, focus: int, numbered: bool = True
     ) -> None:
-        height -= bool(world.wind.columns)  # a row under the grid shows each column's wind
-        self.world = world
-        self.cell = across, down = cell_size(world, width, height)
+        self.world, self.width = world, width
+        self.cell = across, down = (
+            labelled_cell_size(world, width, height)
+            if numbered
+            else cell_size(world, width, height)
+        )
+        height -= _wind_rows(world)
         row, column = world.place(focus)
         self.rows = visible(world.height, height // down, row)
         self.columns = visible(world.width, width // across, column)
         spare_x, spare_y = width - len(self.columns) * across, height - len(self.rows) * down
-        self.numbered = numbered and spare_x >= _MARGIN and spare_y >= 1 and across >= 3
-        self.x = (spare_x + _MARGIN * self.numbered) // 2  # where the first cell is drawn
-        self.y = (spare_y + self.numbered) // 2
+        margin = _margin(world)
+        self.numbered = numbered and spare_x >= margin and spare_y >= 1 and across >= 3
+        spare_y -= self.numbered
+        self.has_key = numbered and spare_y >= 1
+        self.has_scale = numbered and spare_y >= 2
+        spare_y -= self.has_key + self.has_scale
+        self.x = (spare_x + margin * self.numbered) // 2  # where the first cell is drawn
+        self.y = (spare_y + 1) // 2 + self.numbered
 
     def state_at(self, x: int, y: int) -> int | None:
         row, column = (y - self.y) // self.cell[1], (x - self.x) // self.cell[0]
@@ -60,7 +71,14 @@ class GridView(View):
                 mark = _counted(mark, counts[at], across - (across > 3))
             shown = values if best else None
             cells.append(draw_cell(palette, self.cell, kind, ground, best, shown, mark))
-        return self._assembled(palette, cells)
+        lines = self._assembled(palette, cells)
+        if self.has_key:
+            has_agent = any(mark.glyph == AGENT for mark in scene.marks.values())
+            lines.append(sign_key(palette, world, has_agent, scene.path, self.width))
+        if self.has_scale:
+            scale = ramp_key(palette, scene, f"shading: {scene.quantity}")
+            lines.append(centred(palette, scale, self.width))
+        return lines
 
     def _assembled(self, palette: Palette, cells: list[list[Line]]) -> list[Line]:
         """The cells in their rows, with the rows' and columns' numbers and the columns' wind."""
@@ -78,15 +96,50 @@ class GridView(View):
         if wind.columns and wind.chance:
             pushes = (wind.columns[column] for column in self.columns)
             signs = (f"{ARROWS[wind.direction]}{push}"[-across:] if push else "" for push in pushes)
-            lines.append([palette.accent(margin + "".join(sign.center(across) for sign in signs))])
+            row_text = margin + "".join(sign.center(across) for sign in signs)
+            if row_text.startswith(" " * 6):
+                row_text = " wind" + row_text[5:]
+            lines.append([palette.accent(row_text)])
         return lines
 
 
 def cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
+    """The largest cells with which the map fits, or small ones with which it scrolls."""
+    height -= _wind_rows(world)
     across = width // world.width or 2
-    down = max(1, min(height // world.height, len(_WIDEST), (across + 1) // 2))
-    across = min(across, _WIDEST[down - 1] + (down == 1 and height >= world.height + 2))
+    down = max(1, min(height // world.height, _TALLEST_CELL, (across + 1) // 2))
+    across = min(across, _FLATTEST_CELL * down)
     return (2 if world.height > height and across > 2 else across), down
+
+
+def labelled_cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
+    """Cells give up room to the labels round the grid, unless they would then show less."""
+
+    def detail(size: tuple[int, int]) -> tuple[int, bool, bool]:
+        return min(size[0], 3), value_count(size) > 0, value_count(size) > 1 and size[0] >= 15
+
+    largest = cell_size(world, width, height)
+    for rows in range(LABEL_ROWS, 0, -1):
+        size = cell_size(world, max(1, width - _margin(world)), height - rows)
+        if detail(size) == detail(largest) and size[0] <= largest[0]:
+            return size
+    return largest
+
+
+def labelled_size(world: GridWorld, cell: tuple[int, int]) -> tuple[int, int]:
+    """The room that the map takes with such cells and all its labels."""
+    height = world.height * cell[1] + _wind_rows(world) + LABEL_ROWS
+    return world.width * cell[0] + _margin(world), height
+
+
+def _margin(world: GridWorld) -> int:
+    """For the rows' numbers."""
+    return len(str(world.height - 1)) + 1
+
+
+def _wind_rows(world: GridWorld) -> int:
+    """A row under the grid shows each column's wind."""
+    return 1 if world.wind.columns else 0
 
 
 @lru_cache(maxsize=8192)

@@ -9,7 +9,9 @@ from tui_rl.paint.palette import Palette
 from tui_rl.text import fixed_within, short
 from tui_rl.ui.views.canvas import Canvas, cut_middle, first_that_fits
 from tui_rl.ui.views.cell_styles import Look, look_of
+from tui_rl.ui.views.cells import TIE
 from tui_rl.ui.views.scene import Mark
+from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.grid import FLOOR
 
 
@@ -45,7 +47,8 @@ def draw_cursor(canvas: Canvas, area: Region, look: Look) -> None:
 
 
 def number(value: float, width: int) -> str:
-    return fixed_within(value, 3 if abs(value) < 1 and width >= 6 else 2, width)
+    decimals = 3 if abs(value) < 1 and width >= 6 else 2
+    return never_zero(fixed_within(value, decimals, width), value, width)
 
 
 def reward_text(reward: float, deviation: float = 0.0) -> str:
@@ -59,6 +62,6 @@ def greedy_text(names: Sequence[str], greedy: Sequence[bool], width: int) -> str
     if len(best) <= 1:
         return cut_middle(best[0], width) if best else "·"
     if len(best) > 3:
-        return first_that_fits(width, f"{len(best)} tied", "+")
+        return first_that_fits(width, f"{len(best)} tied", "tie", TIE)
     gap = "" if all(text_width(name) == 1 and not name.isdigit() for name in best) else "/"
-    return first_that_fits(width, gap.join(best), f"{len(best)} tied", "+")
+    return first_that_fits(width, gap.join(best), f"{len(best)} tied", "tie", TIE)

@@ -21,8 +21,12 @@ class Mark(NamedTuple):
     after: str = ""
     written: int | None = None  # the action whose value has just changed
     cursor: bool = False
+    path: str = ""  # the colour of a path's line
+    sides: int = 0  # the sides of the cell that the line crosses, as bits by action
+    heading: str = ""  # the line's arrowhead, where the path makes a move
 
 
+AGENT = "●"
 PLAIN = Mark()
 changed = lru_cache(maxsize=1024)(Mark._replace)
 
@@ -38,12 +42,14 @@ class Scene:
     span: tuple[float, float]  # the ends of the ramp
     focus: int  # kept in view
     ramp: str = "high"
+    quantity: str = "best value"  # what the shading shows
     numbers: bool = True  # where there is room for them
     errors: Array | None = None  # written in place of q,
     best: Array | None = None  # and of max q
     counts: Array | None = None  # written in place of the arrows
     marks: dict[int, Mark] = field(default_factory=dict)
     exact: Array | None = None  # the true values, which a row draws beside the estimates
+    path: str = ""  # the colour of the paths, if they are drawn
 
     def mark(self, state: int, **changes: object) -> None:
         self.marks[state] = changed(self.marks.get(state, PLAIN), **changes)

@@ -1,0 +1,46 @@
+"""The key under a grid: what its signs and its shading mean."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tui_rl.paint.lines import Line, centred, packed
+from tui_rl.paint.palette import SHADES, Palette
+from tui_rl.text import fixed_within, squeezed
+from tui_rl.ui.views.cell_styles import SOLID, TEXTURED
+from tui_rl.ui.views.cells import TIE
+from tui_rl.ui.views.scene import AGENT, Scene
+from tui_rl.ui.views.small_numbers import never_zero
+from tui_rl.world.grid import KINDS, GridWorld
+
+
+@lru_cache(maxsize=32)
+def sign_key(palette: Palette, world: GridWorld, has_agent: bool, path: str, width: int) -> Line:
+    """As many entries as fit, the least obvious first. `path` is the colour of the path, if any."""
+    signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
+    signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "moves tie")]
+    if path:
+        signs.append((palette.pen(path, look="bold")("━▶"), "path"))
+    for kind, (fill, colour, ground) in TEXTURED.items():
+        if kind in world.cells:
+            signs.append((palette.pen(colour, ground)(fill * 2), KINDS[kind]))
+    for kind, colours in SOLID.items():
+        if kind in world.cells:
+            signs.append((palette.block(*colours)(kind), KINDS[kind]))
+    entries = ([sign, palette.dim(f" {meaning}")] for sign, meaning in signs)
+    return centred(palette, packed(entries, palette.dim("  "), width)[0], width)
+
+
+def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
+    """The shading's colours, between the values at its two ends."""
+    if not palette.blends or not scene.known.any():
+        return []
+    decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
+    if scene.counts is not None:
+        low, high = (squeezed(round(np.expm1(end)), 5) for end in scene.span)
+    else:
+        low, high = (never_zero(fixed_within(end, decimals, 7), end, 7) for end in scene.span)
+    ramp = [
+        palette.pen("text", palette.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)
+    ]
+    return [palette.dim(f"{name} {low} "), *ramp, palette.dim(f" {high}")]
