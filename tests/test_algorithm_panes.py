@@ -124,13 +124,13 @@ async def test_double_q_says_which_table_chose_and_follow_goes_to_the_other():
 async def test_follow_goes_to_what_the_chosen_planning_update_read():
     async with watching("dyna-q:planning=30", world="tiny", step=12) as user:
         await user.press("y")
-        updates = user.screen._history.updates[::-1]
+        updates = user.screen.history._history.updates[::-1]
         reads = (updates["kind"] == PLANNING) & (updates["reads"] != READS_NOTHING)
         back = int(np.flatnonzero(reads & (updates["future"] != 0))[1])
         text = await user.press(*["pagedown"] * back)
         assert "plan #" in text
         assert f"= {updates[back].future:.4f}." in await user.press("f")
-        arrived = user.screen._history.updates[-1 - user.screen._chosen]
+        arrived = user.screen.history._history.updates[-1 - user.screen.history._chosen]
         assert arrived.new == updates[back].future
 
 

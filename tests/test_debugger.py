@@ -86,7 +86,7 @@ async def test_a_bad_value_is_traced_back_to_its_fall():
         read = user.screen.moment.record.first_update.future
         assert f"= {read:.2f}. A fall did that." in await user.press("f")
         assert f"{read:.2f}?" in await user.press("y")
-        past = user.screen._history
+        past = user.screen.history._history
         assert "A fall did that" in await user.press("pagedown", "enter")
         assert user.screen.moment.step == past.updates["step"][-2]
 

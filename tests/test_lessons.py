@@ -46,7 +46,7 @@ async def give(user, key, value):
     if key.kind == "number":
         return await user.press(*f"{value:.4f}", "enter")
     if key.kind == "cell":
-        user.screen.cursor = int(value)
+        user.screen.cursor.state = int(value)
         return await user.press("enter")
     return await user.press(ACTION_NAMES[int(value)] if key.kind == "move" else str(int(value) + 1))
 
@@ -66,13 +66,13 @@ async def test_it_plays_to_its_end_at_80x24_with_wrong_and_right_answers(lesson)
         for page in lesson.pages:
             staged = user.screen.lesson_session.staged
             assert page.title in user.text and said(staged.text) in words(user.text)
-            assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.least_rows
+            assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.narration.least_rows
             if key := staged.key:
                 value, feedback = key.wrong[0] if key.wrong else ((key.answer + 2) % 4, key.hint)
                 assert f"Not quite. {said(feedback)}" in words(await give(user, key, value))
                 text = await give(user, key, key.answer)
                 assert "✓ Right" in text and said(key.explain) in words(text)
-                assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.least_rows
+                assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.narration.least_rows
             assert "…│" not in user.text
             await user.press("pagedown")
         assert "✓ done" in user.text and progress.progress_in(lesson).done

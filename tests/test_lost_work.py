@@ -113,7 +113,7 @@ async def test_random_keys_leave_every_bookmark_on_the_moment_that_it_marked(is_
                 marked[str(number)] = shown(session)
                 await bookmark(user, str(number))
         current, found = Recipe.of(screen.session), {}
-        for version in [current, *screen.versions.others_with_work(current)]:
+        for version in [current, *screen.settings.versions.others_with_work(current)]:
             session = version.session()
             for place, note in version.bookmarks:
                 finish(session.go(place))

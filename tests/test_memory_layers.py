@@ -167,12 +167,12 @@ async def test_every_algorithm_draws_every_layer_and_phase(world):
     async with watching(world=world) as user:
         screen = user.screen
         for algorithm in ALGORITHMS:
-            screen.load(session_of(algorithm.name, world=world))
+            screen.playback.load(session_of(algorithm.name, world=world))
             finish(screen.session.step(30))
             for key in "pmvvVVVViooooi":
                 with user.app._context():
                     screen.perform(next(k.action for k in screen.commands() if k.key == key))
-                    finish(screen._advance(1))
+                    finish(screen.player.advance(1))
                     screen.draw()
             await user.wait()
             assert screen.moment.step > 30 and f"step {screen.moment.step} " in user.text

@@ -128,7 +128,7 @@ async def test_lanes_are_opened_added_edited_removed_and_saved(tmp_path):
         await user.press("e", "escape")
         assert user.screen is race_screen and race_screen.session.moments == moments
         text = await user.press("up")
-        assert all(f"{moment.q[race_screen.cursor, 0]:.2f}" in text for moment in moments)
+        assert all(f"{moment.q[race_screen.cursor.state, 0]:.2f}" in text for moment in moments)
         assert "first differ here" in await user.press("U", "1")
         assert "α 0.2" in await user.press("]") and "Q-learning ▼" in user.text
         await user.press("K", "e", "M", "enter", "K", "S")

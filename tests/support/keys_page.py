@@ -3,31 +3,16 @@
 from collections import defaultdict
 from pathlib import Path
 
-from tui_rl.ui.screens.asking_why import AskingWhyScreen
-from tui_rl.ui.screens.base import BaseScreen
-from tui_rl.ui.screens.debugging import DebuggingScreen
+from tests.support.runs import session_of
+from tui_rl.ui.parts.narration import Narration
+from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.edit import EditScreen
-from tui_rl.ui.screens.entrants import EntrantsScreen
-from tui_rl.ui.screens.narrated import Narrated
-from tui_rl.ui.screens.playing import PlayingScreen
+from tui_rl.ui.screens.learn import LearnScreen
 from tui_rl.ui.screens.race import RaceScreen
-from tui_rl.ui.screens.saving import SavingScreen
-from tui_rl.ui.screens.setting_up import SettingUpScreen
 from tui_rl.ui.screens.study import StudyScreen
-from tui_rl.ui.screens.study_figure import StudyFigureScreen
-from tui_rl.ui.screens.study_setup import StudySetupScreen
 from tui_rl.ui.screens.watch import WatchScreen
 
 PATH = Path(__file__).parents[2] / "docs" / "keys.md"
-SECTIONS = {
-    "Every screen": [BaseScreen],
-    "Watch and Race": [PlayingScreen, DebuggingScreen, SettingUpScreen, SavingScreen],
-    "Watch": [WatchScreen, AskingWhyScreen],
-    "Race": [RaceScreen, EntrantsScreen],
-    "Study": [StudyFigureScreen, StudySetupScreen, StudyScreen],
-    "Lessons": [Narrated],
-    "Edit": [EditScreen],
-}
 INTRODUCTION = """# Keys
 
 `?` shows the current screen's keys, and `:` searches them. ctrl+c and ctrl+q quit like `q`. The
@@ -36,11 +21,29 @@ steps. `NO_COLOR` is honoured, and nothing is told by colour alone.
 """
 
 
+def sections():
+    """Every key of the app, under the screens that have it."""
+    setup = Setup(session_of().world, 0)
+    watch, race, study, edit = (
+        [key for key in kind.fresh(setup).commands() if key not in BaseScreen.EVERYWHERE]
+        for kind in (WatchScreen, RaceScreen, StudyScreen, EditScreen)
+    )
+    return {
+        "Every screen": BaseScreen.EVERYWHERE,
+        "Watch and Race": [key for key in watch if key in race],
+        "Watch": [key for key in watch if key not in race],
+        "Race": [key for key in race if key not in watch],
+        "Study": study,
+        "Lessons": LearnScreen.KEYS + Narration.KEYS,
+        "Edit": edit,
+    }
+
+
 def page():
     text = INTRODUCTION
-    for title, screens in SECTIONS.items():
+    for title, keys in sections().items():
         groups = defaultdict(list)
-        for key in (key for screen in screens for key in screen.BINDINGS):
+        for key in keys:
             groups[key.group.description].append(f"| `{key.key_display}` | {key.description} |\n")
         text += f"\n## {title}\n"
         for group, rows in groups.items():

@@ -11,7 +11,7 @@ from tests.support.runs import session_of
 from tui_rl.agents.agent import Agent
 from tui_rl.agents.registry import ALGORITHMS
 from tui_rl.ui.screens.base import BaseScreen
-from tui_rl.ui.screens.setting_up import SettingUpScreen
+from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.world.catalogue import BUILT_IN, load_world
 
@@ -88,7 +88,7 @@ async def random_walk(count, seed, folder):
                             ["enter", "enter", "escape", "down", choose.choice("12345678")]
                         )
                     )
-                elif roll < 0.04 and isinstance(screen, SettingUpScreen):
+                elif roll < 0.04 and isinstance(screen, SessionScreen):
                     change_algorithms_and_world(user, choose)
                 elif roll < 0.15:
                     point_somewhere(user, choose)
@@ -112,9 +112,9 @@ async def random_walk(count, seed, folder):
 def change_algorithms_and_world(user, choose):
     """The dialogs alone would seldom get to the end of their lists."""
     world = load_world(choose.choice(WORLDS))
-    algorithms = choose.sample(ALGORITHMS, len(user.screen.agents))
+    algorithms = choose.sample(ALGORITHMS, len(user.screen.playback.agents))
     with user.app._context():
-        user.screen.start_over(
+        user.screen.settings.start_over(
             [Agent.with_world_defaults(each, world) for each in algorithms], world
         )
         user.screen.redraw()

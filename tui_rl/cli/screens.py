@@ -20,6 +20,10 @@ from tui_rl.text import printable
 def watch(arguments: Namespace) -> int:
     run = run_of(arguments)
     session = Session([run], arguments.seed, episodes_of(arguments, run.world))
+    if arguments.record is not None:
+        from tui_rl.cli.record import record
+
+        return record(session, arguments)
     place = None if arguments.step is None else Place(0, arguments.step)
     return open_session(session, place, playing=not arguments.paused and place is None)
 
@@ -31,6 +35,10 @@ def race(arguments: Namespace) -> int:
     if episode and clock is BY_STEP:
         raise BadInput("--at-episode goes with the episode clock.")
     session = Session.of(world, agents, arguments.seed, episodes_of(arguments, world), clock)
+    if arguments.record is not None:
+        from tui_rl.cli.record import record
+
+        return record(session, arguments)
     place = None
     if episode or step is not None:
         place = Place(episode or clock.origin.episode, 1 if step is None else step)
@@ -80,7 +88,7 @@ def open_session(
     from tui_rl.ui.screens.watch import WatchScreen
 
     screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
-    screen.opened_from(file)
+    screen.settings.opened_from(file)
     screen.message = note
     return launch(screen)
 

@@ -22,7 +22,6 @@ from tui_rl.ui import keypad, themes
 from tui_rl.ui.compiling import BackgroundCompiler
 from tui_rl.ui.dialogs.pick import LeaveQuestion
 from tui_rl.ui.screens.base import BaseScreen, Setup
-from tui_rl.ui.screens.playing import PlayingScreen
 from tui_rl.ui.signals import on_ending_signal
 from tui_rl.ui.terminal_writer import TerminalWriter
 
@@ -131,7 +130,7 @@ class TuiRL(App[None]):
         else:
             await self.action_quit()
 
-    def visit(self, screen: PlayingScreen) -> None:
+    def visit(self, screen: BaseScreen) -> None:
         """Open a screen over this one. Escape comes back."""
         screen.is_visit = True
         self.push_screen(screen)

@@ -15,8 +15,8 @@ from tui_rl.td.settings import SETTINGS
 from tui_rl.ui.destinations import path_to_export
 from tui_rl.ui.dialogs.pick import GroupedPick, Pick
 from tui_rl.ui.dialogs.prompt import Prompt
-from tui_rl.ui.screens.base import BaseScreen
-from tui_rl.world.catalogue import BUILT_IN, built_in, file_of, load_world
+from tui_rl.ui.host import Host
+from tui_rl.world.catalogue import BUILT_IN, built_in, load_world
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.grid_text import KEY
 from tui_rl.world.mapfile import read_map
@@ -38,7 +38,7 @@ CHAPTERS = {
 
 
 def ask_algorithm(
-    screen: BaseScreen, current: Agent, world: World, then: Callable[[Algorithm], object]
+    screen: Host, current: Agent, world: World, then: Callable[[Algorithm], object]
 ) -> None:
     rows = [
         (each, current.with_algorithm(each).title_in(world), each.summary) for each in ALGORITHMS
@@ -54,7 +54,7 @@ def ask_algorithm(
     screen.ask(GroupedPick("Agent", rows, at, numbered, groups), then)
 
 
-def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
+def ask_world(screen: Host, current: World, then: Callable[[World], object]) -> None:
     def read_gym(text: str) -> World:
         return load_world(f"gym:{text.removeprefix('gym:')}")
 
@@ -79,15 +79,13 @@ def ask_world(screen: BaseScreen, current: World, then: Callable[[World], object
     screen.ask(Pick("World", rows, numbered=numbered), picked)
 
 
-def ask_wind(screen: BaseScreen, current: World, then: Callable[[World], object]) -> None:
+def ask_wind(screen: Host, current: World, then: Callable[[World], object]) -> None:
     note = "A direction and a chance, such as left:0.3, or none."
     now = current.wind.spec if isinstance(current, GridWorld) else ""
     screen.ask(Prompt("Wind", current.with_wind, note, now), then)
 
 
-def ask_settings(
-    screen: BaseScreen, agent: Agent, world: World, then: Callable[[Agent], object]
-) -> None:
+def ask_settings(screen: Host, agent: Agent, world: World, then: Callable[[Agent], object]) -> None:
     read = partial(with_settings, agent)
     now = agent.spec.partition(":")[2].replace(",", " ")
     screen.ask(
@@ -104,14 +102,12 @@ def settings_note(agent: Agent) -> str:
     return "\n".join([*lines, "What you leave out stays as it is."])
 
 
-def confirm(
-    screen: BaseScreen, question: str, no: str, yes: str, then: Callable[[], object]
-) -> None:
+def confirm(screen: Host, question: str, no: str, yes: str, then: Callable[[], object]) -> None:
     screen.ask(Pick(question, [(False, no, ""), (True, yes, "")]), lambda sure: sure and then())
 
 
 def ask_to_write(
-    screen: BaseScreen,
+    screen: Host,
     heading: str,
     name: str,
     read: Callable[[str], Path],
@@ -138,11 +134,11 @@ def ask_to_write(
     screen.ask(Prompt(heading, read, "The name of the file.", name), named)
 
 
-def ask_to_export(screen: BaseScreen, formats: dict[str, tuple[str, str, Writer]]) -> None:
+def ask_to_export(screen: Host, formats: dict[str, tuple[str, str, Writer]]) -> None:
     """`formats` gives each usual file name a title, a few words and a writer."""
     picture = partial(write_text, text=screen.app.export_screenshot())
     formats = formats | {"screen.svg": ("The screen, SVG", "as it is now", picture)}
-    maps = [path for each in screen.main.places if (path := file_of(each.setup.world))]
+    maps = screen.open_map_files()
 
     def picked(name: str) -> None:
         title, _, write = formats[name]

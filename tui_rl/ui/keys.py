@@ -2,6 +2,10 @@
 
 from textual.binding import Binding
 
+Keys = list[Binding]
+
+AUTOMATIC_PACE_KEY = "0"  # no screen may use it for anything else
+
 _NAMES = {
     "full_stop": ".",
     "comma": ",",
@@ -29,9 +33,7 @@ _NAMES = {
 }
 
 
-def keys(
-    group: str, *rows: tuple[str, str, str]
-) -> list[Binding | tuple[str, str] | tuple[str, str, str]]:
+def keys(group: str, *rows: tuple[str, str, str]) -> Keys:
     """Each row is (keys, action, description). The first of the keys is the one shown."""
     return [
         Binding(

@@ -3,20 +3,16 @@
 import threading
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tui_rl.errors import BadInput
 from tui_rl.runs import recovery
 from tui_rl.ui.choices import confirm
 from tui_rl.ui.dialogs.pick import Pick
-from tui_rl.ui.screens.base import BaseScreen
-
-if TYPE_CHECKING:
-    from tui_rl.ui.app import TuiRL
+from tui_rl.ui.screens.base import BaseScreen, Shell
 
 
 class Recovery:
-    def __init__(self, app: "TuiRL") -> None:
+    def __init__(self, app: Shell) -> None:
         self._app = app
         self._opened: list[Path] = []
         self._is_closed = False
@@ -82,5 +78,5 @@ def _screen_for(work: recovery.Work) -> BaseScreen:
     *earlier, shown = work.versions
     kind = RaceScreen if len(shown.runs) > 1 else WatchScreen
     screen = kind(shown.session(), place=shown.place)
-    screen.count_as_unsaved(earlier)
+    screen.settings.count_as_unsaved(earlier)
     return screen

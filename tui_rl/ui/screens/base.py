@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from textual import events
 from textual.actions import parse as parse_action
@@ -19,15 +20,20 @@ from tui_rl.td.algorithm import Algorithm
 from tui_rl.text import printable, sentence
 from tui_rl.ui import themes
 from tui_rl.ui.background import BackgroundTask
-from tui_rl.ui.keys import keys
+from tui_rl.ui.compiling import BackgroundCompiler
+from tui_rl.ui.host import Pane
+from tui_rl.ui.keys import Keys, keys
 from tui_rl.ui.panes import bars
 from tui_rl.ui.panes.bars import TABS, Bar, Hint
+from tui_rl.ui.parts.part import Part
 from tui_rl.ui.stage import Piece, Pointer, Stage
+from tui_rl.ui.terminal_writer import TerminalWriter
+from tui_rl.world.catalogue import file_of
 from tui_rl.world.model import World
 
 if TYPE_CHECKING:
     from tui_rl.runs.recovery import Work
-    from tui_rl.ui.app import TuiRL
+    from tui_rl.ui.parts.narration import Narration
 
 T = TypeVar("T")
 
@@ -47,21 +53,54 @@ class Setup(NamedTuple):
         return [Agent.with_world_defaults(algorithm, self.world) for algorithm in algorithms]
 
 
+class Shell(Protocol):
+    """What a screen needs from the app, which describes each member."""
+
+    writer: TerminalWriter
+    compiler: BackgroundCompiler
+    parting_words: str
+
+    @property
+    def palette(self) -> Palette: ...
+
+    @property
+    def places(self) -> list["BaseScreen"]: ...
+
+    @property
+    def top_place(self) -> "BaseScreen": ...
+
+    def show_tab(self, tab: str, setup: Setup) -> None: ...
+
+    def replace_tab(self, screen: "BaseScreen") -> None: ...
+
+    def visit(self, screen: "BaseScreen") -> None: ...
+
+    def close_visit(self, message: str = "") -> None: ...
+
+
 class BaseScreen(Screen[None], inherit_bindings=False):
-    BINDINGS = keys(
+    """Its keys are those of its parts, its own `KEYS`, and those that work everywhere."""
+
+    EVERYWHERE = keys(
         "Everywhere",
         *((str(key), f"tab('{tab}')", f"{tab} screen") for key, tab in enumerate(TABS, 1)),
         ("question_mark", "help", "Show all keys"),
         ("colon,ctrl+p", "palette", "Search all commands"),
         ("t", "switch_theme", "Light or dark theme"),
+        ("escape", "escape", "Cancel, or go back"),
         ("q", "leave", "Quit"),
     )
+    KEYS: Keys = []
+    HINT_ORDER: tuple[str, ...] = ()  # the actions in the footer, with the most useful first
     TAB = ""
     LEGEND: tuple[tuple[str, str], ...] = ()
 
     def __init__(self) -> None:
         super().__init__()
         self.stage = Stage(self.pointer_moved)
+        self.parts: list[Part] = []  # the earlier ones are offered a key, or Escape, first
+        self.narration: Narration | None = None  # on a page of a lesson
+        self.is_visit = False
         self.message = ""
         self._message_is_problem = False
         self._stale = False
@@ -73,22 +112,15 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def setup(self) -> Setup:
         raise NotImplementedError
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
+    def panes(self, body: Region) -> Iterator[Pane]:
         raise NotImplementedError
 
     def status(self, width: int) -> Line:
         return []
 
     def hints(self) -> list[Hint]:
-        """The most useful first: those that do not fit are left out."""
+        """The hints for the screen's own keys."""
         return []
-
-    def pointer_moved(self) -> None:
-        pass
-
-    def claims_key(self, event: events.Key) -> bool:
-        """Take a key as text rather than as a command."""
-        return False
 
     def visit_ended(self) -> None:
         pass
@@ -110,8 +142,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     # What a screen can use.
 
     @property
-    def main(self) -> "TuiRL":
-        return cast("TuiRL", self.app)
+    def main(self) -> Shell:
+        return cast(Shell, self.app)
 
     @property
     def palette(self) -> Palette:
@@ -121,6 +153,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """Show a line in the footer until the next key."""
         self.message, self._message_is_problem = printable(message), problem
         self.redraw()
+
+    def say_on_quitting(self, words: str) -> None:
+        self.main.parting_words = words
+
+    def open_map_files(self) -> list[Path]:
+        """The files that the worlds of all open screens were read from."""
+        return [path for each in self.main.places if (path := file_of(each.setup.world))]
+
+    def close_visit(self, message: str = "") -> None:
+        self.main.close_visit(message)
 
     def background_task(self) -> BackgroundTask[Any]:
         def ready(problem: str) -> None:
@@ -183,12 +225,38 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.call_later(self._draw_if_stale)
 
     def commands(self) -> list[Binding]:
-        """The keys that do something now, each once."""
-        declared = (key for cls in type(self).__mro__ for key in vars(cls).get("BINDINGS", ()))
-        found = {key.action: key for key in declared if isinstance(key, Binding) and key.group}
-        return list(found.values())
+        """The keys that do something now."""
+        found = [key for part in self._working_parts() for key in part.keys()]  # noqa: SIM118
+        if not self.narration or self.narration.exploring:
+            found += self.KEYS
+        return found + self.EVERYWHERE
 
     # The rest is machinery.
+
+    def _working_parts(self) -> list[Part]:
+        return [
+            each for each in self.parts if not self.narration or self.narration.allows(each.NAME)
+        ]
+
+    def _footer_hints(self) -> list[Hint]:
+        hints = next(filter(None, (part.mode_hints() for part in self.parts)), None)
+        if not hints:
+            hints = [hint for part in self.parts for hint in part.hints()] + self.hints()
+            if self.HINT_ORDER:
+                by_action = {hint[2]: hint for hint in hints}
+                hints = [by_action[action] for action in self.HINT_ORDER if action in by_action]
+            if self.is_visit:
+                hints.insert(0, ("esc", "return", "escape"))
+        return self.narration.page_hints(hints) if self.narration else hints
+
+    def _shown_panes(self, body: Region) -> list[Pane]:
+        if self.narration:
+            return list(self.narration.page_panes(body, self.panes))
+        return list(self.panes(body))
+
+    def pointer_moved(self) -> None:
+        for part in self.parts:
+            part.pointer_moved()
 
     def compose(self) -> ComposeResult:
         yield self.stage
@@ -209,7 +277,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.app.screen.post_message(events.Key(event.key, event.character))
             return
         self.say("")
-        if self.claims_key(event):
+        if any(part.claims_key(event) for part in self._working_parts()):
             return
         for key in self.commands():
             if event.key in key.key.split(","):
@@ -224,7 +292,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             lines = [clipped([self.palette.text(note.center(width))], width) for note in notes]
             pieces = [Piece(Region(0, (height - 1) // 2, width, 2), lines)]
         else:
-            body = list(self.pieces(Region(0, 1, width, height - 2)))  # the status may depend on it
+            panes = self._shown_panes(Region(0, 1, width, height - 2))
+            body = [piece for pane in panes for piece in pane.pieces()]  # the status depends on it
             pieces = [*body, *self._bars(width, height)]
         self.stage.show(self.palette, pieces, self.main.writer)
 
@@ -241,7 +310,9 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         try:
             if action:
                 _, name, arguments = parse_action(action)
-                getattr(self, f"action_{name}")(*arguments)
+                method = f"action_{name}"
+                owner = next((part for part in self.parts if hasattr(part, method)), self)
+                getattr(owner, method)(*arguments)
         except BadInput as problem:
             self.complain(problem)
         self.redraw()
@@ -256,8 +327,21 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         if self.message:
             footer = bars.message(palette, self.message, self._message_is_problem, width)
         else:
-            footer = bars.hints(palette, self.hints(), width)
+            footer = bars.hints(palette, self._footer_hints(), width)
         yield from self.bar(0, height - 1, footer)
+
+    def action_escape(self) -> None:
+        if self.narration and not self.narration.exploring:
+            self.close_visit()
+        elif not any(part.escape() for part in self.parts):
+            self.go_back()
+
+    def go_back(self) -> None:
+        """Escape does this when no part has anything to cancel or close."""
+        if self.narration:
+            self.leave_for(self.narration.reopen, [self])
+        elif self.is_visit:
+            self.leave_for(self.close_visit, [self])
 
     def action_tab(self, tab: str) -> None:
         visits = [screen for screen in self.app.screen_stack[2:] if isinstance(screen, BaseScreen)]

@@ -20,6 +20,7 @@ from tui_rl.ui import choices
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.destinations import path_to_save
 from tui_rl.ui.dialogs.prompt import Prompt
+from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import editor, tools
@@ -48,7 +49,7 @@ def _built_in_map(name: str) -> GridWorld:
 
 
 class EditScreen(BaseScreen):
-    BINDINGS = keys(
+    KEYS = keys(
         "Paint",
         *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in tools.BRUSHES.items()),
         ("space", "paint('')", "Paint the same again"),
@@ -138,7 +139,10 @@ class EditScreen(BaseScreen):
         ]
         return first_fit(width, [palette.text(f"{world.name} · "), *rest], rest)
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
+    def panes(self, body: Region) -> Iterator[Pane]:
+        yield Pane("editor", body, self._pieces)
+
+    def _pieces(self, body: Region) -> Iterator[Piece]:
         palette, world = self.palette, self.world
         self._solved.get(world, partial(editor.solve_both, world))
         # The last answer stays up while the next is worked out, if it still fits the map.

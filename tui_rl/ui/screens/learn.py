@@ -10,6 +10,7 @@ from tui_rl.lessons.model import Lesson
 from tui_rl.lessons.progress import progress_in
 from tui_rl.lessons.reader import course
 from tui_rl.paint.lines import Line, Panel, spread
+from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.screens.base import BaseScreen, Setup
@@ -19,7 +20,7 @@ from tui_rl.world.catalogue import built_in
 
 
 class LearnScreen(BaseScreen):
-    BINDINGS = keys(
+    KEYS = keys(
         "Lessons",
         ("enter,pagedown,space", "begin", "Begin or resume it"),
         ("down,j", "choose(1)", "Next lesson"),
@@ -60,7 +61,10 @@ class LearnScreen(BaseScreen):
         if self.chosen < len(self.lessons) and progress_in(self.lessons[self.chosen]) == (0, True):
             self.chosen += 1
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
+    def panes(self, body: Region) -> Iterator[Pane]:
+        yield Pane("lessons", body, self._pieces)
+
+    def _pieces(self, body: Region) -> Iterator[Piece]:
         palette, width = self.palette, min(body.width, 90)
         entries = [
             (f"{number}  {each.title}", each.about, self._progress(each))

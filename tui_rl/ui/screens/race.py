@@ -14,12 +14,13 @@ from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted
 from tui_rl.paint.palette import series_for
 from tui_rl.runs import race
-from tui_rl.runs.clocks import BY_EPISODE, Place
+from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.other_seeds import RUNS, Spread, Trial
 from tui_rl.runs.session import Session
 from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.ui.background import BackgroundTask
+from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import NARROWEST_LANE, RaceLayout, inside
@@ -28,8 +29,10 @@ from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.lanes import Lane, sparklines, target_line
 from tui_rl.ui.panes.memory_layers import Picture
+from tui_rl.ui.parts.entrants import Entrants
 from tui_rl.ui.screens.base import Setup
-from tui_rl.ui.screens.entrants import EntrantsScreen
+from tui_rl.ui.screens.session import SessionScreen
+from tui_rl.ui.screens.watch import WatchScreen
 from tui_rl.ui.seed_trials import SeedTrials
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.throttled import Throttled
@@ -42,13 +45,18 @@ VIEWS = ("board", "chart", "sums")
 TYPICAL_EPISODES = 100_000
 
 
-class RaceScreen(EntrantsScreen):
-    BINDINGS = keys(
+class RaceScreen(SessionScreen):
+    KEYS = keys(
         "Compare",
         ("i", "next_view", "Leaderboard, chart or sums"),
         ("T", "typical", "Is this seed typical?"),
-        ("Z", "switch_scale", "Chart: linear or compressed"),
-        ("m", "layer('disagree')", "Where the policies disagree"),
+        ("enter", "open_lane", "Watch the chosen lane alone"),
+        ("m", "disagree", "Where the policies disagree"),
+    )
+    HINT_ORDER = (
+        *("play", "speed(1)", "next_memory_layer", "next_view", "next_lane(1)", "open_lane"),
+        *("typical", "find_difference(False)", "episodes(1)", "step(1)", "step(-1)"),
+        *("switch_clock", "add_entrant"),
     )
     TAB = "Race"
     LEGEND = (
@@ -63,7 +71,9 @@ class RaceScreen(EntrantsScreen):
     def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
         super().__init__(session, playing, place)
         self.player.speed = 300
-        self.overlays.add("paths")
+        self.overlay.overlays.add("paths")
+        self.hold(Entrants(self.playback, self.settings, self._show_updates))
+        self.view = "board"
         self.asking_typical = False
         self._quality: BackgroundTask[tuple[Session, list[race.Quality]]] = self.background_task()
         self._optimum: BackgroundTask[float] = self.background_task()
@@ -76,60 +86,74 @@ class RaceScreen(EntrantsScreen):
         world, agents = setup.world, setup.agents(line_up_in(setup.world))
         return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
 
-    def hints(self) -> list[Hint]:
-        *leave, play, step, back, episode, speed = super().hints()
-        return [
-            *leave,
-            play,
-            speed,
-            *self.memory_hints(),
-            ("i", "chart" if self.view == "board" else "view", "next_view"),
-            ("L", "lane", "next_lane(1)"),
-            ("enter", "open", "open_lane"),
-            ("T", "typical?", "typical"),
-            ("U", "first difference", "find_difference(False)"),
-            episode,
-            step,
-            back,
-            ("K", "clock", "switch_clock"),
-            ("A", "add", "add_entrant"),
-        ]
-
     @property
     def lanes(self) -> list[Lane]:
-        series = series_for([agent.algorithm.series for agent in self.agents])
+        series = series_for([agent.algorithm.series for agent in self.playback.agents])
         entrants = zip(self.session.moments, self.session.names, series, strict=True)
-        return [Lane(*parts, chosen=index == self.lane) for index, parts in enumerate(entrants)]
+        return [
+            Lane(*parts, chosen=index == self.playback.lane) for index, parts in enumerate(entrants)
+        ]
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
-        session, lanes = self.session, self.lanes
-        at = RaceLayout.of(body, session.world, len(lanes), self.lane, self.view == "chart")
-        yield from self.lane_pieces(lanes, at)
+    def hints(self) -> list[Hint]:
+        return [
+            ("i", "chart" if self.view == "board" else "view", "next_view"),
+            ("enter", "open", "open_lane"),
+            ("T", "typical?", "typical"),
+        ]
+
+    def panes(self, body: Region) -> Iterator[Pane]:
+        lanes = self.lanes
+        at = RaceLayout.of(
+            body, self.session.world, len(lanes), self.playback.lane, self.view == "chart"
+        )
+        yield from self.upper_panes(lanes, at)
+        yield Pane("leaderboard", at.board, partial(self._board_pieces, lanes))
+
+    def upper_panes(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Pane]:
+        """The lanes and the chart, as far as the layout has them."""
+
+        def draw_lanes(region: Region) -> Iterator[Piece]:
+            if region == row:
+                return self.lane_pieces(lanes, at)
+            enlarged = RaceLayout.above_board(
+                region, self.session.world, len(lanes), self.playback.lane, False, may_chart=False
+            )
+            if not at.spark_rows:
+                enlarged = enlarged._replace(spark_rows=0)
+            return self.lane_pieces(lanes, enlarged)
+
+        if at.lanes:
+            row = Region.from_union(list(at.lanes.values()))
+            yield Pane("lanes", row, draw_lanes)
         if at.chart:
-            yield self.boxed(at.chart, self.chart_panel(lanes, at.chart))
-        yield from self.over_timeline(at.board, self.board_panel(lanes, at.board.width - 2))
+            yield Pane(
+                "race chart",
+                at.chart,
+                lambda region: self.boxed(region, self.chart_panel(lanes, region)),
+            )
+
+    def _board_pieces(self, lanes: list[Lane], region: Region) -> Iterator[Piece]:
+        return self.time_travel.over_timeline(region, self.board_panel(lanes, region.width - 2))
 
     def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
-        if not at.lanes:
-            return
         palette = self.palette
         width, height = next(iter(at.lanes.values())).size
         grids = [scenes.learned(lane.moment) for lane in lanes]
-        if "disagree" in self.overlays:
+        if "disagree" in self.overlay.overlays:
             scenes.add_disagreement(grids)
-        if "visits" in self.overlays:
+        if "visits" in self.overlay.overlays:
             for scene, lane in zip(grids, lanes, strict=True):
                 scenes.add_visits(scene, lane.moment)
         span = scenes.span_of(np.array([scene.span for scene in grids]))
-        sparks = sparklines(palette, lanes, self.chart_scale, width, at.spark_rows)
+        sparks = sparklines(palette, lanes, self.overlay.chart_scale, width, at.spark_rows)
         for index, region in at.lanes.items():
             lane, scene = lanes[index], grids[index]
             moment, scene.span = lane.moment, span
-            if picture := self.memory_picture(moment):
+            if picture := self.overlay.memory_picture(moment):
                 scene = picture.scene
             elif scene.counts is None:
-                scene.exact = self.true_values(moment, index)
-            paths = self.lay_over(
+                scene.exact = self.overlay.true_values(moment, index)
+            paths = self.overlay.lay_over(
                 scene, moment, index, moment.policy, lane.series, width, bool(picture)
             )
             view = fit_view(moment.world, width, at.grid_rows, scene.focus, numbered=False)
@@ -141,7 +165,9 @@ class RaceScreen(EntrantsScreen):
             )
             title = lane.tag(palette)
             if width >= 38 and lane.name == moment.agent.title_in(moment.world):
-                title += knob_line(palette, moment.agent, self.knob if lane.chosen else "", moment)
+                title += knob_line(
+                    palette, moment.agent, self.settings.knob if lane.chosen else "", moment
+                )
             lines = [
                 centred(
                     palette,
@@ -161,16 +187,16 @@ class RaceScreen(EntrantsScreen):
         palette = self.palette
         if lane.moment.diverged:
             return [palette.warn("diverged")]
-        if not picture or not self.memory_layer:
+        if not picture or not self.overlay.memory_layer:
             return target_line(palette, lane, width, waits)
-        title, name = palette.bold(picture.title), palette.bold(self.memory_layer.name)
+        title, name = palette.bold(picture.title), palette.bold(self.overlay.memory_layer.name)
         if picture.warning:
             warning = palette.warn(f" {picture.warning}")
             return first_fit(width, [title, warning], [name, warning], [warning])
         return first_fit(width, [title], [name])
 
     def board_panel(self, lanes: list[Lane], width: int) -> Panel:
-        palette, place, state = self.palette, self.session.place, self.inspected
+        palette, place, state = self.palette, self.session.place, self.cursor.inspected
         clock = f"episode {place.episode:,}" if place.episode else f"step {place.step:,}"
         has_room = width >= board.BOTH
         detail = None
@@ -182,7 +208,7 @@ class RaceScreen(EntrantsScreen):
             detail = board.sums_panel(palette, lanes, width - board.HALF if has_room else width)
         if detail and not has_room:
             return replace(detail, corner=[palette.dim(clock)])
-        gamma = race.common_gamma(self.session.world, self.agents)
+        gamma = race.common_gamma(self.session.world, self.playback.agents)
         panel = board.leaderboard_panel(
             palette, lanes, self._qualities(), gamma, clock, width, detail
         )
@@ -198,7 +224,7 @@ class RaceScreen(EntrantsScreen):
         if not self.player.direction or monotonic() > self._judged + 0.25:
             self._judged = monotonic()
             policies = np.array([moment.policy for moment in session.moments])
-            gamma = race.common_gamma(session.world, self.agents)
+            gamma = race.common_gamma(session.world, self.playback.agents)
             stages = tuple(moment.world for moment in session.moments)
             self._quality.get(
                 (session, gamma, stages, policies.tobytes()),
@@ -208,7 +234,7 @@ class RaceScreen(EntrantsScreen):
         return answer[1] if answer and answer[0] is session else None
 
     def chart_panel(self, lanes: list[Lane], region: Region) -> Panel:
-        palette, world = self.palette, lanes[self.lane].moment.world
+        palette, world = self.palette, lanes[self.playback.lane].moment.world
         optimum = None
         if lanes[0].moment.returns.measure == SUM_OF_REWARDS and not world.is_estimated:
             optimum = self._optimum.get(
@@ -222,8 +248,8 @@ class RaceScreen(EntrantsScreen):
                 self.session.lanes,
                 optimum,
                 bool(spreads),
-                self.lane,
-                self.chart_scale,
+                self.playback.lane,
+                self.overlay.chart_scale,
             ),
             tuple(lane.moment.returns.count for lane in lanes),
             bool(self.player.direction),
@@ -233,7 +259,7 @@ class RaceScreen(EntrantsScreen):
                 lanes,
                 optimum,
                 spreads,
-                self.chart_scale,
+                self.overlay.chart_scale,
                 *inside(region),
             ),
         )
@@ -259,7 +285,7 @@ class RaceScreen(EntrantsScreen):
         spreads = self._trials.get(
             tuple(
                 Trial(session.world, agent, session.seed, episodes, smoothing)
-                for agent in self.agents
+                for agent in self.playback.agents
             )
         )
         if not spreads:
@@ -269,15 +295,19 @@ class RaceScreen(EntrantsScreen):
 
     def _point_at_lane(self, index: int, view: View, pointer: Pointer) -> None:
         if pointer.kind == "press":
-            self.lane = index
-        self.point_at_grid(view, pointer._replace(x=pointer.x + 1))
+            self.playback.lane = index
+        self.cursor.point_at_grid(view, pointer._replace(x=pointer.x + 1))
 
     def on_unmount(self) -> None:
         self._trials.stop()
 
-    def action_layer(self, name: str) -> None:
-        super().action_layer(name)
-        if name == "disagree" and name in self.overlays:
+    def _show_updates(self) -> None:
+        self.view = "sums"
+        self.cursor.state = None
+
+    def action_disagree(self) -> None:
+        self.overlay.action_layer("disagree")
+        if "disagree" in self.overlay.overlays:
             self.say("Lit cells have no action that is greedy in every lane. m turns this off.")
 
     def action_next_view(self) -> None:
@@ -291,15 +321,24 @@ class RaceScreen(EntrantsScreen):
         self.player.stop()
         self.asking_typical = not self.asking_typical
         if self.asking_typical:  # the ranking compared must be the one on the board
-            self.do(self._to_common_episode())
+            self.playback.do(self._to_common_episode())
         self.view = "chart" if self.asking_typical else "board"
 
     def _to_common_episode(self) -> Job[None]:
         session = self.session
         episodes = min(session.finished, TYPICAL_EPISODES)
         if session.clock is not BY_EPISODE:
-            yield from session.switch_clock(BY_EPISODE, self.lane)
+            yield from session.switch_clock(BY_EPISODE, self.playback.lane)
         yield from session.to_episode(episodes)
+
+    def action_open_lane(self) -> None:
+        self.player.stop()
+        race, step = self.session, self.session.moments[self.playback.lane].step
+        alone = Session([race.lanes[self.playback.lane]], race.seed, race.episodes)
+        alone.breakpoints = race.breakpoints
+        screen = WatchScreen(alone, place=BY_STEP.origin._replace(step=step))
+        screen.overlay.overlays = set(self.overlay.overlays)
+        self.main.visit(screen)
 
 
 def _qualities_in(stages: tuple[World, ...], policies: Array, gamma: float) -> list[race.Quality]:

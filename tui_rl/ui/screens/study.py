@@ -24,7 +24,7 @@ from tui_rl.ui.study_knobs import symbol_of
 
 
 class StudyScreen(StudySetupScreen):
-    BINDINGS = keys(
+    KEYS = StudySetupScreen.KEYS + keys(
         "Open and keep",
         ("B", "pick_study", "A book figure, or a study file"),
         ("S", "save", "Save to a file"),

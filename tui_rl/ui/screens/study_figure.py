@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from textual.geometry import Region
 
@@ -18,6 +19,7 @@ from tui_rl.td import engine
 from tui_rl.text import fixed, sentence
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.experimenting import Experimenter
+from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import study_chart
@@ -32,7 +34,7 @@ ROOMY_CHART_ROWS = 20  # a figure with a title gives up its table before it gets
 
 
 class StudyFigureScreen(BaseScreen):
-    BINDINGS = keys(
+    KEYS = keys(
         "Look",
         ("down,j", "choose(1)", "Next curve"),
         ("up,k", "choose(-1)", "Previous curve"),
@@ -100,8 +102,8 @@ class StudyFigureScreen(BaseScreen):
             state = [palette.key("learning…")]
         return first_fit(width, [world, palette.text(" · "), *state], state)
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
-        return self.study_pieces(body, with_caption=True, with_table=None)
+    def panes(self, body: Region) -> Iterator[Pane]:
+        yield Pane("study", body, partial(self.study_pieces, with_caption=True, with_table=None))
 
     def study_pieces(
         self, body: Region, with_caption: bool, with_table: bool | None
@@ -210,7 +212,7 @@ class StudyFigureScreen(BaseScreen):
             episodes = plan.world.defaults.episodes if plan.is_by_step else plan.length
             session = Session.of(plan.world, [curve.agent], seed, episodes)
             screen = WatchScreen(session)
-            screen.overlays.add("paths")
+            screen.overlay.overlays.add("paths")
             to_end = session.to_step if plan.is_by_step else session.to_episode
             screen.player.do(to_end(plan.length))
             self.main.visit(screen)

@@ -24,7 +24,7 @@ CHANGED = " (changed)"
 
 
 class StudySetupScreen(StudyFigureScreen):
-    BINDINGS = keys(
+    KEYS = StudyFigureScreen.KEYS + keys(
         "Set up",
         ("I", "pick_measure", "Choose what to measure"),
         ("at", "pick_x", "Choose the x axis"),

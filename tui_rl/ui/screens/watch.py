@@ -6,16 +6,12 @@ from functools import partial
 from textual.geometry import Region
 
 from tui_rl.agents.registry import DEFAULT
-from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, Panel, clipped, width_of
 from tui_rl.runs.clocks import Place
-from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment, Returns
 from tui_rl.runs.session import Session
 from tui_rl.td.settings import SETTINGS
-from tui_rl.text import fixed
-from tui_rl.ui.background import BackgroundTask
-from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import WatchLayout, inside
@@ -28,50 +24,37 @@ from tui_rl.ui.panes import (
     world_changes,
 )
 from tui_rl.ui.panes import scene as scenes
-from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.rewards import episode_at, return_charts, with_figures
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
-from tui_rl.ui.screens.asking_why import AskingWhyScreen
+from tui_rl.ui.parts.driving import Driving
+from tui_rl.ui.parts.exact import ExactLayer
+from tui_rl.ui.parts.inside_step import InsideStep
+from tui_rl.ui.parts.value_history import ValueHistory
 from tui_rl.ui.screens.base import Setup
+from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.throttled import Throttled
 from tui_rl.ui.views.choose import fit_view
-from tui_rl.world.grid import ARROWS
-from tui_rl.world.solver import Solution
 
 
-class WatchScreen(AskingWhyScreen):
-    BINDINGS = keys(
-        "Layers",
-        ("m", "layer('moves')", "All moves from a cell"),
-        ("o", "next_exact_layer", "Exact: optimal, ε-greedy, error"),
-        ("O", "next_start", "Exact values for another start"),
-        ("i", "inside", "Inside one step, slowly"),
-        ("Z", "switch_scale", "Chart: linear or compressed"),
-    ) + keys(
-        "What if",
-        ("d", "drive", "Drive with the arrow keys"),
-        ("W", "pick_move", "Pick the next action by name"),
-        ("K,shift+up", "move(0)", "Make the next move up"),
-        ("J,shift+down", "move(1)", "Make the next move down"),
-        ("H,shift+left", "move(2)", "Make the next move left"),
-        ("L,shift+right", "move(3)", "Make the next move right"),
+class WatchScreen(SessionScreen):
+    KEYS = keys("Layers", ("m", "layer('moves')", "All moves from a cell"))
+    HINT_ORDER = (
+        *("play", "step(1)", "step(-1)", "next_memory_layer", "episodes(1)", "speed(1)"),
+        *("pick_agent", "layer('paths')", "list_breakpoints", "why", "inside"),
+        *("next_exact_layer", "pick_world", "type_settings", "drive"),
     )
     TAB = "Watch"
     LEGEND = scenes.LEGEND + activity.LEGEND + memory_layers.LEGEND + timeline.LEGEND
 
     def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
         super().__init__(session, playing, place)
-        self.exact_layer = ""
-        self.exact_start: int | None = None  # None follows the episode
-        self.driving = self.slow = False
-        self._part_way: tuple[Moment, str] | None = None
-        self._solution: BackgroundTask[tuple[exact_values.SolveRequest, Solution]] = (
-            self.background_task()
-        )
+        self.exact = ExactLayer(self.playback, self.overlay)
+        self.inside_step = InsideStep(self.playback)
+        self.history = ValueHistory(self.playback, self.cursor)
+        self.hold(Driving(self.playback, self.settings), self.history, self.exact, self.inside_step)
         self._charts: Throttled[Panel] = Throttled()
-        self.player.advance = self._advance
 
     @classmethod
     def fresh(cls, setup: Setup) -> "WatchScreen":
@@ -84,10 +67,7 @@ class WatchScreen(AskingWhyScreen):
 
     @property
     def phase(self) -> str:
-        """How far through its step the picture is."""
-        if self.slow and self._part_way and self._part_way[0] is self.moment:
-            return self._part_way[1]
-        return pseudocode.phases_of(self.moment.agent)[-1]
+        return self.inside_step.phase
 
     @property
     def shown_moment(self) -> Moment:
@@ -95,52 +75,23 @@ class WatchScreen(AskingWhyScreen):
             return self.moment
         return pseudocode.part_way(self.moment, self.phase)
 
-    def hints(self) -> list[Hint]:
-        if self.driving:
-            return [
-                ("←↑↓→", "move the agent", ""),
-                ("W", "any action", "pick_move"),
-                ("u", "undo", "undo"),
-                ("Y", "redo", "redo"),
-                ("d", "stop driving", "drive"),
-            ]
-        if self.asking_why:
-            return [
-                ("enter", "to the write", "to_write"),
-                ("f", "follow", "follow"),
-                ("A", "action", "next_action"),
-                ("y", "close", "why"),
-                ("←↑↓→", "cell", ""),
-                ("PgDn", "earlier", "choose_update(1)"),
-            ]
-        *first, episode, speed = super().hints()
-        return [
-            *first,
-            *self.memory_hints(),
-            episode,
-            speed,
-            ("a", "agent", "pick_agent"),
-            ("p", "paths", "layer('paths')"),
-            ("b", "break", "list_breakpoints"),
-            ("y", "why", "why"),
-            ("i", "inside", "inside"),
-            ("o", "exact", "next_exact_layer"),
-            ("w", "world", "pick_world"),
-            ("s", "settings", "type_settings"),
-            ("d", "drive", "drive"),
-        ]
-
-    def pieces(self, body: Region) -> Iterator[Piece]:
+    def panes(self, body: Region) -> Iterator[Pane]:
         at = WatchLayout.of(body, self.moment.world)
-        yield self.grid_piece(at.grid)
-        if self.asking_why:
-            yield self.history_piece(at.values.union(at.rewards), self.series)
+        yield Pane("world", at.grid, self.grid_piece)
+        if self.history.is_open:
+            history = partial(self.history.history_piece, series=self.series)
+            yield Pane("history", at.values.union(at.rewards), history)
         else:
+            yield Pane("values", at.values, partial(self.values_piece, has_cell_pane=bool(at.cell)))
             if at.cell:
-                yield self.boxed(at.cell, self.cell_panel(at.cell))
-            yield self.values_piece(at.values, has_cell_pane=bool(at.cell))
-            yield self.rewards_piece(at.rewards)
-        yield from self.over_timeline(at.update, self.update_panel(at.update))
+                yield Pane(
+                    "cell", at.cell, lambda region: self.boxed(region, self.cell_panel(region))
+                )
+            yield Pane("chart", at.rewards, self.rewards_piece)
+        yield Pane("update", at.update, self._update_pieces)
+
+    def _update_pieces(self, region: Region) -> Iterator[Piece]:
+        return self.time_travel.over_timeline(region, self.update_panel(region))
 
     @property
     def series(self) -> int:
@@ -152,33 +103,35 @@ class WatchScreen(AskingWhyScreen):
         policy, name, tags = moment.policy, "max Q", []
         if moment.world.action_count == 1:
             name = "V"
-        picture = None if self.exact_layer else self.memory_picture(moment)
+        picture = None if self.overlay.exact else self.overlay.memory_picture(moment)
         scene = picture.scene if picture else scenes.learned(moment)
         title = self._agent_title(moment, room)
         if picture:
             title, name = [palette.bold(picture.title)], picture.quantity
             tags = [(picture.warning, "warn")] if picture.warning else []
-        elif solution := self.solution():
-            scene = exact_values.exact_layer_scene(self.exact_layer, moment, solution)
+        elif solution := self.exact.solution():
+            scene = exact_values.exact_layer_scene(self.overlay.exact, moment, solution)
             title = exact_values.exact_layer_title(
-                palette, self.exact_layer, self._question(), room
+                palette, self.overlay.exact, self.exact.question(), room
             )
-            if self.exact_layer == "error":
+            if self.overlay.exact == "error":
                 name = "|error|"
             else:
                 policy = solution.policy
-        elif self.exact_layer:
-            problem = self._solution.problem
+        elif self.overlay.exact:
+            problem = self.exact.problem
             title = [palette.warn("No finite values") if problem else palette.dim("Solving…")]
-        elif "visits" in self.overlays:
+        elif "visits" in self.overlay.overlays:
             scenes.add_visits(scene, moment)
             name = "visits"
         if scene.errors is None and scene.counts is None and scene.ramp == "high":
-            scene.exact = self.true_values(moment)
+            scene.exact = self.overlay.true_values(moment)
         key = scenes.ramp_key(palette, scene, name)
-        paths = self.lay_over(scene, moment, 0, policy, self.series, room, bool(picture))
-        if "moves" in self.overlays:
-            scenes.add_moves(scene, moment.position if self.inspected is None else self.inspected)
+        paths = self.overlay.lay_over(scene, moment, 0, policy, self.series, room, bool(picture))
+        if "moves" in self.overlay.overlays:
+            scenes.add_moves(
+                scene, moment.position if self.cursor.inspected is None else self.cursor.inspected
+            )
         view = fit_view(moment.world, width, height, scene.focus)
         tags += world_changes.change_tags(self.session.world, moment.step)
         panel = Panel(view.draw(palette, scene), title, [], paths, key)
@@ -189,27 +142,27 @@ class WatchScreen(AskingWhyScreen):
             panel.footnote = tag
         elif not picture or tags or moment.diverged:  # otherwise a layer's key matters more
             panel.footer = tag
-        return self.boxed(region, panel, partial(self.point_at_grid, view))
+        return self.boxed(region, panel, partial(self.cursor.point_at_grid, view))
 
     def _agent_title(self, moment: Moment, width: int) -> Line:
         name = [self.palette.series(self.series, "bold")(self.session.names[0])]
-        knobs = knob_line(self.palette, moment.agent, self.knob, moment)
+        knobs = knob_line(self.palette, moment.agent, self.settings.knob, moment)
         for spare in _least_telling(moment):
-            if width_of(name) + width_of(knobs) > width and spare != self.knob:
+            if width_of(name) + width_of(knobs) > width and spare != self.settings.knob:
                 knobs = _without(knobs, SETTINGS[spare].symbol)
         return clipped(clipped(name, max(14, width - width_of(knobs))) + knobs, width)
 
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
-        if not has_cell_pane and (self.inspected is not None or self.exact_layer):
+        if not has_cell_pane and (self.cursor.inspected is not None or self.overlay.exact):
             return self.boxed(region, self.cell_panel(region))
         moment = self.shown_moment
         return self.boxed(region, step_values(self.palette, moment, *inside(region)))
 
     def cell_panel(self, region: Region) -> Panel:
-        moment, solution = self.shown_moment, self.solution()
+        moment, solution = self.shown_moment, self.exact.solution()
         ended = moment.record and moment.record.row.terminated  # there are no values at the goal
         state = moment.record.row.state if moment.record and ended else moment.position
-        state = state if self.inspected is None else self.inspected
+        state = state if self.cursor.inspected is None else self.cursor.inspected
         width, height = inside(region)
         exact = solution.q if solution else None
         return cell_values(self.palette, moment, state, width, exact, height)
@@ -217,145 +170,29 @@ class WatchScreen(AskingWhyScreen):
     def rewards_piece(self, region: Region) -> Piece:
         palette, returns, size = self.palette, self.moment.returns, inside(region)
         charts = self._charts.get(
-            (palette, size, self.session.lanes, returns.count > 0, self.chart_scale),
+            (palette, size, self.session.lanes, returns.count > 0, self.overlay.chart_scale),
             returns.count,
             bool(self.player.direction),
-            partial(return_charts, palette, self.moment, self.series, self.chart_scale, *size),
+            partial(
+                return_charts, palette, self.moment, self.series, self.overlay.chart_scale, *size
+            ),
         )
         panel = with_figures(palette, charts, self.moment, *size)
         return self.boxed(region, panel, partial(self._point_at_rewards, returns, charts, region))
 
     def update_panel(self, region: Region) -> Panel:
-        if self.slow and self.moment.record:
+        if self.inside_step.slow and self.moment.record:
             return pseudocode.pseudocode_panel(
                 self.palette, self.moment, self.phase, *inside(region)
             )
         return update_panel(self.palette, self.moment, *inside(region))
-
-    def solution(self) -> Solution | None:
-        if not self.exact_layer:
-            return None
-        question = self._question()
-        self._solution.get(question, lambda: (question, question.solve()))
-        if not self._solution.answer:
-            return None
-        answered, solution = self._solution.answer
-        # A decaying ε asks anew with every episode. While it plays, that would only flicker.
-        is_close = (
-            self.player.direction
-            and min(answered.epsilon, question.epsilon) > 0
-            and answered._replace(epsilon=question.epsilon) == question
-        )
-        return solution if answered == question or is_close else None
-
-    def _question(self) -> exact_values.SolveRequest:
-        start = self.exact_start if self.exact_start in self.moment.world.starts else None
-        return exact_values.SolveRequest.behind(
-            self.exact_layer, self.moment, self.moment.start if start is None else start
-        )
 
     def _point_at_rewards(
         self, returns: Returns, charts: Panel, region: Region, pointer: Pointer
     ) -> None:
         episode = episode_at(returns, charts, inside(region), pointer.x - 1, pointer.y - 1)
         if episode and pointer.kind in ("press", "drag"):
-            self.scrub(self.session.to_episode(episode))
-
-    def _advance(self, ticks: int) -> Job[str]:
-        """In slow mode a tick is one phase of a step."""
-        if not self.slow:
-            return (yield from self.session.play(ticks))
-        phases = pseudocode.phases_of(self.moment.agent)
-        steps, index = divmod(phases.index(self.phase) + ticks, len(phases))
-        reason = (yield from self.session.play(steps)) if steps else ""
-        self._part_way = None if reason or not self.moment.record else (self.moment, phases[index])
-        return reason
-
-    def action_step(self, ticks: int) -> None:
-        self.pause_and_do(self._advance(ticks) if self.slow else self.session.step(ticks))
-
-    def action_inside(self) -> None:
-        self.slow = not self.slow
-        if self.slow:
-            first = pseudocode.phases_of(self.moment.agent)[0]
-            self._part_way = (self.moment, first) if self.moment.record else None
-            self.player.speed = 1
-            self.say("Inside one step: . and , now go a phase at a time. i leaves.")
-
-    def _require_exact_world(self) -> None:
-        if self.session.world.is_estimated:
-            raise BadInput("this world is estimated from your steps, so it has no exact values.")
-
-    def action_next_exact_layer(self) -> None:
-        self._require_exact_world()
-        layers = exact_values.layers_for(self.moment)
-        index = layers.index(self.exact_layer) if self.exact_layer in layers else 0
-        self.exact_layer = layers[(index + 1) % len(layers)]
-
-    def action_next_memory_layer(self) -> None:
-        super().action_next_memory_layer()
-        self.exact_layer = ""
-
-    def action_next_start(self) -> None:
-        self._require_exact_world()
-        starts = self.moment.world.starts
-        self.exact_start = starts[(starts.index(self._question().start) + 1) % len(starts)]
-        self.exact_layer = self.exact_layer or "optimal"
-        if not exact_values.names_start(self.moment.world):
-            self.say("In this world the exact values are the same from every start.")
-
-    def action_drive(self) -> None:
-        if not self.driving:
-            self._require_choice()
-        self.player.stop()
-        self.driving = not self.driving
-        if self.driving and self.moment.agent.algorithm.chooses_ahead:
-            self.say("Drive with the arrows. A move is the last step's A′, so redoes its update.")
-
-    def action_move(self, direction: int) -> None:
-        self._require_choice()
-        self._require_simulated()
-        self.pause_and_do(self._moving(ARROWS[direction]))
-
-    def action_pick_move(self) -> None:
-        self._require_choice()
-        self._require_simulated()
-        self.pause_and_do(self._offering_moves())
-
-    def _require_choice(self) -> None:
-        if self.session.world.action_count == 1:
-            raise BadInput("this world has one action, so there is no choice to make.")
-
-    def _moving(self, arrow: str) -> Job[str]:
-        session = self.session
-        state = yield from session.lanes[0].next_state(self.moment.step)
-        signs = session.world.action_signs(state)
-        if arrow not in signs:
-            return f"{session.world.label(state)} has no action {arrow}. W lists its actions."
-        return (yield from self._forking(session, 0, None, signs.index(arrow)))
-
-    def _offering_moves(self) -> Job[str]:
-        moment, world = self.moment, self.session.world
-        state = yield from self.session.lanes[0].next_state(moment.step)
-        names = world.action_names(state)
-        if len(names) == 1:
-            return f"{world.label(state)} has one action, so there is no choice to make."
-        choices = [
-            (action, name, f"Q = {fixed(moment.q[state, action], world.decimals)}")
-            for action, name in enumerate(names)
-        ]
-        dialog = Pick(f"The next action, from {world.label(state)}", choices)
-        self.ask(dialog, lambda action: self.fork(move=action))
-        return ""
-
-    def action_cursor(self, action: int) -> None:
-        (self.action_move if self.driving else super().action_cursor)(action)
-
-    def action_escape(self) -> None:
-        if not self.is_busy and (self.driving or self.asking_why):
-            self.driving = self.asking_why = False
-        else:
-            super().action_escape()
+            self.playback.scrub(self.session.to_episode(episode))
 
 
 def _least_telling(moment: Moment) -> list[str]:

@@ -1,10 +1,9 @@
-"""A lesson's page: words under the live panes of another screen, which x reveals in full."""
+"""A lesson's page: words under the live panes of a screen, which x reveals in full."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from textual import events
-from textual.binding import Binding
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
@@ -12,43 +11,65 @@ from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.marking import Grade
 from tui_rl.paint.lines import Line, Panel
 from tui_rl.ui.background import BackgroundTask
-from tui_rl.ui.keys import keys
+from tui_rl.ui.host import Host, Pane
+from tui_rl.ui.keys import Keys, keys
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.narration import narration
-from tui_rl.ui.screens.base import BaseScreen
-from tui_rl.ui.stage import Piece
+from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.part import Part
 from tui_rl.values import Range
 from tui_rl.world.grid import ACTION_NAMES
 
 ANY_NUMBER = Range(-(10**12), 10**12)
 LEAST_ROWS = 7
-_WHILE_READING = ("Lesson", "Everywhere", "Play", "Go back", "Cursor (also h j k l, mouse)")
+# The parts whose keys work on a page. Running on would give away the answer to an open question.
+PARTS_WHILE_ASKING = ("narration", "panes", "cursor")
+PARTS_WHILE_READING = (*PARTS_WHILE_ASKING, "playback", "time travel")
 
 
-class Narrated(BaseScreen):
-    """Mixed in before the screen whose panes it borrows."""
-
-    BINDINGS = keys(
+class Narration(Part):
+    NAME = "narration"
+    KEYS = keys(
         "Lesson",
         ("pagedown,enter", "turn_page(1)", "Next page, or show the answer"),
         ("pageup", "turn_page(-1)", "Previous page"),
         ("x", "explore", "Explore with the whole debugger"),
-        ("escape", "close", "Back"),
     )
-    TAB = "Learn"
 
-    def narrate(self, lesson_session: LessonSession) -> None:
-        self.lesson_session, self.exploring = lesson_session, False
+    def __init__(
+        self,
+        screen: Host,
+        lesson_session: LessonSession,
+        cursor: Cursor | None,
+        scene_panes: Callable[[Region], Iterator[Pane]],
+        reopen: Callable[[], None],
+    ) -> None:
+        """`reopen` replaces the screen with a new one for the lesson's current page."""
+        super().__init__(screen)
+        self.lesson_session = lesson_session
+        self.exploring = False
+        self.reopen = reopen
+        self._scene_panes = scene_panes
+        self._cursor = cursor
         self._typed = ""
         self._has_shown_question = False
         self._mistake: Grade | None = None
-        self._staging: BackgroundTask[None] = self.background_task()
+        self._staging: BackgroundTask[None] = screen.background_task()
+        if cursor:
+            cursor.on_click = self._cell_clicked
 
-    def scene_pieces(self, region: Region) -> Iterator[Piece]:
-        raise NotImplementedError
+    def keys(self) -> Keys:
+        return [] if self.exploring else self.KEYS
 
-    def reopen(self) -> None:
-        raise NotImplementedError
+    def allows(self, name: str) -> bool:
+        """Do the keys of the part with this name work now?"""
+        if self.exploring:
+            return True
+        return name in (PARTS_WHILE_ASKING if self.lesson_session.is_open else PARTS_WHILE_READING)
+
+    def _cell_clicked(self, state: int) -> None:
+        if self.kind == "cell":
+            self.answer(state)
 
     @property
     def kind(self) -> str:
@@ -60,45 +81,30 @@ class Narrated(BaseScreen):
             else ""
         )
 
-    def commands(self) -> list[Binding]:
-        every = super().commands()
+    def page_hints(self, usual: list[Hint]) -> list[Hint]:
+        """`usual` holds the hints of the screen under the page."""
         if self.exploring:
-            return [key for key in every if not key.action.startswith(("turn_page", "explore"))]
-        allowed = [key for key in every if key.group and key.group.description in _WHILE_READING]
-        # Running on would give the answer away.
-        return [
-            key
-            for key in allowed
-            if not (
-                self.lesson_session.is_open
-                and key.group
-                and key.group.description in ("Play", "Go back")
-            )
-        ]
-
-    def hints(self) -> list[Hint]:
-        if self.exploring:
-            return [("esc", "back to the lesson", "close"), *super().hints()]
+            return [("esc", "back to the lesson", "escape"), *usual]
         answering = {"number": [("enter", "check", "check")], "cell": [("enter", "check", "check")]}
         return [
             *answering.get(self.kind, []),
             ("PgDn", "show answer" if self.lesson_session.is_open else "next", "turn_page(1)"),
             ("PgUp", "back", "turn_page(-1)"),
             ("x", "explore", "explore"),
-            ("esc", "lessons", "close"),
+            ("esc", "lessons", "escape"),
             *(
-                super().hints()[:2]
+                usual[:2]
                 if not self.lesson_session.is_open and self.lesson_session.scene.screen != "study"
                 else []
             ),
         ]
 
-    def pieces(self, body: Region) -> Iterator[Piece]:
-        palette, lesson_session = self.palette, self.lesson_session
+    def page_panes(self, body: Region, usual: Callable[[Region], Iterator[Pane]]) -> Iterator[Pane]:
+        palette, lesson_session = self.screen.palette, self.lesson_session
         if (index := lesson_session.unstaged()) is not None:
             self._staging.get(index, partial(lesson_session.stage, index))
         if self.exploring:
-            yield from super().pieces(body)
+            yield from usual(body)
             return
         width = min(body.width - 2, 110)
         is_staged = lesson_session.staged is not None
@@ -117,14 +123,12 @@ class Narrated(BaseScreen):
             max(len(lines) + 2, LEAST_ROWS + (body.height > 30) * 2), body.height - LEAST_ROWS
         )
         panes, words = body.split_horizontal(-rows)
-        yield from self.scene_pieces(panes)
+        yield from self._scene_panes(panes)
         corner = [palette.dim(f"{lesson_session.lesson.title} · {lesson_session.counter}")]
         if len(corner[0].text) + len(lesson_session.page.title) > body.width - 10:
             corner = [palette.dim(lesson_session.counter)]
-        yield self.boxed(
-            words,
-            Panel(lines, [palette.key(lesson_session.page.title)], corner, frame=palette.accent),
-        )
+        panel = Panel(lines, [palette.key(lesson_session.page.title)], corner, frame=palette.accent)
+        yield Pane("lesson", words, partial(self.screen.boxed, panel=panel))
 
     @property
     def least_rows(self) -> int:
@@ -147,9 +151,9 @@ class Narrated(BaseScreen):
         elif kind == "move" and event.key in ACTION_NAMES:
             self.answer(ACTION_NAMES.index(event.key))
         elif self.lesson_session.is_open and not self.exploring and event.key == "enter":
-            self.perform("check")
+            self.screen.perform("check")
         elif self.lesson_session.page.question and not self.exploring and letter.isdigit():
-            self.say("Digits are for answers here. Escape lists the lessons.")
+            self.screen.say("Digits are for answers here. Escape lists the lessons.")
         else:
             return False
         return True
@@ -168,8 +172,8 @@ class Narrated(BaseScreen):
     def action_check(self) -> None:
         if self.kind == "number" and self._typed:
             self.answer(ANY_NUMBER.read("the answer", self._typed))
-        elif self.kind == "cell" and (cursor := getattr(self, "cursor", None)) is not None:
-            self.answer(cursor)
+        elif self.kind == "cell" and self._cursor and self._cursor.state is not None:
+            self.answer(self._cursor.state)
         elif self.kind:
             raise BadInput("give an answer first, or press PageDown to see it.")
 
@@ -180,15 +184,9 @@ class Narrated(BaseScreen):
                 return  # this key cannot mean "show the answer" to a question that nobody has seen
             lesson_session.answered[lesson_session.index] = Grade(False)
         elif not lesson_session.turn(pages):
-            self.main.close_visit(f"That was the last page of {lesson_session.lesson.title}.")
+            self.screen.close_visit(f"That was the last page of {lesson_session.lesson.title}.")
             return
         self.reopen()
 
     def action_explore(self) -> None:
         self.exploring = True
-
-    def action_close(self) -> None:
-        if self.exploring:
-            self.leave_for(self.reopen, [self])
-        else:
-            self.main.close_visit()

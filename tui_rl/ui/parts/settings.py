@@ -21,12 +21,14 @@ from tui_rl.text import plural
 from tui_rl.ui import choices
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line, next_knob, turned
-from tui_rl.ui.screens.debugging import DebuggingScreen
+from tui_rl.ui.panes.bars import Hint
+from tui_rl.ui.parts.playback import Playback, SessionPart
 from tui_rl.world.model import World
 
 
-class SettingUpScreen(DebuggingScreen):
-    BINDINGS = keys(
+class Settings(SessionPart):
+    NAME = "settings"
+    KEYS = keys(
         "Set up",
         ("a", "pick_agent", "Another agent"),
         ("w", "pick_world", "Another world, or wind"),
@@ -39,12 +41,18 @@ class SettingUpScreen(DebuggingScreen):
         ("r", "restart", "Restart"),
         ("R", "new_seed", "Restart with a new seed"),
     )
-    knob = "alpha"
-    lane = 0  # the one that these keys change
 
-    def __init__(self, session: Session, playing: bool = False, place: Place | None = None) -> None:
-        super().__init__(session, playing, place)
+    def __init__(self, playback: Playback) -> None:
+        super().__init__(playback)
+        self.knob = "alpha"
         self.opened_from("")
+
+    def hints(self) -> list[Hint]:
+        return [
+            ("a", "agent", "pick_agent"),
+            ("w", "world", "pick_world"),
+            ("s", "settings", "type_settings"),
+        ]
 
     def opened_from(self, file: str) -> None:
         """What came from a file, or from a command, can be had again, so it counts as saved."""
@@ -57,10 +65,6 @@ class SettingUpScreen(DebuggingScreen):
         """For recovered work. Undo leads to the `earlier` versions."""
         self.versions = Versions(earlier)
 
-    @property
-    def agents(self) -> list[Agent]:
-        return [moment.agent for moment in self.session.moments]
-
     def start_over(
         self, agents: Sequence[Agent] = (), world: World | None = None, seed: int | None = None
     ) -> None:
@@ -69,24 +73,26 @@ class SettingUpScreen(DebuggingScreen):
         if world and episodes == old.world.defaults.episodes:
             episodes = world.defaults.episodes
         seed = old.seed if seed is None else seed
-        self._require_simulated()
-        new = Session.of(world or old.world, agents or self.agents, seed, episodes, old.clock)
+        self.require_simulated()
+        new = Session.of(
+            world or old.world, agents or self.playback.agents, seed, episodes, old.clock
+        )
         new.breakpoints = old.breakpoints
         before, after = Recipe.of(old), Recipe.of(new)
         new.bookmarks = self.versions.change(before, after, shared_until(old, after))
         if not set(before.bookmarks) <= set(new.bookmarks):
-            self.say("A new run. u brings back the old one and its bookmarks.")
+            self.screen.say("A new run. u brings back the old one and its bookmarks.")
         elif before.moves:
-            self.say("A new run. u brings back the old one and your moves.")
+            self.screen.say("A new run. u brings back the old one and your moves.")
         self.player.play(max(0, self.player.direction))
-        self.load(new)
+        self.playback.load(new)
 
     def fork(self, agent: Agent | None = None, move: int | None = None) -> None:
         """New settings from here on, or a chosen move, which is then taken."""
-        self._require_simulated()
-        self.do(self._forking(self.session, self.lane, agent, move))
+        self.require_simulated()
+        self.playback.do(self.forking(self.session, self.playback.lane, agent, move))
 
-    def _forking(
+    def forking(
         self, session: Session, index: int, agent: Agent | None, move: int | None
     ) -> Job[str]:
         if session is not self.session:  # an undo that was asked for first has replaced it
@@ -114,26 +120,28 @@ class SettingUpScreen(DebuggingScreen):
         if dropped := sum(each.step > step for each in lane.forks):
             return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
         if agent and step:
-            settings = "".join(part.text for part in knob_line(self.palette, agent, self.knob))
+            settings = "".join(
+                part.text for part in knob_line(self.screen.palette, agent, self.knob)
+            )
             return f"Forked after step {step:,}:{settings}. u undoes it; r restarts."
         return ""
 
     def change_settings(self, agent: Agent) -> None:
-        agents = self.agents
-        if reason := agents[self.lane].needs_restart_for(agent):
-            agents[self.lane] = agent
+        agents = self.playback.agents
+        if reason := agents[self.playback.lane].needs_restart_for(agent):
+            agents[self.playback.lane] = agent
             self.start_over(agents)
-            self.say(f"Restarted: {reason}. u undoes it.")
-        elif agent != agents[self.lane]:
+            self.screen.say(f"Restarted: {reason}. u undoes it.")
+        elif agent != agents[self.playback.lane]:
             self.fork(agent)
 
-    def _require_simulated(self) -> None:
+    def require_simulated(self) -> None:
         if not self.session.is_simulated:
             raise BadInput("a recording of your own agent cannot be changed.")
 
     def go_to_version(self, version: Recipe, place: Place) -> None:
         self.player.stop()
-        self.do(self._changing_to(version, place, is_undo=False))
+        self.playback.do(self._changing_to(version, place, is_undo=False))
 
     def _changing_to(self, version: Recipe, place: Place, is_undo: bool) -> Job[str]:
         """Nothing changes until the job ends, so that Escape can cancel it."""
@@ -145,7 +153,7 @@ class SettingUpScreen(DebuggingScreen):
         before = replace(before, bookmarks=tuple(old.bookmarks))
         new.bookmarks = self.versions.move(before, version, shared, is_undo)
         new.breakpoints = old.breakpoints
-        self.load(new)
+        self.playback.load(new)
         return _bookmarks_left(before, new)
 
     def _undoing(self) -> Job[str]:
@@ -163,38 +171,45 @@ class SettingUpScreen(DebuggingScreen):
         return f"Redone. {note}".strip()
 
     def action_undo(self) -> None:
-        self._require_simulated()
-        self.pause_and_do(self._undoing())
+        self.require_simulated()
+        self.playback.pause_and_do(self._undoing())
 
     def action_redo(self) -> None:
-        self.pause_and_do(self._redoing())
+        self.playback.pause_and_do(self._redoing())
 
     def action_pick_agent(self) -> None:
         def picked(algorithm: Algorithm) -> None:
-            agents = self.agents
-            agents[self.lane] = agents[self.lane].with_algorithm(algorithm)
+            agents = self.playback.agents
+            agents[self.playback.lane] = agents[self.playback.lane].with_algorithm(algorithm)
             self.start_over(agents)
 
-        choices.ask_algorithm(self, self.agents[self.lane], self.session.world, picked)
+        choices.ask_algorithm(
+            self.screen, self.playback.agents[self.playback.lane], self.session.world, picked
+        )
 
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
             old = self.session.world
-            self.start_over([agent.moved(old, world) for agent in self.agents], world)
+            self.start_over([agent.moved(old, world) for agent in self.playback.agents], world)
 
-        choices.ask_world(self, self.session.world, picked)
+        choices.ask_world(self.screen, self.session.world, picked)
 
     def action_type_settings(self) -> None:
-        choices.ask_settings(self, self.agents[self.lane], self.session.world, self.change_settings)
+        choices.ask_settings(
+            self.screen,
+            self.playback.agents[self.playback.lane],
+            self.session.world,
+            self.change_settings,
+        )
 
     def action_next_knob(self) -> None:
-        agent = self.agents[self.lane]
+        agent = self.playback.agents[self.playback.lane]
         self.knob = next_knob(self.knob, list(agent.used))
         setting = SETTINGS[self.knob]
-        self.say(f"{setting.symbol}: {setting.meaning}.")
+        self.screen.say(f"{setting.symbol}: {setting.meaning}.")
 
     def action_turn(self, direction: int) -> None:
-        agent = self.agents[self.lane]
+        agent = self.playback.agents[self.playback.lane]
         if self.knob not in agent.used:
             self.action_next_knob()
         self.change_settings(turned(agent, self.knob, direction))

@@ -17,14 +17,17 @@ from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import history as pane
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.numbers import entry_name, number
 from tui_rl.ui.panes.window import main_update
-from tui_rl.ui.screens.saving import SavingScreen
+from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.playback import Playback, SessionPart
 from tui_rl.ui.stage import Piece, Pointer
 
 
-class AskingWhyScreen(SavingScreen):
-    BINDINGS = keys(
+class ValueHistory(SessionPart):
+    NAME = "value history"
+    KEYS = keys(
         "Why is this value here?",
         ("y", "why", "Its history"),
         ("A", "next_action", "The cell's next action"),
@@ -33,22 +36,45 @@ class AskingWhyScreen(SavingScreen):
         ("pageup", "choose_update(-1)", "A later update in the list"),
         ("pagedown", "choose_update(1)", "An earlier update in the list"),
     )
-    asking_why = False
-    _asked: Pair | None = None
-    _history: History | None = None
-    _history_of: tuple[Timeline, Pair, int] | None = None
-    _chosen = 0  # counting back from the latest update
-    _arrived: tuple[StepRecord, int] | None = None  # the update that enter or f last went to
+
+    def __init__(self, playback: Playback, cursor: Cursor) -> None:
+        super().__init__(playback)
+        self.cursor = cursor
+        self.is_open = False
+        self._asked: Pair | None = None
+        self._history: History | None = None
+        self._history_of: tuple[Timeline, Pair, int] | None = None
+        self._chosen = 0  # counting back from the latest update
+        self._arrived: tuple[StepRecord, int] | None = None  # where enter or f last went
+
+    def hints(self) -> list[Hint]:
+        return [("y", "why", "why")]
+
+    def mode_hints(self) -> list[Hint]:
+        if not self.is_open:
+            return []
+        return [
+            ("enter", "to the write", "to_write"),
+            ("f", "follow", "follow"),
+            ("A", "action", "next_action"),
+            ("y", "close", "why"),
+            ("←↑↓→", "cell", ""),
+            ("PgDn", "earlier", "choose_update(1)"),
+        ]
+
+    def escape(self) -> bool:
+        was_open, self.is_open = self.is_open, False
+        return was_open
 
     @property
     def pair(self) -> Pair:
         """The cursor's cell, or with no cursor the pair that this step updated, or took."""
         moment = self.session.moments[0]
-        if self.cursor is None and moment.record:
+        if self.cursor.state is None and moment.record:
             row = main_update(moment.record) or moment.record.row
             usual = Pair(int(row.state), int(row.action))
         else:
-            state = moment.position if self.cursor is None else self.cursor
+            state = moment.position if self.cursor.state is None else self.cursor.state
             usual = Pair(state, int(moment.policy[state]))
         return self._asked if self._asked and self._asked.state == usual.state else usual
 
@@ -62,15 +88,16 @@ class AskingWhyScreen(SavingScreen):
             note = (
                 " Pause to see it."
                 if self.player.direction
-                else (" Reading the run…" if self.is_busy else "")
+                else (" Reading the run…" if self.screen.is_busy else "")
             )
-            return self.boxed(
-                region, Panel([[], [self.palette.dim(note)]], [self.palette.bold("History")])
+            return self.screen.boxed(
+                region,
+                Panel([[], [self.screen.palette.dim(note)]], [self.screen.palette.bold("History")]),
             )
         panel = pane.history_panel(
-            self.palette, moment, self._history, self._chosen, series, *inside(region)
+            self.screen.palette, moment, self._history, self._chosen, series, *inside(region)
         )
-        return self.boxed(
+        return self.screen.boxed(
             region, panel, partial(self._point_at_list, self._history, region.height - 2)
         )
 
@@ -89,18 +116,18 @@ class AskingWhyScreen(SavingScreen):
         elif pointer.kind == "press" and 0 <= row < len(shown):
             self._chosen = shown[row]
             self.action_to_write()
-        self.redraw()
+        self.screen.redraw()
 
     def _listed_choice(self) -> tuple[Pair, int, int] | None:
         """The chosen update in the list: its pair, its step, and how many followed it there."""
         past, now = self._history, (self.session.lanes[0], self.pair, self.session.moments[0].step)
-        if not (self.asking_why and past and len(past.updates) and self._history_of == now):
+        if not (self.is_open and past and len(past.updates) and self._history_of == now):
             return None
         later, _ = pane.place_in_step(past, self._chosen)
         return past.pair, int(past.updates["step"][-1 - self._chosen]), later
 
     def _go_to_write(self, pair: Pair, until: int, table: int | None = None) -> Job[str]:
-        self.cursor, self._asked = pair.state, pair
+        self.cursor.state, self._asked = pair.state, pair
         write = yield from history.last_write(self.session.lanes[0], pair, until, table)
         if not write:
             name = self._entry_name(pair, table)
@@ -114,7 +141,7 @@ class AskingWhyScreen(SavingScreen):
         record = moment.record
         assert record
         index = _updates_of(record, pair)[-1 - later]
-        self.cursor, self._asked, self._arrived = pair.state, pair, (record, index)
+        self.cursor.state, self._asked, self._arrived = pair.state, pair, (record, index)
         self._history_of = None
         update = UpdateRow.plain(record.updates[index])
         writer, then = "This step", "f follows what it read."
@@ -156,14 +183,14 @@ class AskingWhyScreen(SavingScreen):
         return (yield from self._go_to_write(read, update.step - 1, update.read_table))
 
     def action_why(self) -> None:
-        self.asking_why = not self.asking_why
+        self.is_open = not self.is_open
         self.player.stop()
         self._history_of = None
 
     def action_next_action(self) -> None:
         count = int(self.session.world.transitions.action_counts[self.pair.state])
         self._asked = self.pair._replace(action=(self.pair.action + 1) % count)
-        self.asking_why = True
+        self.is_open = True
 
     def action_choose_update(self, change: int) -> None:
         if self._history:
@@ -171,13 +198,13 @@ class AskingWhyScreen(SavingScreen):
 
     def action_to_write(self) -> None:
         if choice := self._listed_choice():
-            self.pause_and_do(self._go_to_update(*choice), "Searching")
+            self.playback.pause_and_do(self._go_to_update(*choice), "Searching")
         else:
             step = self.session.moments[0].step
-            self.pause_and_do(self._go_to_write(self.pair, step), "Searching")
+            self.playback.pause_and_do(self._go_to_write(self.pair, step), "Searching")
 
     def action_follow(self) -> None:
-        self.pause_and_do(self._following(), "Searching")
+        self.playback.pause_and_do(self._following(), "Searching")
 
 
 def _updates_of(record: StepRecord, pair: Pair) -> list[int]:
