@@ -1,14 +1,16 @@
 """`python -m screenshots.make [NAME ...]` runs the real app in a pty and saves these pictures."""
 
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
+from rich.segment import Segment
+from rich.style import Style
 
-from screenshots.camera import photograph
 from tests.support.terminal import Terminal
+from tui_rl.paint.camera import photograph
 
 HERE = Path(__file__).parent
 
@@ -37,27 +39,32 @@ SHOTS = {
     "book-8.4": ((100, 30), "book figure-8.4 --app", "", "reward so far"),
 }
 FIGURES = ("figure-6.3", "figure-6.5", "figure-8.2", "figure-12.6")  # as `--plot` writes them
+ANIMATIONS = {"watch.gif": "watch", "race.gif": "race"}  # as `--record` writes them
 
 
-def film():
-    """The race, from its first steps to its end, faster and faster."""
-    frames, acts = [], [("space", 14), (">", 3), ("space", 14), ("+", 10), ("+", 12), ("end", 1)]
-    with Terminal("race", "--paused", size=(120, 36)) as terminal:
-        terminal.await_text("quit")
-        terminal.drain(3)
-        stretches = []
-        for key, count in acts:
-            terminal.send(key)
-            for _ in range(count):
-                terminal.drain(0.8 if key == "end" else 0.16)
-                stretches.append(terminal.output.rfind(b"\x1b[0m") + 4)
-    for end in stretches:  # afterwards, since reading the screen is slower than the app
-        terminal.text(until=end)
-        frames.append(photograph(terminal.screen))
-    colours = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
-    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
-    durations = [160] * len(rest) + [3500]
-    first.save(HERE / "race.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+def film(name):
+    with tempfile.TemporaryDirectory() as data:
+        command = [sys.executable, "-m", "tui_rl", ANIMATIONS[name], "--record", HERE / name]
+        subprocess.run(command, check=True, env={**os.environ, "TUI_RL_DATA": data})
+
+
+def segments(screen):
+    """The lines of pyte's screen."""
+    rows = (screen.buffer[y] for y in range(screen.lines))
+    return [[segment(row[x]) for x in range(screen.columns)] for row in rows]
+
+
+def segment(cell):
+    front, back = (None if colour == "default" else f"#{colour}" for colour in (cell.fg, cell.bg))
+    style = Style(
+        color=front,
+        bgcolor=back,
+        bold=cell.bold,
+        italic=cell.italics,
+        underline=cell.underscore,
+        reverse=cell.reverse,
+    )
+    return Segment(cell.data, style)
 
 
 def take(name):
@@ -74,7 +81,7 @@ def take(name):
         terminal.await_text(ready)
         terminal.drain(0.5)
         terminal.text()
-        photograph(terminal.screen).save(HERE / f"{name}.png", optimize=True)
+        photograph(segments(terminal.screen)).save(HERE / f"{name}.png", optimize=True)
 
 
 def plot(name):
@@ -83,9 +90,9 @@ def plot(name):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*SHOTS, *FIGURES, "race.gif"]:
-        if name == "race.gif":
-            film()
+    for name in sys.argv[1:] or [*SHOTS, *FIGURES, *ANIMATIONS]:
+        if name in ANIMATIONS:
+            film(name)
         elif name in FIGURES:
             plot(name)
         else:

@@ -92,6 +92,9 @@ class Parser(ArgumentParser):
     def opening(self) -> None:
         self.add_argument("--paused", action="store_true", help="open without playing")
         self.number("--step", values.STEP, "open paused at this step", metavar="T")
+        self.add_argument(
+            "--record", metavar="FILE.gif", help="write the automatic show as an animation instead"
+        )
 
     def json_option(self) -> None:
         self.add_argument("--json", action="store_true", help="print JSON instead of a table")

@@ -1,4 +1,4 @@
-"""Paces a session: play, pause, speed, and long jobs done a slice at a time."""
+"""Paces a session: play, pause, speed, the automatic show, and long jobs done a slice at a time."""
 
 from collections import deque
 from collections.abc import Callable
@@ -8,9 +8,13 @@ from typing import NamedTuple
 from tui_rl.errors import BadInput
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.session import Session
+from tui_rl.runs.show import Show, show_for
 
 FLAT_OUT = float("inf")
 SPEEDS = (1, 2, 4, 8, 20, 60, 300, 2_000, 20_000, FLAT_OUT)  # steps a second
+LONGEST_SHOW_TICK = 0.5  # seconds: after a stall, the show must not skip a caption
+LONGEST_WAIT_FOR_COMPILER = 20.0  # seconds
+PREPARING_SLICE = 0.004  # seconds in a frame
 
 
 class Task(NamedTuple):
@@ -21,19 +25,32 @@ class Task(NamedTuple):
 class Player:
     def __init__(self, session: Session, say: Callable[[str], None]) -> None:
         self.session = session
-        self.speed: float = 4
+        self.show: Show | None = None  # while the pace is automatic
+        self.follows_clock = True  # a recording moves the show on by itself
+        self.is_compiling: Callable[[], bool] = lambda: False
+        self._speed: float = 4
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
         self.slice = 0.008  # seconds of work in a frame: what drawing leaves free
-        self.done = 0  # tasks finished
+        self.done = 0  # tasks finished, but for those that left nothing new to draw
         self.progress = 0  # the step that the current task has got to
         self.rate = 0.0  # measured steps a second, all lanes together
         self.advance: Callable[[int], Job[str]] = lambda ticks: self.session.play(ticks)
         self._say = say
         self._tasks: deque[Task] = deque()
         self._owed = 0.0  # ticks that have fallen due
+        self._show_owed = 0.0  # seconds that the show has yet to play
         self._stride = 1.0  # ticks that fit in one slice
         self._worked = 0.0
         self._sample = (perf_counter(), 0)
+
+    @property
+    def speed(self) -> float:
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        """Choosing a speed takes over from the show."""
+        self._speed, self.show = speed, None
 
     @property
     def active(self) -> bool:
@@ -46,6 +63,13 @@ class Player:
     def play(self, direction: int) -> None:
         self.stop()
         self.direction, self._owed = direction, 1.0
+        if self.show and (direction < 0 or self.show.is_over):
+            self.show = None
+
+    def start_show(self) -> None:
+        """From wherever the session is."""
+        self.stop()
+        self.direction, self.show = 1, show_for(self.session)
 
     def stop(self) -> None:
         self.direction = 0
@@ -62,7 +86,12 @@ class Player:
         self._work()
 
     def tick(self, elapsed: float) -> None:
-        if self.direction and not self._tasks:
+        if not self.follows_clock:
+            return
+        self._check_show()
+        if self.show and self.direction:
+            self._tick_show(self.show, elapsed)
+        elif self.direction and not self._tasks:
             self._owed = min(self._owed + self.speed * elapsed, max(1.0, self.speed / 10))
             ticks = int(self._stride if self.speed == FLAT_OUT else self._owed + 0.1)
             if ticks:
@@ -70,6 +99,38 @@ class Player:
                 self._tasks.append(Task(self._play(ticks), ""))
         self._work()
         self._measure()
+
+    def _check_show(self) -> None:
+        """Another run needs a new show. If the user has moved within this one, they take over."""
+        if not self.show or self._tasks:
+            return
+        if not self.show.is_for(self.session):
+            self.show = show_for(self.session) if self.session.is_simulated else None
+        elif self.show.place != self.session.place:
+            self.show = None
+
+    def _tick_show(self, show: Show, elapsed: float) -> None:
+        self._show_owed = min(self._show_owed + elapsed, LONGEST_SHOW_TICK)
+        if self._tasks:
+            return
+        # Preparing would slow the compiler down, and takes far less time once that is done.
+        if not self.is_compiling() or show.seconds > LONGEST_WAIT_FOR_COMPILER:
+            until = perf_counter() + PREPARING_SLICE
+            while show.preparation and perf_counter() < until:
+                show.prepare()
+        self._tasks.append(Task(self.play_show(show, self._show_owed), ""))
+        self._show_owed = 0.0
+
+    def play_show(self, show: Show, seconds: float) -> Job[str]:
+        before = (show.place, show.caption)
+        reason = yield from show.advance(seconds)
+        if reason:
+            self.show = None
+        if reason or show.is_over:
+            self.direction = 0
+        elif (show.place, show.caption) == before:
+            self.done -= 1  # nothing has changed, so there is no frame to draw
+        return reason
 
     def _play(self, ticks: int) -> Job[str]:
         self._worked = 0.0
@@ -100,6 +161,7 @@ class Player:
                 self.done += 1
                 self._say(str(problem))
         self._worked += perf_counter() - began
+        self._check_show()
 
     def _measure(self) -> None:
         (then, before), now = self._sample, perf_counter()

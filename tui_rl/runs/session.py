@@ -166,17 +166,23 @@ class Session:
         last = self.episodes if ticks > 0 and self.finished < self.episodes else NEVER
         target = yield from self.clock.shift(self.lanes, self.place, ticks, last)
         stuck = target == self.place
-        if self.breakpoints and not stuck:
+        if reason := (yield from self.play_to(target)):
+            return reason
+        if self.finished >= last:
+            return f"Paused after {self.episodes:,} episodes. Space goes on."
+        if stuck:
+            return "This is the end of the recording." if ticks > 0 else "This is the beginning."
+        return ""
+
+    def play_to(self, target: Place) -> Job[str]:
+        """Stops at the first breakpoint on the way, and returns its message."""
+        if self.breakpoints and target != self.place:
             hit = yield from search.between(
                 self.lanes, self.clock, self.breakpoints, self.place, target
             )
             if hit:
                 return (yield from self._stop_at(hit))
         yield from self.go(target)
-        if self.finished >= last:
-            return f"Paused after {self.episodes:,} episodes. Space goes on."
-        if stuck:
-            return "This is the end of the recording." if ticks > 0 else "This is the beginning."
         return ""
 
     def to_hit(self, direction: int) -> Job[str]:

@@ -17,6 +17,7 @@ class BackgroundCompiler:
     def __init__(self) -> None:
         self._requested: set[Algorithm] = set()
         self._waiting: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self.is_busy = False
 
     def request(self, algorithms: Iterable[Algorithm]) -> None:
         """This is cheap enough to call on every draw."""
@@ -28,11 +29,15 @@ class BackgroundCompiler:
     def start(self, on_progress: Callable[[], None]) -> None:
         """`on_progress` is called from the other thread."""
         self._waiting.put(slow_imports.sparse)
+        self.is_busy = True
         threading.Thread(target=self._work, args=(on_progress,), daemon=True).start()
 
     def _work(self, on_progress: Callable[[], None]) -> None:
         while True:
-            _without_collecting(self._waiting.get())
+            load = self._waiting.get()
+            self.is_busy = True
+            _without_collecting(load)
+            self.is_busy = not self._waiting.empty()
             on_progress()
 
 

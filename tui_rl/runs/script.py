@@ -1,0 +1,67 @@
+"""The script of one agent's show: the step to be at, and the caption, at each second."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tui_rl.runs import captions
+from tui_rl.runs.captions import Highlight
+
+APPROACH_STEPS, APPROACH_SECONDS = 3, 1.0  # the slow steps that lead up to a highlight
+HOLD_SECONDS = 3.0  # long enough to read a caption
+SHORTEST_FAST_SECONDS = 0.5
+SLOWEST_FAST_RATE = 6  # steps a second
+
+
+class Part(NamedTuple):
+    seconds: float
+    first_step: int
+    last_step: int
+    caption: str
+    is_fast: bool = False
+    is_about_route: bool = False
+
+    def step_at(self, seconds: float) -> int:
+        """A fast part speeds up as it goes, since early steps change more than late ones."""
+        share = min(1.0, seconds / self.seconds)
+        if self.is_fast:
+            growth = (self.last_step + 10) / (self.first_step + 10)
+            return round((self.first_step + 10) * growth**share) - 10
+        return self.first_step + math.ceil(share * (self.last_step - self.first_step))
+
+
+def script(highlights: Sequence[Highlight], step: int, seconds: float) -> list[Part]:
+    """From `step` to the last highlight, in `seconds`. If time is short, early ones go."""
+    *middle, end = highlights
+    each_stop = SHORTEST_FAST_SECONDS + APPROACH_SECONDS + HOLD_SECONDS
+    stops = [each for each in middle if each.step >= step] + [end]
+    stops = stops[-max(1, int(seconds / each_stop)) :]
+    parts = []
+    for stop in stops:
+        slow_from = max(step, stop.step - APPROACH_STEPS)
+        if slow_from > step:
+            parts.append(Part(0.0, step, slow_from, captions.SPED_UP, is_fast=True))
+        if stop.step > slow_from:
+            parts.append(Part(APPROACH_SECONDS, slow_from, stop.step, captions.SLOWED))
+        step = stop.step
+        parts.append(Part(HOLD_SECONDS, step, step, stop.caption, False, stop.is_about_route))
+    spare = max(SHORTEST_FAST_SECONDS, seconds - sum(part.seconds for part in parts))
+    total_weight = sum(_weight(part) for part in parts if part.is_fast)
+    for index, part in enumerate(parts):
+        if part.is_fast:
+            longest = (part.last_step - part.first_step) / SLOWEST_FAST_RATE
+            parts[index] = part._replace(seconds=min(longest, spare * _weight(part) / total_weight))
+    return parts
+
+
+def _weight(part: Part) -> float:
+    return 1 + math.log((part.last_step + 10) / (part.first_step + 10))
+
+
+def position(parts: Sequence[Part], seconds: float) -> tuple[Part, int]:
+    """The part that is playing, and its step. The last part holds for ever."""
+    for part in parts:
+        if seconds < part.seconds:
+            return part, part.step_at(seconds)
+        seconds -= part.seconds
+    return parts[-1], parts[-1].last_step

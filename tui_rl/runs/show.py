@@ -1,0 +1,128 @@
+"""The automatic pace: it moves a session on as time passes, and says what is happening."""
+
+import math
+from abc import ABC, abstractmethod
+from contextlib import suppress
+
+from tui_rl.runs import captions
+from tui_rl.runs.captions import Highlight
+from tui_rl.runs.clocks import Place
+from tui_rl.runs.highlights import find_highlights
+from tui_rl.runs.jobs import Job
+from tui_rl.runs.script import Part, position, script
+from tui_rl.runs.session import Session
+
+SECONDS = 40.0  # for a whole show
+OPENING_SECONDS = 4.0
+OPENING_RATE, RACE_OPENING_RATE = 1.25, 4.0  # steps a second
+SHORTEST_SCRIPT_SECONDS = 14.0
+
+
+class Show(ABC):
+    """It begins wherever the session is."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.lanes, self.clock = session, session.lanes, session.clock
+        self.place = session.place  # where the show last left the session
+        self.seconds = 0.0
+        self.caption = ""
+        self.wants_paths = False
+        self.is_over = False
+        self.preparation: Job[None] | None = None  # work to do while the opening plays
+
+    def is_for(self, session: Session) -> bool:
+        return session is self.session and (session.lanes, session.clock) == (
+            self.lanes,
+            self.clock,
+        )
+
+    def prepare(self) -> None:
+        """Does about a millisecond of the preparation."""
+        if self.preparation:
+            with suppress(StopIteration):
+                next(self.preparation)
+
+    def advance(self, seconds: float) -> Job[str]:
+        """Returns why the show must stop here, if a breakpoint says that it must."""
+        self.seconds += seconds
+        target, caption, is_last = yield from self._cue(seconds)
+        reason = ""
+        if target > self.session.place:
+            reason = yield from self.session.play_to(target)
+        self.place, self.caption, self.is_over = self.session.place, caption, is_last
+        return reason
+
+    @abstractmethod
+    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
+        """Where to be by now, what to say there, and whether that is the end."""
+
+
+def show_for(session: Session) -> Show:
+    return RaceShow(session) if len(session.lanes) > 1 else WatchShow(session)
+
+
+class WatchShow(Show):
+    """Takes slow steps until the highlights have been found, and then follows their script."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._first_step = session.place.step
+        self._opening_seconds = 0.0 if self._first_step else OPENING_SECONDS
+        self._highlights: list[Highlight] = []
+        self._parts: list[Part] = []
+        self._script_began = 0.0
+        self.caption = captions.SEARCHING if self._first_step else captions.OPENING
+        self.preparation = self._find_highlights()
+
+    def _find_highlights(self) -> Job[None]:
+        self._highlights = yield from find_highlights(self.lanes[0], self.session.episodes)
+        self.preparation = None
+
+    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
+        step = self.session.place.step
+        if not self._highlights or self.seconds < self._opening_seconds:
+            due = self._first_step + math.ceil(self.seconds * OPENING_RATE)
+            last = yield from self.lanes[0].reach(due, self.session.episodes)
+            return Place(0, last), self.caption, False
+        if step > self._highlights[-1].step:
+            return self.session.place, captions.PAST_THE_END, True
+        if not self._parts:
+            seconds = max(SHORTEST_SCRIPT_SECONDS, SECONDS - self.seconds)
+            self._parts, self._script_began = script(self._highlights, step, seconds), self.seconds
+        part, due = position(self._parts, self.seconds - self._script_began)
+        self.wants_paths |= part.is_about_route
+        return Place(0, due), part.caption, part is self._parts[-1]
+
+
+class RaceShow(Show):
+    """After a few slow steps, the number of episodes grows by the same factor in each second."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._episodes = float(session.finished)  # finished, and the share of the next one
+        self.caption = captions.RACE_OPENING
+        if session.place > session.clock.origin:
+            share = math.log1p(session.finished) / math.log1p(session.episodes)
+            self.seconds = OPENING_SECONDS + share * (SECONDS - OPENING_SECONDS)
+            self.caption = captions.RACE_SPED_UP.format(session.episodes)
+
+    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
+        session, clock, last = self.session, self.clock, self.session.episodes
+        if self.seconds < OPENING_SECONDS:
+            ticks = math.ceil(self.seconds * RACE_OPENING_RATE)
+            place = yield from clock.shift(self.lanes, clock.origin, ticks, last)
+            return place, captions.RACE_OPENING, False
+        if self.seconds >= SECONDS or session.finished >= last:
+            return (yield from clock.end_of(self.lanes, last)), captions.RACE_OVER, True
+        so_far = 1 + max(self._episodes, session.finished)
+        share = elapsed / (SECONDS - self.seconds + elapsed)
+        self._episodes = so_far * ((1 + last) / so_far) ** share - 1
+        finished, part = divmod(self._episodes, 1)
+        end = yield from clock.end_of(self.lanes, int(finished) + 1)
+        first_step = 0  # the episode clock counts steps within the episode
+        if not end.episode:
+            first_step = (yield from clock.end_of(self.lanes, int(finished))).step
+        step = first_step + math.ceil(part * (end.step - first_step))
+        if self._episodes - so_far > 1:  # too fast to follow, so the lanes are shown level
+            step = end.step
+        return Place(end.episode, step), captions.RACE_SPED_UP.format(last), False
