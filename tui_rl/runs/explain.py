@@ -13,7 +13,7 @@ from tui_rl.world.model import World
 OUTDATED = "greedy when chosen"
 _CHOOSES = {
     "greedy": "takes its best move",
-    OUTDATED: "takes its earlier pick",
+    OUTDATED: "takes its planned move",
     "exploring": "explores with",
     "your move": "takes your move",
 }
@@ -39,8 +39,10 @@ def what_happened(world: World, record: StepRecord) -> Wordings:
         told = brief = f"From {here} the agent {outcome}. The reward is {reward}."
     else:
         sign, how = world.action_signs(row.state)[row.action], how_chosen(record)
-        told = f"At {here} the agent {_CHOOSES[how]} {sign} and {outcome}. The reward is {reward}."
-        brief = f"At {here} it {_CHOOSES[how]} {sign} and {outcome}. Reward: {reward}."
+        is_tie = how == "greedy" and len(greedy_actions(record.values)) > 1
+        chooses = "breaks a tie with" if is_tie else _CHOOSES[how]
+        told = f"At {here} the agent {chooses} {sign} and {outcome}. The reward is {reward}."
+        brief = f"At {here} it {chooses} {sign} and {outcome}. Reward: {reward}."
     shortest = f"It {outcome}. The reward is {reward}."
     if row.truncated:
         endings = ("The episode is cut off at the step limit.", "The episode is cut off.")

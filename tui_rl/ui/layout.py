@@ -26,12 +26,14 @@ class WatchLayout(NamedTuple):
     def of(cls, body: Region, world: World) -> "WatchLayout":
         update_height = 8 if body.height < 26 else 10 if body.height < 51 else 12
         top, update = body.split_horizontal(-update_height)
-        least_side = 42 if body.width < 100 else 44 if body.width < 130 else 48
+        least_side = 42 if body.width < 130 else 48
         if isinstance(world, GridWorld):
             cell = labelled_cell_size(world, body.width - least_side - 2, top.height - 2)
-            if stacked := cls._stacked(body, world, update_height, least_side, cell):
+            if stacked := cls._stacked(body, world, update_height, least_side + 2, cell):
                 return stacked
-            wanted = max(labelled_size(world, cell)[0] + 5, body.width * 2 // 5)
+            needed = labelled_size(world, cell)[0] + 2
+            padded = min(needed + 4, body.width - least_side - 2)
+            wanted = max(needed, padded, body.width * 2 // 5)
         else:
             wanted = body.width // 2 if world.view == "taxi" else body.width * 3 // 5
         grid, side = top.split_vertical(max(38, min(wanted, body.width - least_side)))

@@ -12,11 +12,12 @@ from tui_rl.paint.bars import GUTTER, bar_chart
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, width_of
 from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.plot import draw_plot
+from tui_rl.runs.live_measure import measure_decimals
 from tui_rl.runs.moment import ROLLING, Moment, Returns
 from tui_rl.studies.measures import RMS_ERROR, STEPS, SUM_OF_REWARDS
 from tui_rl.studies.plot import COMPRESSED, Axes, Plot, Series
 from tui_rl.text import plural, short
-from tui_rl.ui.panes.measure_text import measure_decimals, measure_title
+from tui_rl.ui.panes.measure_text import measure_title
 
 TALL = 13  # rows from which there is room for two charts
 

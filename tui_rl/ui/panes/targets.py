@@ -14,6 +14,7 @@ from tui_rl.world.model import World
 _NAMES = {READS_ACTION: "SARSA", READS_MAX: "Q-learning", READS_EXPECTATION: "Expected SARSA"}
 _FORMULAS = {READS_ACTION: "Q(S′,A′)", READS_MAX: "max Q(S′,·)", READS_EXPECTATION: "Σ π Q(S′,·)"}
 _OLD = "┼"
+_NUMBER_LINE = 5  # the part of a target's line with which its number line begins
 
 
 def targets_of(record: StepRecord) -> dict[int, float]:
@@ -80,11 +81,19 @@ def target_lines(palette: Palette, world: World, record: StepRecord, width: int)
     return lines
 
 
+def has_number_line(line: Line) -> bool:
+    return any("─" in part.text for part in line[_NUMBER_LINE:])
+
+
+def without_number_line(line: Line) -> Line:
+    return line[:_NUMBER_LINE] if has_number_line(line) else line
+
+
 def target_headings(palette: Palette, line: Line) -> Line:
     """Names for the columns of one of the `target_lines`."""
-    name, formula, future, equals, total = (width_of([part]) for part in line[:5])
+    name, formula, future, equals, total = (width_of([part]) for part in line[:_NUMBER_LINE])
     text = f"{'':{name}}{'reward + γ × next value':>{formula + future}}{'target':>{equals + total}}"
-    rail = "".join(part.text for part in line[5:])[2:]
+    rail = "".join(part.text for part in line[_NUMBER_LINE:])[2:]
     return [palette.dim(f"{text}  {_rail_heading(rail)}" if rail else text)]
 
 

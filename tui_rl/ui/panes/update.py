@@ -14,7 +14,14 @@ from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
 from tui_rl.ui.panes.numbers import brief, entry_name, factor, number, table_name, working
-from tui_rl.ui.panes.targets import running_target, target_headings, target_lines, targets_in_brief
+from tui_rl.ui.panes.targets import (
+    has_number_line,
+    running_target,
+    target_headings,
+    target_lines,
+    targets_in_brief,
+    without_number_line,
+)
 from tui_rl.world.model import World
 
 Block = list[Line]
@@ -86,17 +93,20 @@ def _explanation(
     room = height - len(middle) - (2 if plans else 1)
     targets = _targets(palette, world, record, width, room)
     if plans:
-        room = height - len(middle) - len(targets)
+        room = height - len(middle) - len(targets) - 1  # the targets' headings come first
         last = _planning(palette, moment, record.updates[is_planned], width, room)
     else:
         italic = palette.pen("text", look="italic")
         last = [first_fit(width, *([italic(f" {each}")] for each in why))]
     spare = height - len(targets) - len(middle) - len(last)
+    if targets and has_number_line(targets[-1]):
+        if spare > 0 and has_number_line(targets[0]):
+            targets.insert(0, target_headings(palette, targets[0]))
+            spare -= 1
+        else:  # it would mean nothing without its heading
+            targets = [without_number_line(line) for line in targets]
     if labels and spare > 0:
         middle.insert(place, labels)
-        spare -= 1
-    if len(targets) == 3 and spare > 0:
-        targets.insert(0, target_headings(palette, targets[0]))
     return [targets, middle, last]
 
 
@@ -213,7 +223,9 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
     else:
         order = np.argsort(-changes, kind="stable")
         changed = np.count_nonzero(changes)
-        summary += f", and {changed:,} changed a value. {'Largest' if changed else 'First'}:"
+        summary += (
+            f", and {changed or 'none'} changed a value. {'Largest' if changed else 'First'}:"
+        )
     lines = [[label, palette.text(summary)]]
     for index in order[: max(1, height - 1)]:
         update = UpdateRow.plain(updates[index])
@@ -242,7 +254,7 @@ def _departure(
     """The pane's four blocks, on a step where someone's own agent leaves the textbook."""
     assert record.remark
     transition, textbook, theirs, cause = map(printable, record.remark)
-    context = list(target_lines(palette, world, record, width).values())
+    context = list(map(without_number_line, target_lines(palette, world, record, width).values()))
     if len(record.window):
         context = [window.pairs(palette, world, record, width)]
         if transition:  # the pair at fault is not this step's

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tui_rl.paint.palette import Palette, Pen
 from tui_rl.world.grid import ARROWS, CLIFF, GOAL, HOLE, START, WALL
 
-SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("white", "cliff")}
+SOLID = {START: ("white", "start"), GOAL: ("page", "goal"), HOLE: ("warn", "chasm")}
 TEXTURED = {CLIFF: ("░", "cliff", "chasm"), WALL: ("▓", "wall", "page")}
 
 

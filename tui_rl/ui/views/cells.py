@@ -14,7 +14,7 @@ from tui_rl.ui.views.scene import AGENT, Mark
 from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.grid import ARROWS, DOWN, GOAL, LEFT, RIGHT, START, UP
 
-TIE, UNVISITED = "○", "·"
+TIE, UNVISITED = "◇", "·"
 _GLYPH, _BEST, _REST, _WRITTEN, _PATH, _EDGE = range(6)  # their places in a Look
 _JOINTS = " ╹╻┃╸┛┓┫╺┗┏┣━┻┳╋"  # by the set of sides that a path crosses, as bits
 _BETWEEN = {"↑↓": "↕", "↑←": "↖", "↓←": "↙", "↑→": "↗", "↓→": "↘", "←→": "↔"}
@@ -91,7 +91,7 @@ def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Wor
             rows[-1].append((0, "▁" * width, _EDGE))
     _add_path(rows, width, mark.sides)
 
-    glyph = _glyph(width, kind, greedy, mark)
+    glyph = _glyph(size, kind, greedy, mark)
     first = max(0, centre - (len(glyph) - 1) // 2)
     is_on_path = mark.path and not mark.glyph and kind not in SOLID
     rows[middle].append((first, glyph, _PATH if is_on_path else _GLYPH))
@@ -120,8 +120,9 @@ def _add_path(rows: list[list[Word]], width: int, sides: int) -> None:
         rows[middle].append((centre + 1, "━" * (width - centre - 1), _PATH))
 
 
-def _glyph(width: int, kind: str, greedy: int, mark: Mark) -> str:
+def _glyph(size: Size, kind: str, greedy: int, mark: Mark) -> str:
     """What stands in the middle of the cell."""
+    width, height = size
     room = width - 2 if mark.cursor and width >= 3 else width
     if mark.glyph == AGENT and kind in SOLID:
         if room == 1:
@@ -133,16 +134,13 @@ def _glyph(width: int, kind: str, greedy: int, mark: Mark) -> str:
         return f"{START} {_arrows(greedy, 1)}"
     if kind in SOLID:
         return kind
-    if mark.sides.bit_count() > 1 and not (mark.heading and width > 1 and _is_level(mark.sides)):
-        return _JOINTS[mark.sides]
-    if mark.heading:
+    # In a cell of one row, an arrowhead would take the place of all of an upright line.
+    is_upright = height == 1 and mark.sides == 1 << UP | 1 << DOWN and mark.heading in "▲▼"
+    if mark.heading and not is_upright:
         return mark.heading
+    if mark.sides:
+        return _JOINTS[mark.sides]
     return "" if kind in TEXTURED else _arrows(greedy, room)
-
-
-def _is_level(sides: int) -> bool:
-    """An arrowhead sits well on a level line, but would break an upright one or a corner."""
-    return sides == 1 << LEFT | 1 << RIGHT
 
 
 def _arrows(greedy: int, room: int) -> str:

@@ -33,7 +33,7 @@ def sign_key(palette: Palette, world: GridWorld, has_agent: bool, path: str, wid
 
 def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
     """The shading's colours, between the values at its two ends."""
-    if not palette.blends or not scene.known.any():
+    if not palette.blends or not scene.known.any() or scene.span[0] == scene.span[1]:
         return []
     decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
     if scene.counts is not None:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import pairwise
 
-from tui_rl.world.grid import DOWN, LEFT, OFFSETS, RIGHT, UP, GridWorld
+from tui_rl.world.grid import DOWN, GOAL, LEFT, OFFSETS, RIGHT, UP, GridWorld
 
 _HEADS = "▲▼◀▶"
 _OPPOSITE = {UP: DOWN, DOWN: UP, LEFT: RIGHT, RIGHT: LEFT}
+_CORNERS = {1 << upright | 1 << level for upright in (UP, DOWN) for level in (LEFT, RIGHT)}
 _LIKELY = 0.25  # the line leaves out the outcomes of a move that are rarer than this
 
 
@@ -25,7 +26,8 @@ def path_line(
         if not world.stands[state]:
             continue
         for action in (action for action in range(4) if best >> action & 1):
-            landings = _likely_landings(world, state, action) & on_route
+            likely = _likely_landings(world, state, action)
+            landings = {each for each in likely if each in on_route or world.cells[each] == GOAL}
             if not landings:
                 continue
             heads[state] = _HEADS[action]
@@ -35,6 +37,8 @@ def path_line(
                     sides[here[0] * world.width + here[1]] |= 1 << side
                     sides[there[0] * world.width + there[1]] |= 1 << _OPPOSITE[side]
             break
+    if world.is_certain:  # the line itself then shows which way a corner goes
+        heads = {state: head for state, head in heads.items() if sides[state] not in _CORNERS}
     return {state: (sides[state], heads.get(state, "")) for state in on_route | set(sides)}
 
 
