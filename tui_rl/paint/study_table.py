@@ -6,7 +6,8 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, clipped, spread, width_of
-from tui_rl.paint.palette import Palette, shape
+from tui_rl.paint.palette import Palette
+from tui_rl.paint.plot_layout import style_colour, style_shape
 from tui_rl.paint.study import Entry
 from tui_rl.studies.curves import edge_of
 from tui_rl.studies.findings import Findings
@@ -33,14 +34,8 @@ def table(
     lines = [[palette.dim(" " * (room + 3) + texts[0])]]
     for index, ((_, label, series), text) in enumerate(zip(shown, texts[1:], strict=True)):
         picked = index == chosen
-        name = clipped(
-            [
-                palette.series(series, "bold" if picked else "")(
-                    f"{'▸' if picked else ' '}{shape(series)} {label}"
-                )
-            ],
-            room + 3,
-        )
+        pen = palette.pen(style_colour(palette, series), look="bold" if picked else "")
+        name = clipped([pen(f"{'▸' if picked else ' '}{style_shape(series)} {label}")], room + 3)
         lines.append(
             [
                 *name,

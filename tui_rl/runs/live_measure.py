@@ -9,6 +9,7 @@ from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.studies.measures import (
     RMS_ERROR,
+    STEPS,
     SUM_OF_REWARDS,
     Measure,
     exact_values,
@@ -53,3 +54,10 @@ def exact_for(world: World, gamma: float) -> Array:
         return exact_values(world, gamma)
     except BadInput:
         return np.full((len(world.stages), world.state_count), np.inf)
+
+
+def measure_decimals(measure: Measure, world: World) -> int:
+    """For a mean of the measure."""
+    if measure == SUM_OF_REWARDS:
+        return world.decimals - 1
+    return {STEPS: 1, RMS_ERROR: 3}.get(measure, 2)

@@ -26,6 +26,8 @@ class Quality(NamedTuple):
     value: float  # exact within the step cap, as the mean over the starts
     arrives: bool  # it can reach a goal from every start
     verdicts: tuple[str, ...]  # for each start
+    success: float  # the chance of reaching a goal
+    steps: float  # the mean length of the episodes that reach one
 
 
 class Typical(NamedTuple):
@@ -53,14 +55,34 @@ def common_gamma(world: World, agents: Sequence[Agent]) -> float:
 
 def qualities(world: World, policies: Array, gamma: float) -> list[Quality]:
     found = prospects(world, policies, gamma)
+    success = found.success @ world.start_chances
+    steps = (np.where(found.success > 0, found.steps, 0) * found.success) @ world.start_chances
     return [
         Quality(
             float(found.value[index] @ world.start_chances),
             bool(found.success[index].all()),
             verdicts(world, found, index),
+            float(success[index]),
+            float(steps[index] / success[index]) if success[index] else np.inf,
         )
         for index in range(len(policies))
     ]
+
+
+def route_merit(quality: Quality, has_diverged: bool) -> float:
+    """A policy that does not arrive from every start comes last, whatever it earns."""
+    return quality.value if quality.arrives and not has_diverged else -np.inf
+
+
+def decimals_to_tell_apart(figures: Array, leads: Array, usual: int) -> int:
+    """So that a figure that does not lead never reads the same as one that does."""
+    ahead, behind = figures[leads].tolist(), figures[~leads].tolist()
+    for decimals in range(usual, 10):
+        if not {round(each, decimals) for each in ahead} & {
+            round(each, decimals) for each in behind
+        }:
+            return decimals
+    return usual
 
 
 def merits(figures: Array, better: int) -> Array:

@@ -87,6 +87,8 @@ class Experiment:
         values = [self.setting_of(each.agent) for each in curves] if self.is_sweep else []
         is_words = any(isinstance(value, str) for value in values)
         words = tuple(dict.fromkeys(map(_word, values))) if is_words else ()
+        algorithms = [entry.agents[0].algorithm for entry in self.entries]
+        has_repeats = len({algorithm.series for algorithm in algorithms}) < len(algorithms)
         series = []
         for entry, label, own in zip(self.entries, self.labels, self.by_entry(curves), strict=True):
             if self.is_sweep:
@@ -105,7 +107,9 @@ class Experiment:
                 )
             error = sd / np.sqrt(entry.runs)
             has_diverged = any(each.diverged for each in own)
-            series.append(Series(label, x, y, y - error, y + error, has_diverged, entry.family))
+            style = None if has_repeats else entry.agents[0].algorithm.series
+            band = y - error, y + error
+            series.append(Series(label, x, y, *band, has_diverged, entry.family, style))
         changes = [stage.after for stage in self.world.stages[1:] if self.x == STEP]
         longest = max(entry.length for entry in self.entries)
         return Plot(

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, Panel, fitted, spread, width_of
 from tui_rl.paint.palette import Palette
-from tui_rl.runs.race import Quality, leaders, merits
+from tui_rl.runs.live_measure import measure_decimals
+from tui_rl.runs.race import Quality, decimals_to_tell_apart, leaders, merits, route_merit
 from tui_rl.td.inspection import greedy_actions
 from tui_rl.td.log import PLANNING
 from tui_rl.text import fixed_within, setting, squeezed
 from tui_rl.ui.panes.lanes import Lane, departure, working_of
-from tui_rl.ui.panes.measure_text import measure_decimals, standings_title
+from tui_rl.ui.panes.measure_text import standings_title
 from tui_rl.ui.panes.numbers import number, within
 from tui_rl.ui.panes.window import main_update, step_name
 from tui_rl.world.grid import GridWorld
@@ -59,16 +59,14 @@ def _leaderboard(
     means = np.array([lane.moment.returns.measured_mean for lane in lanes])
     merit = merits(means, measure.better) if measure.better else np.zeros(len(lanes))
     leads = leaders(merit)
-    decimals = _decimals_to_tell_apart(means, leads, measure_decimals(measure, world))
+    decimals = decimals_to_tell_apart(means, leads, measure_decimals(measure, world))
     values, greedy_merit = np.full(len(lanes), np.nan), np.full(len(lanes), -np.inf)
     for index, quality in enumerate(greedy or ()):
         values[index] = quality.value
-        # A policy that never arrives gets no star, whatever it earns.
-        if quality.arrives and not lanes[index].moment.diverged:
-            greedy_merit[index] = quality.value
+        greedy_merit[index] = route_merit(quality, lanes[index].moment.diverged)
     # With one action there is only one policy, so there is nothing to win.
     greedy_leads = leaders(greedy_merit) & (world.action_count > 1)
-    greedy_decimals = _decimals_to_tell_apart(values, greedy_leads, world.decimals - 1)
+    greedy_decimals = decimals_to_tell_apart(values, greedy_leads, world.decimals - 1)
 
     def starred(value: float, is_leader: bool, decimals: int, size: int) -> Line:
         if not np.isfinite(value):
@@ -81,20 +79,21 @@ def _leaderboard(
 
     lines = [
         [
-            palette.dim(f"{'':{room}}{'mean':>8}  {'last 20':>8}{'falls':>7}{'steps':>7}"),
+            palette.dim(f"{'':{room}}{'average':>8}  {'behind':>8}{'falls':>7}{'steps':>7}"),
             palette.frame(" │"),
-            palette.dim(f"{'value':>7}   path length"),
+            palette.dim(f"{'return':>7}   steps to goal"),
         ]
     ]
     for index in sorted(range(len(lanes)), key=lambda index: -merit[index]):
         moment = lanes[index].moment
-        recent = "-"
-        if moment.returns.count and np.isfinite(moment.returns.rolling_mean):
-            recent = fixed_within(moment.returns.rolling_mean, decimals, 7)
+        behind = ""
+        if leads.any() and not leads[index] and np.isfinite(merit[index]):
+            gap = round(merit.max(), decimals) - round(merit[index], decimals)
+            behind = fixed_within(gap, decimals, 7)
         line = [
             *lanes[index].tag(palette, room),
             *starred(means[index], leads[index], decimals, 8),
-            palette.text(f"{recent:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
+            palette.text(f"{behind:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             palette.frame(" │"),
         ]
         if moment.diverged:
@@ -106,17 +105,6 @@ def _leaderboard(
             line.append(pen(" " + _path_lengths(verdicts, width - width_of(line) - 1)))
         lines.append(line)
     return lines
-
-
-def _decimals_to_tell_apart(figures: Array, leads: Array, usual: int) -> int:
-    """So that a figure without a star does not read the same as one with a star."""
-    ahead, behind = figures[leads].tolist(), figures[~leads].tolist()
-    for decimals in range(usual, usual + 3):
-        if not {round(each, decimals) for each in ahead} & {
-            round(each, decimals) for each in behind
-        }:
-            return decimals
-    return usual
 
 
 def _path_lengths(verdicts: Sequence[str], room: int) -> str:

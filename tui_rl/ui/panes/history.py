@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tui_rl.paint import chart
 from tui_rl.paint.lines import Line, Panel
-from tui_rl.paint.palette import Palette, series_role
-from tui_rl.paint.scale import Scale
+from tui_rl.paint.palette import Palette
+from tui_rl.paint.plot import draw_plot
 from tui_rl.runs.history import History
 from tui_rl.runs.moment import Moment
+from tui_rl.studies.plot import Axes, Plot, Series
 from tui_rl.td.inspection import DIVERGED
 from tui_rl.td.log import KIND_NAMES, TRACE, UpdateRow
 from tui_rl.td.memory.two_tables import TwoTables
@@ -31,15 +31,16 @@ def history_panel(
     title = [palette.bold(f"Why is {world.value_label(*past.pair)} {value}?")]
     if not len(past.updates):
         return Panel([[], [palette.dim(" The run began with that value.")]], title)
-    plot_height, span = list_top(height) - 2, (0, past.until)
     values = np.nan_to_num(past.values).clip(-DIVERGED, DIVERGED)
-    curve = chart.Curve(past.steps, values, series_role(series))
-    scale = Scale.around([values], linear=True)
+    # The whole range is given, since the early values are as much a part of the answer as the late.
+    low, high = float(values.min()), float(values.max())
+    margin = 0.0 if high - low > 1e-9 * max(1, abs(high)) else max(0.01, abs(high) / 2)
+    axes = Axes(y_range=(low - margin, high + margin), x_range=(0, past.until))
+    plot = Plot((Series("", past.steps, values, style=series),), "step", "", axes)
     size = 9 if width >= 48 else 8
     heads = "".join(name.rjust(size) for name in ("old", "target", "new"))
     lines = [
-        *chart.plot(palette, (width, plot_height), span, scale, [curve]),
-        chart.x_axis(palette, width, span, " step"),
+        *draw_plot(palette, plot, width, list_top(height) - 1),
         [palette.dim(f"{'step':>8} {'table' if two_tables else 'kind':<7}{heads}")],
     ]
     for back in listed(past, chosen, height):

@@ -7,12 +7,14 @@ from tui_rl.paint.bars import axis_for_bars, bars
 from tui_rl.paint.lines import Line, first_fit, fitted
 from tui_rl.paint.palette import Palette, series_role, shape
 from tui_rl.runs.moment import Moment, StepRecord
+from tui_rl.studies.measures import GOAL_SHARE, RMS_ERROR, STEPS, SUM_OF_REWARDS, Measure
 from tui_rl.td.log import PLANNING, READS_NOTHING, UpdateRow
 from tui_rl.text import plural
 from tui_rl.ui.panes.numbers import brief, number
 from tui_rl.ui.panes.rewards import Columns
 from tui_rl.ui.panes.window import main_update
 
+_BAR_HEIGHTS = {SUM_OF_REWARDS: "reward", STEPS: "steps", GOAL_SHARE: "goals", RMS_ERROR: "error"}
 _ABBREVIATIONS = (
     (" SARSA", ""),
     ("Watkins's ", ""),
@@ -41,13 +43,30 @@ class Lane(NamedTuple):
 def sparklines(
     palette: Palette, lanes: Sequence[Lane], scale: str, width: int, height: int
 ) -> list[list[Line]]:
-    """One for each lane, all on one scale."""
-    if not height:
-        return [[] for _ in lanes]
-    means = [Columns.of(lane.moment.returns, width).means for lane in lanes]
-    axis = axis_for_bars(means, scale, height)
-    pens = [palette.pen(palette.mix(series_role(lane.series), "page", 0.3)) for lane in lanes]
-    return [bars(each, axis, pen, height) for each, pen in zip(means, pens, strict=True)]
+    """Bars for each lane, all on one scale, over a label. One row is too little for both."""
+    if height < 2:
+        return [[[]] * height for _ in lanes]
+    columns = [Columns.of(lane.moment.returns, width) for lane in lanes]
+    axis = axis_for_bars([each.means for each in columns], scale, height - 1)
+    labels = _bar_labels(lanes[0].moment.returns.measure, columns, width)
+    charts = []
+    for lane, each, label in zip(lanes, columns, labels, strict=True):
+        pen = palette.pen(palette.mix(series_role(lane.series), "page", 0.3))
+        charts.append([*bars(each.means, axis, pen, height - 1), [palette.dim(label)]])
+    return charts
+
+
+def _bar_labels(measure: Measure, columns: Sequence[Columns], width: int) -> list[str]:
+    """In narrow lanes the first label says what the height is, and the others what a bar is."""
+    height = _BAR_HEIGHTS.get(measure, "times taken")
+    sizes = [f"1 bar = {plural(each.size, 'episode')}" for each in columns]
+    labels = [f"{height}: {size}" for size in sizes]
+    if max(map(len, labels)) > width:
+        labels = [size if len(size) <= width else size.partition(" episode")[0] for size in sizes]
+        if len(set(sizes)) == 1:
+            named = f"bar height: {height}"
+            labels[0] = named if len(named) <= width else height
+    return [label if len(each.means) else "" for label, each in zip(labels, columns, strict=True)]
 
 
 def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:

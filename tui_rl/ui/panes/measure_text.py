@@ -1,9 +1,9 @@
-"""How the watch chart and the race name a world's measure, and write its figures."""
+"""How the watch chart and the race name a world's measure."""
 
 from tui_rl.paint.lines import Line, first_fit
 from tui_rl.paint.palette import Palette
 from tui_rl.runs.live_measure import live_measure
-from tui_rl.studies.measures import GOAL_SHARE, RMS_ERROR, STEPS, SUM_OF_REWARDS, Measure
+from tui_rl.studies.measures import GOAL_SHARE, STEPS, SUM_OF_REWARDS
 from tui_rl.world.model import World
 
 _SHORT_TITLES = {SUM_OF_REWARDS: "Rewards", STEPS: "Steps per episode", GOAL_SHARE: "Goal share"}
@@ -24,10 +24,3 @@ def standings_title(palette: Palette, world: World, width: int) -> Line:
     if measure == SUM_OF_REWARDS and not replaced:
         return [palette.bold("Reward while learning")]
     return measure_title(palette, world, width)
-
-
-def measure_decimals(measure: Measure, world: World) -> int:
-    """For a mean of the measure."""
-    if measure == SUM_OF_REWARDS:
-        return world.decimals - 1
-    return {STEPS: 1, RMS_ERROR: 3}.get(measure, 2)

@@ -129,6 +129,8 @@ def chosen_line(
     value = [*label, palette.text(f": {_rounded(mean, 4)}")]
     if not np.isfinite(error):
         return value
+    if error < 1e-12 * abs(mean):  # runs that are all the same differ only by rounding
+        error = 0.0
     return first_fit(width, [*value, palette.dim(f" ± {_rounded(error, 2)}")], value)
 
 

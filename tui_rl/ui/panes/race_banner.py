@@ -1,0 +1,42 @@
+"""The lines over a race: who leads while it runs, and the result when it is over."""
+
+import re
+from collections.abc import Sequence
+
+from tui_rl.paint.lines import Line, Panel, centred, clipped, first_fit, wrapped
+from tui_rl.paint.palette import Palette
+from tui_rl.runs.race_sentences import standings_sentence
+from tui_rl.text import plural
+from tui_rl.ui.panes.lanes import Lane
+
+
+def standings_line(palette: Palette, lanes: Sequence[Lane], width: int) -> Line:
+    text = standings_sentence([lane.name for lane in lanes], [lane.moment for lane in lanes])
+    forms = (_with_coloured_names(palette, lanes, each) for each in (text, text.split(": ")[0]))
+    return centred(palette, clipped(first_fit(width, *forms), width), width)
+
+
+def result_panel(
+    palette: Palette, lanes: Sequence[Lane], sentences: Sequence[str], size: tuple[int, int]
+) -> Panel:
+    """Each sentence starts a line if there are rows enough. Otherwise they run on."""
+    width, most_rows = size
+    lines: list[Line] = []
+    for paragraphs in (sentences, [" ".join(sentences)]):
+        lines = [
+            [palette.text(" "), *line]
+            for text in paragraphs
+            for line in wrapped(_with_coloured_names(palette, lanes, text), width - 1)
+        ]
+        if len(lines) <= most_rows:
+            break
+    title = [palette.bold(f"Result after {plural(lanes[0].moment.returns.count, 'episode')}")]
+    return Panel(lines, title, frame=palette.good)
+
+
+def _with_coloured_names(palette: Palette, lanes: Sequence[Lane], text: str) -> Line:
+    pens = {lane.name: palette.series(lane.series, "bold") for lane in lanes}
+    # The longest name is tried first, since "SARSA" is also a part of "Expected SARSA".
+    names = "|".join(map(re.escape, sorted(pens, key=len, reverse=True)))
+    parts = re.split(rf"(?<!\w)({names})(?!\w)", text)
+    return [pens.get(part, palette.text)(part) for part in parts if part]
