@@ -68,14 +68,6 @@ class RaceLayout(NamedTuple):
     spark_rows: int
     captions: bool  # a row for the greedy paths' lengths
     chart: Region | None
-    board: Region = Region()
-
-    @classmethod
-    def of(
-        cls, body: Region, world: World, count: int, chosen: int, wants_chart: bool
-    ) -> "RaceLayout":
-        top, board = body.split_horizontal(-count - 3)
-        return cls.above_board(top, world, count, chosen, wants_chart)._replace(board=board)
 
     @classmethod
     def above_board(
@@ -90,7 +82,8 @@ class RaceLayout(NamedTuple):
         shown = min(count, top.width // NARROWEST_LANE)
         first, pitch = max(0, chosen - shown + 1), (top.width + 1) // shown
         roomy = top.height >= 29
-        spark_rows, captions = 1 + roomy, top.height >= 17
+        captions = top.height >= 17
+        spark_rows = 2 + roomy if captions else 0  # the bars and their label
         trim = 2 + spark_rows + captions
         grid_rows = top.height - trim - LEAST_CHART * roomy * may_chart
         grid_rows = _lane_view_height(world, pitch - 1, grid_rows)

@@ -15,7 +15,7 @@ from tui_rl.world.model import World
 
 ROSE, FELL, CUT, PLANNED = "▴", "▾", "/", "*"
 LEGEND = (
-    (f"{ROSE} {FELL}", "This δ raised it, or lowered it"),
+    (f"{ROSE} {FELL}", "Its value just rose, or fell"),
     (CUT, "Its trace was cut"),
     (PLANNED, "Planning changed its value"),
 )
@@ -41,8 +41,10 @@ def add_activity(scene: Scene, moment: Moment) -> None:
         _add_waiting(scene, moment, window)
     if is_planning.any():
         _add_planning(scene, updates[is_planning])
+        scene.signs = ((PLANNED, "planned"),)
     elif has_traces or len(updates) > 1:
         _add_news(scene, updates, has_traces)
+        scene.signs = ((ROSE, "rose"), (FELL, "fell")) if has_traces else ()
     if _shows_cut(moment):
         for state, strength in _strongest(scene, updates["state"], updates["eligibility"]):
             scene.mark(state, tint="explore", strength=0.25 + 0.45 * strength, before=CUT)
@@ -63,7 +65,7 @@ def activity_tags(moment: Moment) -> list[Tag]:
         return [(f"{chooser} chose, {valuer} valued", "accent")]
     if moment.remembers(Traces) and update.kind == DIRECT and update.new != update.old:
         is_good = update.new > update.old
-        return [(f"{ROSE} good news", "good") if is_good else (f"{FELL} bad news", "warn")]
+        return [(f"{ROSE} values rose", "good") if is_good else (f"{FELL} values fell", "warn")]
     return []
 
 

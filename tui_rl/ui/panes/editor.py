@@ -68,7 +68,6 @@ def scene_of(world: GridWorld, answer: Answer | None, cursor: int, colour: str) 
     if answer:
         scene = exact_scene(world, answer.solution, cursor)
         scene.best = answer.solution.values  # so that a start shows the return in the title
-        scene.quantity = "value"
         add_routes(scene, answer.routes, colour)
     else:
         nothing: Array = np.zeros((len(world.cells), 4))

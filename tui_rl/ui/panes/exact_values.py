@@ -51,7 +51,7 @@ def exact_scene(world: World, solution: solver.Solution, focus: int) -> Scene:
     q = solution.q.round(9)  # so that moves which are equally good show as ties
     best = q.max(axis=1)
     known = np.isfinite(best) & world.stands
-    return Scene(world, q, known, best, span_of(best[known]), focus)
+    return Scene(world, q, known, best, span_of(best[known]), focus, quantity="exact value")
 
 
 def exact_layer_scene(layer: str, moment: Moment, solution: solver.Solution) -> Scene:

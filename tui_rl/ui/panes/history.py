@@ -74,8 +74,8 @@ def place_in_step(past: History, back: int) -> tuple[int, int]:
 def _working(palette: Palette, world: World, update: UpdateRow) -> Line:
     if update.kind == TRACE:
         error = number(update.target - update.old, world.decimals)
-        return [palette.dim(f"▸ δ = {error}, trace {factor(update.eligibility)}")]
-    return [palette.dim(f"▸ G = {working(update, world.decimals)}")]
+        return [palette.dim(f"▸ error δ = {error}, trace {factor(update.eligibility)}")]
+    return [palette.dim(f"▸ target = {working(update, world.decimals)}")]
 
 
 def list_top(height: int) -> int:

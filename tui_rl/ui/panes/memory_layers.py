@@ -146,7 +146,7 @@ def _has_bonus(moment: Moment) -> bool:
 _LAYERS = (
     MemoryLayer(
         "model",
-        f"Each number counts the actions that the model knows. {OUT_OF_DATE} is out of date.",
+        f"Each number counts the moves that the model knows. {OUT_OF_DATE} marks a wrong one.",
         _has(Model),
         _model,
     ),

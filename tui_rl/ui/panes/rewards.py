@@ -66,7 +66,7 @@ def return_charts(
 
 
 def with_figures(palette: Palette, charts: Panel, moment: Moment, width: int, height: int) -> Panel:
-    falls = [palette.dim(plural(moment.falls, "fall"))]
+    falls = [palette.dim(plural(moment.falls, "fall"))] if moment.falls else []
     if not moment.returns.count:
         return Panel(_first_episode(palette, moment, width, height), charts.title, footnote=falls)
     return replace(
@@ -120,7 +120,7 @@ def _bars(
     marks = "".join(map(_falls_mark, falls.tolist()))
     return [
         *bar_chart(palette, values, scale, pen, height),
-        [palette.dim("falls ".rjust(GUTTER)), palette.warn(marks)],
+        [palette.dim("falls ".rjust(GUTTER)), palette.warn(marks)] if falls.any() else [],
     ]
 
 

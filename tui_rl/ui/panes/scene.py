@@ -15,7 +15,6 @@ from tui_rl.td.log import StepRow
 from tui_rl.td.memory.traces import Traces
 from tui_rl.ui.panes.activity import Tag, activity_tags
 from tui_rl.ui.views.cells import TIE
-from tui_rl.ui.views.grid_key import ramp_key as ramp_key
 from tui_rl.ui.views.path_line import path_line
 from tui_rl.ui.views.scene import AGENT, PLAIN, Scene
 from tui_rl.world.grid import ARROWS, GridWorld
@@ -40,7 +39,10 @@ def learned(moment: Moment) -> Scene:
 
 def shaded_by_best(moment: Moment, table: Array, known: Array) -> Scene:
     best = largest(table)
-    return Scene(moment.world, table, known, best, span_of(best[known]), moment.position)
+    scene = Scene(moment.world, table, known, best, span_of(best[known]), moment.position)
+    if moment.world.action_count == 1:
+        scene.quantity = "value"
+    return scene
 
 
 def largest(table: Array) -> Array:

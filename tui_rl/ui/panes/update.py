@@ -158,7 +158,8 @@ def _update_lines(
     if len(record.window) and len(record.updates) > 1:
         more = [palette.dim(f"  and {len(record.updates) - 1:,} more")]
     full = name + arithmetic + error
-    line = first_fit(width, full + more, full, name + arithmetic)
+    brief_error = [palette.dim("  δ = "), palette.bold(delta)]
+    line = first_fit(width, full + more, full, name + arithmetic + brief_error, name + arithmetic)
     if width_of(line) > width:
         return [], [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
     names = (

@@ -36,14 +36,19 @@ from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.throttled import Throttled
 from tui_rl.ui.views.choose import fit_view
+from tui_rl.ui.views.grid_key import ramp_key
 
 
 class WatchScreen(SessionScreen):
     KEYS = keys("Layers", ("m", "layer('moves')", "All moves from a cell"))
     HINT_ORDER = (
-        *("play", "step(1)", "step(-1)", "next_memory_layer", "episodes(1)", "speed(1)"),
+        *("play", "step(1)", "step(-1)", "next_memory_layer", "speed(1)", "enlarge", "episodes(1)"),
         *("pick_agent", "layer('paths')", "list_breakpoints", "why", "inside"),
         *("next_exact_layer", "pick_world", "type_settings", "drive"),
+    )
+    MAIN_ACTIONS = (
+        *("play", "step(1)", "step(-1)", "speed(1)", "speed(-1)", "to_end"),
+        *("pick_agent", "pick_world"),
     )
     TAB = "Watch"
     LEGEND = scenes.LEGEND + activity.LEGEND + memory_layers.LEGEND + timeline.LEGEND
@@ -100,33 +105,27 @@ class WatchScreen(SessionScreen):
     def grid_piece(self, region: Region) -> Piece:
         palette, (width, height) = self.palette, inside(region)
         moment, room = self.shown_moment, width - 2
-        policy, name, tags = moment.policy, "max Q", []
-        if moment.world.action_count == 1:
-            name = "V"
+        policy, tags = moment.policy, []
         picture = None if self.overlay.exact else self.overlay.memory_picture(moment)
         scene = picture.scene if picture else scenes.learned(moment)
         title = self._agent_title(moment, room)
         if picture:
-            title, name = [palette.bold(picture.title)], picture.quantity
+            title, scene.quantity = [palette.bold(picture.title)], picture.quantity
             tags = [(picture.warning, "warn")] if picture.warning else []
         elif solution := self.exact.solution():
             scene = exact_values.exact_layer_scene(self.overlay.exact, moment, solution)
             title = exact_values.exact_layer_title(
                 palette, self.overlay.exact, self.exact.question(), room
             )
-            if self.overlay.exact == "error":
-                name = "|error|"
-            else:
+            if self.overlay.exact != "error":
                 policy = solution.policy
         elif self.overlay.exact:
             problem = self.exact.problem
             title = [palette.warn("No finite values") if problem else palette.dim("Solving…")]
         elif "visits" in self.overlay.overlays:
             scenes.add_visits(scene, moment)
-            name = "visits"
         if scene.errors is None and scene.counts is None and scene.ramp == "high":
             scene.exact = self.overlay.true_values(moment)
-        key = scenes.ramp_key(palette, scene, name)
         paths = self.overlay.lay_over(scene, moment, 0, policy, self.series, room, bool(picture))
         if "moves" in self.overlay.overlays:
             scenes.add_moves(
@@ -134,6 +133,7 @@ class WatchScreen(SessionScreen):
             )
         view = fit_view(moment.world, width, height, scene.focus)
         tags += world_changes.change_tags(self.session.world, moment.step)
+        key = [] if view.has_scale else ramp_key(palette, scene, scene.quantity)
         panel = Panel(view.draw(palette, scene), title, [], paths, key)
         tag = scenes.event_tag(palette, moment, room, tags)
         if width >= 56 and width_of(title) + width_of(tag) + 4 <= room:

@@ -14,6 +14,7 @@ from tui_rl.ui.views.scene import AGENT, Mark
 from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.grid import ARROWS, DOWN, GOAL, LEFT, RIGHT, START, UP
 
+WIDE_ROW = 8  # the width from which a cell of one row has its value beside its arrow
 TIE, UNVISITED = "◇", "·"
 _GLYPH, _BEST, _REST, _WRITTEN, _PATH, _EDGE = range(6)  # their places in a Look
 _JOINTS = " ╹╻┃╸┛┓┫╺┗┏┣━┻┳╋"  # by the set of sides that a path crosses, as bits
@@ -28,7 +29,13 @@ def value_count(size: Size) -> int:
     width, height = size
     if (width >= 15 and height >= 3) or (width >= 13 and height >= 4):
         return 4
-    return 1 if width >= 5 and height >= 2 else 0
+    return 1 if width >= (5 if height > 1 else WIDE_ROW) else 0
+
+
+def centre_of(size: Size) -> int:
+    """The column of the arrow. In a cell of one row, it makes way for the value."""
+    width, height = size
+    return 1 if height == 1 and width >= WIDE_ROW else (width - 1) // 2
 
 
 def shown_values(q: Array, best: Array, size: Size) -> list[tuple[float, ...] | None]:
@@ -64,7 +71,10 @@ def draw_cell(
     look = look_of(palette, kind, ground, arrow, tint, strength, mark.cursor, width >= 3, mark.path)
     rows = list(_signs(size, kind, greedy, mark._replace(tint="", strength=0.0, written=None)))
     middle = (height - 1) // 2
-    if values and len(values) == 1:
+    if values and height == 1:
+        text = f" {_number(values[0], _room(width, 1))} "
+        rows[0] = _with_value_beside(rows[0], (width - len(text), text, _REST))
+    elif values and len(values) == 1:
         is_crossed = bool(mark.sides >> DOWN & 1)
         rows[middle + 1] += (_only_value(values[0], width, is_crossed),)
     elif values:
@@ -82,7 +92,7 @@ def draw_cell(
 def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Word, ...]]:
     """For each row of a cell, everything but its values."""
     width, height = size
-    middle, centre = (height - 1) // 2, (width - 1) // 2
+    middle, centre = (height - 1) // 2, centre_of(size)
     rows: list[list[Word]] = [[] for _ in range(height)]
     if value_count(size) == 4 and kind not in TEXTURED:  # edges keep each cell's values together
         for row in rows:
@@ -105,9 +115,15 @@ def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Wor
     return [tuple(word for word in row if word[1]) for row in rows]
 
 
+def _with_value_beside(row: tuple[Word, ...], value: Word) -> tuple[Word, ...]:
+    """The value is set over the path's line, and under every other sign."""
+    line = [word for word in row if word[1].startswith("━")]
+    return (*line, value, *(word for word in row if word not in line))
+
+
 def _add_path(rows: list[list[Word]], width: int, sides: int) -> None:
     """A line from the middle of the cell to each of those sides."""
-    middle, centre = (len(rows) - 1) // 2, (width - 1) // 2
+    middle, centre = (len(rows) - 1) // 2, centre_of((width, len(rows)))
     if sides >> UP & 1:
         for row in rows[:middle]:
             row.append((centre, "┃", _PATH))
@@ -127,11 +143,11 @@ def _glyph(size: Size, kind: str, greedy: int, mark: Mark) -> str:
     if mark.glyph == AGENT and kind in SOLID:
         if room == 1:
             return kind if kind == GOAL else AGENT
-        return f"{AGENT} {kind}" if room >= 5 else AGENT + kind
+        return f"{AGENT} {kind}" if room >= 5 and height > 1 else AGENT + kind
     if mark.glyph:
         return mark.glyph
     if kind == START and greedy.bit_count() == 1 and not mark.sides and room >= 3:
-        return f"{START} {_arrows(greedy, 1)}"
+        return START + (" " if room >= 5 and height > 1 else "") + _arrows(greedy, 1)
     if kind in SOLID:
         return kind
     # In a cell of one row, an arrowhead would take the place of all of an upright line.
@@ -187,7 +203,8 @@ def _set_row(width: int, fill: str, blank: int, words: tuple[Word, ...]) -> list
 
 def _number(value: float, room: int) -> str:
     """A number with no sign leaves that place free, so that all have as many digits."""
-    return never_zero(squeezed(value, room - (value > 0)), value, room + 1)
+    is_signless = value >= 0.01  # a smaller value needs every place
+    return never_zero(squeezed(value, room - is_signless), value, room + 1)
 
 
 def _room(width: int, count: int) -> int:

@@ -9,7 +9,7 @@ from tui_rl.paint.lines import Line, centred
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.base import View, visible
-from tui_rl.ui.views.cells import draw_cell, shown_values, value_count
+from tui_rl.ui.views.cells import WIDE_ROW, centre_of, draw_cell, shown_values, value_count
 from tui_rl.ui.views.grid_key import ramp_key, sign_key
 from tui_rl.ui.views.scene import AGENT, PLAIN, Mark, Scene, changed
 from tui_rl.world.grid import ARROWS, FLOOR, START, GridWorld
@@ -42,7 +42,8 @@ class GridView(View):
         self.has_scale = numbered and spare_y >= 2
         spare_y -= self.has_key + self.has_scale
         self.x = (spare_x + margin * self.numbered) // 2  # where the first cell is drawn
-        self.y = (spare_y + 1) // 2 + self.numbered
+        self.has_gap = self.has_key and spare_y >= 1  # between the grid and its key
+        self.y = (spare_y - self.has_gap) // 2 + self.numbered
 
     def state_at(self, x: int, y: int) -> int | None:
         row, column = (y - self.y) // self.cell[1], (x - self.x) // self.cell[0]
@@ -72,9 +73,11 @@ class GridView(View):
             shown = values if best else None
             cells.append(draw_cell(palette, self.cell, kind, ground, best, shown, mark))
         lines = self._assembled(palette, cells)
+        if self.has_gap:
+            lines.append([])
         if self.has_key:
             has_agent = any(mark.glyph == AGENT for mark in scene.marks.values())
-            lines.append(sign_key(palette, world, has_agent, scene.path, self.width))
+            lines.append(sign_key(palette, world, has_agent, scene.path, scene.signs, self.width))
         if self.has_scale:
             scale = ramp_key(palette, scene, f"shading: {scene.quantity}")
             lines.append(centred(palette, scale, self.width))
@@ -86,7 +89,8 @@ class GridView(View):
         margin = " " * self.x
         lines: list[Line] = [[] for _ in range(self.y)]
         if self.numbered:
-            heads = (f"{column:>{(across + 1) // 2}}".ljust(across) for column in self.columns)
+            end = centre_of(self.cell) + 1
+            heads = (f"{column:>{end}}".ljust(across) for column in self.columns)
             lines[-1] = [palette.faint(margin + "".join(heads))]
         for index, row in enumerate(self.rows):
             these = cells[index * len(self.columns) : (index + 1) * len(self.columns)]
@@ -108,6 +112,8 @@ def cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
     height -= _wind_rows(world)
     across = width // world.width or 2
     down = max(1, min(height // world.height, _TALLEST_CELL, (across + 1) // 2))
+    if down == 1 and across >= WIDE_ROW and world.height <= height:
+        return WIDE_ROW, 1
     across = min(across, _FLATTEST_CELL * down)
     return (2 if world.height > height and across > 2 else across), down
 

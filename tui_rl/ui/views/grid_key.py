@@ -15,12 +15,20 @@ from tui_rl.world.grid import KINDS, GridWorld
 
 
 @lru_cache(maxsize=32)
-def sign_key(palette: Palette, world: GridWorld, has_agent: bool, path: str, width: int) -> Line:
+def sign_key(
+    palette: Palette,
+    world: GridWorld,
+    has_agent: bool,
+    path: str,
+    more: tuple[tuple[str, str], ...],
+    width: int,
+) -> Line:
     """As many entries as fit, the least obvious first. `path` is the colour of the path, if any."""
     signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
-    signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "moves tie")]
+    signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "tie")]
     if path:
         signs.append((palette.pen(path, look="bold")("━▶"), "path"))
+    signs += [(palette.bold(sign), meaning) for sign, meaning in more]
     for kind, (fill, colour, ground) in TEXTURED.items():
         if kind in world.cells:
             signs.append((palette.pen(colour, ground)(fill * 2), KINDS[kind]))

@@ -49,6 +49,7 @@ class Scene:
     counts: Array | None = None  # written in place of the arrows
     marks: dict[int, Mark] = field(default_factory=dict)
     exact: Array | None = None  # the true values, which a row draws beside the estimates
+    signs: tuple[tuple[str, str], ...] = ()  # more entries for the key, each with its meaning
     path: str = ""  # the colour of the paths, if they are drawn
 
     def mark(self, state: int, **changes: object) -> None:
