@@ -90,6 +90,8 @@ def open_session(
     screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
     screen.settings.opened_from(file)
     screen.message = note
+    if playing and session.is_simulated:
+        screen.with_show()
     return launch(screen)
 
 

@@ -14,9 +14,6 @@ SPED_UP = "The agent goes on learning. This part is sped up."
 SEARCHING = "The show goes on from here, to the next moment that is worth a look."
 SLOWED = "The show slows down to single steps."
 PAST_THE_END = "The show has nothing more to point out. Space plays on, and Home goes back."
-RACE_OPENING = "The agents start out knowing nothing, and get the same random numbers."
-RACE_SPED_UP = "The race speeds up as it goes, until episode {:,}."
-RACE_OVER = "The race is over."
 
 
 class Highlight(NamedTuple):
@@ -52,7 +49,7 @@ def walls_changed(step: int) -> Highlight:
 
 
 def first_route(check: PolicyCheck) -> Highlight:
-    return Highlight(check.step, f"Following the best values now {_result(check)}.", True)
+    return Highlight(check.step, f"The greedy policy now {_result(check)}.", True)
 
 
 def route_changed(old: PolicyCheck, new: PolicyCheck, start: int) -> Highlight:
@@ -69,6 +66,9 @@ def ending(check: PolicyCheck, is_settled: bool) -> Highlight:
     if check.world.action_count > 1:
         state = "has settled" if is_settled else "has not settled"
         caption = f"The policy {state}. It {_result(check)}."
+        if has_routes(check.world) and check.world.is_certain and list(check.success) == [1, 1]:
+            first, second = map(round, check.steps)
+            caption = f"The policy {state}. Its two routes take {first:,} and {second:,} steps."
         return Highlight(check.step, caption, has_routes(check.world))
     if not np.isfinite(check.score):
         return Highlight(check.step, "This world has no finite true values to compare with.")

@@ -26,7 +26,7 @@ class Player:
     def __init__(self, session: Session, say: Callable[[str], None]) -> None:
         self.session = session
         self.show: Show | None = None  # while the pace is automatic
-        self.follows_clock = True  # a recording moves the show on by itself
+        self.is_filmed = False  # then the show is moved on from outside, a frame at a time
         self.is_compiling: Callable[[], bool] = lambda: False
         self._speed: float = 4
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
@@ -63,13 +63,21 @@ class Player:
     def play(self, direction: int) -> None:
         self.stop()
         self.direction, self._owed = direction, 1.0
-        if self.show and (direction < 0 or self.show.is_over):
+        if self.show and (direction < 0 or (direction > 0 and self.show.is_over)):
             self.show = None
+
+    def load(self, session: Session) -> None:
+        self.session = session
+        self._check_show()
 
     def start_show(self) -> None:
         """From wherever the session is."""
         self.stop()
         self.direction, self.show = 1, show_for(self.session)
+
+    def take_over(self) -> None:
+        """Pauses, and ends the automatic pace."""
+        self.direction, self.show = 0, None
 
     def stop(self) -> None:
         self.direction = 0
@@ -86,8 +94,6 @@ class Player:
         self._work()
 
     def tick(self, elapsed: float) -> None:
-        if not self.follows_clock:
-            return
         self._check_show()
         if self.show and self.direction:
             self._tick_show(self.show, elapsed)
@@ -105,6 +111,8 @@ class Player:
         if not self.show or self._tasks:
             return
         if not self.show.is_for(self.session):
+            if self.show.is_over and self.session.place == self.session.clock.origin:
+                self.direction = 1  # it was the show that paused, and not the user
             self.show = show_for(self.session) if self.session.is_simulated else None
         elif self.show.place != self.session.place:
             self.show = None

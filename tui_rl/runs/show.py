@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from typing import NamedTuple
 
 from tui_rl.runs import captions
 from tui_rl.runs.captions import Highlight
@@ -18,6 +19,13 @@ OPENING_RATE, RACE_OPENING_RATE = 1.25, 4.0  # steps a second
 SHORTEST_SCRIPT_SECONDS = 14.0
 
 
+class Cue(NamedTuple):
+    place: Place
+    caption: str = ""  # a race has none, since its screen gives the standings
+    is_highlight: bool = False
+    is_last: bool = False
+
+
 class Show(ABC):
     """It begins wherever the session is."""
 
@@ -26,6 +34,7 @@ class Show(ABC):
         self.place = session.place  # where the show last left the session
         self.seconds = 0.0
         self.caption = ""
+        self.is_at_highlight = False
         self.wants_paths = False
         self.is_over = False
         self.preparation: Job[None] | None = None  # work to do while the opening plays
@@ -45,16 +54,17 @@ class Show(ABC):
     def advance(self, seconds: float) -> Job[str]:
         """Returns why the show must stop here, if a breakpoint says that it must."""
         self.seconds += seconds
-        target, caption, is_last = yield from self._cue(seconds)
+        cue = yield from self._cue(seconds)
         reason = ""
-        if target > self.session.place:
-            reason = yield from self.session.play_to(target)
-        self.place, self.caption, self.is_over = self.session.place, caption, is_last
+        if cue.place > self.session.place:
+            reason = yield from self.session.play_to(cue.place)
+        self.place, self.caption, self.is_over = self.session.place, cue.caption, cue.is_last
+        self.is_at_highlight = cue.is_highlight
         return reason
 
     @abstractmethod
-    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
-        """Where to be by now, what to say there, and whether that is the end."""
+    def _cue(self, elapsed: float) -> Job[Cue]:
+        """Where to be by now, and what to say there."""
 
 
 def show_for(session: Session) -> Show:
@@ -78,20 +88,22 @@ class WatchShow(Show):
         self._highlights = yield from find_highlights(self.lanes[0], self.session.episodes)
         self.preparation = None
 
-    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
+    def _cue(self, elapsed: float) -> Job[Cue]:
         step = self.session.place.step
         if not self._highlights or self.seconds < self._opening_seconds:
             due = self._first_step + math.ceil(self.seconds * OPENING_RATE)
             last = yield from self.lanes[0].reach(due, self.session.episodes)
-            return Place(0, last), self.caption, False
+            return Cue(Place(0, last), self.caption)
         if step > self._highlights[-1].step:
-            return self.session.place, captions.PAST_THE_END, True
+            return Cue(self.session.place, captions.PAST_THE_END, is_last=True)
         if not self._parts:
             seconds = max(SHORTEST_SCRIPT_SECONDS, SECONDS - self.seconds)
             self._parts, self._script_began = script(self._highlights, step, seconds), self.seconds
         part, due = position(self._parts, self.seconds - self._script_began)
         self.wants_paths |= part.is_about_route
-        return Place(0, due), part.caption, part is self._parts[-1]
+        return Cue(
+            Place(0, due), part.caption, part.first_step == part.last_step, part is self._parts[-1]
+        )
 
 
 class RaceShow(Show):
@@ -100,20 +112,18 @@ class RaceShow(Show):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._episodes = float(session.finished)  # finished, and the share of the next one
-        self.caption = captions.RACE_OPENING
         if session.place > session.clock.origin:
             share = math.log1p(session.finished) / math.log1p(session.episodes)
             self.seconds = OPENING_SECONDS + share * (SECONDS - OPENING_SECONDS)
-            self.caption = captions.RACE_SPED_UP.format(session.episodes)
 
-    def _cue(self, elapsed: float) -> Job[tuple[Place, str, bool]]:
+    def _cue(self, elapsed: float) -> Job[Cue]:
         session, clock, last = self.session, self.clock, self.session.episodes
         if self.seconds < OPENING_SECONDS:
             ticks = math.ceil(self.seconds * RACE_OPENING_RATE)
             place = yield from clock.shift(self.lanes, clock.origin, ticks, last)
-            return place, captions.RACE_OPENING, False
+            return Cue(place)
         if self.seconds >= SECONDS or session.finished >= last:
-            return (yield from clock.end_of(self.lanes, last)), captions.RACE_OVER, True
+            return Cue((yield from clock.end_of(self.lanes, last)), is_last=True)
         so_far = 1 + max(self._episodes, session.finished)
         share = elapsed / (SECONDS - self.seconds + elapsed)
         self._episodes = so_far * ((1 + last) / so_far) ** share - 1
@@ -125,4 +135,4 @@ class RaceShow(Show):
         step = first_step + math.ceil(part * (end.step - first_step))
         if self._episodes - so_far > 1:  # too fast to follow, so the lanes are shown level
             step = end.step
-        return Place(end.episode, step), captions.RACE_SPED_UP.format(last), False
+        return Cue(Place(end.episode, step))

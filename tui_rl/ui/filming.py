@@ -8,7 +8,7 @@ from textual.geometry import Region
 from tui_rl.paint.camera import Frame, Screen
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.player import Player
-from tui_rl.runs.show import SECONDS
+from tui_rl.runs.show import SECONDS, show_for
 from tui_rl.td import engine
 from tui_rl.ui.app import TuiRL
 from tui_rl.ui.screens.base import BaseScreen
@@ -22,8 +22,8 @@ def film(screen: BaseScreen, player: Player, progress: Callable[[float], None]) 
     """The frames depend on the run, and not on how fast the machine is."""
     algorithms = [lane.agent.algorithm for lane in player.session.lanes]
     engine.compile_now(program for each in algorithms for program in engine.to_watch(each))
-    player.follows_clock = False
-    player.start_show()
+    # The player stays paused, since charts may lag behind while it plays.
+    player.show, player.is_filmed = show_for(player.session), True
     return asyncio.run(_film(screen, player, progress))
 
 
@@ -39,14 +39,14 @@ async def _film(
     frames: list[Frame] = []
     async with app.run_test(size=(COLUMNS, ROWS)):
         while not show.is_over:
+            finish(player.play_show(show, FRAME_MILLISECONDS / 1000))
             shown = await _drawn(screen)
             if frames and frames[-1].screen == shown:
                 frames[-1] = Frame(shown, frames[-1].milliseconds + FRAME_MILLISECONDS)
             else:
                 frames.append(Frame(shown, FRAME_MILLISECONDS))
-            finish(player.play_show(show, FRAME_MILLISECONDS / 1000))
             progress(min(1.0, show.seconds / SECONDS))
-        frames.append(Frame(await _drawn(screen), LAST_FRAME_MILLISECONDS))
+    frames[-1] = Frame(frames[-1].screen, LAST_FRAME_MILLISECONDS)
     return frames
 
 
