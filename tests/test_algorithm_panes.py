@@ -157,7 +157,7 @@ async def test_settings_decay_and_some_changes_restart():
     async with watching("sarsa:epsilon=0.5,epsilon_decay=0.9", world="tiny", step=40) as user:
         assert f"ε now {0.5 * 0.9**user.screen.moment.returns.count:.2g}" in user.text
         assert "initial 0" in await user.press("tab", "tab", "tab")
-        assert "Restarted" in await user.press("]")
+        assert "restarted" in await user.press("]")
         assert user.screen.moment.step == 0 and user.screen.moment.agent.initial == 0.5
         assert "temperature" in await user.press("s")
 
@@ -196,9 +196,9 @@ async def test_the_study_screen_sweeps_a_setting_that_only_some_agents_have():
     agents = [moment.agent for moment in session.moments]
     async with User(StudyScreen(usual_experiment(session.world, agents, 0, runs=2))) as user:
         assert "λ 0.95" in await user.press("tab", "tab", "tab", "right")
-        assert user.screen.experiment.entries[0].agents == (agents[0],)
-        assert "no lambda are left out" in await user.press("v")
-        assert re.search(r"replacing +accumulating", await user.press(*["tab"] * 3, "v"))
+        assert user.screen.figure.experiment.entries[0].agents == (agents[0],)
+        assert "no lambda are left out" in await user.press(";")
+        assert re.search(r"replacing +accumulating", await user.press(*["tab"] * 3, ";"))
 
 
 def test_the_usual_agents_differ_in_a_world_with_one_action():

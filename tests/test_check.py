@@ -272,5 +272,5 @@ async def test_a_recording_in_the_debugger_and_in_a_race(tmp_path):
         assert "cannot be changed" in await user.press("]")
     lanes = [theirs, Simulation(theirs.world, theirs.agent, 0)]
     async with User(RaceScreen(Session(lanes, 0, theirs.episodes, BY_EPISODE))) as user:
-        assert "mine" in await user.press("end", ".", "e", ">", ",", "U", "K", "end", ".")
+        assert "mine" in await user.press("end", ".", "e", ">", ",", "U", "@", "end", ".")
         assert user.screen.session.moments[0].step == theirs.length

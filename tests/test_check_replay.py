@@ -169,7 +169,7 @@ async def test_in_the_debugger_and_in_a_race(case):
     lanes = [theirs, Simulation(theirs.world, theirs.rival(), 0)]
     async with User(RaceScreen(Session(lanes, 0, theirs.episodes, BY_EPISODE))) as user:
         assert ("Greedy, estimated" in await user.press("end")) == is_estimated
-        assert not is_estimated or "best possible" not in await user.press("i")
+        assert not is_estimated or "best possible" not in await user.press(";")
         assert user.screen.session.moments[0].step == theirs.length
 
 

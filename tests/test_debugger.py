@@ -73,7 +73,7 @@ async def test_a_long_search_shows_progress_and_can_be_cancelled():
         await user.pilot.press("n")
         await user.pilot.pause(0.1)
         assert "Searching… step" in user.text
-        assert "Cancelled" in await user.press("escape")
+        assert "cancelled" in await user.press("escape")
         assert user.screen.moment.step == 0
 
 
@@ -136,7 +136,7 @@ async def test_saving_exporting_and_quitting_lose_nothing(tmp_path, monkeypatch)
         await user.type("[red]<b>&[/]")
         assert "[red]<b>&[/]" in await user.press("e", "'")
         assert "step 900 " in await user.press("enter")
-        await user.press("x", "3", "enter", "x", "1", "enter", "x", "2", "enter")
+        await user.press("ctrl+x", "3", "enter", "ctrl+x", "1", "enter", "ctrl+x", "2", "enter")
         assert "Not saved: bookmarks" in await user.press("q")
         save_run(tmp_path / "mine", replace(Recipe.of(user.app.top_place.session), seed=99))
         await user.press("enter", "S")

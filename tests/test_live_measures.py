@@ -140,12 +140,12 @@ async def test_a_world_may_name_any_measure(name):
         assert (f"not {name}" in await user.press("e", "e")) != is_shown
         assert user.screen.moment.returns.measure.name == (name if is_shown else "sum-of-rewards")
     async with racing(world, "sarsa", "q-learning") as user:
-        assert (f"not {name}" in await user.press("i")) != is_shown
+        assert (f"not {name}" in await user.press(";")) != is_shown
 
 
 @in_app
 async def test_the_early_plunge_is_cut_off_until_the_scale_is_compressed():
     async with racing("shortcut", "sarsa", "q-learning", episode=60) as user:
-        assert "↓ cut off" in await user.press("i")
+        assert "↓ cut off" in await user.press(";")
         text = await user.press("Z")
         assert "compressed scale" in text and "↓ cut off" not in text

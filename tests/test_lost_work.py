@@ -138,7 +138,7 @@ def test_bookmarks_outlive_a_signal_and_an_escape(number):
         terminal.send("M")
         terminal.await_text("A note")
         terminal.send("precious", "enter")
-        terminal.await_text("Bookmarked")
+        terminal.await_text("is bookmarked")
         terminal.process.send_signal(getattr(signal, number))
         assert terminal.exit_status() == 128 + getattr(signal, number)
     with Terminal("--paused") as terminal:
@@ -150,7 +150,7 @@ def test_bookmarks_outlive_a_signal_and_an_escape(number):
     with Terminal("--paused") as terminal:
         terminal.await_text("Recover unsaved work?")
         terminal.send("enter")
-        terminal.await_text("Recovered")
+        terminal.await_text("is recovered")
         terminal.send("'")
         terminal.await_text("precious")
         terminal.send("\x11")  # ctrl+q
@@ -207,10 +207,10 @@ def test_kitty_keypad_and_shift_and_an_empty_no_color():
         terminal.send("step>", "\x1b[57400;129;49u", "\x1b[57413u", "\x1b[57401;129u")
         terminal.await_text("step>1+2")
         terminal.send("\x1b[57414;129u")
-        terminal.await_text("Breakpoint set")
+        terminal.await_text("stops at this breakpoint")
         terminal.send("\x1b[57441;2u", "\x1b[57358;65u")
         terminal.drain(0.4)
-        assert "Breakpoint set" in terminal.text()
+        assert "stops at this breakpoint" in terminal.text()
 
 
 @in_app
@@ -251,11 +251,11 @@ def test_in_lesson_6_each_update_carries_the_news_back_one_step():
 @pytest.mark.parametrize(
     ("keys", "name"),
     [
-        *(("S", name) for name in ("map.csv", "other.toml", "script.py")),
-        *(("x2", name) for name in ("map.csv", "other.csv", "script.py")),
-        ("x1", "other.toml"),
+        *((["ctrl+s"], name) for name in ("map.csv", "other.toml", "script.py")),
+        *((["ctrl+x", "2"], name) for name in ("map.csv", "other.csv", "script.py")),
+        (["ctrl+x", "1"], "other.toml"),
         ("x3", "run.toml"),
-        *(("5S", name) for name in ("run.toml", "script.py")),
+        *((["5", "ctrl+s"], name) for name in ("run.toml", "script.py")),
     ],
 )
 @in_app

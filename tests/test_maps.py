@@ -334,20 +334,20 @@ async def test_the_editor(tmp_path):
         await user.click("wall")
         assert "7 steps" not in (await user.click((x - 2, y))).replace("17 steps", "")
         assert "7 steps" in await user.press("u")
-        assert "no goal" in await user.press("right", "f")
-        assert "no goal" in await user.press("r") and isinstance(user.screen, EditScreen)
-        await user.press("u", "z")
+        assert "no goal" in await user.press("right", ".")
+        assert "no goal" in await user.press("ctrl+r") and isinstance(user.screen, EditScreen)
+        await user.press("u", "|")
         assert "rows must be a whole number from 1 to 200" in await user.type("201x3")
         await user.type("12 x 14")
-        await user.press("W")
+        await user.press("~")
         await user.type("up:0.2")
-        await user.press("R")
+        await user.press("$")
         assert "cliff -5" in await user.type("cliff = -5, slip=0.1")
         editor = user.screen
-        await user.pilot.press("r")
+        await user.pilot.press("ctrl+r")
         assert user.screen.session.world == editor.world and len(user.screen.session.lanes) == 4
         assert "Not saved: your map" in await user.press("escape", "1", "space", "q")
-        await user.press("escape", "5", "S")
+        await user.press("escape", "5", "ctrl+s")
         await user.type(str(tmp_path / "mine.toml"))
         assert load_world(tmp_path / "mine.toml") == editor.world and not editor.unsaved
         assert editor.world.name == "mine"

@@ -112,7 +112,7 @@ async def test_is_this_seed_typical():
     )
     same = ((means[0] > means[1]) == (means[0, 0] > means[1, 0])).sum()
     async with racing(*AGENTS[:3:2], episode=60) as user:
-        await user.press("K", ".", "T")
+        await user.press("@", ".", "T")
         assert len({moment.returns.count for moment in user.screen.session.moments}) == 1
         await user.press("T", "g")
         await user.type("e 60")
@@ -123,7 +123,7 @@ async def test_is_this_seed_typical():
 async def test_lanes_are_opened_added_edited_removed_and_saved(tmp_path):
     async with racing(episode=50, size=(120, 40)) as user:
         race_screen, moments = user.screen, user.screen.session.moments
-        await user.press("L", "enter")
+        await user.press("}", "enter")
         assert fingerprint(user.screen.moment) == fingerprint(moments[1])
         await user.press("e", "escape")
         assert user.screen is race_screen and race_screen.session.moments == moments
@@ -131,15 +131,15 @@ async def test_lanes_are_opened_added_edited_removed_and_saved(tmp_path):
         assert all(f"{moment.q[race_screen.cursor.state, 0]:.2f}" in text for moment in moments)
         assert "first differ here" in await user.press("U", "1")
         assert "α 0.2" in await user.press("]") and "Q-learning ▼" in user.text
-        await user.press("K", "e", "M", "enter", "K", "S")
+        await user.press("@", "e", "M", "enter", "@", "S")
         await user.type(str(tmp_path / "race"))
         assert load_run(tmp_path / "race") == Recipe.of(race_screen.session)
-        await user.press("A")
+        await user.press("ctrl+n")
         assert "not 7" in await user.type("sarsa:alpha=.3,.4,.5")
         await user.type("sarsa:alpha=.3,.4")
         for size in ((80, 24), (100, 30), (250, 70)):
             await user.pilot.resize_terminal(*size)
-            await user.press(*"LLi")
+            await user.press(*"}};")
             assert {len(row) for row in race_screen.stage.text.split("\n")} == {size[0]}
         assert "not 1" in await user.press(*["delete"] * 5)
 
@@ -152,7 +152,7 @@ async def test_cells_where_the_policies_disagree_are_marked():
             not set(np.flatnonzero(a == a.max())) & set(np.flatnonzero(b == b.max()))
             for a, b in zip(one, other, strict=True)
         )
-        marked = (await user.press("home", "end", "p", "m")).count("≠")
+        marked = (await user.press("home", "end", "p", "ctrl+d")).count("≠")
     assert 2 * differing - 18 <= marked <= 2 * differing  # the trails cover a few
 
 
@@ -163,7 +163,7 @@ async def test_a_fork_says_what_it_changed_and_keeps_its_place_through_an_undo()
         assert "SARSA α 0.1 ▼ α 0.2" in user.text.replace("α .", "α 0.")
         track = user.text.split("\n")[22]
         assert track.index("▼") > 50
-        await user.press("A")
+        await user.press("ctrl+n")
         assert "━" not in await user.type("q-learning")
         assert (await user.press("u")).split("\n")[22] == track
 

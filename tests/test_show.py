@@ -156,7 +156,7 @@ async def test_step_and_speed_keys_take_over_and_one_key_hands_back():
             assert "steps/s" in text
             assert not screen.player.show
             step = screen.session.place.step
-            assert "▶ auto" in await user.press("P")
+            assert "▶ auto" in await user.press("0")
             assert screen.session.place.step >= step
 
 

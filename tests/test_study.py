@@ -153,8 +153,8 @@ async def test_the_study_screen():
         assert user.screen.moment.returns.buckets["total"].mean() == pytest.approx(
             faster.overall.min()
         )
-        assert "last 100 episodes" in await user.press("escape", "v", "z")
-        await user.press("v", "a")
+        assert "last 100 episodes" in await user.press("escape", ";", "ctrl+l")
+        await user.press(";", "a")
         assert "up to 12 curves" in await user.type("sarsa:alpha=.1,.2,.3,.4,gamma=.7,.8,.9,1")
         assert "α varies" in await user.type("sarsa:alpha=0.1,0.9")
         assert "Tiny" in await user.press("w", "4")
@@ -165,10 +165,10 @@ async def test_the_study_screen():
 async def test_the_study_screen_exports_what_the_command_does(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with User(StudyScreen.fresh(Setup(tui_rl.load_world("tiny"), 0))) as user:
-        assert "Wrote study.csv" in await user.press("x", "2", "enter")
-        await user.press("x", "1")
+        assert "Wrote study.csv" in await user.press("ctrl+x", "2", "enter")
+        await user.press("ctrl+x", "1")
         assert ".png, .svg, .pdf" in await user.type("curves.doc")
-        await user.press("x", "1", "enter")
+        await user.press("ctrl+x", "1", "enter")
     command("study", "--world", "tiny", "--csv", "printed.csv")
     assert (tmp_path / "study.csv").read_text() == (tmp_path / "printed.csv").read_text()
     assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")

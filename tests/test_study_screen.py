@@ -38,12 +38,12 @@ def study(tmp_path, monkeypatch):
 
 
 def alphas(user):
-    return [entry.agents[0].alpha for entry in user.screen.experiment.entries]
+    return [entry.agents[0].alpha for entry in user.screen.figure.experiment.entries]
 
 
 def test_it_opens_on_the_measure_that_shows_learning():
     screen = StudyScreen.fresh(Setup(tui_rl.load_world("dyna-maze"), 0))
-    assert screen.experiment.measure.name == "steps"
+    assert screen.figure.experiment.measure.name == "steps"
 
 
 @in_app
@@ -56,7 +56,7 @@ async def test_settings_change_for_all_curves_or_one_and_can_be_undone(study):
         assert "too long" in await user.type("runs=1000000000")
         assert "(changed)" in await user.type("alpha=0.3 runs=4 episodes=30")
         assert "α 0.3" in user.text and "runs 4" in user.text and "episodes 30" in user.text
-        assert "Q-learning α 0.5" in await user.press("down", "=", "right")
+        assert "Q-learning α 0.5" in await user.press("down", "%", "right")
         assert alphas(user) == [0.3, 0.5]
         assert "(changed)" not in await user.press("u", "u")
         await user.press("Y")
@@ -68,7 +68,7 @@ async def test_enter_opens_a_run_of_the_chosen_point_and_comes_back(study):
     async with User(StudyScreen(study)) as user:
         await user.press("s")
         await user.type("alpha=0.1")
-        assert "▸ Q-learning at α 0.5" in await user.press("v", "down", "right", "right")
+        assert "▸ Q-learning at α 0.5" in await user.press(";", "down", "right", "right")
         mean = float(re.search(r"at α 0.5: ([\d.]+)", user.text)[1])
         runs = [
             tui_rl.train("q-learning", "tiny", alpha=0.5, episodes=20, seed=k) for k in range(6)
@@ -79,7 +79,7 @@ async def test_enter_opens_a_run_of_the_chosen_point_and_comes_back(study):
         assert user.screen.moment.agent.alpha == 0.5
         assert user.screen.moment.step == max(steps)
         assert "▸ Q-learning at α 0.5" in await user.press("escape")
-        await user.press("v")
+        await user.press(";")
         assert alphas(user) == [0.1, 0.1]
 
 
@@ -88,7 +88,7 @@ async def test_any_measure_against_step_is_exported_and_debugged(study, tmp_path
     async with User(StudyScreen(study)) as user:
         assert "episodes finished" in await user.press("I", "5")
         assert "steps 400" in await user.press("@", "2")
-        await user.press("x", "2", "enter", "enter", "2")
+        await user.press("ctrl+x", "2", "enter", "enter", "2")
         assert user.screen.moment.step == 400
     with open(tmp_path / "study.csv", encoding="utf-8-sig") as file:
         last = list(csv.DictReader(file))[-1]
@@ -105,12 +105,12 @@ async def test_a_saved_study_opens_again_and_nothing_is_replaced_unasked(study, 
         await user.press("enter")
         assert (tmp_path / "mine.toml").read_text() == STUDY
         assert "Wrote study.toml" in await user.press("S", "enter")
-        saved = user.screen.as_shown
+        saved = user.screen.figure.as_shown
         assert "Example 6.6" in await user.press("B", "3")
         await user.press("B", "end", "enter")
         assert "cannot read" in await user.type("nowhere.toml")
         assert "compressed scale" in await user.type("study.toml")
-        assert user.screen.experiment == saved
+        assert user.screen.figure.experiment == saved
 
 
 @in_app

@@ -19,8 +19,8 @@ from tui_rl.files import write_text
 CRASH = """
 import sys
 from tui_rl.cli import main
-from tui_rl.ui.screens.watch import WatchScreen
-WatchScreen.action_step = lambda *_: 1 / 0
+from tui_rl.ui.parts.playback import Playback
+Playback.action_step = lambda *_: 1 / 0
 sys.exit(main([]))
 """
 SIGNAL_TO_A_THREAD = """

@@ -216,8 +216,8 @@ async def test_the_editor_starts_from_shortcut_when_the_world_is_a_table():
 @in_app
 async def test_the_editor_shows_and_keeps_the_changes_of_a_map():
     async with User(EditScreen(built_in("blocking-maze"))) as user:
-        assert "These walls change after step 1,000" in await user.press("up", "x")
+        assert "These walls change after step 1,000" in await user.press("up", "#")
         (change,) = user.screen.world.changes
         assert change.rows[3:5] == (".########", "...#.....")
-        await user.press("f")
+        await user.press(".")
         assert "would be lost" in await user.click("*")

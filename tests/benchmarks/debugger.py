@@ -35,7 +35,7 @@ def run():
 
         typed(terminal, "/", f"abs(td_error) > 900 or step == 1 or step == {STEPS}")
         terminal.send("enter")
-        terminal.await_bytes("Breakpoint set")
+        terminal.await_bytes("stops at this")
         terminal.send("n")
         terminal.await_bytes("Breakpoint:")
         for key, way in (("N", "backwards"), ("n", "forwards")):

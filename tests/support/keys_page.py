@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tests.support.runs import session_of
 from tui_rl.ui.parts.narration import Narration
+from tui_rl.ui.parts.pane_view import PaneView
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.edit import EditScreen
 from tui_rl.ui.screens.learn import LearnScreen
@@ -18,18 +19,23 @@ INTRODUCTION = """# Keys
 `?` shows the current screen's keys, and `:` searches them. ctrl+c and ctrl+q quit like `q`. The
 mouse hovers over cells and clicks cells, tabs, the footer and the timeline; over a grid, its wheel
 steps. `NO_COLOR` is honoured, and nothing is told by colour alone.
+
+A key means the same on every screen that has it. The arrows, PgUp, PgDn, Enter and Space move,
+choose and confirm whatever the screen shows. In the editor, the letters of a map paint. Elsewhere,
+`S` saves as ctrl+s does.
 """
 
 
 def sections():
     """Every key of the app, under the screens that have it."""
+    everywhere = PaneView.KEYS + BaseScreen.EVERYWHERE
     setup = Setup(session_of().world, 0)
     watch, race, study, edit = (
-        [key for key in kind.fresh(setup).commands() if key not in BaseScreen.EVERYWHERE]
+        [key for key in kind.fresh(setup).commands() if key not in everywhere]
         for kind in (WatchScreen, RaceScreen, StudyScreen, EditScreen)
     )
     return {
-        "Every screen": BaseScreen.EVERYWHERE,
+        "Every screen": everywhere,
         "Watch and Race": [key for key in watch if key in race],
         "Watch": [key for key in watch if key not in race],
         "Race": [key for key in race if key not in watch],
@@ -44,7 +50,8 @@ def page():
     for title, keys in sections().items():
         groups = defaultdict(list)
         for key in keys:
-            groups[key.group.description].append(f"| `{key.key_display}` | {key.description} |\n")
+            shown = key.key_display.replace("|", "\\|")
+            groups[key.group.description].append(f"| `{shown}` | {key.description} |\n")
         text += f"\n## {title}\n"
         for group, rows in groups.items():
             text += f"\n| key | {group} |\n|---|---|\n{''.join(rows)}"

@@ -26,6 +26,7 @@ KEYS = {
     "end": "\x1b[F",
     "pageup": "\x1b[5~",
     "pagedown": "\x1b[6~",
+    "shift+down": "\x1b[1;2B",
     "ctrl+c": "\x03",
 }
 

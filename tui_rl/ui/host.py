@@ -22,6 +22,7 @@ class Pane(NamedTuple):
     name: str
     region: Region
     draw: Callable[[Region], Iterable[Piece] | Piece]
+    can_enlarge: bool = True
 
     def pieces(self) -> Iterable[Piece]:
         drawn = self.draw(self.region)

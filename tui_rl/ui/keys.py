@@ -1,4 +1,7 @@
-"""Declares keys once, for the key handler, the help, the command palette and the footer."""
+"""Declares keys once, for the key handler, the help, the command palette and the footer.
+
+A key means one thing on every screen, which tests/test_keys.py checks. docs/keys.md lists them.
+"""
 
 from textual.binding import Binding
 
@@ -10,6 +13,16 @@ _NAMES = {
     "full_stop": ".",
     "comma": ",",
     "plus": "+",
+    "asterisk": "*",
+    "exclamation_mark": "!",
+    "semicolon": ";",
+    "percent_sign": "%",
+    "dollar_sign": "$",
+    "tilde": "~",
+    "vertical_line": "|",
+    "quotation_mark": '"',
+    "left_curly_bracket": "{",
+    "right_curly_bracket": "}",
     "minus": "-",
     "question_mark": "?",
     "number_sign": "#",
@@ -28,6 +41,10 @@ _NAMES = {
     "down": "↓",
     "left": "←",
     "right": "→",
+    "shift+up": "shift+↑",
+    "shift+down": "shift+↓",
+    "shift+left": "shift+←",
+    "shift+right": "shift+→",
     "pageup": "PgUp",
     "pagedown": "PgDn",
 }

@@ -63,7 +63,7 @@ class Recovery:
         screen = _screen_for(recovery.load(path))
         self._opened.append(path)
         self._app.replace_tab(screen)
-        screen.message = "Recovered. S saves it."
+        screen.message = "Your work is recovered. Press ctrl+s to save it."
         if others:
             screen.message += " The rest is offered at the next start."
 

@@ -2,12 +2,15 @@
 
 Textual repaints a row from a widget's left edge, on its next timer tick. Writing only the changed
 segments, at once, takes a fraction of the time and of the bytes. This is the one file that uses
-Textual's private names.
+Textual's private names. If a release of Textual drops one, the writer stays closed, and the stage
+leaves the painting to Textual.
 """
 
 import select
 import sys
 from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
 from time import monotonic
 from typing import Any
 
@@ -22,6 +25,7 @@ from tui_rl.paint.lines import text_width
 from tui_rl.ui.pacing import Pacer
 
 TRICKLE = 2_000  # bytes
+NEEDED_OF_THE_APP = ("_batch_count", "_driver", "_sync_available", "console._color_system")
 
 
 class TerminalWriter:
@@ -29,8 +33,20 @@ class TerminalWriter:
         self._app, self._pacer = app, Pacer(monotonic())
         self._codes: dict[int, tuple[Style | None, str]] = {}  # by id(): hashing a Style is slow
 
+    @cached_property
+    def _is_supported(self) -> bool:
+        try:
+            attrgetter(*NEEDED_OF_THE_APP)(self._app)
+            self._queued()
+            self._learn(None)
+        except AttributeError:
+            return False
+        return True
+
     def is_open(self, screen: Screen[Any]) -> bool:
-        """Is this screen all that the terminal shows?"""
+        """Can the writer be used, and is this screen all that the terminal shows?"""
+        if not self._is_supported:
+            return False
         return screen.is_active and not self._app._batch_count and not self._app.is_headless
 
     def allowance(self, is_still: bool) -> float:

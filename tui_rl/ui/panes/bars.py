@@ -9,8 +9,8 @@ from tui_rl.paint.palette import Palette
 Hint = tuple[str, str, str]  # the keys as shown, what they do, and the action that a click runs
 
 TABS = ("Watch", "Race", "Study", "Learn", "Edit")
-_ALWAYS = (("?", "help", "help"), ("q", "quit", "leave"))
-_ALWAYS_WIDTH = 16
+_ALWAYS = (("!", "what is this?", "explain"), ("?", "help", "help"), ("q", "quit", "leave"))
+_ALWAYS_WIDTH = sum(len(f" {key} {meaning} ") for key, meaning, _ in _ALWAYS)
 
 
 class Bar(NamedTuple):

@@ -6,20 +6,19 @@ from tui_rl.text import sentence, setting, short
 from tui_rl.ui.panes.bars import Bar
 from tui_rl.ui.views.cells import draw_cell
 from tui_rl.ui.views.scene import PLAIN
-from tui_rl.world.grid import CLIFF, FLOOR, GOAL, HOLE, KINDS, START, WALL, GridWorld
+from tui_rl.world.grid import KINDS, GridWorld
 
-BRUSHES = {FLOOR: "f", START: "s", GOAL: "g", CLIFF: "c", WALL: "x", HOLE: "o"}
 CHANGE_SIGN = "*"
 _ADVICE = "A letter paints at the cursor. The mouse paints with the underlined brush."
 
 
 def brushes(palette: Palette, chosen: str) -> Bar:
     bar = Bar([], [])
-    for kind, key in BRUSHES.items():
+    for kind in KINDS:
         (swatch,) = draw_cell(palette, (3, 1), kind, palette.shade(8), 0, None, PLAIN)
         name = palette.pen("text", look="bold underline") if kind == chosen else palette.dim
         label = [
-            palette.key(f"{key} "),
+            palette.key(f"{kind} "),
             *swatch,
             palette.text(" "),
             name(KINDS[kind]),

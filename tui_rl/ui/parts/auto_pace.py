@@ -3,7 +3,7 @@
 from tui_rl.errors import BadInput
 from tui_rl.paint.lines import Line, clipped
 from tui_rl.runs.show import Show
-from tui_rl.ui.keys import keys
+from tui_rl.ui.keys import AUTOMATIC_PACE_KEY, keys
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.parts.layers import Layers
 from tui_rl.ui.parts.playback import Playback, SessionPart
@@ -11,7 +11,7 @@ from tui_rl.ui.parts.playback import Playback, SessionPart
 
 class AutoPace(SessionPart):
     NAME = "auto pace"
-    KEYS = keys("Play", ("P", "auto_pace", "Play at the automatic pace"))
+    KEYS = keys("Play", (AUTOMATIC_PACE_KEY, "auto_pace", "Play at the automatic pace"))
 
     def __init__(self, playback: Playback, layers: Layers) -> None:
         super().__init__(playback)
@@ -21,7 +21,7 @@ class AutoPace(SessionPart):
     def hints(self) -> list[Hint]:
         if self.player.show or not self.session.is_simulated:
             return []
-        return [("P", "auto", "auto_pace")]
+        return [(AUTOMATIC_PACE_KEY, "auto", "auto_pace")]
 
     def show_paths_when_due(self) -> None:
         """Only once in a show, so that the user can turn them off again."""

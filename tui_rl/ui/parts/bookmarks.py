@@ -35,11 +35,13 @@ class Bookmarks(SessionPart):
                 others + ([Bookmark(place, printable(note))] if note != "-" else [])
             )
             if note == "-":
-                self.screen.say("Bookmark removed.")
+                self.screen.say("The bookmark is removed.")
             elif session.is_simulated:
-                self.screen.say("Bookmarked. ' lists bookmarks.")
+                self.screen.say("This moment is bookmarked. Press ' to list the bookmarks.")
             else:
-                self.screen.say("Bookmarked until you quit: a recording cannot be saved.")
+                self.screen.say(
+                    "This bookmark lasts until you quit, because a recording cannot be saved."
+                )
 
         hint = "A note, if you like. A single - removes the bookmark."
         self.screen.ask(
@@ -71,7 +73,7 @@ class Bookmarks(SessionPart):
         if rows:
             self.screen.ask(Pick("Bookmarks", rows), picked)
         else:
-            self.screen.say("No bookmarks yet. M makes one.")
+            self.screen.say("There are no bookmarks yet. Press M to make one.")
 
 
 def _named(place: Place) -> str:

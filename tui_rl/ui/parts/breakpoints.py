@@ -54,7 +54,7 @@ class Breakpoints(SessionPart):
         others = [each for each in self.session.breakpoints if each.text != text]
         if len(others) < len(self.session.breakpoints):
             self.session.breakpoints = others
-            self.screen.say(f"Removed the breakpoint: {text}")
+            self.screen.say(f"The breakpoint on {text} is removed.")
         else:
             self._add(Condition(text))
 
@@ -62,7 +62,7 @@ class Breakpoints(SessionPart):
         others = [each for each in self.session.breakpoints if each.text != condition.text]
         self.session.breakpoints = [*others, condition]
         self.screen.say(
-            "Breakpoint set. n finds the next hit, N the previous; play stops at it too."
+            "Play now stops at this breakpoint. Press n for its next hit, N for the last."
         )
 
     def action_break_on_cell(self) -> None:
@@ -92,4 +92,6 @@ class Breakpoints(SessionPart):
         if self.session.breakpoints:
             self.playback.pause_and_do(self.session.to_hit(direction), "Searching")
         else:
-            self.screen.say("No breakpoints yet. F sets one on a fall; b lists the others.")
+            self.screen.say(
+                "There are no breakpoints yet. Press F to stop at falls, or b for a list."
+            )

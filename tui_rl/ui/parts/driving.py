@@ -66,7 +66,7 @@ class Driving(SessionPart):
         self.is_on = not self.is_on
         if self.is_on and self.playback.moment.agent.algorithm.chooses_ahead:
             self.screen.say(
-                "Drive with the arrows. A move is the last step's A′, so redoes its update."
+                "Drive with the arrows. The last update used the next move, so it is redone."
             )
 
     def action_move(self, direction: int) -> None:
@@ -88,7 +88,9 @@ class Driving(SessionPart):
         state = yield from session.lanes[0].next_state(self.playback.moment.step)
         signs = session.world.action_signs(state)
         if arrow not in signs:
-            return f"{session.world.label(state)} has no action {arrow}. W lists its actions."
+            return (
+                f"{session.world.label(state)} has no action {arrow}. Press W to list its actions."
+            )
         return (yield from self.settings.forking(session, 0, None, signs.index(arrow)))
 
     def _offering_moves(self) -> Job[str]:

@@ -20,13 +20,13 @@ class Entrants(SessionPart):
     NAME = "entrants"
     KEYS = keys(
         "Lanes",
-        ("L,pagedown", "next_lane(1)", "Choose the next lane"),
-        ("H,pageup", "next_lane(-1)", "Choose the previous lane"),
-        ("A", "add_entrant", "Add an entrant"),
+        ("right_curly_bracket,pagedown", "next_lane(1)", "Choose the next lane"),
+        ("left_curly_bracket,pageup", "next_lane(-1)", "Choose the previous lane"),
+        ("ctrl+n,insert", "add_entrant", "Add an entrant"),
         ("delete,backspace", "remove_entrant", "Remove the chosen entrant"),
-        ("K", "switch_clock", "Clock: by episode or by step"),
+        ("at", "switch_clock", "Change the clock or the x axis"),
         ("U", "find_difference(False)", "First difference in updates"),
-        ("O", "find_difference(True)", "First difference in moves"),
+        ("ctrl+u", "find_difference(True)", "First difference in moves"),
     )
 
     def __init__(
@@ -39,10 +39,10 @@ class Entrants(SessionPart):
 
     def hints(self) -> list[Hint]:
         return [
-            ("L", "lane", "next_lane(1)"),
+            ("}", "lane", "next_lane(1)"),
             ("U", "first difference", "find_difference(False)"),
-            ("K", "clock", "switch_clock"),
-            ("A", "add", "add_entrant"),
+            ("@", "clock", "switch_clock"),
+            ("ctrl+n", "add", "add_entrant"),
         ]
 
     def action_next_lane(self, change: int) -> None:
@@ -70,9 +70,13 @@ class Entrants(SessionPart):
             self.session.switch_clock(BY_STEP if by_step else BY_EPISODE, self.playback.lane)
         )
         if by_step:
-            self.screen.say("Step by step: every lane has the same amount of experience.")
+            self.screen.say(
+                "The race now goes step by step, so every agent has the same experience."
+            )
         else:
-            self.screen.say("Episode by episode: all set off together, and the first home waits.")
+            self.screen.say(
+                "The race now goes episode by episode. An agent that finishes early waits."
+            )
 
     def action_find_difference(self, in_moves: bool) -> None:
         if not self.session.is_simulated:
@@ -101,7 +105,7 @@ class Entrants(SessionPart):
         yield from self.session.to_step(min(remarks))
         self.playback.lane = 0
         self._show_updates()
-        return f"{name} first leaves the textbook here. Enter shows how."
+        return f"{name} first leaves the textbook here. Press Enter to see how."
 
     def _first_difference(self, one: int, other: int, in_moves: bool) -> Job[str]:
         session, what = self.session, "moves" if in_moves else "updates"

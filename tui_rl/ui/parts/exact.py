@@ -16,8 +16,8 @@ class ExactLayer(SessionPart):
     NAME = "exact values"
     KEYS = keys(
         "Layers",
-        ("o", "next_exact_layer", "Exact: optimal, ε-greedy, error"),
-        ("O", "next_start", "Exact values for another start"),
+        ("o", "next_exact_layer", "Exact values, or their error"),
+        ("O", "next_start", "Exact values: another start"),
     )
 
     def __init__(self, playback: Playback, layers: Layers) -> None:

@@ -54,4 +54,6 @@ class InsideStep(SessionPart):
             first = pseudocode.phases_of(self.playback.moment.agent)[0]
             self._part_way = (self.playback.moment, first) if self.playback.moment.record else None
             self.player.speed = 1
-            self.screen.say("Inside one step: . and , now go a phase at a time. i leaves.")
+            self.screen.say(
+                "The keys . and , now go through a step one phase at a time. Press i to leave."
+            )

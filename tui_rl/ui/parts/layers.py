@@ -146,7 +146,7 @@ class Layers(SessionPart):
 
     def action_switch_scale(self) -> None:
         self.chart_scale = COMPRESSED if self.chart_scale == LINEAR else LINEAR
-        self.screen.say(f"Charts are on a {self.chart_scale} scale. Z switches back.")
+        self.screen.say(f"Charts are on a {self.chart_scale} scale. Press Z to switch back.")
 
     def action_layer(self, name: str) -> None:
         if name == "paths" and self.session.world.action_count == 1:
@@ -157,7 +157,9 @@ class Layers(SessionPart):
 
     def action_next_memory_layer(self) -> None:
         if not memory_layers.offered(*self.session.moments):
-            raise BadInput("this key needs an agent with a model or two tables. a picks one.")
+            raise BadInput(
+                "this key needs an agent with a model or two tables. Press a to pick one."
+            )
         self._memory_layer = self._next_memory_layer()
         self.exact = ""
         if self._memory_layer:

@@ -92,8 +92,9 @@ class Narration(Part):
             ("PgUp", "back", "turn_page(-1)"),
             ("x", "explore", "explore"),
             ("esc", "lessons", "escape"),
+            ("*", "enlarge", "enlarge"),
             *(
-                usual[:2]
+                [hint for hint in usual if hint[2] in ("play", "step(1)")]
                 if not self.lesson_session.is_open and self.lesson_session.scene.screen != "study"
                 else []
             ),
@@ -153,7 +154,7 @@ class Narration(Part):
         elif self.lesson_session.is_open and not self.exploring and event.key == "enter":
             self.screen.perform("check")
         elif self.lesson_session.page.question and not self.exploring and letter.isdigit():
-            self.screen.say("Digits are for answers here. Escape lists the lessons.")
+            self.screen.say("Digits are for answers here. Press Escape to list the lessons.")
         else:
             return False
         return True

@@ -68,7 +68,7 @@ class Playback(Part):
             listener(session)
         if session.world is not self.session.world:
             self.introduce(session.world)
-        self.player.session = session
+        self.player.load(session)
         self.lane = min(self.lane, len(session.lanes) - 1)
 
     def introduce(self, world: World) -> None:
@@ -80,7 +80,7 @@ class Playback(Part):
         self.screen.redraw()
 
     def pause_and_do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
-        self.player.direction = 0
+        self.player.take_over()
         self.do(job, label)
 
     def scrub(self, job: Job[None]) -> None:
@@ -127,20 +127,26 @@ class Playback(Part):
         algorithms = (lane.agent.algorithm for lane in self.session.lanes)
         return self.session.is_simulated and not all(map(compiling.is_ready, algorithms))
 
+    @property
+    def _direction(self) -> int:
+        return 1 if self.player.is_filmed else self.player.direction
+
     def status(self, width: int) -> Line:
         palette, player = self.screen.palette, self.player
         if player.busy_with:
             pace = [palette.key(f"{player.busy_with}… "), palette.text(f"step {player.progress:,}")]
             return first_fit(width, [*pace, palette.dim(" · esc cancels")], pace)
-        if player.speed != FLAT_OUT:
+        if player.show:
+            speed = "auto"
+        elif player.speed != FLAT_OUT:
             speed = f"{plural(player.speed, 'step')}/s"
         elif self._is_compiling:
             speed = "flat out (compiling)"
         else:
             rate = f" {axis_number(float(f'{player.rate:.2g}'))}/s" if player.direction else ""
             speed = f"flat out{rate}"
-        sign = {1: "▶", -1: "◀", 0: "paused ·"}[player.direction]
-        pace = [(palette.good if player.direction else palette.dim)(f"{sign} {speed}")]
+        sign = {1: "▶", -1: "◀", 0: "paused ·"}[self._direction]
+        pace = [(palette.good if self._direction else palette.dim)(f"{sign} {speed}")]
         world = self.session.world
         name = palette.text(f"{world.name} · ")
         seed = palette.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
@@ -161,7 +167,7 @@ class Playback(Part):
 
     def hints(self) -> list[Hint]:
         return [
-            ("space", "pause" if self.player.direction else "play", "play"),
+            ("space", "pause" if self._direction else "play", "play"),
             (".", "step", "step(1)"),
             ("e", "episode", "episodes(1)"),
             ("+/-", "speed", "speed(1)"),
@@ -171,7 +177,7 @@ class Playback(Part):
         if not self.player.busy_with:
             return False
         self.player.stop()
-        self.screen.say("Cancelled.")
+        self.screen.say("That was cancelled.")
         return True
 
     def action_play(self) -> None:

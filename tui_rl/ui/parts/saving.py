@@ -21,8 +21,8 @@ class Saving(SessionPart):
     NAME = "saving"
     KEYS = keys(
         "Keep and share",
-        ("S", "save", "Save to a file"),
-        ("x", "export", "Export Q, or the screen"),
+        ("ctrl+s,S", "save", "Save to a file"),
+        ("ctrl+x", "export", "Export the data or the screen"),
         ("c", "copy_command", "Copy a command to reopen this"),
     )
 
@@ -81,5 +81,5 @@ class Saving(SessionPart):
         self.screen.app.copy_to_clipboard(command)
         self.screen.say_on_quitting(command)  # some terminals have no clipboard access
         self.screen.say(
-            "Copied the command that reopens this moment. It is printed on quitting too."
+            "A command to reopen this moment is copied. It is also printed when you quit."
         )

@@ -30,14 +30,14 @@ class Settings(SessionPart):
     NAME = "settings"
     KEYS = keys(
         "Set up",
-        ("a", "pick_agent", "Another agent"),
+        ("a", "pick_agent", "Choose the agents"),
         ("w", "pick_world", "Another world, or wind"),
         ("s", "type_settings", "Type any setting"),
         ("tab", "next_knob", "Choose the next setting"),
         ("right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("u", "undo", "Undo the last change"),
-        ("Y,ctrl+y", "redo", "Redo it"),
+        ("Y,ctrl+y", "redo", "Redo the last change"),
         ("r", "restart", "Restart"),
         ("R", "new_seed", "Restart with a new seed"),
     )
@@ -81,9 +81,11 @@ class Settings(SessionPart):
         before, after = Recipe.of(old), Recipe.of(new)
         new.bookmarks = self.versions.change(before, after, shared_until(old, after))
         if not set(before.bookmarks) <= set(new.bookmarks):
-            self.screen.say("A new run. u brings back the old one and its bookmarks.")
+            self.screen.say(
+                "This is a new run. Press u to bring back the old one and its bookmarks."
+            )
         elif before.moves:
-            self.screen.say("A new run. u brings back the old one and your moves.")
+            self.screen.say("This is a new run. Press u to bring back the old one and your moves.")
         self.player.play(max(0, self.player.direction))
         self.playback.load(new)
 
@@ -116,14 +118,14 @@ class Settings(SessionPart):
         before = replace(before, bookmarks=tuple(session.bookmarks))
         session.bookmarks = self.versions.change(before, after, shared)
         if note := _bookmarks_left(before, session):
-            return f"Forked. {note}"
+            return f"The run forks here. {note}"
         if dropped := sum(each.step > step for each in lane.forks):
-            return f"This fork replaces {plural(dropped, 'later fork')}. u undoes that."
+            return f"This fork replaces {plural(dropped, 'later fork')}. Press u to undo that."
         if agent and step:
             settings = "".join(
                 part.text for part in knob_line(self.screen.palette, agent, self.knob)
             )
-            return f"Forked after step {step:,}:{settings}. u undoes it; r restarts."
+            return f"The run forks after step {step:,}, with{settings}. Press u to undo."
         return ""
 
     def change_settings(self, agent: Agent) -> None:
@@ -131,7 +133,7 @@ class Settings(SessionPart):
         if reason := agents[self.playback.lane].needs_restart_for(agent):
             agents[self.playback.lane] = agent
             self.start_over(agents)
-            self.screen.say(f"Restarted: {reason}. u undoes it.")
+            self.screen.say(f"The run restarted: {reason}. Press u to undo.")
         elif agent != agents[self.playback.lane]:
             self.fork(agent)
 
@@ -159,16 +161,16 @@ class Settings(SessionPart):
     def _undoing(self) -> Job[str]:
         version = self.versions.previous(Recipe.of(self.session))
         if version is None:
-            return "Nothing to undo."
+            return "There is nothing to undo."
         note = yield from self._changing_to(version, version.place, is_undo=True)
-        return f"Undone. Y redoes it. {note}".strip()
+        return f"The change is undone. {note or 'Press Y to redo it.'}".strip()
 
     def _redoing(self) -> Job[str]:
         version = self.versions.following()
         if version is None:
-            return "Nothing to redo."
+            return "There is nothing to redo."
         note = yield from self._changing_to(version, version.place, is_undo=False)
-        return f"Redone. {note}".strip()
+        return f"The change is redone. {note}".strip()
 
     def action_undo(self) -> None:
         self.require_simulated()
@@ -223,4 +225,4 @@ class Settings(SessionPart):
 
 def _bookmarks_left(before: Recipe, now: Session) -> str:
     count = len(set(before.bookmarks) - set(now.bookmarks))
-    return f"{plural(count, 'bookmark')} stayed in the other run: ' lists all." if count else ""
+    return f"{plural(count, 'bookmark')} stayed in the other run (press ')." if count else ""

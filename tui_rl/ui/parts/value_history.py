@@ -144,7 +144,7 @@ class ValueHistory(SessionPart):
         self.cursor.state, self._asked, self._arrived = pair.state, pair, (record, index)
         self._history_of = None
         update = UpdateRow.plain(record.updates[index])
-        writer, then = "This step", "f follows what it read."
+        writer, then = "This step", "Press f to follow what it read."
         if update.kind == PLANNING:
             planned = np.count_nonzero(record.updates["kind"][: index + 1] == PLANNING)
             writer = f"Planning update {planned}"
@@ -174,7 +174,7 @@ class ValueHistory(SessionPart):
             update = UpdateRow.plain(record.updates[index])
         read = history.bootstrap_pair(update, record) if update and record else None
         if not (record and update and read):
-            return "The trail ends here: this step read no value."
+            return "There is nothing to follow, because this step read no value."
         # Planning reads what earlier updates of the same step wrote. Other updates read before any.
         indices = _updates_of(record, read)
         later = sum(each >= index for each in indices)

@@ -25,6 +25,7 @@ from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import Keys, keys
 from tui_rl.ui.panes import bars
 from tui_rl.ui.panes.bars import TABS, Bar, Hint
+from tui_rl.ui.parts.pane_view import PaneView
 from tui_rl.ui.parts.part import Part
 from tui_rl.ui.stage import Piece, Pointer, Stage
 from tui_rl.ui.terminal_writer import TerminalWriter
@@ -92,13 +93,16 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     )
     KEYS: Keys = []
     HINT_ORDER: tuple[str, ...] = ()  # the actions in the footer, with the most useful first
+    MAIN_ACTIONS: tuple[str, ...] = ()  # those that the help opens with
     TAB = ""
     LEGEND: tuple[tuple[str, str], ...] = ()
 
     def __init__(self) -> None:
         super().__init__()
         self.stage = Stage(self.pointer_moved)
-        self.parts: list[Part] = []  # the earlier ones are offered a key, or Escape, first
+        self.pane_view = PaneView(self)
+        # The earlier parts are offered a key, or Escape, first.
+        self.parts: list[Part] = [self.pane_view]
         self.narration: Narration | None = None  # on a page of a lesson
         self.is_visit = False
         self.message = ""
@@ -116,6 +120,10 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def status(self, width: int) -> Line:
+        return []
+
+    def banner(self, width: int) -> Line:
+        """A line under the header, if the screen has one now."""
         return []
 
     def hints(self) -> list[Hint]:
@@ -241,13 +249,17 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def _footer_hints(self) -> list[Hint]:
         hints = next(filter(None, (part.mode_hints() for part in self.parts)), None)
         if not hints:
-            hints = [hint for part in self.parts for hint in part.hints()] + self.hints()
+            hints = self.hints() + [hint for part in self.parts for hint in part.hints()]
             if self.HINT_ORDER:
                 by_action = {hint[2]: hint for hint in hints}
                 hints = [by_action[action] for action in self.HINT_ORDER if action in by_action]
             if self.is_visit:
                 hints.insert(0, ("esc", "return", "escape"))
-        return self.narration.page_hints(hints) if self.narration else hints
+        if self.narration:
+            hints = self.narration.page_hints(hints)
+        leading = self.pane_view.leading_hints()
+        taken = {key for key, _, _ in leading}
+        return leading + [hint for hint in hints if hint[0] not in taken]
 
     def _shown_panes(self, body: Region) -> list[Pane]:
         if self.narration:
@@ -292,9 +304,13 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             lines = [clipped([self.palette.text(note.center(width))], width) for note in notes]
             pieces = [Piece(Region(0, (height - 1) // 2, width, 2), lines)]
         else:
-            panes = self._shown_panes(Region(0, 1, width, height - 2))
-            body = [piece for pane in panes for piece in pane.pieces()]  # the status depends on it
-            pieces = [*body, *self._bars(width, height)]
+            banner = self.banner(width)
+            top = 2 if banner else 1
+            body = Region(0, top, width, height - 1 - top)
+            pieces = list(self.pane_view.pieces(self._shown_panes(body), body))
+            if banner:
+                pieces.append(Piece(Region(0, 1, width, 1), [banner]))
+            pieces += self._bars(width, height)  # last, since the status can depend on the panes
         self.stage.show(self.palette, pieces, self.main.writer)
 
     def _draw_if_stale(self) -> None:
@@ -331,15 +347,17 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         yield from self.bar(0, height - 1, footer)
 
     def action_escape(self) -> None:
-        if self.narration and not self.narration.exploring:
-            self.close_visit()
-        elif not any(part.escape() for part in self.parts):
+        is_on_page = self.narration and not self.narration.exploring
+        parts = [self.pane_view] if is_on_page else self.parts
+        if not any(part.escape() for part in parts):
             self.go_back()
 
     def go_back(self) -> None:
         """Escape does this when no part has anything to cancel or close."""
-        if self.narration:
+        if self.narration and self.narration.exploring:
             self.leave_for(self.narration.reopen, [self])
+        elif self.narration:
+            self.close_visit()
         elif self.is_visit:
             self.leave_for(self.close_visit, [self])
 
@@ -355,7 +373,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def action_help(self) -> None:
         from tui_rl.ui.dialogs.help import Help
 
-        self.app.push_screen(Help(self.palette, self.commands(), self.LEGEND))
+        self.app.push_screen(Help(self.palette, self.commands(), self.MAIN_ACTIONS, self.LEGEND))
 
     def action_switch_theme(self) -> None:
         self.app.theme = "light" if self.app.theme == "dark" else "dark"
@@ -367,7 +385,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
         if lost := {screen.unsaved: screen for screen in screens if screen.unsaved}:
             there = next(iter(lost.values()))
-            way = "S" if there is self else f"{TABS.index(there.TAB) + 1}, then S,"
+            way = "ctrl+s" if there is self else f"{TABS.index(there.TAB) + 1}, then ctrl+s,"
             answers = [(False, f"Stay ({way} saves)", ""), (True, "Leave, and lose that", "")]
             question = LeaveQuestion(f"Not saved: {', '.join(lost)}", answers)
             self.ask(question, lambda sure: sure and leave())

@@ -33,11 +33,20 @@ from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.views.grid import GridView
 from tui_rl.world import editing
 from tui_rl.world.catalogue import BUILT_IN, built_in
-from tui_rl.world.grid import ACTION_NAMES, CLIFF, KINDS, GridWorld
+from tui_rl.world.grid import ACTION_NAMES, CLIFF, FLOOR, GOAL, HOLE, KINDS, START, WALL, GridWorld
 from tui_rl.world.map_writing import write_map
 from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import World
 
+# A small letter paints too, except for h, which moves the cursor.
+BRUSH_KEYS = {
+    FLOOR: "full_stop",
+    START: "S,s",
+    GOAL: "G,g",
+    CLIFF: "C,c",
+    WALL: "number_sign",
+    HOLE: "H",
+}
 NUMBERS_NOTE = (
     "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
     "You can also set max_steps, and the defaults alpha, gamma and episodes."
@@ -50,30 +59,31 @@ def _built_in_map(name: str) -> GridWorld:
 
 class EditScreen(BaseScreen):
     KEYS = keys(
-        "Paint",
-        *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in tools.BRUSHES.items()),
+        "Paint with the letters of a map",
+        *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in BRUSH_KEYS.items()),
         ("space", "paint('')", "Paint the same again"),
         *(
             (f"{name},{'kjhl'[k]}", f"move({k})", f"Cursor {name}")
             for k, name in enumerate(ACTION_NAMES)
         ),
         *(
-            (f"{'KJHL'[k]},shift+{name}", f"stroke({k})", f"Paint while moving {name}")
+            (f"shift+{name}", f"stroke({k})", f"Paint while moving {name}")
             for k, name in enumerate(ACTION_NAMES)
         ),
-        ("u", "undo(-1)", "Undo"),
-        ("U", "undo(1)", "Redo"),
+        ("u", "undo(-1)", "Undo the last change"),
+        ("Y,ctrl+y", "undo(1)", "Redo the last change"),
     ) + keys(
         "World",
-        ("z", "resize", "Resize"),
-        ("W", "wind", "Wind"),
-        ("R", "numbers", "Rewards, slipping and ε"),
-        ("n", "rename", "Name"),
-        ("w", "pick_world", "Start from another world"),
-        ("r", "race", "Race on it"),
+        ("vertical_line", "resize", "Resize"),
+        ("tilde", "wind", "Wind"),
+        ("dollar_sign", "numbers", "Rewards, slipping and ε"),
+        ("quotation_mark", "rename", "Name"),
+        ("w", "pick_world", "Another world, or wind"),
+        ("ctrl+r", "race", "Race on it"),
         ("enter", "watch", "Watch SARSA learn it"),
-        ("S", "save", "Save to a file"),
+        ("ctrl+s", "save", "Save to a file"),
     )
+    MAIN_ACTIONS = (*(f"paint('{kind}')" for kind in KINDS), "watch", "save")
     TAB = "Edit"
 
     def __init__(self, world: World, file: str = "") -> None:
@@ -120,15 +130,15 @@ class EditScreen(BaseScreen):
 
     def hints(self) -> list[Hint]:
         return [
-            ("r", "race", "race"),
-            ("u", "undo", "undo(-1)"),
-            ("S", "save", "save"),
-            ("z", "size", "resize"),
-            ("W", "wind", "wind"),
-            ("R", "rewards", "numbers"),
             ("enter", "watch", "watch"),
+            ("ctrl+s", "save", "save"),
+            ("u", "undo", "undo(-1)"),
+            ("|", "size", "resize"),
+            ("ctrl+r", "race", "race"),
+            ("~", "wind", "wind"),
+            ("$", "rewards", "numbers"),
             ("w", "world", "pick_world"),
-            ("n", "name", "rename"),
+            ('"', "name", "rename"),
         ]
 
     def status(self, width: int) -> Line:
@@ -231,7 +241,7 @@ class EditScreen(BaseScreen):
             self._at += direction
             self.cursor = min(self.cursor, len(self.world.cells) - 1)
         else:
-            self.say(f"Nothing to {'undo' if direction < 0 else 'redo'}.")
+            self.say(f"There is nothing to {'undo' if direction < 0 else 'redo'}.")
 
     def action_resize(self) -> None:
         world, note = self.world, "Rows and columns, up to 200 each. The top left corner stays."
@@ -258,7 +268,7 @@ class EditScreen(BaseScreen):
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
             self._change_to_map(world)
-            self.say("u goes back to the map that you had.")
+            self.say("Press u to go back to the map that you had.")
 
         choices.ask_world(self, self.world, picked)
 

@@ -26,6 +26,7 @@ class LearnScreen(BaseScreen):
         ("down,j", "choose(1)", "Next lesson"),
         ("up,k", "choose(-1)", "Previous lesson"),
     )
+    MAIN_ACTIONS = ("begin", "choose(1)", "choose(-1)")
     TAB = "Learn"
 
     def __init__(self, first: Lesson | None = None, practise: bool = False) -> None:

@@ -112,12 +112,11 @@ class StudyPage(StudyScreen):
         super().__init__(experiment_for(lesson_session.scene))
         self.lesson_session = lesson_session
         _narrate(self, cursor=None)
-        self.zoomed = "sweep" in lesson_session.scene.show
+        self.figure.zoomed = "sweep" in lesson_session.scene.show
 
     def scene_panes(self, region: Region) -> Iterator[Pane]:
         with_table = "table" in self.lesson_session.scene.show
-        draw = partial(self.study_pieces, with_caption=False, with_table=with_table)
-        yield Pane("study", region, draw)
+        return self.figure.panes(region, with_caption=False, with_table=with_table)
 
 
 def page_for(lesson_session: LessonSession) -> WatchPage | RacePage | StudyPage:
@@ -134,6 +133,7 @@ def _narrate(page: WatchPage | RacePage | StudyPage, cursor: Cursor | None) -> N
 
     page.narration = Narration(page, page.lesson_session, cursor, page.scene_panes, reopen)
     page.parts.insert(0, page.narration)
+    page.MAIN_ACTIONS = ("turn_page(1)", "turn_page(-1)", "explore", *page.MAIN_ACTIONS[:5])
 
 
 def _set_scene(page: WatchPage | RacePage) -> None:

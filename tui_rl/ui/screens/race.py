@@ -1,9 +1,8 @@
 """Two to six agents side by side, with the same random numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from time import monotonic
 
 import numpy as np
 from textual.geometry import Region
@@ -17,6 +16,7 @@ from tui_rl.runs import race
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP, Place
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.other_seeds import RUNS, Spread, Trial
+from tui_rl.runs.race_result import MOST_EPISODES_TO_REPEAT, Result
 from tui_rl.runs.session import Session
 from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.ui.background import BackgroundTask
@@ -24,12 +24,13 @@ from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import knob_line
 from tui_rl.ui.layout import NARROWEST_LANE, RaceLayout, inside
-from tui_rl.ui.panes import activity, board, memory_layers, race_chart, timeline
+from tui_rl.ui.panes import activity, board, memory_layers, race_banner, race_chart, timeline
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.lanes import Lane, sparklines, target_line
 from tui_rl.ui.panes.memory_layers import Picture
 from tui_rl.ui.parts.entrants import Entrants
+from tui_rl.ui.race_finish import RaceFinish
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.screens.watch import WatchScreen
@@ -42,21 +43,35 @@ from tui_rl.world import solver
 from tui_rl.world.model import World
 
 VIEWS = ("board", "chart", "sums")
-TYPICAL_EPISODES = 100_000
+STANDINGS_SECONDS = 0.5  # during play, figures that changed more often could not be read
+LEAST_LANE_ROWS = 6  # the result takes the lanes' place if it would leave them fewer
 
 
 class RaceScreen(SessionScreen):
     KEYS = keys(
         "Compare",
-        ("i", "next_view", "Leaderboard, chart or sums"),
+        ("semicolon", "next_view", "Show the next view"),
         ("T", "typical", "Is this seed typical?"),
         ("enter", "open_lane", "Watch the chosen lane alone"),
-        ("m", "disagree", "Where the policies disagree"),
+        ("ctrl+d", "disagree", "Where the policies disagree"),
     )
     HINT_ORDER = (
-        *("play", "speed(1)", "next_memory_layer", "next_view", "next_lane(1)", "open_lane"),
+        *(
+            "play",
+            "speed(1)",
+            "next_memory_layer",
+            "auto_pace",
+            "enlarge",
+            "next_view",
+            "next_lane(1)",
+            "open_lane",
+        ),
         *("typical", "find_difference(False)", "episodes(1)", "step(1)", "step(-1)"),
         *("switch_clock", "add_entrant"),
+    )
+    MAIN_ACTIONS = (
+        *("play", "speed(1)", "speed(-1)", "to_end", "next_lane(1)", "open_lane"),
+        *("add_entrant", "pick_world"),
     )
     TAB = "Race"
     LEGEND = (
@@ -79,12 +94,16 @@ class RaceScreen(SessionScreen):
         self._optimum: BackgroundTask[float] = self.background_task()
         self._trials = SeedTrials(self.background_task(), self.redraw)
         self._chart: Throttled[Panel] = Throttled()
-        self._judged = 0.0
+        self._shows_result = False
+        self._finish = RaceFinish(self.background_task, self.redraw)
+        self._standings: Throttled[tuple[list[Lane], Place]] = Throttled(STANDINGS_SECONDS)
 
     @classmethod
     def fresh(cls, setup: Setup) -> "RaceScreen":
         world, agents = setup.world, setup.agents(line_up_in(setup.world))
-        return cls(Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE), True)
+        return cls(
+            Session.of(world, agents, setup.seed, world.defaults.episodes, BY_EPISODE)
+        ).with_show()
 
     @property
     def lanes(self) -> list[Lane]:
@@ -96,18 +115,62 @@ class RaceScreen(SessionScreen):
 
     def hints(self) -> list[Hint]:
         return [
-            ("i", "chart" if self.view == "board" else "view", "next_view"),
+            (";", "chart" if self.view == "board" else "view", "next_view"),
             ("enter", "open", "open_lane"),
             ("T", "typical?", "typical"),
         ]
 
     def panes(self, body: Region) -> Iterator[Pane]:
-        lanes = self.lanes
-        at = RaceLayout.of(
-            body, self.session.world, len(lanes), self.playback.lane, self.view == "chart"
+        lanes, result = self.lanes, self._result()
+        self._shows_result = result is not None
+        top, bottom = body.split_horizontal(-len(lanes) - 3)
+        if result:
+            rows = len(self._result_panel(lanes, result, top).lines) + 2
+            if top.height - rows < LEAST_LANE_ROWS:
+                rows = top.height
+            banner, top = top.split_horizontal(rows)
+            yield Pane(
+                "result",
+                banner,
+                lambda region: self.boxed(region, self._result_panel(lanes, result, region)),
+            )
+        else:
+            banner, top = top.split_horizontal(1)
+            yield Pane(
+                "standings", banner, partial(self._standings_piece, lanes), can_enlarge=False
+            )
+        if top.height:
+            at = RaceLayout.above_board(
+                top, self.session.world, len(lanes), self.playback.lane, self.view == "chart"
+            )
+            yield from self.upper_panes(lanes, at)
+        yield Pane("leaderboard", bottom, partial(self._board_pieces, lanes, result))
+
+    def _result(self) -> Result | None:
+        """The other views leave it out, so that the user can have the room back."""
+        if self.player.direction or self.view != "board":
+            self._finish.stop()
+            return None
+        return self._finish.result(self.session)
+
+    def _result_panel(self, lanes: list[Lane], result: Result, region: Region) -> Panel:
+        sentences = self._finish.sentences(result)
+        lanes = _at_finish(lanes, result)
+        return race_banner.result_panel(self.palette, lanes, sentences, inside(region))
+
+    def _standings_piece(self, lanes: list[Lane], region: Region) -> Piece:
+        line = race_banner.standings_line(self.palette, self._steady(lanes)[0], region.width)
+        return Piece(region, [fitted(self.palette, line, region.width)])
+
+    def _steady(self, lanes: list[Lane]) -> tuple[list[Lane], Place]:
+        """The lanes and the place that the standings show. During play they lag a little."""
+        session = self.session
+        return self._standings.get(
+            (session.lanes, session.clock, self.playback.lane),
+            session.place,
+            bool(self.player.direction),
+            lambda: (lanes, session.place),
         )
-        yield from self.upper_panes(lanes, at)
-        yield Pane("leaderboard", at.board, partial(self._board_pieces, lanes))
 
     def upper_panes(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Pane]:
         """The lanes and the chart, as far as the layout has them."""
@@ -132,8 +195,11 @@ class RaceScreen(SessionScreen):
                 lambda region: self.boxed(region, self.chart_panel(lanes, region)),
             )
 
-    def _board_pieces(self, lanes: list[Lane], region: Region) -> Iterator[Piece]:
-        return self.time_travel.over_timeline(region, self.board_panel(lanes, region.width - 2))
+    def _board_pieces(
+        self, lanes: list[Lane], result: Result | None, region: Region
+    ) -> Iterator[Piece]:
+        panel = self.board_panel(lanes, region.width - 2, result)
+        return self.time_travel.over_timeline(region, panel)
 
     def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
         palette = self.palette
@@ -168,6 +234,10 @@ class RaceScreen(SessionScreen):
                 title += knob_line(
                     palette, moment.agent, self.settings.knob if lane.chosen else "", moment
                 )
+            note = self._lane_note(lane, picture, width, waits)
+            if self._shows_result and not picture and not moment.diverged:
+                # The length of one last, exploring episode could seem to contradict the result.
+                note = [] if at.captions else paths
             lines = [
                 centred(
                     palette,
@@ -177,7 +247,7 @@ class RaceScreen(SessionScreen):
                 *(view.draw(palette, scene) + [[]] * height)[: at.grid_rows],
                 *([centred(palette, paths, width)] if at.captions else []),
                 *sparks[index],
-                centred(palette, self._lane_note(lane, picture, width, waits), width),
+                centred(palette, note, width),
             ]
             on_pointer = partial(self._point_at_lane, index, view)
             yield Piece(region, [fitted(palette, line, width) for line in lines], on_pointer)
@@ -195,9 +265,8 @@ class RaceScreen(SessionScreen):
             return first_fit(width, [title, warning], [name, warning], [warning])
         return first_fit(width, [title], [name])
 
-    def board_panel(self, lanes: list[Lane], width: int) -> Panel:
+    def board_panel(self, lanes: list[Lane], width: int, result: Result | None = None) -> Panel:
         palette, place, state = self.palette, self.session.place, self.cursor.inspected
-        clock = f"episode {place.episode:,}" if place.episode else f"step {place.step:,}"
         has_room = width >= board.BOTH
         detail = None
         if state is not None:
@@ -207,29 +276,31 @@ class RaceScreen(SessionScreen):
         elif has_room or self.view == "sums":
             detail = board.sums_panel(palette, lanes, width - board.HALF if has_room else width)
         if detail and not has_room:
-            return replace(detail, corner=[palette.dim(clock)])
+            return replace(detail, corner=[palette.dim(_clock_text(place))])
         gamma = race.common_gamma(self.session.world, self.playback.agents)
-        panel = board.leaderboard_panel(
-            palette, lanes, self._qualities(), gamma, clock, width, detail
-        )
+        routes: Sequence[race.Quality] | None
+        if result:  # on the step clock some lanes are further on, and must not contradict it
+            ranked, routes = _at_finish(lanes, result), result.routes
+            clock = f"episode {result.finish.episodes:,}"
+        else:
+            ranked, place = self._steady(lanes)
+            routes, clock = self._qualities(ranked), _clock_text(place)
+        panel = board.leaderboard_panel(palette, ranked, routes, gamma, clock, width, detail)
         if len(lanes) > (width + 2) // NARROWEST_LANE:
-            panel.corner = [palette.dim("L shows the next lane")]
+            panel.corner = [palette.dim("} shows the next lane")]
         return panel
 
-    def _qualities(self) -> list[race.Quality] | None:
+    def _qualities(self, lanes: list[Lane]) -> list[race.Quality] | None:
         session = self.session
-        # While playing, a few exact evaluations a second are as many as anyone can read.
         if session.place == session.clock.origin:
             return None
-        if not self.player.direction or monotonic() > self._judged + 0.25:
-            self._judged = monotonic()
-            policies = np.array([moment.policy for moment in session.moments])
-            gamma = race.common_gamma(session.world, self.playback.agents)
-            stages = tuple(moment.world for moment in session.moments)
-            self._quality.get(
-                (session, gamma, stages, policies.tobytes()),
-                lambda: (session, _qualities_in(stages, policies, gamma)),
-            )
+        policies = np.array([lane.moment.policy for lane in lanes])
+        gamma = race.common_gamma(session.world, self.playback.agents)
+        stages = tuple(lane.moment.world for lane in lanes)
+        self._quality.get(
+            (session, gamma, stages, policies.tobytes()),
+            lambda: (session, _qualities_in(stages, policies, gamma)),
+        )
         answer = self._quality.answer
         return answer[1] if answer and answer[0] is session else None
 
@@ -274,7 +345,7 @@ class RaceScreen(SessionScreen):
         level = all(lane.moment.returns.count == episodes for lane in lanes)
         comparable = (
             level
-            and 0 < episodes <= TYPICAL_EPISODES
+            and 0 < episodes <= MOST_EPISODES_TO_REPEAT
             and not any(run.forks for run in session.lanes)
         )
         if not self.asking_typical or self.player.active or not comparable:
@@ -299,6 +370,7 @@ class RaceScreen(SessionScreen):
         self.cursor.point_at_grid(view, pointer._replace(x=pointer.x + 1))
 
     def on_unmount(self) -> None:
+        self._finish.stop()
         self._trials.stop()
 
     def _show_updates(self) -> None:
@@ -308,7 +380,9 @@ class RaceScreen(SessionScreen):
     def action_disagree(self) -> None:
         self.overlay.action_layer("disagree")
         if "disagree" in self.overlay.overlays:
-            self.say("Lit cells have no action that is greedy in every lane. m turns this off.")
+            self.say(
+                "Lit cells have no action that is greedy in every lane. ctrl+d turns this off."
+            )
 
     def action_next_view(self) -> None:
         self.view = VIEWS[(VIEWS.index(self.view) + 1) % len(VIEWS)]
@@ -326,7 +400,7 @@ class RaceScreen(SessionScreen):
 
     def _to_common_episode(self) -> Job[None]:
         session = self.session
-        episodes = min(session.finished, TYPICAL_EPISODES)
+        episodes = min(session.finished, MOST_EPISODES_TO_REPEAT)
         if session.clock is not BY_EPISODE:
             yield from session.switch_clock(BY_EPISODE, self.playback.lane)
         yield from session.to_episode(episodes)
@@ -339,6 +413,15 @@ class RaceScreen(SessionScreen):
         screen = WatchScreen(alone, place=BY_STEP.origin._replace(step=step))
         screen.overlay.overlays = set(self.overlay.overlays)
         self.main.visit(screen)
+
+
+def _clock_text(place: Place) -> str:
+    return f"episode {place.episode:,}" if place.episode else f"step {place.step:,}"
+
+
+def _at_finish(lanes: list[Lane], result: Result) -> list[Lane]:
+    pairs = zip(lanes, result.finish.moments, strict=True)
+    return [lane._replace(moment=moment) for lane, moment in pairs]
 
 
 def _qualities_in(stages: tuple[World, ...], policies: Array, gamma: float) -> list[race.Quality]:

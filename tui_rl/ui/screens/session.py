@@ -1,10 +1,11 @@
 """The parts that the watch screen and the race share."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from tui_rl.paint.lines import Line
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.session import Session
+from tui_rl.ui.parts.auto_pace import AutoPace
 from tui_rl.ui.parts.bookmarks import Bookmarks
 from tui_rl.ui.parts.breakpoints import Breakpoints
 from tui_rl.ui.parts.cursor import Cursor
@@ -32,6 +33,7 @@ class SessionScreen(BaseScreen):
             self.player.do(session.open_at(place))
         self.cursor = Cursor(self.playback)
         self.overlay = Layers(self.playback, self.cursor)  # Textual uses the name `layers`
+        self.auto_pace = AutoPace(self.playback, self.overlay)
         self.time_travel = TimeTravel(self.playback)
         self.settings = Settings(self.playback)
         self.saving = Saving(self.playback, self.settings)
@@ -40,6 +42,7 @@ class SessionScreen(BaseScreen):
         """Escape cancels a job first, then closes the screen's `own` parts, then the cursor."""
         self.parts += [
             self.playback,
+            self.auto_pace,
             self.time_travel,
             *own,
             self.cursor,
@@ -75,7 +78,17 @@ class SessionScreen(BaseScreen):
     def status(self, width: int) -> Line:
         return self.playback.status(width)
 
+    def banner(self, width: int) -> Line:
+        return self.auto_pace.caption(width)
+
+    def with_show(self) -> Self:
+        """It will open playing at the automatic pace."""
+        self.player.start_show()
+        return self
+
     def on_mount(self) -> None:
+        compiler = self.main.compiler
+        self.player.is_compiling = lambda: compiler.is_busy
         self.playback.introduce(self.session.world)
         self.run_worker(self.playback.run_frames())
 
@@ -83,5 +96,6 @@ class SessionScreen(BaseScreen):
         if self.session.is_simulated:
             self.main.compiler.request(lane.agent.algorithm for lane in self.session.lanes)
         self.playback.announce_change()
+        self.auto_pace.show_paths_when_due()
         super().draw()
         self.playback.wake()

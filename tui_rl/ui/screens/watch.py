@@ -42,7 +42,16 @@ from tui_rl.ui.views.grid_key import ramp_key
 class WatchScreen(SessionScreen):
     KEYS = keys("Layers", ("m", "layer('moves')", "All moves from a cell"))
     HINT_ORDER = (
-        *("play", "step(1)", "step(-1)", "next_memory_layer", "speed(1)", "enlarge", "episodes(1)"),
+        *(
+            "play",
+            "step(1)",
+            "step(-1)",
+            "next_memory_layer",
+            "speed(1)",
+            "auto_pace",
+            "enlarge",
+            "episodes(1)",
+        ),
         *("pick_agent", "layer('paths')", "list_breakpoints", "why", "inside"),
         *("next_exact_layer", "pick_world", "type_settings", "drive"),
     )
@@ -64,7 +73,9 @@ class WatchScreen(SessionScreen):
     @classmethod
     def fresh(cls, setup: Setup) -> "WatchScreen":
         episodes = setup.world.defaults.episodes
-        return cls(Session.of(setup.world, setup.agents([DEFAULT]), setup.seed, episodes), True)
+        return cls(
+            Session.of(setup.world, setup.agents([DEFAULT]), setup.seed, episodes)
+        ).with_show()
 
     @property
     def moment(self) -> Moment:

@@ -1,4 +1,4 @@
-"""The part of the Study screen that changes the experiment."""
+"""Changes a study's experiment, and undoes the changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,10 @@ from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.dialogs.prompt import Prompt
 from tui_rl.ui.keys import keys
 from tui_rl.ui.knobs import next_knob
-from tui_rl.ui.screens.study_figure import StudyFigureScreen
+from tui_rl.ui.panes.bars import Hint
+from tui_rl.ui.parts.part import Part
+from tui_rl.ui.parts.study_figure import StudyFigure
+from tui_rl.ui.study_knobs import symbol_of
 from tui_rl.world.model import World
 
 SMOOTHINGS = (1, 5, 20, 50)
@@ -23,34 +26,49 @@ MOST_TYPED_CURVES = 12
 CHANGED = " (changed)"
 
 
-class StudySetupScreen(StudyFigureScreen):
-    KEYS = StudyFigureScreen.KEYS + keys(
+class StudySettings(Part):
+    NAME = "study settings"
+    KEYS = keys(
         "Set up",
         ("I", "pick_measure", "Choose what to measure"),
-        ("at", "pick_x", "Choose the x axis"),
-        ("v", "switch_view", "Curves, or sweep that setting"),
+        ("at", "pick_x", "Change the clock or the x axis"),
+        ("semicolon", "switch_view", "Show the next view"),
         ("tab", "next_knob", "Choose the next setting"),
         ("right,l,right_square_bracket", "turn(1)", "Raise the chosen setting"),
         ("left,h,left_square_bracket", "turn(-1)", "Lower the chosen setting"),
         ("s", "type_settings", "Type any setting"),
-        ("equals_sign", "switch_scope", "Change all curves, or only one"),
-        ("a", "type_agents", "Type agents and settings"),
+        ("percent_sign", "switch_scope", "Change all curves, or only one"),
+        ("a", "type_agents", "Choose the agents"),
         ("w", "pick_world", "Another world, or wind"),
-        ("m", "next_smoothing", "More or less smoothing"),
+        ("ctrl+t", "next_smoothing", "More or less smoothing"),
         ("u", "undo", "Undo the last change"),
-        ("Y", "redo", "Redo it"),
+        ("Y", "redo", "Redo the last change"),
     )
 
-    def __init__(self, experiment: Experiment) -> None:
-        super().__init__(experiment)
+    def __init__(self, figure: StudyFigure) -> None:
+        super().__init__(figure.screen)
+        self.figure = figure
         self._earlier: list[Experiment] = []
         self._undone: list[Experiment] = []
         # The latest sweep, and the curves that it was made from.
         self._sweep: tuple[Experiment, Experiment] | None = None
 
+    def hints(self) -> list[Hint]:
+        experiment, knob = self.figure.experiment, self.figure.knob
+        verb = "choose" if knob == experiment.x else "change"
+        return [
+            ("←→", f"{verb} {symbol_of(experiment, knob)}", "turn(1)"),
+            ("tab", "setting", "next_knob"),
+            ("I", "measure", "pick_measure"),
+            ("@", "x axis", "pick_x"),
+            (";", "curves" if knob == experiment.x else "sweep", "switch_view"),
+            ("w", "world", "pick_world"),
+            ("a", "agents", "type_agents"),
+        ]
+
     def change_to(self, experiment: Experiment) -> None:
         """A title says when the curves under it are no longer those that it was written for."""
-        old = self.experiment
+        old = self.figure.experiment
         if experiment == old:
             return
         if experiment.title and _subject(experiment) != _subject(old):
@@ -59,66 +77,74 @@ class StudySetupScreen(StudyFigureScreen):
 
     def open_study(self, experiment: Experiment) -> None:
         self._advance(experiment)
-        self.begin(experiment)
+        self.figure.begin(experiment)
 
     def _advance(self, experiment: Experiment) -> None:
         experiment.check_size()
-        self._earlier.append(self.experiment)
+        self._earlier.append(self.figure.experiment)
         self._undone.clear()
-        self.show(experiment)
+        self.figure.show(experiment)
 
     def action_undo(self) -> None:
         if not self._earlier:
             raise BadInput("there is no change to undo.")
-        self._undone.append(self.experiment)
-        self.show(self._earlier.pop())
+        self._undone.append(self.figure.experiment)
+        self.figure.show(self._earlier.pop())
 
     def action_redo(self) -> None:
         if not self._undone:
             raise BadInput("there is no change to redo.")
-        self._earlier.append(self.experiment)
-        self.show(self._undone.pop())
+        self._earlier.append(self.figure.experiment)
+        self.figure.show(self._undone.pop())
 
     def action_next_knob(self) -> None:
-        self.knob = next_knob(self.knob, study_knobs.knobs_of(self.experiment))
+        self.figure.knob = next_knob(self.figure.knob, study_knobs.knobs_of(self.figure.experiment))
 
     def action_turn(self, direction: int) -> None:
-        if self.knob == self.experiment.x:  # the setting on the axis moves the chosen point
-            self.point = max(0, self.point + direction)
-            self.show(self.experiment)
+        if (
+            self.figure.knob == self.figure.experiment.x
+        ):  # the setting on the axis moves the chosen point
+            self.figure.point = max(0, self.figure.point + direction)
+            self.figure.show(self.figure.experiment)
         else:
-            turned = study_knobs.with_knob_turned(self.experiment, self.knob, direction, self.only)
+            turned = study_knobs.with_knob_turned(
+                self.figure.experiment, self.figure.knob, direction, self.figure.only
+            )
             self.change_to(turned)
 
     def action_switch_scope(self) -> None:
-        self.changes_one = not self.changes_one
+        self.figure.changes_one = not self.figure.changes_one
 
     def action_type_settings(self) -> None:
         def read(text: str) -> Experiment:
-            changed = study_knobs.with_typed(self.experiment, self.only, text)
+            changed = study_knobs.with_typed(self.figure.experiment, self.figure.only, text)
             changed.check_size()
             return changed
 
-        whose = self.experiment.labels[self.chosen] if self.changes_one else "all curves"
-        length = study_knobs.symbol_of(self.experiment, study_knobs.LENGTH)
+        whose = (
+            self.figure.experiment.labels[self.figure.chosen]
+            if self.figure.changes_one
+            else "all curves"
+        )
+        length = study_knobs.symbol_of(self.figure.experiment, study_knobs.LENGTH)
         note = f"Such as alpha=0.3 runs=50 {length}=200\nWhat you leave out stays as it is."
-        self.ask(Prompt(f"Settings of {whose}", read, note), self.change_to)
+        self.screen.ask(Prompt(f"Settings of {whose}", read, note), self.change_to)
 
     def action_next_smoothing(self) -> None:
-        if self.experiment.is_sweep:
+        if self.figure.experiment.is_sweep:
             raise BadInput("a sweep's points are means of whole runs, so they are not smoothed.")
-        longer = [length for length in SMOOTHINGS if length > self.experiment.smoothing]
-        self.change_to(replace(self.experiment, smoothing=(longer or SMOOTHINGS)[0]))
+        longer = [length for length in SMOOTHINGS if length > self.figure.experiment.smoothing]
+        self.change_to(replace(self.figure.experiment, smoothing=(longer or SMOOTHINGS)[0]))
 
     def action_pick_measure(self) -> None:
         def measured(measure: Measure) -> None:
-            self.change_to(editing.with_measure(self.experiment, measure))
+            self.change_to(editing.with_measure(self.figure.experiment, measure))
 
         def picked(name: str) -> None:
             if name in MEASURES:
                 measured(MEASURES[name])
                 return
-            world = self.experiment.world
+            world = self.figure.experiment.world
             start = int(world.starts[0])
             example = f"{world.action_names(start)[0]}@{world.label(start)}"
             prompt = Prompt(
@@ -127,64 +153,70 @@ class StudySetupScreen(StudyFigureScreen):
                 f"An action and a state, such as {example}",
                 example,
             )
-            self.ask(prompt, measured)
+            self.screen.ask(prompt, measured)
 
         rows = [(name, measure.title, "") for name, measure in MEASURES.items()]
         rows.append((ACTION_FORM, "how often an action is taken in a state…", ""))
-        name = self.experiment.measure.name
+        name = self.figure.experiment.measure.name
         at = list(MEASURES).index(name) if name in MEASURES else len(MEASURES)
-        self.ask(Pick("Measure", rows, at), picked)
+        self.screen.ask(Pick("Measure", rows, at), picked)
 
     def action_pick_x(self) -> None:
         rows = [(EPISODE, EPISODE, "learning curves"), (STEP, STEP, "learning curves")]
         rows += [
             (name, name.replace("_", " "), f"a sweep of {SETTINGS[name].symbol}")
-            for name in editing.used_settings(self.experiment)
+            for name in editing.used_settings(self.figure.experiment)
         ]
-        at = [name for name, _, _ in rows].index(self.experiment.x)
-        self.ask(Pick("Plot against", rows, at), self._plot_against)
+        at = [name for name, _, _ in rows].index(self.figure.experiment.x)
+        self.screen.ask(Pick("Plot against", rows, at), self._plot_against)
 
     def action_switch_view(self) -> None:
-        is_other_setting = self.knob in SETTINGS and self.knob != self.experiment.x
+        is_other_setting = (
+            self.figure.knob in SETTINGS and self.figure.knob != self.figure.experiment.x
+        )
         if is_other_setting:
-            self._plot_against(self.knob)
-        elif self.experiment.is_sweep:
-            self._plot_against(editing.unit_of(self.experiment))
+            self._plot_against(self.figure.knob)
+        elif self.figure.experiment.is_sweep:
+            self._plot_against(editing.unit_of(self.figure.experiment))
         else:
-            raise BadInput("only an agent's setting can be swept. Tab chooses one.")
+            raise BadInput("only an agent's setting can be swept. Press Tab to choose one.")
 
     def _curves(self) -> Experiment:
         """The learning curves that a sweep was made from, or else those of its chosen point."""
-        if self._sweep and self._sweep[0] is self.experiment:
+        if self._sweep and self._sweep[0] is self.figure.experiment:
             return self._sweep[1]
-        return editing.against_time(self.experiment, editing.unit_of(self.experiment), self.point)
+        return editing.against_time(
+            self.figure.experiment, editing.unit_of(self.figure.experiment), self.figure.point
+        )
 
     def _plot_against(self, x: str) -> None:
-        if x == self.experiment.x:
+        if x == self.figure.experiment.x:
             return
         curves = self._curves()
-        self.zoomed = False
+        self.figure.zoomed = False
         if x not in SETTINGS:
             self.change_to(editing.against_time(curves, x))
             return
-        value = self.setup.like.values[x] if self.setup.like else 0
+        value = self.figure.agent.values[x]
         self.change_to(editing.swept(curves, x))
-        self._sweep, self.knob = (self.experiment, curves), x
-        distances = [abs(agent.values[x] - value) for agent in self.experiment.entries[0].agents]
-        self.point = distances.index(min(distances))
+        self._sweep, self.figure.knob = (self.figure.experiment, curves), x
+        distances = [
+            abs(agent.values[x] - value) for agent in self.figure.experiment.entries[0].agents
+        ]
+        self.figure.point = distances.index(min(distances))
         if any(entry.agents[0].why_unused(x) for entry in curves.entries):
-            self.say(f"The agents that have no {x} are left out of the sweep.")
+            self.screen.say(f"The agents that have no {x} are left out of the sweep.")
 
     def action_type_agents(self) -> None:
         def read(text: str) -> Experiment:
-            agents = _few(read_agents(text.split() or [""], self.experiment.world))
+            agents = _few(read_agents(text.split() or [""], self.figure.experiment.world))
             changed = editing.with_agents(self._curves(), agents)
             changed.check_size()
             return changed
 
-        names = dict.fromkeys(entry.agents[0].name for entry in self.experiment.entries)
+        names = dict.fromkeys(entry.agents[0].name for entry in self.figure.experiment.entries)
         prompt = Prompt("Curves to draw", read, choices.AGENTS_NOTE, " ".join(names))
-        self.ask(prompt, self.open_study)
+        self.screen.ask(prompt, self.open_study)
 
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
@@ -193,7 +225,7 @@ class StudySetupScreen(StudyFigureScreen):
             runs = old.entries[0].runs
             self.open_study(editing.usual_experiment(world, agents, old.seed, runs))
 
-        choices.ask_world(self, self.experiment.world, picked)
+        choices.ask_world(self.screen, self.figure.experiment.world, picked)
 
 
 def _subject(experiment: Experiment) -> object:

@@ -1,4 +1,4 @@
-"""The part of the Study screen that shows an experiment, and opens one of its runs."""
+"""Runs a study's experiment, and draws its chart and its table."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,26 +6,24 @@ from functools import partial
 
 from textual.geometry import Region
 
+from tui_rl.agents.agent import Agent
 from tui_rl.errors import BadInput
-from tui_rl.paint import study_table
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, fitted, width_of, wrapped
 from tui_rl.paint.palette import SERIES
-from tui_rl.runs.session import Session
-from tui_rl.studies.curves import RANKED_RUNS, program_for
+from tui_rl.studies.curves import program_for
 from tui_rl.studies.experiment import Experiment
 from tui_rl.studies.findings import Findings
 from tui_rl.studies.plot import COMPRESSED, LINEAR
 from tui_rl.td import engine
-from tui_rl.text import fixed, sentence
-from tui_rl.ui.dialogs.pick import Pick
+from tui_rl.text import sentence
 from tui_rl.ui.experimenting import Experimenter
-from tui_rl.ui.host import Pane
+from tui_rl.ui.host import Host, Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.layout import inside
 from tui_rl.ui.panes import study_chart
+from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.study_chart import EARLY, LATE, WHOLE
-from tui_rl.ui.screens.base import BaseScreen, Setup
-from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.ui.parts.part import Part
 from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.ui.study_knobs import knobs_line, knobs_of
 
@@ -33,22 +31,30 @@ LEAST_CHART_ROWS = 13
 ROOMY_CHART_ROWS = 20  # a figure with a title gives up its table before it gets smaller than this
 
 
-class StudyFigureScreen(BaseScreen):
+class StudyFigure(Part):
+    NAME = "study figure"
     KEYS = keys(
         "Look",
         ("down,j", "choose(1)", "Next curve"),
         ("up,k", "choose(-1)", "Previous curve"),
-        ("enter", "open_run", "Debug a run of that curve"),
-        ("z", "zoom", "Zoom to the late episodes"),
+        ("ctrl+l", "zoom", "Zoom to the late episodes"),
         ("Z", "switch_scale", "Linear or compressed scale"),
     )
-    TAB = "Study"
-    LEGEND = study_table.TABLE_KEY
 
-    def __init__(self, experiment: Experiment) -> None:
-        super().__init__()
-        self._experimenter = Experimenter(self.background_task(), self.redraw)
+    def __init__(self, screen: Host, experiment: Experiment) -> None:
+        super().__init__(screen)
+        self._experimenter = Experimenter(screen.background_task(), screen.redraw)
         self.begin(experiment)
+
+    def hints(self) -> list[Hint]:
+        return [
+            ("↑↓", "curve", "choose(1)"),
+            ("Z", "scale", "switch_scale"),
+            ("ctrl+l", "zoom", "zoom"),
+        ]
+
+    def stop(self) -> None:
+        self._experimenter.stop()
 
     def begin(self, experiment: Experiment) -> None:
         """Show another study, with nothing chosen yet."""
@@ -71,9 +77,9 @@ class StudyFigureScreen(BaseScreen):
         return self.chosen if self.changes_one else None
 
     @property
-    def setup(self) -> Setup:
-        agent = self.experiment.entries[self.chosen].agents[self.point]
-        return Setup(self.experiment.world, self.experiment.seed, agent)
+    def agent(self) -> Agent:
+        """The agent of the chosen curve, at the chosen point."""
+        return self.experiment.entries[self.chosen].agents[self.point]
 
     @property
     def as_shown(self) -> Experiment:
@@ -90,7 +96,7 @@ class StudyFigureScreen(BaseScreen):
         return findings
 
     def status(self, width: int) -> Line:
-        palette, share = self.palette, self._experimenter.progress
+        palette, share = self.screen.palette, self._experimenter.progress
         world = palette.text(self.experiment.world.name)
         findings = self._experimenter.findings
         if share is not None:
@@ -102,12 +108,7 @@ class StudyFigureScreen(BaseScreen):
             state = [palette.key("learning…")]
         return first_fit(width, [world, palette.text(" · "), *state], state)
 
-    def panes(self, body: Region) -> Iterator[Pane]:
-        yield Pane("study", body, partial(self.study_pieces, with_caption=True, with_table=None))
-
-    def study_pieces(
-        self, body: Region, with_caption: bool, with_table: bool | None
-    ) -> Iterator[Piece]:
+    def panes(self, body: Region, with_caption: bool, with_table: bool | None) -> Iterator[Pane]:
         """With `with_table` None, the table is shown if there is room for it."""
         self._experimenter.want(self.experiment)
         findings = self._experimenter.findings
@@ -116,12 +117,12 @@ class StudyFigureScreen(BaseScreen):
         # The words belong to the curves that are drawn, which may still be the old ones.
         drawn = findings.experiment if findings else self.experiment
         caption = drawn.caption if with_caption else ""
-        heading = study_chart.heading_lines(self.palette, drawn.title, caption, body.width)
+        heading = study_chart.heading_lines(self.screen.palette, drawn.title, caption, body.width)
         if heading := heading[: max(1, body.height - LEAST_CHART_ROWS - 3)]:
             top, body = body.split_horizontal(len(heading))
-            yield Piece(top, [fitted(self.palette, line, top.width) for line in heading])
+            yield Pane("heading", top, partial(self._heading_piece, heading), can_enlarge=False)
         if not findings:
-            yield self.boxed(body, Panel(self._waiting_lines(body), self._knobs(body)))
+            yield Pane("study chart", body, self._waiting_piece)
             return
         table_rows = len(findings.outcomes) + 3
         if with_table is None:
@@ -129,25 +130,44 @@ class StudyFigureScreen(BaseScreen):
             with_table = body.height - table_rows >= least
         with_table = with_table and 0 < len(findings.outcomes) <= SERIES
         if with_table:
-            body, lower = body.split_horizontal(-table_rows)
-            chosen = self._chosen_in(findings)
-            table = study_chart.table_panel(self.palette, findings, lower.width - 2, chosen)
-            yield self.boxed(lower, table, self._point_at_table)
-        if drawn.is_sweep and self.zoomed:
-            yield from self._early_and_late_pieces(findings, body)
+            chart, table = body.split_horizontal(-table_rows)
+            yield Pane("study chart", chart, partial(self._chart_pieces, findings, False))
+            yield Pane("study table", table, partial(self._table_piece, findings))
         else:
-            yield self.boxed(body, self._chart_panel(findings, body, names_chosen=not with_table))
+            yield Pane("study chart", body, partial(self._chart_pieces, findings, True))
+
+    def _heading_piece(self, lines: list[Line], region: Region) -> Piece:
+        return Piece(region, [fitted(self.screen.palette, line, region.width) for line in lines])
+
+    def _waiting_piece(self, region: Region) -> Piece:
+        return self.screen.boxed(region, Panel(self._waiting_lines(region), self._knobs(region)))
+
+    def _table_piece(self, findings: Findings, region: Region) -> Piece:
+        chosen = self._chosen_in(findings)
+        table = study_chart.table_panel(self.screen.palette, findings, region.width - 2, chosen)
+        return self.screen.boxed(region, table, self._point_at_table)
+
+    def _chart_pieces(
+        self, findings: Findings, names_chosen: bool, region: Region
+    ) -> Iterator[Piece]:
+        if findings.experiment.is_sweep and self.zoomed:
+            yield from self._early_and_late_pieces(findings, region)
+        else:
+            yield self.screen.boxed(region, self._chart_panel(findings, region, names_chosen))
 
     def _knobs(self, region: Region) -> Line:
-        scope = [self.palette.key("chosen curve only: ")] if self.changes_one else []
+        scope = [self.screen.palette.key("chosen curve only: ")] if self.changes_one else []
         room = region.width - 6 - width_of(scope)
-        return [*scope, *knobs_line(self.palette, self.experiment, self.knob, self.only, room)]
+        return [
+            *scope,
+            *knobs_line(self.screen.palette, self.experiment, self.knob, self.only, room),
+        ]
 
     def _waiting_lines(self, region: Region) -> list[Line]:
         programs = {program_for(plan, agent) for plan, agent in self.experiment.wanted}
         waiting = "Learning…" if all(map(engine.is_cached, programs)) else engine.FIRST_WAIT
-        words = [self.palette.dim(sentence(self._experimenter.problem) or waiting)]
-        lines = [centred(self.palette, each, region.width) for each in wrapped(words, 70)]
+        words = [self.screen.palette.dim(sentence(self._experimenter.problem) or waiting)]
+        lines = [centred(self.screen.palette, each, region.width) for each in wrapped(words, 70)]
         blank: list[Line] = [[]] * (region.height // 2 - 1)
         return [*blank, *lines]
 
@@ -158,40 +178,41 @@ class StudyFigureScreen(BaseScreen):
         width, height = inside(region)
         size = (width - 1, height)  # so that no label touches the frame
         return study_chart.chart_lines(
-            self.palette, findings, span, self.y_scale, size, self._chosen_in(findings), self.point
+            self.screen.palette,
+            findings,
+            span,
+            self.y_scale,
+            size,
+            self._chosen_in(findings),
+            self.point,
         )
 
     def _chosen_line(self, findings: Findings, region: Region) -> Line:
         chosen, room = self._chosen_in(findings), region.width - 6
         return study_chart.chosen_line(
-            self.palette, findings, chosen, self.point, not self.zoomed, room
+            self.screen.palette, findings, chosen, self.point, not self.zoomed, room
         )
 
     def _chart_panel(self, findings: Findings, region: Region, names_chosen: bool) -> Panel:
         lines = self._chart(findings, LATE if self.zoomed else WHOLE, region)
-        zoom = [self.palette.key("zoomed")] if self.zoomed else []
+        zoom = [self.screen.palette.key("zoomed")] if self.zoomed else []
         chosen = self._chosen_line(findings, region) if names_chosen else []
-        how_made = [self.palette.dim(study_chart.method_of(findings))]
+        how_made = [self.screen.palette.dim(study_chart.method_of(findings))]
         return Panel(lines, self._knobs(region), zoom, chosen, how_made)
 
     def _early_and_late_pieces(self, findings: Findings, region: Region) -> Iterator[Piece]:
         halves = region.split_vertical(region.width // 2)
         footers = (self._knobs(halves[0]), self._chosen_line(findings, halves[1]))
         for half, span, footer in zip(halves, (EARLY, LATE), footers, strict=True):
-            title = [self.palette.bold(study_chart.span_title(findings, span))]
-            yield self.boxed(half, Panel(self._chart(findings, span, half), title, footer=footer))
+            title = [self.screen.palette.bold(study_chart.span_title(findings, span))]
+            yield self.screen.boxed(
+                half, Panel(self._chart(findings, span, half), title, footer=footer)
+            )
 
     def _point_at_table(self, pointer: Pointer) -> None:
         if pointer.kind == "press" and 0 <= pointer.y - 2 < len(self.experiment.entries):
             self.chosen = pointer.y - 2
-            self.redraw()
-
-    def on_screen_suspend(self) -> None:
-        if self.main.top_place is not self:  # behind a dialog, the work goes on
-            self._experimenter.stop()
-
-    def on_unmount(self) -> None:
-        self._experimenter.stop()
+            self.screen.redraw()
 
     def action_choose(self, change: int) -> None:
         self.chosen = (self.chosen + change) % len(self.experiment.entries)
@@ -202,34 +223,3 @@ class StudyFigureScreen(BaseScreen):
 
     def action_switch_scale(self) -> None:
         self.y_scale = LINEAR if self.y_scale == COMPRESSED else COMPRESSED
-
-    def action_open_run(self) -> None:
-        findings = self.ready_findings()
-        curve = self.experiment.by_entry(findings.curves)[self.chosen][self.point]
-        plan = curve.plan
-
-        def picked(seed: int) -> None:
-            episodes = plan.world.defaults.episodes if plan.is_by_step else plan.length
-            session = Session.of(plan.world, [curve.agent], seed, episodes)
-            screen = WatchScreen(session)
-            screen.overlay.overlays.add("paths")
-            to_end = session.to_step if plan.is_by_step else session.to_episode
-            screen.player.do(to_end(plan.length))
-            self.main.visit(screen)
-
-        def about(seed: int) -> str:
-            if findings.outcomes:
-                mean = findings.outcomes[self.chosen].overall[seed - plan.seed]
-                return f"seed {seed}, mean sum of rewards {fixed(mean, plan.world.decimals)}"
-            among = f", of the first {RANKED_RUNS:,}" if plan.runs > RANKED_RUNS else ""
-            return f"seed {seed}{among}"
-
-        # Neither more nor less of an action is better.
-        words = {} if plan.measure.better else {"best": "highest", "worst": "lowest"}
-        runs = [
-            (seed, f"the {words.get(rank, rank)} run", about(seed))
-            for rank, seed in curve.ranked_seeds.items()
-        ]
-        self.ask(
-            Pick(f"Debug {study_chart.name_of(findings, self.chosen, self.point)}", runs), picked
-        )

@@ -1,0 +1,79 @@
+"""What the "what is this?" view says about each pane: a title and a note, by the pane's name."""
+
+GUIDE = {
+    "world": (
+        "The world",
+        "The agent ● looks for the way from the start S to the goal G. An arrow is the best move "
+        "that it knows, and the shading is what it expects to earn from there. ░ is a cliff. "
+        "? marks a random move, ≈ a push by wind or ice, and ✕ a fall.",
+    ),
+    "values": (
+        "Q-values",
+        "Each number is the reward that the agent expects after that move. S is the state that "
+        "it left, and S′ is the one that it reached.",
+    ),
+    "cell": (
+        "One state",
+        "These are the values of each move from the cursor's state, or else from the agent's.",
+    ),
+    "chart": (
+        "Progress",
+        "The bars show how each episode went, from the first on the left. ✕ marks falls.",
+    ),
+    "update": (
+        "The update: what this step taught",
+        "The agent moves its old value a fraction α towards a target: the reward R plus γ times "
+        "the next state's value. ▸ marks the target that this agent uses, and δ is its distance "
+        "from the old value. The bottom line is a timeline that you can drag.",
+    ),
+    "history": (
+        "A value's history",
+        "These are the updates of one value, up to now. Press Enter to go to the step that made "
+        "the chosen one.",
+    ),
+    "lanes": (
+        "The lanes",
+        "Each agent learns in its own copy of the world, with the same luck. Arrows are its best "
+        "moves, the thick line is where they lead, and the bars show how its episodes went. "
+        "▸ marks the lane that your keys change.",
+    ),
+    "race chart": (
+        "Learning curves",
+        "Each line shows how one agent's episodes went, smoothed over several episodes.",
+    ),
+    "leaderboard": (
+        "The leaderboard",
+        "The left half ranks the agents while they learn, random moves included. The right half "
+        "shows what each would earn with only its best moves. ★ marks the leader of each half.",
+    ),
+    "result": (
+        "The result",
+        "This says how the race ended, and how often it ends that way with other random numbers.",
+    ),
+    "study chart": (
+        "The average of many runs",
+        "Each line is one agent's mean over many runs with different luck. The settings are "
+        "along the top: α is the step size, γ the discount and ε the chance of a random move. "
+        "↓ marks a line that leaves the chart.",
+    ),
+    "study table": (
+        "The same runs in numbers",
+        "The left half is the reward per episode, ± its standard error. The right half shows "
+        "how the best moves alone do at the end.",
+    ),
+    "lesson": (
+        "The lesson",
+        "The panes above are a real run. Press PageDown for the next page, or x to explore.",
+    ),
+    "editor": (
+        "The editor",
+        "The left map shows the best routes, and the right map the best for an agent that "
+        "sometimes moves at random. Both are exact, and follow your changes. Move the cursor [ ] "
+        "with the arrow keys, and type . S G C # or H to paint floor, a start, a goal, a cliff, "
+        "a wall or a hole.",
+    ),
+    "lessons": (
+        "The lessons",
+        "Choose a lesson with the arrow keys, and press Enter. Your place in each is remembered.",
+    ),
+}
