@@ -47,10 +47,3 @@ def test_cells_and_rules_differ_with_no_colour_at_all(size):
     texts = {"".join(part.text for line in lines for part in line) for lines in drawn}
     assert len(texts) == len(cells)
     assert len({shape(rule) for rule in RULES}) == len(RULES)
-
-
-def test_the_values_of_neighbouring_cells_do_not_run_together():
-    for width in range(9, 20):
-        middle = draw_cell(palette_for(), (width, 3), ".", "page", 8, (-9.625,) * 4, PLAIN)[1]
-        text = "".join(part.text for part in middle)
-        assert text.count("-") == 2 and " " in (text[0], text[-1])

@@ -66,7 +66,9 @@ def picture(scene, width, height, depth="truecolor"):
 
 
 def places_of(sign, rows):
-    return [(row.index(sign), y) for y, row in enumerate(rows) if sign in row]
+    return [
+        (row.index(sign), y) for y, row in enumerate(rows) if sign in row and "● agent" not in row
+    ]
 
 
 @pytest.mark.parametrize("depth", ["truecolor", None])

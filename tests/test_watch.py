@@ -27,10 +27,12 @@ async def test_the_panes_show_the_steps_own_numbers():
         ("Expected  ", row.expected_target),
     ):
         assert any(name in line and f" {target:.2f} " in line for line in lines)
-    assert any(f"← {update.old:.2f} " in line and f"= {update.new:.2f} " in line for line in lines)
+    assert any(
+        f"= {update.old:.2f} + " in line and f"= {update.new:.2f} " in line for line in lines
+    )
     assert f"δ = {update.target - update.old:.2f}" in "".join(lines)
-    assert f"{row.next_value:.2f}" in next(line for line in lines if "●A′" in line)
-    assert "A′ risks the cliff" in "".join(lines)
+    assert f"{row.next_value:.2f}" in next(line for line in lines if "% next" in line)
+    assert "The next move risks the cliff" in "".join(lines)
 
 
 @in_app
@@ -51,7 +53,7 @@ async def test_it_pauses_after_its_episodes_and_can_go_on():
         while user.screen.player.direction:
             await user.pilot.pause(0.02)
         assert "Paused after 10,000 episodes" in user.text
-        assert "12 steps" in user.text and "7 steps" in user.text
+        assert "12 and 7 steps" in user.text
         assert user.screen.moment.returns.count == 10_000 and user.screen.moment.episode_over
         await user.press("space")
         while user.screen.moment.episode <= 10_000:

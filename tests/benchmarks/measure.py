@@ -49,7 +49,7 @@ def frames_a_second(terminal, seconds=2):
     return terminal.drain(seconds).count(FRAME_END) / seconds
 
 
-def key_to_paint(terminal, presses=40, key="v", marks=("visits 0 ", "max Q [-0-9.]")):
+def key_to_paint(terminal, presses=40, key="v", marks=("visits 0 ", "best value [-0-9.]")):
     """95th percentile, in ms, from pressing a key to the arrival of the caption that it changes."""
     delays, pause = [], random.Random(0)
     for press in range(presses):

@@ -1,5 +1,6 @@
 """Where the watch screen's panes go, at any size."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from textual.geometry import Region
@@ -12,6 +13,7 @@ VALUES_HEIGHT = 7  # for four actions
 LEAST_CHART = 10
 NARROWEST_LANE = 16
 _LEAST_REWARDS = 8
+_UNDER_CAPTION = 21  # rows that the automatic show leaves on the smallest screen
 _TALLEST_LANE_VIEW = 24
 
 
@@ -23,8 +25,11 @@ class WatchLayout(NamedTuple):
     update: Region
 
     @classmethod
+    @lru_cache(maxsize=8)
     def of(cls, body: Region, world: World) -> "WatchLayout":
         update_height = 8 if body.height < 26 else 10 if body.height < 51 else 12
+        if body.height == _UNDER_CAPTION:
+            update_height -= 1  # so that a map of 12 rows still fits
         top, update = body.split_horizontal(-update_height)
         least_side = 42 if body.width < 130 else 48
         if isinstance(world, GridWorld):

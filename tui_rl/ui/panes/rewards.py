@@ -31,8 +31,8 @@ class Columns(NamedTuple):
     ends: Array  # the last episode in each
 
     @classmethod
-    def of(cls, returns: Returns, width: int) -> "Columns":
-        merge = max(1, -(-len(returns.buckets) // width))
+    def of(cls, returns: Returns, width: int, least_size: int = 1) -> "Columns":
+        merge = max(1, least_size // returns.bucket_size, -(-len(returns.buckets) // width))
         firsts = np.arange(0, len(returns.buckets), merge)
         ends = np.minimum((firsts + merge) * returns.bucket_size, returns.count)
         counts = np.diff(ends, prepend=0)

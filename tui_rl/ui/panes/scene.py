@@ -16,7 +16,7 @@ from tui_rl.td.memory.traces import Traces
 from tui_rl.ui.panes.activity import Tag, activity_tags
 from tui_rl.ui.views.cells import TIE
 from tui_rl.ui.views.path_line import path_line
-from tui_rl.ui.views.scene import AGENT, PLAIN, Scene
+from tui_rl.ui.views.scene import AGENT, Scene
 from tui_rl.world.grid import ARROWS, GridWorld
 from tui_rl.world.model import World
 from tui_rl.world.routes import Route
@@ -77,18 +77,18 @@ def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
     if not scene.known.any():
         return
     scene.path = colour
-    for route in routes:
-        if not isinstance(world, GridWorld):
-            for state in route.cells:
-                scene.mark(state, tint=colour, strength=0.4)
-            continue
-        cells = sorted(route.cells)
-        q = scene.q[cells]
-        greedy = np.packbits(q == largest(q)[:, None], axis=1, bitorder="little")
-        for state, (sides, heading) in path_line(world, tuple(cells), greedy.tobytes()).items():
-            other = scene.marks.get(state, PLAIN)
-            sides, heading = sides | other.sides, heading or other.heading
-            scene.mark(state, path=colour, sides=sides, heading=heading)
+    if not isinstance(world, GridWorld):
+        for state in frozenset().union(*(route.cells for route in routes)):
+            scene.mark(state, tint=colour, strength=0.4)
+        return
+    cells = sorted(frozenset().union(*(route.cells for route in routes)))
+    q = scene.q[cells]
+    greedy = np.packbits(q == largest(q)[:, None], axis=1, bitorder="little")
+    line = path_line(world, tuple(cells), greedy.tobytes(), colour)
+    marked = {state: line[state] for state in line.keys() & scene.marks.keys()}
+    scene.marks = line | scene.marks
+    for state, piece in marked.items():
+        scene.mark(state, path=colour, sides=piece.sides, heading=piece.heading)
 
 
 def add_moves(scene: Scene, origin: int) -> None:

@@ -10,7 +10,7 @@ from tui_rl.paint.lines import Line, stretches
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.cell_styles import SOLID, TEXTURED, look_of
-from tui_rl.ui.views.scene import AGENT, Mark
+from tui_rl.ui.views.scene import AGENT, Mark, changed
 from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.grid import ARROWS, DOWN, GOAL, LEFT, RIGHT, START, UP
 
@@ -69,7 +69,7 @@ def draw_cell(
     tint, strength = ("", 0.0) if is_goal_shared else (mark.tint, mark.strength)
     arrow = _arrows(greedy, 1)
     look = look_of(palette, kind, ground, arrow, tint, strength, mark.cursor, width >= 3, mark.path)
-    rows = list(_signs(size, kind, greedy, mark._replace(tint="", strength=0.0, written=None)))
+    rows = list(_signs(size, kind, greedy, changed(mark, tint="", strength=0.0, written=None)))
     middle = (height - 1) // 2
     if values and height == 1:
         text = f" {_number(values[0], _room(width, 1))} "

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from tui_rl.paint.lines import Line, centred
+from tui_rl.paint.lines import Line, centred, clipped
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
 from tui_rl.ui.views.base import View, visible
@@ -16,6 +16,7 @@ from tui_rl.world.grid import ARROWS, FLOOR, START, GridWorld
 
 _TALLEST_CELL = 9
 _FLATTEST_CELL = 5  # columns for each row; a square cell has about 2
+_NARROWEST_KEY = 34
 LABEL_ROWS = 3  # the columns' numbers above the grid, and the key and the colour scale below
 _BITS = np.array([1, 2, 4, 8])
 
@@ -38,8 +39,8 @@ class GridView(View):
         margin = _margin(world)
         self.numbered = numbered and spare_x >= margin and spare_y >= 1 and across >= 3
         spare_y -= self.numbered
-        self.has_key = numbered and spare_y >= 1
-        self.has_scale = numbered and spare_y >= 2
+        self.has_key = numbered and spare_y >= 1 and width >= _NARROWEST_KEY
+        self.has_scale = self.has_key and spare_y >= 2
         spare_y -= self.has_key + self.has_scale
         self.x = (spare_x + margin * self.numbered) // 2  # where the first cell is drawn
         self.has_gap = self.has_key and spare_y >= 1  # between the grid and its key
@@ -79,7 +80,8 @@ class GridView(View):
             has_agent = any(mark.glyph == AGENT for mark in scene.marks.values())
             lines.append(sign_key(palette, world, has_agent, scene.path, scene.signs, self.width))
         if self.has_scale:
-            scale = ramp_key(palette, scene, f"shading: {scene.quantity}")
+            name = f"shading: {scene.quantity}" if self.width >= 48 else scene.quantity
+            scale = clipped(ramp_key(palette, scene, name), self.width)
             lines.append(centred(palette, scale, self.width))
         return lines
 
@@ -89,14 +91,15 @@ class GridView(View):
         margin = " " * self.x
         lines: list[Line] = [[] for _ in range(self.y)]
         if self.numbered:
-            end = centre_of(self.cell) + 1
-            heads = (f"{column:>{end}}".ljust(across) for column in self.columns)
-            lines[-1] = [palette.faint(margin + "".join(heads))]
+            lines[-1] = [palette.faint(margin + _column_numbers(self.columns, self.cell))]
+        count, blank = len(self.columns), palette.faint(margin)
         for index, row in enumerate(self.rows):
-            these = cells[index * len(self.columns) : (index + 1) * len(self.columns)]
-            for y, parts in enumerate(zip(*these, strict=True)):
-                number = f"{row} " if self.numbered and y == (down - 1) // 2 else ""
-                lines.append([palette.faint(number.rjust(self.x)), *chain.from_iterable(parts)])
+            for y, parts in enumerate(
+                zip(*cells[index * count : (index + 1) * count], strict=True)
+            ):
+                is_numbered = self.numbered and y == (down - 1) // 2
+                label = palette.faint(f"{row} ".rjust(self.x)) if is_numbered else blank
+                lines.append([label, *chain.from_iterable(parts)])
         if wind.columns and wind.chance:
             pushes = (wind.columns[column] for column in self.columns)
             signs = (f"{ARROWS[wind.direction]}{push}"[-across:] if push else "" for push in pushes)
@@ -118,11 +121,14 @@ def cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
     return (2 if world.height > height and across > 2 else across), down
 
 
+@lru_cache(maxsize=64)
 def labelled_cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
     """Cells give up room to the labels round the grid, unless they would then show less."""
 
-    def detail(size: tuple[int, int]) -> tuple[int, bool, bool]:
-        return min(size[0], 3), value_count(size) > 0, value_count(size) > 1 and size[0] >= 15
+    def detail(size: tuple[int, int]) -> tuple[int, int, bool]:
+        across, down = size
+        value_rows = min(down, 2) if value_count(size) else 0
+        return min(across, 3), value_rows, value_count(size) > 1 and across >= 15
 
     largest = cell_size(world, width, height)
     for rows in range(LABEL_ROWS, 0, -1):
@@ -136,6 +142,11 @@ def labelled_size(world: GridWorld, cell: tuple[int, int]) -> tuple[int, int]:
     """The room that the map takes with such cells and all its labels."""
     height = world.height * cell[1] + _wind_rows(world) + LABEL_ROWS
     return world.width * cell[0] + _margin(world), height
+
+
+@lru_cache(maxsize=16)
+def _column_numbers(columns: range, cell: tuple[int, int]) -> str:
+    return "".join(str(column).rjust(centre_of(cell) + 1).ljust(cell[0]) for column in columns)
 
 
 def _margin(world: GridWorld) -> int:

@@ -41,14 +41,18 @@ def sign_key(
 
 def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
     """The shading's colours, between the values at its two ends."""
-    if not palette.blends or not scene.known.any() or scene.span[0] == scene.span[1]:
+    if not palette.blends or not scene.known.any():
         return []
     decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
     if scene.counts is not None:
         low, high = (squeezed(round(np.expm1(end)), 5) for end in scene.span)
     else:
         low, high = (never_zero(fixed_within(end, decimals, 7), end, 7) for end in scene.span)
-    ramp = [
-        palette.pen("text", palette.shade(level, scene.ramp))(" ") for level in range(1, SHADES, 4)
-    ]
-    return [palette.dim(f"{name} {low} "), *ramp, palette.dim(f" {high}")]
+    if scene.span[0] == scene.span[1]:
+        return [palette.dim(f"{name} {low} in all")]
+    return [palette.dim(f"{name} {low} "), *_swatches(palette, scene.ramp), palette.dim(f" {high}")]
+
+
+@lru_cache(maxsize=8)
+def _swatches(palette: Palette, ramp: str) -> Line:
+    return [palette.pen("text", palette.shade(level, ramp))(" ") for level in range(1, SHADES, 4)]

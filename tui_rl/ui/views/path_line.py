@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import pairwise
 
+from tui_rl.ui.views.scene import Mark
 from tui_rl.world.grid import DOWN, GOAL, LEFT, OFFSETS, RIGHT, UP, GridWorld
 
 _HEADS = "▲▼◀▶"
@@ -14,11 +15,11 @@ _LIKELY = 0.25  # the line leaves out the outcomes of a move that are rarer than
 
 @lru_cache(maxsize=64)
 def path_line(
-    world: GridWorld, cells: tuple[int, ...], greedy: bytes
-) -> dict[int, tuple[int, str]]:
-    """For each cell that the line crosses: its sides as bits, and its arrowhead, if any.
+    world: GridWorld, cells: tuple[int, ...], greedy: bytes, colour: str
+) -> dict[int, Mark]:
+    """The mark of each cell that the line crosses.
 
-    `cells` are the route's, and `greedy` holds the best actions of each, as bits.
+    `cells` are the routes', and `greedy` holds the best actions of each, as bits.
     """
     sides = defaultdict[int, int](int)
     heads, on_route = {}, set(cells)
@@ -39,7 +40,10 @@ def path_line(
             break
     if world.is_certain:  # the line itself then shows which way a corner goes
         heads = {state: head for state, head in heads.items() if sides[state] not in _CORNERS}
-    return {state: (sides[state], heads.get(state, "")) for state in on_route | set(sides)}
+    return {
+        state: Mark(path=colour, sides=sides[state], heading=heads.get(state, ""))
+        for state in on_route | set(sides)
+    }
 
 
 def _likely_landings(world: GridWorld, state: int, action: int) -> set[int]:

@@ -31,6 +31,12 @@ PLAIN = Mark()
 changed = lru_cache(maxsize=1024)(Mark._replace)
 
 
+@lru_cache(maxsize=8)
+def _ground_colours(palette: Palette, ramp: str) -> list[str]:
+    """By level, and last for a state that is not known."""
+    return [*(palette.shade(level, ramp) for level in range(SHADES)), "page"]
+
+
 @dataclass
 class Scene:
     """Arrays are by state."""
@@ -61,8 +67,8 @@ class Scene:
         low, high = self.span
         with np.errstate(invalid="ignore"):
             share = (self.shading[states] - low) / (high - low) if high > low else known / 2
-        levels = np.rint(np.nan_to_num(share).clip(0, 1) * (SHADES - 1))
-        colours = [*(palette.shade(level, self.ramp) for level in range(SHADES)), "page"]
+        levels = np.rint(np.fmin(np.fmax(share, 0), 1) * (SHADES - 1))  # fmax turns NaN into 0
+        colours = _ground_colours(palette, self.ramp)
         return [colours[level] for level in np.where(known, levels, SHADES).astype(int).tolist()]
 
     def action_numbers(self, states: Array) -> Array:
