@@ -118,12 +118,12 @@ def test_the_cliff_tells_the_books_story_on_either_clock():
     session = raced("cliff", PAIR, 500)
     sentences = result_sentences(session, with_seeds=False)
     assert sentences[0].startswith("SARSA earned the most")
-    assert sentences[1].startswith("Q-learning found the best route (13 steps, return -13)")
+    assert sentences[1].startswith("Q-learning found the best route (13 steps, return -13;")
     safe, bold = per_episode(session, lambda steps: steps["reward"]).round(1)
     falls = per_episode(session, lambda steps: steps["reward"] == -100) * 500
     assert sentences[2] == (
-        f"The cost: while learning, Q-learning earned {safe - bold:.1f} less per episode than "
-        f"SARSA, and fell {falls[1]:.0f} times against {falls[0]:.0f}."
+        f"The cost: Q-learning earned {safe - bold:.1f} less per episode than "
+        f"SARSA ({falls[1]:.0f} falls to {falls[0]:.0f})."
     )
     assert standings_sentence(session.names, session.moments) == (
         f"SARSA leads: it has earned {safe - bold:.1f} more per episode than Q-learning."
@@ -149,8 +149,10 @@ def test_a_lead_that_does_not_hold_is_said_not_to():
     assert seed_sentences(ending, by_seed) == [
         "The lead while learning does not hold: SARSA does best in 40 of 100 seeds "
         "and ties in 5 more; Q-learning does best in 55.",
-        "The tie on the route holds: the same lanes tie in 95 of 100 seeds.",
+        "The tie for the route holds: the same lanes tie in 95 of 100 seeds.",
     ]
+    mostly_tied = SeedWinners([(0,)] * 100, [(0,)] * 10 + [(0, 1)] * 88 + [(1,)] * 2)
+    assert seed_sentences(ending, mostly_tied)[1].endswith("; both lanes tie in 88.")
 
 
 def test_lanes_that_act_alike_are_tied():

@@ -123,10 +123,14 @@ def seed_sentences(finish: Finish, by_seed: SeedWinners) -> list[str]:
     if first.returns.measure.better:
         learning = _over_seeds(finish.names, by_seed.learning, "while learning", "does best")
     else:
-        learning = _over_seeds(finish.names, by_seed.learning, "on that count", "is highest")
+        subject = f"in taking {_counted_action(first.returns.measure)}"
+        learning = _over_seeds(finish.names, by_seed.learning, subject, "does it most")
     if first.world.action_count == 1:
         return [learning]
-    return [learning, _over_seeds(finish.names, by_seed.route, "on the route", "has the best")]
+    return [
+        learning,
+        _over_seeds(finish.names, by_seed.route, "for the route", "finds the best one"),
+    ]
 
 
 def _over_seeds(names: Sequence[str], by_seed: list[Winners], subject: str, wins: str) -> str:
@@ -143,9 +147,11 @@ def _over_seeds(names: Sequence[str], by_seed: list[Winners], subject: str, wins
         text = f"The lead {subject} {verdict}: {names[here[0]]} {wins} in {seeds}"
         if tied := sum(len(each) > 1 and here[0] in each for each in by_seed):
             text += f" and ties in {tied} more"
-    rivals = [each for each, _ in counts.most_common() if len(each) == 1 and each != here]
+    rivals = [each for each, _ in counts.most_common() if each and each != here]
     if rivals and share < USUALLY_HOLDS:
-        text += f"; {names[rivals[0][0]]} {wins} in {counts[rivals[0]]}"
+        rival = rivals[0]
+        who = _all(names).lower() if len(rival) == len(names) else _listed(names, rival)
+        text += f"; {who} {wins if len(rival) == 1 else 'tie'} in {counts[rival]}"
     return text + "."
 
 
@@ -184,26 +190,30 @@ def _route(result: Result) -> str:
     world, best = result.finish.moments[0].world, winners(merit)
     if world.action_count == 1:
         return "This world has only one action, so there is no route to find."
+    if not best and any(moment.diverged for moment in result.finish.moments):
+        return "No lane found a route."
     if not best:
-        return "No lane found a route" + (" from every start." if len(world.starts) > 1 else ".")
+        return (
+            f"No lane found a route: no greedy policy reaches the goal{_from_every_start(world)}."
+        )
     is_best = np.isin(np.arange(len(names)), best)
     decimals = decimals_to_tell_apart(merit, is_best, world.decimals)
 
-    def described(lanes: Winners) -> str:
-        """Routes that are worth the same can differ in length, and then only the worth is told."""
-        ways = {_way(world, routes[lane]) for lane in lanes}
-        worth = f"return {short(merit[lanes[0]], decimals)}"
-        return f"({ways.pop()}, {worth})" if len(ways) == 1 else f"({worth})"
-
+    # Routes that are worth the same can differ in length, and then only the worth is told.
+    ways = {_way(world, routes[lane]) for lane in best}
+    details = f"return {short(merit[best[0]], decimals)}"
+    if len(ways) == 1:
+        details = f"{ways.pop()}, {details}"
     second = _runner_up(merit.tolist(), best)
-    if len(best) == len(names):
-        text = f"{_all(names)} tied for the best route {described(best)}"
-    else:
-        found = "tied for" if len(best) > 1 else "found"
-        text = f"{_listed(names, best)} {found} the best route {described(best)}"
     if second is not None:
-        text += f", ahead of {names[second]} {described((second,))}"
+        details += f"; next best {short(merit[second], decimals)}"
+    who = _all(names) if len(best) == len(names) else _listed(names, best)
+    text = f"{who} {'tied for' if len(best) > 1 else 'found'} the best route ({details})"
     return text + (", as estimated from the recording." if world.is_estimated else ".")
+
+
+def _from_every_start(world: World) -> str:
+    return " from every start" if len(world.starts) > 1 else ""
 
 
 def _way(world: World, route: Quality) -> str:
@@ -228,10 +238,9 @@ def _cost(result: Result) -> str:
     if not np.isfinite(merit[finder]):
         return ""
     did = _wording(measure).behind.format(_gap(moments, learner, finder))
-    text = f"The cost: while learning, {names[finder]} {did} than {names[learner]}"
+    text = f"The cost: {names[finder]} {did} than {names[learner]}"
     if moments[finder].falls > moments[learner].falls:
-        text += f", and fell {plural(moments[finder].falls, 'time')}"
-        text += f" against {moments[learner].falls:,}"
+        text += f" ({plural(moments[finder].falls, 'fall')} to {moments[learner].falls:,})"
     return text + "."
 
 
@@ -245,15 +254,10 @@ def _without_route(result: Result) -> str:
     )
     sentences = []
     world = moments[0].world
-    if lost and world.action_count > 1:
-        policies = "policy" if len(lost) == 1 else "policies"
+    if lost and world.action_count > 1 and winners(result.route_merits):
+        policies, does = ("policy", "does") if len(lost) == 1 else ("policies", "do")
         whose = f"The greedy {policies} of {_listed(names, lost)}"
-        does = "does" if len(lost) == 1 else "do"
-        start = " from every start" if len(world.starts) > 1 else ""
-        if len(lost) == len(names):
-            sentences.append(f"No final greedy policy reaches the goal{start}.")
-        else:
-            sentences.append(f"{whose} {does} not reach the goal{start}.")
+        sentences.append(f"{whose} {does} not reach the goal{_from_every_start(world)}.")
     if diverged:
         sentences.append(f"The values of {_listed(names, diverged)} diverged.")
     return " ".join(sentences)

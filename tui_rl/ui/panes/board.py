@@ -77,18 +77,21 @@ def _leaderboard(
             palette.good(" ★" if is_leader else "  "),
         ]
 
+    route = "steps to goal"
+    if len(world.starts) > 1 and width - room >= 61:
+        route = "steps by start" if width - room < 68 else "steps from each start"
     lines = [
         [
             palette.dim(f"{'':{room}}{'average':>8}  {'behind':>8}{'falls':>7}{'steps':>7}"),
             palette.frame(" │"),
-            palette.dim(f"{'return':>7}   steps to goal"),
+            palette.dim(f"{'return':>7}   {route}"),
         ]
     ]
     for index in sorted(range(len(lanes)), key=lambda index: -merit[index]):
         moment = lanes[index].moment
         behind = ""
         if leads.any() and not leads[index] and np.isfinite(merit[index]):
-            gap = round(merit.max(), decimals) - round(merit[index], decimals)
+            gap = round(float(merit.max()), decimals) - round(float(merit[index]), decimals)
             behind = fixed_within(gap, decimals, 7)
         line = [
             *lanes[index].tag(palette, room),

@@ -46,7 +46,8 @@ def sparklines(
     """Bars for each lane, all on one scale, over a label. One row is too little for both."""
     if height < 2:
         return [[[]] * height for _ in lanes]
-    columns = [Columns.of(lane.moment.returns, width) for lane in lanes]
+    size = max(Columns.of(lane.moment.returns, width).size for lane in lanes)
+    columns = [Columns.of(lane.moment.returns, width, size) for lane in lanes]
     axis = axis_for_bars([each.means for each in columns], scale, height - 1)
     labels = _bar_labels(lanes[0].moment.returns.measure, columns, width)
     charts = []
@@ -63,9 +64,8 @@ def _bar_labels(measure: Measure, columns: Sequence[Columns], width: int) -> lis
     labels = [f"{height}: {size}" for size in sizes]
     if max(map(len, labels)) > width:
         labels = [size if len(size) <= width else size.partition(" episode")[0] for size in sizes]
-        if len(set(sizes)) == 1:
-            named = f"bar height: {height}"
-            labels[0] = named if len(named) <= width else height
+        named = f"bar height: {height}"
+        labels[0] = named if len(named) <= width else height
     return [label if len(each.means) else "" for label, each in zip(labels, columns, strict=True)]
 
 
