@@ -3,14 +3,19 @@
 GUIDE = {
     "world": (
         "The world",
-        "The agent ● looks for the way from the start S to the goal G. An arrow is the best move "
-        "that it knows, and the shading is what it expects to earn from there. ░ is a cliff. "
+        "The agent ● seeks a way from the start S to the goal G. Arrows are its best moves, ◇ is "
+        "a tie, and the line follows them. Shading is the reward that it expects. ░ is a cliff. "
         "? marks a random move, ≈ a push by wind or ice, and ✕ a fall.",
+    ),
+    "states": (
+        "The world",
+        "These are the states that the agent can be in. The numbers and the shading are the "
+        "reward that it expects from there on, as far as it has learned.",
     ),
     "values": (
         "Q-values",
-        "Each number is the reward that the agent expects after that move. S is the state that "
-        "it left, and S′ is the one that it reached.",
+        "A Q-value is the total reward expected after a move. The agent went from S to S′, "
+        "where its next move has these chances.",
     ),
     "cell": (
         "One state",
@@ -24,7 +29,7 @@ GUIDE = {
         "The update: what this step taught",
         "The agent moves its old value a fraction α towards a target: the reward R plus γ times "
         "the next state's value. ▸ marks the target that this agent uses, and δ is its distance "
-        "from the old value. The bottom line is a timeline that you can drag.",
+        "from the old value. A′ is its next move, and π is each move's chance.",
     ),
     "history": (
         "A value's history",

@@ -54,7 +54,7 @@ class WatchPage(WatchScreen):
             grid, region = region.split_vertical(
                 max(38, region.width - 44) if side else region.width
             )
-            yield Pane("world", grid, self.grid_piece)
+            yield self.world_pane(grid)
         values_rows = values_height(self.session.world, region.height - VALUES_HEIGHT)
         if len(side) == 2 and region.height >= 2 * VALUES_HEIGHT:
             region, rewards = region.split_horizontal(values_rows)

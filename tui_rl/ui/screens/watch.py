@@ -93,7 +93,7 @@ class WatchScreen(SessionScreen):
 
     def panes(self, body: Region) -> Iterator[Pane]:
         at = WatchLayout.of(body, self.moment.world)
-        yield Pane("world", at.grid, self.grid_piece)
+        yield self.world_pane(at.grid)
         if self.history.is_open:
             history = partial(self.history.history_piece, series=self.series)
             yield Pane("history", at.values.union(at.rewards), history)
@@ -105,6 +105,11 @@ class WatchScreen(SessionScreen):
                 )
             yield Pane("chart", at.rewards, self.rewards_piece)
         yield Pane("update", at.update, self._update_pieces)
+
+    def world_pane(self, region: Region) -> Pane:
+        return Pane(
+            "world" if self.session.world.view == "grid" else "states", region, self.grid_piece
+        )
 
     def _update_pieces(self, region: Region) -> Iterator[Piece]:
         return self.time_travel.over_timeline(region, self.update_panel(region))
