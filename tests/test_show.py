@@ -124,6 +124,22 @@ def test_a_show_says_every_highlight_and_settles_in_time(command):
     assert 20 < seconds <= 41
 
 
+def test_a_long_wait_for_the_compiler_loses_neither_the_first_fall_nor_time():
+    session = session_of("sarsa")
+    player = Player(session, print)
+    player.start_show()
+    show, captions = player.show, []
+    player.is_compiling = lambda: show.seconds < 15
+    while player.active:
+        if show.preparation and not player.is_compiling():
+            finish(show.preparation)
+        player.tick(0.25)
+        captions.append(show.caption)
+    assert any("falls for the first time" in caption for caption in captions)
+    assert captions[-1] == "The policy has settled. Its two routes take 14 and 21 steps."
+    assert show.seconds <= 41
+
+
 @pytest.mark.parametrize("clock", [BY_EPISODE, BY_STEP])
 def test_a_race_ends_at_its_last_episode_after_forty_seconds(clock):
     arguments = parse(["race", "sarsa", "q-learning", "--world", "cliff"])

@@ -11,7 +11,7 @@ from tui_rl.world.model import World
 
 OPENING = "The agent knows nothing about this world. It has only rewards to learn from."
 SPED_UP = "The agent goes on learning. This part is sped up."
-SEARCHING = "The show goes on from here, to the next moment that is worth a look."
+SEARCHING = "The agent goes on learning, one step at a time."
 SLOWED = "The show slows down to single steps."
 PAST_THE_END = "The show has nothing more to point out. Space plays on, and Home goes back."
 

@@ -14,6 +14,7 @@ from tui_rl.td.log import NO_PAIRS, Log, StepRow
 
 MOST_SEARCHED_STEPS = 200_000  # for the first fall, the first goal and a wide gap between targets
 WIDE_GAP = 1 / 3  # as a share of the widest
+LARGEST = 1e6  # target that a caption will quote
 APART = 10  # steps between two highlights, for each to be a moment of its own
 
 
@@ -24,7 +25,8 @@ def find_highlights(lane: Timeline, episodes: int) -> Job[list[Highlight]]:
     last = settled_at or checks[-1]
     found = _policy_highlights([check for check in checks if check.step <= last.step])
     found += [captions.walls_changed(stage.after + 1) for stage in lane.world.stages[1:]]
-    found += yield from _step_highlights(lane, last.step, [each.step for each in [*found, last]])
+    taken = [last.step, *(each.step for each in found)]
+    found += yield from _step_highlights(lane, last.step, taken)
     by_step = {each.step: each for each in found if each.step < last.step}
     return [*sorted(by_step.values()), captions.ending(last, is_settled=settled_at is not None)]
 
@@ -63,7 +65,8 @@ def _target_gaps(steps: Array) -> Array:
     with np.errstate(all="ignore"):  # values that have diverged are not finite
         gaps = steps["max_target"] - steps["sarsa_target"]
     goes_on = ~steps["terminated"] & ~steps["truncated"]
-    return np.where(goes_on & steps["next_explored"] & np.isfinite(gaps), gaps, 0.0)
+    is_readable = (abs(steps["sarsa_target"]) < LARGEST) & (abs(steps["max_target"]) < LARGEST)
+    return np.where(goes_on & steps["next_explored"] & is_readable, gaps, 0.0)
 
 
 def _policy_highlights(checks: list[PolicyCheck]) -> list[Highlight]:
@@ -81,6 +84,5 @@ def _policy_highlights(checks: list[PolicyCheck]) -> list[Highlight]:
             for old, new in pairwise(from_here):
                 if round(old.steps[start]) != round(new.steps[start]):
                     changes.append(captions.route_changed(old, new, start))
-        # The last check is the ending, which has a caption of its own.
-        found += sorted(each for each in changes if each.step < checks[-1].step)[-1:]
+        found += sorted(changes)[-1:]
     return found

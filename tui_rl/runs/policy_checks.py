@@ -33,6 +33,7 @@ class PolicyCheck(NamedTuple):
 
 def check_policies(lane: Timeline, episodes: int) -> Job[list[PolicyCheck]]:
     """At the ends of episodes, until the run diverges or has taken MOST_STEPS."""
+    episodes = min(episodes, MOST_STEPS)  # an episode takes at least one step
     early = range(1, min(episodes, EVERY_EPISODE_UNTIL) + 1)
     later = np.geomspace(early[-1], episodes, LATER_CHECKS).round().astype(int).tolist()
     checks: list[PolicyCheck] = []

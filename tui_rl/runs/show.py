@@ -10,7 +10,7 @@ from tui_rl.runs.captions import Highlight
 from tui_rl.runs.clocks import Place
 from tui_rl.runs.highlights import find_highlights
 from tui_rl.runs.jobs import Job
-from tui_rl.runs.script import Part, position, script
+from tui_rl.runs.script import HOLD_SECONDS, Part, position, script
 from tui_rl.runs.session import Session
 
 SECONDS = 40.0  # for a whole show
@@ -81,6 +81,7 @@ class WatchShow(Show):
         self._highlights: list[Highlight] = []
         self._parts: list[Part] = []
         self._script_began = 0.0
+        self._held_seconds = 0.0
         self.caption = captions.SEARCHING if self._first_step else captions.OPENING
         self.preparation = self._find_highlights()
 
@@ -90,20 +91,34 @@ class WatchShow(Show):
 
     def _cue(self, elapsed: float) -> Job[Cue]:
         step = self.session.place.step
-        if not self._highlights or self.seconds < self._opening_seconds:
-            due = self._first_step + math.ceil(self.seconds * OPENING_RATE)
-            last = yield from self.lanes[0].reach(due, self.session.episodes)
-            return Cue(Place(0, last), self.caption)
+        is_holding = 0 < self._held_seconds < HOLD_SECONDS
+        if not self._highlights or self.seconds < self._opening_seconds or is_holding:
+            return (yield from self._opening_cue(elapsed))
         if step > self._highlights[-1].step:
             return Cue(self.session.place, captions.PAST_THE_END, is_last=True)
         if not self._parts:
             seconds = max(SHORTEST_SCRIPT_SECONDS, SECONDS - self.seconds)
-            self._parts, self._script_began = script(self._highlights, step, seconds), self.seconds
+            *middle, end = self._highlights
+            untold = [each for each in middle if each.caption != self.caption]
+            self._parts, self._script_began = script([*untold, end], step, seconds), self.seconds
         part, due = position(self._parts, self.seconds - self._script_began)
         self.wants_paths |= part.is_about_route
         return Cue(
             Place(0, due), part.caption, part.first_step == part.last_step, part is self._parts[-1]
         )
+
+    def _opening_cue(self, elapsed: float) -> Job[Cue]:
+        """A first compile makes the opening long, so it stops for the first fall by itself."""
+        moment = self.session.moments[0]
+        row = moment.record.row if moment.record else None
+        may_hold = self.seconds >= self._opening_seconds and self._held_seconds < HOLD_SECONDS
+        if row and row.fell and moment.falls == 1 and may_hold:
+            self._held_seconds += elapsed
+            return Cue(self.session.place, captions.first_fall(row).caption, is_highlight=True)
+        due = self._first_step + math.ceil((self.seconds - self._held_seconds) * OPENING_RATE)
+        step = yield from self.lanes[0].reach(due, self.session.episodes)
+        has_opened = self._first_step or self._held_seconds
+        return Cue(Place(0, step), captions.SEARCHING if has_opened else captions.OPENING)
 
 
 class RaceShow(Show):
