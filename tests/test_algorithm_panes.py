@@ -66,7 +66,7 @@ async def test_planning_is_shown_apart_and_only_in_its_phase():
         largest = planned[np.abs(planned["new"] - planned["old"]).argmax()]
         assert "▸ Q-learning" in user.text and f"= {real.new:.2f}" in user.text
         assert "Planning made 20 updates" in user.text
-        assert f"{largest.old:.2f} → {largest.new:.2f}" in user.text
+        assert f"{largest.old:.2f} became {largest.new:.2f}" in user.text
         assert f"bonus {round(largest.bonus, 4):g}" in user.text
         assert "20 updates" not in await user.press("i", ".", ".")
         assert "20 updates" in await user.press(".")

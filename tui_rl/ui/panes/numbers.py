@@ -46,6 +46,13 @@ def table_name(table: int) -> str:
 
 
 def entry_name(world: World, state: int, action: int, table: int | None) -> str:
+    """In the book's notation. `table` is None unless there are two."""
+    if table is None:
+        return world.value_label(state, action)
+    return f"{table_name(table)}({world.pair_label(state, action)})"
+
+
+def entry_in_words(world: World, state: int, action: int, table: int | None) -> str:
     """Such as "value of ← at (4,8)". `table` is None unless there are two."""
     noun = "value" if table is None else table_name(table)
     if world.action_count == 1:

@@ -13,7 +13,7 @@ from tui_rl.td.memory.queue import Queue
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
-from tui_rl.ui.panes.numbers import brief, entry_name, factor, number, table_name, working
+from tui_rl.ui.panes.numbers import brief, entry_in_words, factor, number, table_name, working
 from tui_rl.ui.panes.targets import (
     has_number_line,
     running_target,
@@ -143,7 +143,7 @@ def _update_lines(
     running = running_target(record)
     pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
     table = update.table if two_tables else None
-    name = [palette.bold(f" New {entry_name(world, update.state, update.action, table)}")]
+    name = [palette.bold(f" New {entry_in_words(world, update.state, update.action, table)}")]
     rate = factor(update.step_size)
     if update.eligibility != 1:  # an accumulating trace
         rate = f"{factor(update.step_size / update.eligibility)} × z {factor(update.eligibility)}"
@@ -159,9 +159,12 @@ def _update_lines(
         more = [palette.dim(f"  and {len(record.updates) - 1:,} more")]
     full = name + arithmetic + error
     brief_error = [palette.dim("  δ = "), palette.bold(delta)]
-    line = first_fit(width, full + more, full, name + arithmetic + brief_error, name + arithmetic)
+    line = first_fit(width, full + more, full, name + arithmetic + brief_error)
     if width_of(line) > width:
-        return [], [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
+        change = [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
+        return [], first_fit(
+            width, [palette.bold(" New value"), *arithmetic, *brief_error], change + error, change
+        )
     names = (
         f"{'':{width_of(name)}}   {'old':^{len(old)}}   {'α':<{len(rate)}}  "
         f"{'target':>{len(target) + 2}}   {'old':^{len(size)}}"
@@ -177,9 +180,7 @@ def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) 
         valuer = table_name(update.read_table)
         sign = world.action_signs(update.read_state)[update.read_action]
         future = number(update.future, world.decimals)
-        roles = (
-            f"{chooser} chose {sign} as the best next move, and {valuer} valued that at {future}."
-        )
+        roles = f"{chooser} chose {sign} as the best at S′, and {valuer} valued that at {future}."
         formula = f"R + γ {valuer}(S′,{sign})"
     target = [
         pen(" ▸ target     "),
@@ -233,7 +234,7 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
         old, target, new = (
             number(each, world.decimals) for each in (update.old, update.target, update.new)
         )
-        name = entry_name(world, update.state, update.action, None).removeprefix("value of ")
+        name = entry_in_words(world, update.state, update.action, None).removeprefix("value of ")
         change = [palette.text(f"   {name}: {old} became "), palette.bold(new)]
         terms = f"{working(update, world.decimals)} = "
         extra = [palette.dim(f"  priority {update.priority:.3g}")] if update.priority else []
