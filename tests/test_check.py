@@ -37,7 +37,7 @@ def {name}(env, episodes=500, lr=0.5, discount=0.9):
             if ended or cut:
                 break
 
-{name}(gym.make("CliffWalking-v1", max_episode_steps=30))
+{name}(gym.make("CliffWalking-v1", max_episode_steps=150))
 """
 CORRIDOR = """
 class ShortcutEnvironment:
@@ -198,7 +198,6 @@ def test_a_train_that_takes_no_step_is_pointed_out(command, tmp_path):
 
 def test_the_debugger_opens_where_the_report_says(tmp_path):
     write_submission(tmp_path, "train", [("SARSA", [("row[next_action]", "max(row)")])])
-    (tmp_path / "ShortCutEnvironment.py").write_text(CORRIDOR)
     plain, opened = (
         check(Submission.at(tmp_path), Request(replay=each), Event())[0] for each in (False, True)
     )
@@ -265,7 +264,7 @@ async def test_a_recording_in_the_debugger_and_in_a_race(tmp_path):
     async with User(WatchScreen(session, place=Place(0, min(theirs.remarks)))) as user:
         at_first = user.text
         assert first.textbook in at_first and first.theirs in at_first
-        assert f"step {second.step:,} ✕" in await user.press("n") and "never updated" in user.text
+        assert f"step {second.step:,} ✕" in await user.press("n") and "no update" in user.text
         assert first.textbook in await user.press("N")
         assert "G = -1 + 0.98×-1" in await user.press(".")
         assert "Why is" in await user.press("end", "y")

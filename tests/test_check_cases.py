@@ -75,6 +75,7 @@ def test_a_submission_gets_its_stated_verdict(command, tmp_path, monkeypatch, na
     assert rows and named == expected
     assert all(row["verdict"] == ("mistake" if row["findings"] else "ok") for row in rows)
     assert all("episode 100" in found["theirs"] for _, found in findings if "wipes" in name)
+    assert all(found["episode"] == 100 for _, found in findings if "wipes" in name)
     assert not (tmp_path / "rl").exists()
 
 

@@ -74,8 +74,11 @@ class Recording(Timeline):
         return self.agent.changed(settings, strict=False)
 
     def agent_after(self, step: int) -> Agent:
-        rates = self._rates[min(step, self.length)].round(6).tolist()
-        return self.agent.changed(dict(zip(_RATES, rates, strict=True)))
+        return self.agent.changed(dict(zip(_RATES, self._rates_after(step), strict=True)))
+
+    def _rates_after(self, step: int) -> list[float]:
+        """They are worked out from updates, and rounding error must not look like a decay."""
+        return [float(rate) for rate in self._rates[min(step, self.length)].round(6)]
 
     def _fill_in_values(self, values: Values, agent: Agent, rates: Array) -> None:
         """A step takes its α, γ and ε from the nearest write that shows them."""
@@ -97,7 +100,8 @@ class Recording(Timeline):
 
     def _upcoming(self, storage: Storage) -> tuple[int, float, float]:
         row = self._steps[min(storage.current.step, self.length - 1)]
-        return int(row.state), float(row.alpha), float(row.epsilon)
+        alpha, _, epsilon = self._rates_after(min(storage.current.step, self.length - 1))
+        return int(row.state), alpha, epsilon
 
     def _run(self, storage: Storage, step: int, episode: int, log: Log | None) -> None:
         current, parts, after = storage.current, storage.parts, int(storage.current.step)

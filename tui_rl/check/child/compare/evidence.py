@@ -39,6 +39,7 @@ class Departure(NamedTuple):
     step: int | None = None  # or else a step that does
     textbook: str = ""
     theirs: str = ""
+    episode: int | None = None  # where no single step shows it
 
 
 def is_close(one: float, other: float) -> bool:

@@ -110,6 +110,8 @@ def _say_what_is_left(reading: Reading, policy: Policy) -> None:
     moves, left = reading.moves, reading.not_checked
     if moves and reading.n == 1 and any(_is_shaped(reading, each) for each in reading.direct):
         reading.notes.append("It changes some rewards before it learns, which is taken as meant.")
+    if reading.has_stacked_tables:
+        left.append("Which rule it follows: its array seems to hold two tables.")
     if not moves:
         left.append("Its rewards and the ends of its episodes: no environment's step was seen.")
     elif not any(move.terminated and move.step.is_traced for move in moves.values()):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..names import role_of
 from ..record.tables import flat
 from . import matching
-from .evidence import OFTEN, SAMPLE, SOMETIMES, USUALLY, commonest, is_enough, share_of
+from .evidence import ALWAYS, OFTEN, SAMPLE, SOMETIMES, USUALLY, commonest, is_enough, share_of
 from .moves import moves_of, reward_place
 from .updates import Update, updates_of
 
@@ -46,6 +46,7 @@ class Reading:
         self.is_state_table = self._is_state_table()
         reads_one_table = all(each.reads_own_table for each in self.bootstrapping)
         self.is_double = len(run.tables) == 2 and not reads_one_table
+        self.has_stacked_tables = share_of(map(_reads_other_half, self.bootstrapping)) > ALWAYS
         self._pairs: dict[Key, tuple[Any, Any]] = {}
         for update in self.all_updates:
             update.state, update.action = self.pair_of(update.key)
@@ -133,3 +134,8 @@ class Reading:
                 ratios.append(weights[1] / weights[0])
         discounts = (abs(each.discount) ** (1 / self.window) for each in self.bootstrapping)
         return commonest((round(each, 6) for each in ratios or discounts), 1.0)
+
+
+def _reads_other_half(update: Update) -> bool:
+    """As Double Q-learning does with both tables in one array, Q[table, state, action]."""
+    return len(update.key) > 2 and (update.key[0], update.read_key[0]) in ((0, 1), (1, 0))

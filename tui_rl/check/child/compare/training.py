@@ -51,13 +51,13 @@ def _table_replaced(reading: Reading, sources: Sources) -> Iterator[Departure]:
         return
     if is_single:
         kind = "table-reset" if earlier.owner.agent is run.owner.agent else "one-episode"
-        yield Departure(kind, loop.where, theirs="each table learns from one episode")
+        yield Departure(kind, loop.where, theirs="each table learns from one episode", episode=2)
     else:
         while earlier.earlier and earlier.repeating_loop is earlier.earlier.episode_loop:
             earlier = earlier.earlier
         episode = run.first_episode - earlier.first_episode + 1
         theirs = f"the table is back at its first values in episode {episode}"
-        yield Departure("table-reset", loop.where, theirs=theirs)
+        yield Departure("table-reset", loop.where, theirs=theirs, episode=episode)
 
 
 def has_one_episode(run: Run | None) -> bool:

@@ -25,7 +25,7 @@ _HIDE_SETTINGS = {"wrong-operator", "reward-discount", "repeated-bootstrap", "su
 
 
 def title(reading: Reading) -> str:
-    name = _ONE_STEP.get(reading.reads, "")
+    name = "" if reading.has_stacked_tables else _ONE_STEP.get(reading.reads, "")
     if not name or reading.reads == RETURN:
         return name
     if reading.has_traces:

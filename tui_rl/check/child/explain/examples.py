@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..compare.evidence import is_close, sample_of
+from ..compare.evidence import is_close
 from ..compare.reading import RETURN
 from ..names import ACTION, EXPECTATION
 from .formulas import DIFFERENCES, meant_settings, right_read
@@ -41,7 +41,7 @@ def clearest_case(judged: Judged, departure: Departure) -> Update | None:
     """The first whose result differs from the textbook's. Early ones often agree, on all zeros."""
     if departure.theirs or not departure.cases:
         return next(iter(departure.cases), None)
-    cases = sample_of(list(departure.cases))
+    cases = departure.cases
     for update in cases:
         right = _textbook(judged, update, departure.kind)
         is_different = not is_close(right.new, update.write.new) if right else True

@@ -72,7 +72,7 @@ def _explained(sources: Sources, judged: Judged, departure: Departure) -> Json:
     step = update.step if update and update.has_step else departure.step
     found = finding(sources, kind, departure.where)
     found.update(formulas(judged, kind, update), settings=settings(judged), consequences=[])
-    found.update(textbook=departure.textbook, theirs=departure.theirs)
+    found.update(textbook=departure.textbook, theirs=departure.theirs, episode=departure.episode)
     if update and not departure.theirs:
         found.update(numbers(judged, kind, update))
     if step is not None:

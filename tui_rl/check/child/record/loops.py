@@ -26,13 +26,21 @@ class Stuck(BaseException):
 
 
 class Loop:
-    __slots__ = ("is_listing", "is_long", "is_stopped", "round", "updates_before", "where")
+    __slots__ = (
+        "has_end",
+        "is_listing",
+        "is_long",
+        "is_stopped",
+        "round",
+        "updates_before",
+        "where",
+    )
 
     def __init__(self, items: Any, where: Where, updates_before: int) -> None:
         self.where, self.updates_before = where, updates_before
         self.is_listing = isinstance(items, _LISTINGS)  # of agents or settings, perhaps
-        has_length = is_array(items) or issubclass(type(items), _SIZED)
-        self.is_long = not has_length or len(items) > SHORT
+        self.has_end = is_array(items) or issubclass(type(items), _SIZED)
+        self.is_long = not self.has_end or len(items) > SHORT
         self.round, self.is_stopped = 0, False
 
 

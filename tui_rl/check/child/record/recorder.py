@@ -6,11 +6,12 @@ the run, and the rest go at nearly full speed with just their steps recorded.
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from .loops import Loops
 from .records import KEPT_DRAWS, OUTPUT, Draw, Step, Write
-from .runs import LOOK_EVERY, STEPS, Runs
+from .runs import LOOK_EVERY, STEPS, VARIANT_EPISODES, Runs, window_of
 from .shadows import Shadows, is_number
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ FIRST_CREDIT, EPISODE_CREDIT, OVERDRAFT = 200, 14, 500
 # The first episodes are often too long to trace to their ends. Later, a few get extra credit.
 LATE_EPISODE, LOAN, LEAST_ENDS = 40, 3_000, 3
 EARLY_EPISODES = 3  # their beginnings are traced, however costly
+CUT_OFF_EPISODES, LONGEST_CAP = 6, 200  # traced whole, to see what is learned at a cap on steps
 OVERTIME_CREDIT = 0.7  # for an episode that is run only to see whether a reward ever comes
 MOST_ROWS = 3  # an update reads S and S′. A sum over more states is kept without their rows
 ROUNDS_PER_CREDIT = 30  # a loop over the whole table is paid for too
@@ -49,6 +51,8 @@ class Recorder:
         self._credit = self._credit_at_start = float(FIRST_CREDIT)
         self._cost_of_a_step, self._idle_steps, self._ends_traced = 2.0, 0, 0
         self._has_loan, self._loans = False, 0
+        self._longest = self._loans_for_cuts = 0
+        self._most_traced = math.inf  # steps of this episode
         self._trace(True)
 
     def begin_episode(self) -> None:
@@ -66,18 +70,35 @@ class Recorder:
         episodes = self.runs.episode - run.first_episode if run else 0
         is_overtime = run and episodes > run.wanted_episodes
         self._credit += OVERTIME_CREDIT if is_overtime else EPISODE_CREDIT
-        if episodes <= EARLY_EPISODES:
+        # A run is given a trained table so that its episodes are short, and each of them counts.
+        is_early = episodes <= EARLY_EPISODES or bool(run and run.was_given_table)
+        if is_early:
             self._credit = max(self._credit, -OVERDRAFT / 2)
         is_late = run and (episodes >= LATE_EPISODE or len(self.steps) - run.first_step > STEPS / 2)
         if is_late and max(self._ends_traced, self._loans - 1) < LEAST_ENDS:
             self._credit, self._has_loan = LOAN, True
             self._loans += 1
+        elif run and self._may_be_cut_off(length):
+            self._credit, self._has_loan = LOAN, True
+            self._loans_for_cuts += 1
+        self._longest = max(self._longest, length)
         can_pay = self._has_loan or self._credit > min(self._cost_of_a_step * length, OVERDRAFT)
         self._credit_at_start = self._credit
-        self._trace(can_pay or episodes <= EARLY_EPISODES or self.is_for_replay)
+        self._most_traced = math.inf
+        if run and run.was_given_table and episodes > VARIANT_EPISODES:
+            self._most_traced = window_of(run)  # only the short episodes are still of interest
+        self._trace(can_pay or is_early or self.is_for_replay)
+
+    def _may_be_cut_off(self, last_length: int) -> bool:
+        """Episodes mostly reach a cap early in training, so that is when to trace some whole."""
+        has_reached_cap = self._longest <= last_length <= LONGEST_CAP
+        return has_reached_cap and self._loans_for_cuts < CUT_OFF_EPISODES
 
     def before_step(self) -> None:
         is_overdrawn = self._traces_episode and self._credit < -OVERDRAFT
+        is_too_long = len(self.steps) - self._episode_began > self._most_traced
+        if self._traces_episode and is_too_long and not self.is_for_replay:
+            self._traces_episode = False
         if is_overdrawn and self.runs.learning() and not self.is_for_replay:
             self._traces_episode = False
         self.switch.on = self._traces_episode

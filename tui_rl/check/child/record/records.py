@@ -123,5 +123,7 @@ class Run:
     repeated_by: Loop | None = None  # and from this one to the next
     has_changed: bool = False
     was_cut: bool = False  # by us
+    was_given_table: bool = False  # a trained one, so that its episodes are short
+    short_episodes: int = 0  # shorter than its n, since it was given that table
     has_failed: bool = False
     is_over: bool = False

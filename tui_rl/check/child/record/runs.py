@@ -32,10 +32,13 @@ WRITES = 8_000  # planning and traces make many for each step
 STEPLESS_WRITES = 2_000  # where no step is seen, all is traced
 REPLAY_WRITES = 100_000  # what the debugger opens at once
 ROUNDS = 500_000  # of all loops, where each step goes through the whole table
-SECONDS = 1.6  # of processor time, for code that is slow whatever we do
+# Processor time, for code that is slow whatever we do. The counts above end ordinary code in under
+# a second, so that its verdict is the same on a slow or busy machine.
+SECONDS = 3
 LOOK_EVERY = 256  # steps or updates, since asking whether a run has shown enough takes time
 COMPARED_ENTRIES = 30  # to tell a copy of a table from a fresh one
 LONG_WINDOW = 20  # an n that only the episodes of a trained agent are shorter than
+SHORT_EPISODES = 5  # to wait for, with such an n
 
 
 class Runs:
@@ -89,6 +92,7 @@ class Runs:
         return max(under_way, key=lambda run: len(run.writes), default=None)
 
     def begin_episode(self) -> Run | None:
+        self._wait_for_short_episodes()
         self.episode += 1
         self.episode_began = len(self.steps)
         self.cut_if_enough()
@@ -100,7 +104,7 @@ class Runs:
         if run and self._was_wiped(run):
             self._close(run)
             return None
-        if run and self.episode == run.first_episode + 1:
+        if run:
             self._start_from_trained_table(run)
         return run
 
@@ -111,6 +115,8 @@ class Runs:
         if run.episode_loop:
             run.end_step = len(self.steps)
         steps = len(self.steps) - run.first_step
+        if steps > LOOK_EVERY:  # an untrained first episode could use up all of the run's steps
+            self._start_from_trained_table(run)
         has_episodes = self.episode - run.first_episode >= run.wanted_episodes
         is_enough = has_episodes or steps > STEPS * run.wanted_episodes // EPISODES
         if is_enough and steps < UNREWARDED_STEPS and run.wanted_episodes >= EPISODES:
@@ -222,8 +228,19 @@ class Runs:
         run.has_changed = any(table.has_changed() for table in tables)
         return had_changed and not run.has_changed
 
+    def _wait_for_short_episodes(self) -> None:
+        """An episode has ended. A run with a large n goes on until a few were shorter than n."""
+        run = self._latest
+        if not run or not run.was_given_table or run.is_over:
+            return
+        run.short_episodes += len(self.steps) - self.episode_began < window_of(run)
+        if run.short_episodes < SHORT_EPISODES:
+            one_more = min(self.episode - run.first_episode + 2, EPISODES - 1)
+            run.wanted_episodes = max(run.wanted_episodes, one_more)
+
     def _start_from_trained_table(self, run: Run) -> None:
-        if run.earlier and _has_long_window(run):
+        if run.earlier and not run.was_given_table and window_of(run) >= LONG_WINDOW:
+            run.was_given_table = True
             first = run.earlier
             while first.earlier:
                 first = first.earlier
@@ -250,9 +267,10 @@ def _is_copy(table: Table, original: Table) -> bool:
     return any(table.peek(key) not in (None, original.first_values[key]) for key in changed)
 
 
-def _has_long_window(run: Run) -> bool:
+def window_of(run: Run) -> float:
+    """The n that an n-step agent was given, or else 0."""
     windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
-    return is_n_step(run.owner.name) and min(windows, default=0) >= LONG_WINDOW
+    return min(windows, default=0) if is_n_step(run.owner.name) else 0
 
 
 def _has_shown_enough(run: Run) -> bool:

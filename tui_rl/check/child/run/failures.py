@@ -13,7 +13,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..explain import library_changes
-from ..record.loops import Stuck
+from ..record.loops import Loop, Stuck
 from .stand_ins import is_stand_in, keyboard
 
 if TYPE_CHECKING:
@@ -123,12 +123,21 @@ class Failures:
 
     def _watch(self) -> None:
         pause, progress, since = threading.Event(), -1, 0.0
+        loops = self.recorder.loops
+        halfway: dict[Loop, int] = {}  # the rounds of the loops that have an end
         while not pause.wait(0.2):
             latest = len(self.recorder.steps) + self.recorder.loops.updates
             if latest != progress or self._is_importing():
                 progress, since = latest, time.process_time()
-            is_stuck = time.process_time() - since > IDLE_SECONDS or self.is_out_of_time
-            if is_stuck and self.sources.their_frames(_main_frame()):
+            idle = time.process_time() - since
+            if idle < IDLE_SECONDS / 2:
+                halfway = {loop: loop.round for loop in loops.active[:] if loop.has_end}
+            is_getting_on = any(halfway.get(one, one.round) < one.round for one in loops.active[:])
+            is_stuck = idle > IDLE_SECONDS or self.is_out_of_time
+            if is_stuck and is_getting_on and not self.is_out_of_time:  # slow, but not endless
+                since = time.process_time()
+                loops.stop_idle()
+            elif is_stuck and self.sources.their_frames(_main_frame()):
                 since = time.process_time()
                 _thread.interrupt_main()
 
