@@ -254,7 +254,7 @@ def test_in_lesson_6_each_update_carries_the_news_back_one_step():
         *((["ctrl+s"], name) for name in ("map.csv", "other.toml", "script.py")),
         *((["ctrl+x", "2"], name) for name in ("map.csv", "other.csv", "script.py")),
         (["ctrl+x", "1"], "other.toml"),
-        ("x3", "run.toml"),
+        (["ctrl+x", "3"], "run.toml"),
         *((["5", "ctrl+s"], name) for name in ("run.toml", "script.py")),
     ],
 )

@@ -330,7 +330,7 @@ def test_a_start_on_another_starts_route_shows_its_own_value():
 async def test_the_editor(tmp_path):
     async with User(EditScreen(load_world("shortcut"))) as user:
         assert "7 steps" in user.text and "21 steps" in user.text and "-16.8 / -25.2" in user.text
-        x, y = user.find(" G ")
+        x, y = user.find("━G")
         await user.click("wall")
         assert "7 steps" not in (await user.click((x - 2, y))).replace("17 steps", "")
         assert "7 steps" in await user.press("u")

@@ -8,7 +8,7 @@ GUIDE = {
         "? marks a random move, ≈ a push by wind or ice, and ✕ a fall.",
     ),
     "states": (
-        "The world",
+        "The states",
         "These are the states that the agent can be in. The numbers and the shading are the "
         "reward that it expects from there on, as far as it has learned.",
     ),
@@ -46,6 +46,7 @@ GUIDE = {
         "Learning curves",
         "Each line shows how one agent's episodes went, smoothed over several episodes.",
     ),
+    "standings": ("The leader", "This says who has done best so far, over all finished episodes."),
     "leaderboard": (
         "The leaderboard",
         "The left half ranks the agents while they learn, random moves included. The right half "

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
-from tui_rl.paint.lines import Panel, wrapped
+from tui_rl.paint.lines import Panel, fitted, wrapped
 from tui_rl.ui.host import Host, Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
@@ -54,6 +54,10 @@ class PaneView(Part):
         """The note covers as many of the pane's lower rows as it needs."""
         palette = self.screen.palette
         title, text = GUIDE[pane.name]
+        if pane.region.height < 3:  # there is no room for a frame
+            line = [palette.key(f" {title}. "), palette.text(text)]
+            yield Piece(pane.region, [fitted(palette, line, pane.region.width)])
+            return
         lines = wrapped([palette.text(text)], pane.region.width - 3)
         rows = min(len(lines) + 2, pane.region.height)
         _, note = pane.region.split_horizontal(-rows)
