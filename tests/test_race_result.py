@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from tests.support.app import User, in_app
 from tui_rl.agents.specs import read_agent
 from tui_rl.runs import other_seeds
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
@@ -14,6 +15,7 @@ from tui_rl.runs.race_sentences import result_sentences, seed_sentences, standin
 from tui_rl.runs.session import Session
 from tui_rl.runs.timeline import Fork
 from tui_rl.td.log import NO_PAIRS, Log
+from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.world.catalogue import load_world
 
 PAIR = ["sarsa", "q-learning"]
@@ -201,3 +203,18 @@ def test_a_forked_lane_says_why_no_seeds_were_tried():
     finish(session.go(session.place, lanes))
     finish(session.to_episode(5))
     assert result_sentences(session)[-1].endswith("a lane was changed by hand during this run.")
+
+
+@in_app
+async def test_the_screen_gives_the_result_only_at_the_end():
+    session = raced("cliff", PAIR, 30)
+    finish(session.to_episode(29))
+    async with User(RaceScreen(session), (160, 50)) as user:
+        assert standings_sentence(session.names, session.moments) in user.text
+        assert "1 bar = 1 episode" in user.text
+        assert "Result after" not in user.text
+        text = await user.press("e")
+        assert "Result after 30 episodes" in text
+        assert all(sentence in text for sentence in result_sentences(session))
+        assert "of 100 seeds" in text
+        assert "Result after" not in await user.press(";")
