@@ -115,8 +115,8 @@ class Runs:
         if run.episode_loop:
             run.end_step = len(self.steps)
         steps = len(self.steps) - run.first_step
-        if steps > LOOK_EVERY:  # an untrained first episode could use up all of the run's steps
-            self._start_from_trained_table(run)
+        if steps > LOOK_EVERY and not run.was_given_table:
+            self._start_from_trained_table(run)  # or its first episode could use up all its steps
         has_episodes = self.episode - run.first_episode >= run.wanted_episodes
         is_enough = has_episodes or steps > STEPS * run.wanted_episodes // EPISODES
         if is_enough and steps < UNREWARDED_STEPS and run.wanted_episodes >= EPISODES:
@@ -239,12 +239,14 @@ class Runs:
             run.wanted_episodes = max(run.wanted_episodes, one_more)
 
     def _start_from_trained_table(self, run: Run) -> None:
-        if run.earlier and not run.was_given_table and window_of(run) >= LONG_WINDOW:
-            run.was_given_table = True
-            first = run.earlier
-            while first.earlier:
-                first = first.earlier
-            run.tables[0].copy_from(first.tables[0])
+        """Each episode starts from it, since a large n with a large α soon spoils a table."""
+        if not run.earlier or window_of(run) < LONG_WINDOW:
+            return
+        trained = run.earlier
+        while trained.earlier and trained.wanted_episodes < EPISODES:
+            trained = trained.earlier
+        run.tables[0].copy_from(trained.tables[0])
+        run.was_given_table = True
 
 
 def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
