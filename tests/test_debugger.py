@@ -53,7 +53,7 @@ async def test_go_to_timeline_sparkline_and_reverse():
 async def test_breakpoints_stop_a_search_and_stop_play():
     async with watching() as user:
         text = await user.press("F", "n")
-        assert "Breakpoint: fell" in text and "R = -100" in text
+        assert "Breakpoint: fell" in text and "off the cliff" in text and "-100." in text
         await user.press("F", "/")
         assert "Did you mean episode?" in await user.type("epsiode == 40")
         assert "td_error" in user.text
@@ -110,7 +110,9 @@ async def test_driving_a_whole_episode_and_undoing_it():
     async with watching() as user:
         assert user.screen.moment.position == 110
         text = await user.press("d", *["right"] * 4, "up", "right", "right")
-        assert "your move, reaches the goal" in text and "last -7" in text and "▼" in text
+        assert (
+            "your move → and reaches the goal" in text and "last episode -7" in text and "▼" in text
+        )
         await user.press(*"u" * 7)
         assert user.screen.moment.step == 0 and not user.screen.session.lanes[0].forks
 
@@ -173,7 +175,7 @@ async def test_a_move_that_the_last_update_made_worse_is_not_called_greedy():
     async with watching(world="cliff", step=2) as user:
         record = user.screen.moment.record
         assert not record.row.explored and record.values[record.row.action] < record.values.max()
-        assert "greedy when chosen" in user.text
+        assert "takes its planned move" in user.text
 
 
 @in_app
