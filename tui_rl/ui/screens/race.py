@@ -380,6 +380,8 @@ class RaceScreen(SessionScreen):
     def action_disagree(self) -> None:
         self.overlay.action_layer("disagree")
         if "disagree" in self.overlay.overlays:
+            if self._shows_result:  # on a small screen it covers the cells that were asked for
+                self.view = "sums"
             self.say(
                 "Lit cells have no action that is greedy in every lane. ctrl+d turns this off."
             )
