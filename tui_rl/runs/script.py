@@ -38,7 +38,8 @@ def script(highlights: Sequence[Highlight], step: int, seconds: float) -> list[P
     stops = stops[-max(1, int(seconds / each_stop)) :]
     parts = []
     for stop in stops:
-        slow_from = max(step, stop.step - APPROACH_STEPS)
+        is_near = stop.step - step <= 2 * APPROACH_STEPS
+        slow_from = step if is_near else stop.step - APPROACH_STEPS
         if slow_from > step:
             parts.append(Part(0.0, step, slow_from, captions.SPED_UP, is_fast=True))
         if stop.step > slow_from:

@@ -15,7 +15,7 @@ from tui_rl.ui.screens.base import BaseScreen
 
 COLUMNS, ROWS = 100, 30
 FRAME_MILLISECONDS = 200
-LAST_FRAME_MILLISECONDS = 6_000  # time to read the result, before the animation starts again
+LAST_FRAME_MILLISECONDS = 9_000  # time to read the result, before the animation starts again
 
 
 def film(screen: BaseScreen, player: Player, progress: Callable[[float], None]) -> list[Frame]:
