@@ -75,7 +75,8 @@ def _curves_of(
 
 def _remember(latest: dict[tuple[CurvePlan, Agent], Curve]) -> None:
     global _curves
-    kept, points = {}, 0
+    kept: dict[tuple[CurvePlan, Agent], Curve] = {}
+    points = 0
     for key, curve in [*latest.items(), *_curves.items()]:
         if key in kept:
             continue
