@@ -84,7 +84,13 @@ def test_another_seed_gives_the_same_verdict(name):
     assert kinds(checked(PROGRAMS[name], seed=1)) == kinds(checked(PROGRAMS[name]))
 
 
-@pytest.mark.parametrize("name", VARIED)
+NEED_A_NAME = ("cliff_random_behaviour", "taxi_epsilon_inverted")
+UNNAMED = pytest.mark.xfail(strict=True, reason="only the name epsilon says what rate was meant")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[UNNAMED] if name in NEED_A_NAME else []) for name in VARIED]
+)
 def test_renaming_the_variables_gives_the_same_verdict(name, tmp_path):
     tree = ast.parse(PROGRAMS[name].read_text())
     nodes = list(ast.walk(tree))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any, Iterator
 
 from .choices import UNLIKELY, Choice, Policy, are_greedy, first_best, is_unlikely
-from .evidence import LEAST_CHOICES, MOSTLY, TOLERANCE, Departure, is_among, share_of
+from .evidence import LEAST_CHOICES, MOSTLY, OFTEN, TOLERANCE, Departure, is_among, share_of
 
 if TYPE_CHECKING:
     from ..record.records import Row, Where
@@ -56,7 +57,10 @@ def _uneven(policy: Policy, test: Where) -> Iterator[Departure]:
         return
     actions, picked = policy.choices[0].whole_rows[0], {each.action for each in exploring}
     unpicked = [action for action in actions if action not in picked]
-    if not unpicked:
+    # With an action mask some actions are seldom on offer, so another may never have been.
+    counts = Counter(each.action for each in exploring).values()
+    is_masked = min(counts, default=0) * len(counts) < OFTEN * len(exploring)
+    if not unpicked or is_masked:
         return
     action, rows = unpicked[0], [each.whole_rows[0] for each in exploring]
     tries = sum(action in row and action != first_best(row) for row in rows)
