@@ -125,7 +125,7 @@ def test_the_cliff_tells_the_books_story_on_either_clock():
     falls = per_episode(session, lambda steps: steps["reward"] == -100) * 500
     assert sentences[2] == (
         f"The cost: Q-learning earned {safe - bold:.1f} less per episode than "
-        f"SARSA ({falls[1]:.0f} falls to {falls[0]:.0f})."
+        f"SARSA ({falls[1]:.0f} falls against {falls[0]:.0f})."
     )
     assert standings_sentence(session.names, session.moments) == (
         f"SARSA leads: it has earned {safe - bold:.1f} more per episode than Q-learning."

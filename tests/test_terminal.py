@@ -110,7 +110,7 @@ def test_every_screen_in_a_poorer_terminal_and_through_a_resize(environment):
         terminal.await_text("Needs 80×24")
         terminal.resize((100, 30))
         for key, sign in zip(
-            "23451", ("Greedy policy", "smoothed over", "Practice", "Brushes", "░"), strict=True
+            "23451", ("Without exploring", "smoothed over", "Practice", "Brushes", "░"), strict=True
         ):
             terminal.send(key)
             terminal.await_text(sign)

@@ -240,7 +240,7 @@ def _cost(result: Result) -> str:
     did = _wording(measure).behind.format(_gap(moments, learner, finder))
     text = f"The cost: {names[finder]} {did} than {names[learner]}"
     if moments[finder].falls > moments[learner].falls:
-        text += f" ({plural(moments[finder].falls, 'fall')} to {moments[learner].falls:,})"
+        text += f" ({plural(moments[finder].falls, 'fall')} against {moments[learner].falls:,})"
     return text + "."
 
 

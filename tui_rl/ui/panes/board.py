@@ -38,7 +38,7 @@ def leaderboard_panel(
         *spread([palette.dim(f"{clock} ")], learning, room, palette.frame, "─"),
         palette.frame("┬"),
         palette.bold(
-            " Greedy, estimated" if lanes[0].moment.world.is_estimated else " Greedy policy"
+            " Greedy, estimated" if lanes[0].moment.world.is_estimated else " Without exploring"
         ),
         palette.dim(f" γ {setting(gamma)}"),
     ]
@@ -62,7 +62,9 @@ def _leaderboard(
     decimals = decimals_to_tell_apart(means, leads, measure_decimals(measure, world))
     values, greedy_merit = np.full(len(lanes), np.nan), np.full(len(lanes), -np.inf)
     for index, quality in enumerate(greedy or ()):
-        values[index] = quality.value
+        # A loop's return mostly measures the step cap, so the row says only that it loops.
+        if quality.arrives or "loops" not in quality.verdicts or not world.is_end.any():
+            values[index] = quality.value
         greedy_merit[index] = route_merit(quality, lanes[index].moment.diverged)
     # With one action there is only one policy, so there is nothing to win.
     greedy_leads = leaders(greedy_merit) & (world.action_count > 1)
@@ -84,7 +86,7 @@ def _leaderboard(
         [
             palette.dim(f"{'':{room}}{'average':>8}  {'behind':>8}{'falls':>7}{'steps':>7}"),
             palette.frame(" │"),
-            palette.dim(f"{'return':>7}   {route}"),
+            palette.dim(f"{'reward':>7}   {route}"),
         ]
     ]
     for index in sorted(range(len(lanes)), key=lambda index: -merit[index]):

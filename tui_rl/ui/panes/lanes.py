@@ -89,10 +89,13 @@ def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:
         both = ([*ending, palette.dim(", "), label, target] for ending in endings)
         return first_fit(width - 3, *both, *endings)
     working = palette.text(f"{working_of(update, decimals)} = ")
-    forms = [[label, working, target]]
+    # The bare word "target" can be read as a score to reach.
+    names = ["planned "] if update.kind == PLANNING else ["update target ", "TD target ", "target "]
+    forms = [[palette.dim(name), working, target] for name in names]
     if width >= 28 and update.kind != PLANNING:  # narrow lanes all keep to one form
         forms.append([working, target])
-    return first_fit(width - 3, *forms, [label, target])
+    forms += [[palette.dim(name), target] for name in names]
+    return first_fit(width - 3, *forms)
 
 
 def departure(palette: Palette, width: int) -> Line:

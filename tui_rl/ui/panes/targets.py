@@ -92,7 +92,8 @@ def without_number_line(line: Line) -> Line:
 def target_headings(palette: Palette, line: Line) -> Line:
     """Names for the columns of one of the `target_lines`."""
     name, formula, future, equals, total = (width_of([part]) for part in line[:_NUMBER_LINE])
-    text = f"{'':{name}}{'reward + γ × next value':>{formula + future}}{'target':>{equals + total}}"
+    terms = "reward + discount γ × next value".rjust(name + formula + future)
+    text = terms + "target".rjust(equals + total)
     rail = "".join(part.text for part in line[_NUMBER_LINE:])[2:]
     return [palette.dim(f"{text}  {_rail_heading(rail)}" if rail else text)]
 

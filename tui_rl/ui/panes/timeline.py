@@ -27,6 +27,9 @@ def timeline(palette: Palette, session: Session, width: int) -> Track:
         forks = [Place(each, 1) for lane in session.lanes for each in lane.fork_episodes.values()]
     end = max(map(_distance, [session.furthest, *marked, *forks]))
     label = [palette.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
+    if len(session.lanes) > 1 and end == _distance(session.place):
+        # The leaderboard has the number, and during play it is a moment behind this one.
+        label = [palette.dim(" now ")]
     if session.breakpoints:
         conditions = " | ".join(condition.text for condition in session.breakpoints)
         label += [

@@ -39,7 +39,7 @@ class Column(NamedTuple):
 
 
 def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -> Panel:
-    """Q(S,·) and Q(S′,·) as they were before the update, marked with who reads which."""
+    """Q(S,·) and Q(S′,·) as they were before the update, with the next move and the best marked."""
     record, world = moment.record, moment.world
     if not record:
         return cell_values(palette, moment, moment.position, width, height=height)
@@ -67,7 +67,7 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
         left = [_numbers(heading, world, record.values[here], pens)]
         right = _next_values(palette, world, record, there)
         if there and world.action_count > 1:
-            footer = _readers(palette)
+            footer = _marks_key(palette)
     if row.terminated:
         right = [Column([palette.dim("nothing follows")], [[palette.faint("0")]])]
     columns += [*left, *mark, *next_names, *right]
@@ -83,11 +83,14 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
     )
 
 
-def _readers(palette: Palette) -> Line:
+def _marks_key(palette: Palette) -> Line:
+    """It names no algorithm, because a practice question may ask which one is learning."""
     return [
-        palette.series(READS_ACTION)("SARSA uses next"),
-        palette.dim(", "),
-        palette.series(READS_MAX)("Q-learning best"),
+        palette.bold("both"),
+        palette.dim(" = its "),
+        palette.series(READS_ACTION)("next"),
+        palette.dim(" move and its "),
+        palette.series(READS_MAX)("best"),
     ]
 
 

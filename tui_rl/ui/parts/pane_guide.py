@@ -5,7 +5,9 @@ GUIDE = {
         "The world",
         "The agent ● seeks a way from the start S to the goal G. Arrows are its best moves, ◇ is "
         "a tie, and the line follows them. Shading is the reward that it expects. ░ is a cliff. "
-        "? marks a random move, ≈ a push by wind or ice, and ✕ a fall.",
+        "? marks a random move, ≈ a push by wind or ice, and ✕ a fall. The olive trail is "
+        "where it has just been. α is the step size, γ the discount on later rewards, and ε the "
+        "chance of exploring. The underlined one is the setting that your keys change.",
     ),
     "states": (
         "The states",
@@ -15,7 +17,8 @@ GUIDE = {
     "values": (
         "Q-values",
         "A Q-value is the total reward expected after a move. The agent went from S to S′, "
-        "where its next move has these chances.",
+        "where its next move has these chances. SARSA reads the value marked next, and "
+        "Q-learning reads the one marked best.",
     ),
     "cell": (
         "One state",
@@ -27,9 +30,10 @@ GUIDE = {
     ),
     "update": (
         "The update: what this step taught",
-        "The agent moves its old value a fraction α towards a target: the reward R plus γ times "
-        "the next state's value. ▸ marks the target that this agent uses, and δ is its distance "
-        "from the old value. A′ is its next move, and π is each move's chance.",
+        "The agent moves its old value a fraction α (the step size) towards a target: the reward "
+        "R plus γ (the discount) times the next state's value. Three targets are shown to compare "
+        "the algorithms. This agent uses only ▸, and δ is its distance from the old value. A′ is "
+        "the next move, π is each move's chance, and Σ adds over the moves.",
     ),
     "history": (
         "A value's history",
@@ -40,7 +44,8 @@ GUIDE = {
         "The lanes",
         "Each agent learns in its own copy of the world, with the same luck. Arrows are its best "
         "moves, the thick line is where they lead, and the bars show how its episodes went. "
-        "▸ marks the lane that your keys change.",
+        "◇ is a tie, and the olive trail is where it has just been. The target is the number that "
+        "its last update moved a value towards. ▸ marks the lane that your keys change.",
     ),
     "race chart": (
         "Learning curves",
@@ -50,7 +55,8 @@ GUIDE = {
     "leaderboard": (
         "The leaderboard",
         "The left half ranks the agents while they learn, random moves included. The right half "
-        "shows what each would earn with only its best moves. ★ marks the leader of each half.",
+        "shows what each would earn with only its best moves, discounted by γ. An agent whose "
+        "best moves loop has no number there. ★ marks the leader of each half.",
     ),
     "result": (
         "The result",

@@ -18,7 +18,6 @@ WIDE_ROW = 8  # the width from which a cell of one row has its value beside its 
 TIE, UNVISITED = "◇", "·"
 _GLYPH, _BEST, _REST, _WRITTEN, _PATH, _EDGE = range(6)  # their places in a Look
 _JOINTS = " ╹╻┃╸┛┓┫╺┗┏┣━┻┳╋"  # by the set of sides that a path crosses, as bits
-_BETWEEN = {"↑↓": "↕", "↑←": "↖", "↓←": "↙", "↑→": "↗", "↓→": "↘", "←→": "↔"}
 
 Size = tuple[int, int]
 Word = tuple[int, str, int]  # its column, its text and its pen
@@ -160,12 +159,10 @@ def _glyph(size: Size, kind: str, greedy: int, mark: Mark) -> str:
 
 
 def _arrows(greedy: int, room: int) -> str:
-    """The greedy action, or the two that are tied, or the sign for a wider tie."""
+    """The greedy action, or two tied ones if they fit, or else the sign for a tie."""
     arrows = "".join(arrow for action, arrow in enumerate(ARROWS) if greedy >> action & 1)
-    if len(arrows) > 2:
+    if len(arrows) > 2 or (len(arrows) == 2 and room < 4):
         return TIE
-    if len(arrows) == 2 and room < 4:
-        return _BETWEEN[arrows]
     return arrows or UNVISITED
 
 

@@ -31,10 +31,12 @@ def sign_key(
     signs += [(palette.bold(sign), meaning) for sign, meaning in more]
     for kind, (fill, colour, ground) in TEXTURED.items():
         if kind in world.cells:
-            signs.append((palette.pen(colour, ground)(fill * 2), KINDS[kind]))
+            signs.append((palette.pen(colour, ground)(fill), KINDS[kind]))
     for kind, colours in SOLID.items():
         if kind in world.cells:
             signs.append((palette.block(*colours)(kind), KINDS[kind]))
+    if has_agent and palette.blends:
+        signs.append((palette.pen("text", palette.mix("page", "trail", 0.45))(" "), "trail"))
     entries = ([sign, palette.dim(f" {meaning}")] for sign, meaning in signs)
     return centred(palette, packed(entries, palette.dim("  "), width)[0], width)
 
