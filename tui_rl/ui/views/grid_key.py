@@ -27,16 +27,16 @@ def sign_key(
     signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
     signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "tie")]
     if path:
-        signs.append((palette.pen(path, look="bold")("━▶"), "path"))
+        signs.append((palette.pen(path, look="bold")("▶"), "path"))
     signs += [(palette.bold(sign), meaning) for sign, meaning in more]
     for kind, (fill, colour, ground) in TEXTURED.items():
         if kind in world.cells:
             signs.append((palette.pen(colour, ground)(fill), KINDS[kind]))
+    if has_agent and palette.blends:
+        signs.append((palette.pen("text", palette.mix("page", "trail", 0.45))(" "), "trail"))
     for kind, colours in SOLID.items():
         if kind in world.cells:
             signs.append((palette.block(*colours)(kind), KINDS[kind]))
-    if has_agent and palette.blends:
-        signs.append((palette.pen("text", palette.mix("page", "trail", 0.45))(" "), "trail"))
     entries = ([sign, palette.dim(f" {meaning}")] for sign, meaning in signs)
     return centred(palette, packed(entries, palette.dim("  "), width)[0], width)
 
