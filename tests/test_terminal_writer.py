@@ -37,7 +37,8 @@ def visible(cell):
 def cells_after_some_steps(program, environment):
     with Terminal("--paused", size=(100, 30), python=("-c", program), **environment) as terminal:
         terminal.await_text("quit")
-        terminal.send("e", "p", "down", *"..v.v..")
+        # The cursor starts at the agent, so it is placed before the agent moves.
+        terminal.send("down", "e", "p", *"..v.v..")
         terminal.await_text("episode 2, step 5 ")
         while terminal.drain(1.0):
             pass

@@ -106,7 +106,8 @@ def why_targets_differ(world: World, record: StepRecord) -> Wordings:
     if row.epsilon == 0 and record.agent.settings.temperature == NO_SOFTMAX:
         return ("With ε = 0 the policy is greedy, so all three targets use the best value.",)
     cost = row.max_target - row.expected_target
-    amount = "slightly" if cost < 0.5 * 10**-world.decimals else fixed(cost, world.decimals)
+    is_hidden_by_rounding = cost < 0.5 * 10**-world.decimals
+    amount = f"{cost:.1g}" if is_hidden_by_rounding else fixed(cost, world.decimals)
     lower = f"Expected SARSA's target is {amount} lower, because it allows for exploring."
     return f"The next move is the best one, so SARSA and Q-learning agree. {lower}", lower
 

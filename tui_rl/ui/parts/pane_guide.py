@@ -3,11 +3,9 @@
 GUIDE = {
     "world": (
         "The world",
-        "The agent ● seeks a way from the start S to the goal G. Arrows are its best moves, ◇ is "
-        "a tie, and the line follows them. Shading is the reward that it expects. ░ is a cliff. "
-        "? marks a random move, ≈ a push by wind or ice, and ✕ a fall. The olive trail is "
-        "where it has just been. α is the step size, γ the discount on later rewards, and ε the "
-        "chance of exploring. The underlined one is the setting that your keys change.",
+        "The agent ● seeks a way from S to the goal G. Arrows are its best moves, ◇ a tie, and the "
+        "line follows them. Shading is the reward it expects. ░ is a cliff, ? a random move, ≈ a "
+        "push, ✕ a fall. α is the step size, γ the discount, and ε the chance of exploring.",
     ),
     "states": (
         "The states",
@@ -17,8 +15,7 @@ GUIDE = {
     "values": (
         "Q-values",
         "A Q-value is the total reward expected after a move. The agent went from S to S′, "
-        "where its next move has these chances. SARSA reads the value marked next, and "
-        "Q-learning reads the one marked best.",
+        "where its next move has these chances.",
     ),
     "cell": (
         "One state",
@@ -42,7 +39,7 @@ GUIDE = {
     ),
     "lanes": (
         "The lanes",
-        "Each agent learns in its own copy of the world, with the same luck. Arrows are its best "
+        "Each agent learns in its own copy of the world, with the same seed. Arrows are its best "
         "moves, the thick line is where they lead, and the bars show how its episodes went. "
         "◇ is a tie, and the olive trail is where it has just been. The target is the number that "
         "its last update moved a value towards. ▸ marks the lane that your keys change.",
