@@ -93,6 +93,8 @@ class Failures:
             at for frame, at in trail if frame.f_locals.get("self", frame) is not environment
         ]
         where = (outside or [trail[-1][1]])[-1]
+        if isinstance(error, Stuck):  # it may have been stopped on any line of the loop
+            where = sources.while_around(where)
         line = sources.line(where)
         scope = {**frames[-1].f_globals, **frames[-1].f_locals}
         uses_stand_in = any(is_stand_in(scope.get(name)) for name in re.findall(r"\w+", line))

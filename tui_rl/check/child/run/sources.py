@@ -106,6 +106,12 @@ class Sources:
         lines = self.texts.get(where[0], "").split("\n")
         return "".join(lines[where[1] - 1 : where[1]]).strip()[:160]
 
+    def while_around(self, where: Where) -> Where:
+        """The innermost `while` that holds `where`, or else `where` itself."""
+        loops = self.nodes(ast.While, where[0])
+        lines = [node.lineno for node in loops if node.lineno <= where[1] <= node.end_lineno]
+        return where[0], max(lines, default=where[1])
+
     def is_inside(self, where: Where, loop: Where) -> bool:
         loops = self.nodes((ast.For, ast.While), loop[0]) if where[0] == loop[0] != "" else ()
         return any(node.lineno == loop[1] <= where[1] <= node.end_lineno for node in loops)
