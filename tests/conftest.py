@@ -15,6 +15,17 @@ settings.load_profile("seeded")
 STEPS_BEFORE_COMPILING = 5000  # interpreting this many takes about as long as compiling
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_when_needed():
     """A run's loop is compiled once the tests have asked it for enough steps to pay for that."""

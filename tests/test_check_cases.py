@@ -2,7 +2,6 @@
 
 import ast
 import json
-import os
 import re
 import venv
 from functools import cache
@@ -26,9 +25,8 @@ from tui_rl.ui.screens.watch import WatchScreen
 CASES = Path(__file__).parent / "cases"
 PROGRAMS = {path.stem: path for path in sorted((CASES / "programs").glob("*.py"))}
 SOME = ["lake_argmax_for_max", "own_env_tiny", "own_env_tuple_states"]
-EVERY_STYLE = os.environ.get("TUI_RL_EVERY_STYLE")
-SLOW = pytest.mark.skipif(not EVERY_STYLE, reason="slow: set TUI_RL_EVERY_STYLE")
-VARIED = PROGRAMS if EVERY_STYLE else SOME
+SLOW = pytest.mark.slow
+VARIED = [pytest.param(name, marks=[] if name in SOME else [SLOW]) for name in PROGRAMS]
 ROOM = PROGRAMS["own_env_tuple_states"].read_text()
 CLASSES = ("QLearningAgent", "SARSAAgent")
 SAYS = {"lake_four_values": "five", "lake_reset_pair": "pair", "lake_stays_zero": "reward"}
@@ -84,13 +82,7 @@ def test_another_seed_gives_the_same_verdict(name):
     assert kinds(checked(PROGRAMS[name], seed=1)) == kinds(checked(PROGRAMS[name]))
 
 
-NEED_A_NAME = ("cliff_random_behaviour", "taxi_epsilon_inverted")
-UNNAMED = pytest.mark.xfail(strict=True, reason="only the name epsilon says what rate was meant")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[UNNAMED] if name in NEED_A_NAME else []) for name in VARIED]
-)
+@pytest.mark.parametrize("name", VARIED)
 def test_renaming_the_variables_gives_the_same_verdict(name, tmp_path):
     tree = ast.parse(PROGRAMS[name].read_text())
     nodes = list(ast.walk(tree))

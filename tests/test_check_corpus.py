@@ -1,6 +1,5 @@
 """Right agents are never accused, and each mistake is named, in several styles."""
 
-import os
 from itertools import product
 from threading import Event
 
@@ -13,13 +12,12 @@ from tui_rl.check.submission import Request, check
 GROUP = 5  # classes in a submission
 CASES = [(*case, "") for case in VARIANTS] + MISTAKES
 MISSED = ("train with its own world", 65)
-
-
 FIRSTS = range(0, len(CASES), GROUP)
-if os.environ.get("TUI_RL_EVERY_STYLE"):
-    CROSSED = list(product(STYLES, FIRSTS))
-else:  # to keep the suite quick, one group for each style
-    CROSSED = list(zip(STYLES, FIRSTS[1::3], strict=False))
+QUICK = list(zip(STYLES, FIRSTS[1::3], strict=False))  # one group for each style
+CROSSED = [
+    pytest.param(*pair, marks=[] if pair in QUICK else [pytest.mark.slow])
+    for pair in product(STYLES, FIRSTS)
+]
 
 
 @pytest.mark.parametrize(("style", "first"), CROSSED)
