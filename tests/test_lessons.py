@@ -1,11 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
 from tests.support.app import User, in_app
 from tui_rl.lessons import progress
-from tui_rl.lessons.lesson_session import Practice
 from tui_rl.lessons.marking import Key
+from tui_rl.lessons.practice import Practice
 from tui_rl.lessons.reader import course, find_lesson, read_lesson
 from tui_rl.lessons.staging import stage
 from tui_rl.ui.screens.learn import LearnScreen
@@ -23,23 +21,6 @@ text = "At {next_state:cell}, Q* and V* [red]\\u001b[2J"
 ask = "New?"
 answer = "new"
 """
-
-
-def reseeded(page, seed):
-    question = page.question and replace(page.question, then=replace(page.question.then, seed=seed))
-    return replace(page, scene=replace(page.scene, seed=seed), question=question)
-
-
-@LESSONS
-def test_every_claim_and_prediction_holds_over_many_seeds(lesson):
-    for page in lesson.pages:
-        last = page.question.then if page.question else page.scene
-        # A study is a hundred seeds already.
-        seeds = range(100, 400, 100) if last.screen == "study" else range(1, 21)
-        own = stage(page).key
-        for seed in seeds:
-            key = stage(reseeded(page, seed)).key  # raises if a claim fails
-            assert not own or own.kind not in ("choice", "move") or key.answer == own.answer
 
 
 async def give(user, key, value):

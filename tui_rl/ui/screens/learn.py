@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from textual.geometry import Region
 
-from tui_rl.lessons.lesson_session import LessonSession, Practice
+from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.model import Lesson
+from tui_rl.lessons.practice import Practice
 from tui_rl.lessons.progress import progress_in
 from tui_rl.lessons.reader import course
 from tui_rl.paint.lines import Line, Panel, spread
