@@ -3,42 +3,55 @@
 import re
 from typing import NamedTuple
 
-Words = tuple[tuple[str, bool], ...]  # pieces of text, and whether each is a measured figure
+from tui_rl.lessons.text import Text, paragraph
 
 
 class Grade(NamedTuple):
     right: bool
-    feedback: Words = ()
+    feedback: Text = ()
 
 
 class Key(NamedTuple):
     """A question's answer, and what to say about each likely one."""
 
     kind: str
-    answer: float  # for a choice, its index
-    shown: str
+    answer: float  # for a choice it is the index, and for driving the least return
+    shown: str  # the answer as it is written
     within: float | None
     slack: float  # from working with the rounded numbers on the screen
-    wrong: tuple[tuple[float, Words], ...]
-    hint: Words
-    explain: Words
+    wrong: tuple[tuple[float, Text], ...]  # likely wrong answers, each with its feedback
+    hint: Text
+    explain: Text
+
+    @property
+    def sentence(self) -> str:
+        """The answer, as a whole sentence."""
+        if self.kind == "choice":
+            full_stop = "" if self.shown.endswith((".", "?", "!")) else "."
+            return f"The answer is: {self.shown}{full_stop}"
+        if self.kind == "move":
+            return f"The answer is to move {self.shown}."
+        if self.kind == "drive":
+            return f"The aim was a return of {self.shown} or more."
+        return f"The answer is {self.shown}."
 
     def mark(self, given: float, typed: str = "") -> Grade:
-        tolerance = self._tolerance(typed) if self.kind == "number" else 0
-        nearest = min([(self.answer, None), *self.wrong], key=lambda known: abs(known[0] - given))
-        is_close = abs(given - self.answer) <= tolerance
-        if is_close and (
-            nearest[1] is None
-            or self.within is not None
-            or abs(nearest[0] - self.answer) <= self.slack
-        ):
+        """`typed` is a number as it was written, which tells how far it was rounded."""
+        if self.kind == "drive" and given >= self.answer - 1e-9:
             return Grade(True)
-        if is_close:
-            return Grade(False, (("That also fits a wrong method. Give one more decimal.", False),))
-        if nearest[1] and abs(nearest[0] - given) <= tolerance:
-            return Grade(False, nearest[1])
+        tolerance = self._tolerance(typed) if self.kind == "number" else 1e-9
+        nearest, feedback = min(
+            [(self.answer, None), *self.wrong], key=lambda known: abs(known[0] - given)
+        )
+        if abs(given - self.answer) <= tolerance:
+            is_unambiguous = feedback is None or abs(nearest - self.answer) <= self.slack
+            if is_unambiguous or self.within is not None:
+                return Grade(True)
+            return Grade(False, paragraph("That also fits a wrong method. Give one more decimal."))
+        if feedback and abs(nearest - given) <= tolerance:
+            return Grade(False, feedback)
         if self.kind == "number" and abs(given + self.answer) <= tolerance:
-            return Grade(False, (("The size is right, but check the sign.", False),))
+            return Grade(False, paragraph("The size is right, but check the sign."))
         return Grade(False, self.hint)
 
     def _tolerance(self, typed: str) -> float:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tui_rl.agents.agent import Agent
+from tui_rl.lessons.text import Text
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.expressions import Expression
 from tui_rl.studies.experiment import Experiment
@@ -15,17 +16,9 @@ PANES = {
     "study": ("curves", "table", "sweep"),
 }
 LAYERS = ("paths", "visits", "disagree", "optimal", "best")
-KINDS = ("number", "choice", "cell", "move")
-
-
-class Blank(NamedTuple):
-    """`{expression}` or `{expression:form}` in a text."""
-
-    expression: Expression
-    form: str  # "", "cell", "move", or a number of decimals
-
-
-Text = tuple[str | Blank, ...]
+KINDS = ("number", "choice", "cell", "move", "drive")
+# The parts of panes that a page can hide, because the lesson has not introduced them yet.
+HIDEABLE = ("numbers", "arrows", "symbols", "next", "chances", "targets", "algorithm")
 
 
 @dataclass(frozen=True)
@@ -41,6 +34,8 @@ class LessonScene:
     show: tuple[str, ...] = ("grid", "values")
     layers: tuple[str, ...] = ()
     study: Experiment | None = None  # a study file, which is shown in place of the panes
+    hide: tuple[str, ...] = ()
+    drive: bool = False  # the learner moves the agent by hand
 
     @property
     def screen(self) -> str:

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.figures import Reading
-from tui_rl.lessons.marking import Key, Words
-from tui_rl.lessons.model import Blank, Lesson, Page, Text
+from tui_rl.lessons.marking import Key
+from tui_rl.lessons.model import Lesson, Page, Question
+from tui_rl.lessons.text import FIGURE, Span, Text, plain
 from tui_rl.text import short
 
 
 class Staged(NamedTuple):
-    text: Words
-    ask: Words = ()
-    choices: tuple[Words, ...] = ()
+    """A page's texts with their figures filled in, and the key to its question."""
+
+    text: Text
+    ask: Text = ()
+    choices: tuple[Text, ...] = ()
     key: Key | None = None
 
 
@@ -30,51 +33,54 @@ def validate(lesson: Lesson) -> None:
         stage(page)
 
 
-def unfilled(text: Text) -> Words:
-    return tuple((part, False) if isinstance(part, str) else ("…", True) for part in text)
-
-
 def _stage(page: Page) -> Staged:
     question, before = page.question, Reading(page.scene)
     after = Reading(question.then) if question and question.then != page.scene else before
     for reading in (before, after):
-        _ = reading.scene.until and reading.moments
+        if reading.scene.until:
+            _ = reading.moments  # this refuses a condition that never comes true
     for claim in page.claims:
         if not claim(after):
             raise BadInput(f"the claim `{claim.text}` does not hold.")
+    text = _filled(page.text, before)
     if not question:
-        return Staged(_filled(page.text, before))
-    values = [float(option.test(after)) for option in question.options]
+        return Staged(text)
     choices = tuple(_filled(option.text, before) for option in question.options if option.text)
+    key = _key(question, choices, after, slack=1.1 * 10.0**-page.scene.world.decimals)
+    return Staged(text, _filled(question.ask, before), choices, key)
+
+
+def _key(question: Question, choices: tuple[Text, ...], reading: Reading, slack: float) -> Key:
+    values = [float(option.test(reading)) for option in question.options]
     if question.answer:
-        answer = float(question.answer(after))
+        answer = float(question.answer(reading))
         if not math.isfinite(answer):
             raise BadInput(f"the answer `{question.answer.text}` is not a finite number.")
-        shown = _written(answer, "" if question.kind == "number" else question.kind, after)
-    elif sum(values) == 1:
-        answer, values = values.index(1), list(range(len(values)))
-        shown = "".join(text for text, _ in choices[int(answer)])
+        form = question.kind if question.kind in ("cell", "move") else ""
+        shown = _written(answer, form, reading)
     else:
-        raise BadInput(f"{int(sum(values))} of the choices are right, and one must be.")
+        if sum(values) != 1:
+            raise BadInput(f"{int(sum(values))} of the choices are right, and one must be.")
+        answer = values.index(1)
+        shown = plain(choices[answer])
+        values = list(range(len(values)))  # a choice is answered with its index
     wrong = tuple(
-        (value, _filled(option.feedback, after))
+        (value, _filled(option.feedback, reading))
         for value, option in zip(values, question.options, strict=True)
         if math.isfinite(value) and value != answer
     )
-    slack = 1.1 * 10.0**-page.scene.world.decimals
-    hint, explain = _filled(question.hint, after), _filled(question.explain, after)
-    key = Key(question.kind, answer, shown, question.within, slack, wrong, hint, explain)
-    return Staged(_filled(page.text, before), _filled(question.ask, before), choices, key)
+    hint, explain = _filled(question.hint, reading), _filled(question.explain, reading)
+    return Key(question.kind, answer, shown, question.within, slack, wrong, hint, explain)
 
 
-def _filled(text: Text, reading: Reading) -> Words:
-    return tuple(
-        (_written(float(part.expression(reading)), part.form, reading), True)
-        if isinstance(part, Blank)
-        else (part, False)
-        for part in text
-        if part
-    )
+def _filled(text: Text, reading: Reading) -> Text:
+    def filled(span: Span) -> Span:
+        if not span.blank:
+            return span
+        value = float(span.blank.expression(reading))
+        return Span(_written(value, span.blank.form, reading), FIGURE)
+
+    return tuple(block._replace(spans=tuple(map(filled, block.spans))) for block in text)
 
 
 def _written(value: float, form: str, reading: Reading) -> str:

@@ -1,10 +1,9 @@
 """A lesson page's words: its text, its question, and what came of the answer."""
 
-import re
-
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.lessons.marking import Grade, Words
-from tui_rl.lessons.staging import Staged, unfilled
+from tui_rl.lessons.marking import Grade
+from tui_rl.lessons.staging import Staged
+from tui_rl.lessons.text import Text, plain
 from tui_rl.paint.lines import Line, packed, wrapped
 from tui_rl.paint.palette import Palette
 
@@ -16,7 +15,7 @@ def narration(
 ) -> list[list[Line]]:
     """Paragraphs, each a list of lines."""
     page = lesson_session.page
-    staged = lesson_session.staged or Staged(unfilled(page.text))
+    staged = lesson_session.staged or Staged(page.text)
 
     def paragraph(*parts: Line) -> list[Line]:
         return [
@@ -33,9 +32,9 @@ def narration(
             if mark.right
             else palette.key(f"Answer: {key.shown}. ")
         )
-        asked = [palette.dim("".join(text for text, _ in staged.ask))]
+        asked = [palette.dim(plain(staged.ask))]
         return [paragraph(asked), paragraph([verdict], styled(palette, key.explain))]
-    ask = [palette.bold("".join(text for text, _ in staged.ask) + " ")]
+    ask = [palette.bold(plain(staged.ask) + " ")]
     if key.kind == "number":
         field = palette.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
         asking = paragraph(ask, [palette.text(" "), field])
@@ -57,16 +56,5 @@ def narration(
     return [paragraph(styled(palette, staged.text)), asking + retort]
 
 
-def styled(palette: Palette, words: Words) -> Line:
-    """Figures are bold, and *terms* are in the accent colour. The star of Q* opens no term."""
-    line: Line = []
-    for text, is_figure in words:
-        if is_figure:
-            line.append(palette.bold(text))
-        else:
-            parts = re.split(r"(?<![\w*])\*(\w[^*]*)(?<! )\*", text)
-            line += [
-                (palette.key if index % 2 else palette.text)(part)
-                for index, part in enumerate(parts)
-            ]
-    return line
+def styled(palette: Palette, text: Text) -> Line:
+    return [palette.text(plain(text))]
