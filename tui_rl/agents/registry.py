@@ -10,18 +10,22 @@ from tui_rl.text import slug
 from tui_rl.world.model import World
 
 
-def _discover() -> tuple[Algorithm, ...]:
-    modules = pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}.")
-    found = [import_module(module.name).ALGORITHM for module in modules]
+def _discover(declared_as: str) -> tuple[Algorithm, ...]:
+    names = pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}.")
+    modules = [import_module(each.name) for each in names]
+    found = [getattr(module, declared_as) for module in modules if hasattr(module, declared_as)]
     return tuple(sorted(found, key=lambda each: [int(part) for part in each.section.split(".")]))
 
 
-ALGORITHMS = _discover()  # in the order of the book
+ALGORITHMS = _discover("ALGORITHM")  # in the order of the book
+# These have a mistake for a learner to find. No list offers them, but their names are understood,
+# so that a lesson can show one and a run of it can be saved and opened.
+FAULTY_ALGORITHMS = _discover("FAULTY_ALGORITHM")
 
 
 def find_algorithm(name: str) -> Algorithm:
     wanted = _plain(name)
-    for algorithm in ALGORITHMS:
+    for algorithm in ALGORITHMS + FAULTY_ALGORITHMS:
         if wanted in map(_plain, (algorithm.name, algorithm.title, *algorithm.nicknames)):
             return algorithm
     raise unknown("agent", name, (algorithm.name for algorithm in ALGORITHMS))

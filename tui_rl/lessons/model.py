@@ -78,3 +78,8 @@ class Lesson:
     title: str
     about: str
     pages: tuple[Page, ...]
+
+    @property
+    def question_pages(self) -> list[int]:
+        """The indices of the pages that ask a question."""
+        return [index for index, page in enumerate(self.pages) if page.question]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.figures import Reading
+from tui_rl.lessons.hand_drive import MOST_MOVES, can_earn
 from tui_rl.lessons.marking import Key
 from tui_rl.lessons.model import Lesson, Page, Question
 from tui_rl.lessons.text import FIGURE, Span, Text, plain
@@ -47,6 +48,8 @@ def _stage(page: Page) -> Staged:
         return Staged(text)
     choices = tuple(_filled(option.text, before) for option in question.options if option.text)
     key = _key(question, choices, after, slack=1.1 * 10.0**-page.scene.world.decimals)
+    if key.kind == "drive" and not can_earn(page.scene.world, key.answer):
+        raise BadInput(f"no episode of up to {MOST_MOVES:,} moves has a return of {key.shown}.")
     return Staged(text, _filled(question.ask, before), choices, key)
 
 

@@ -9,6 +9,10 @@ from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from tui_rl.ui.dialogs.base import Dialog
+from tui_rl.ui.dialogs.glossary import Glossary
+
+# The glossary has a key only in a lesson. Elsewhere the palette offers it, and opens it itself.
+_GLOSSARY = Binding("", "whole_glossary", "Open the glossary", key_display="")
 
 
 class Commands(Dialog[str]):
@@ -20,7 +24,9 @@ class Commands(Dialog[str]):
 
     def __init__(self, commands: Sequence[Binding]) -> None:
         super().__init__("Commands")
-        self._commands = commands
+        self._commands = list(commands)
+        if not any(key.action == "glossary" for key in commands):
+            self._commands.append(_GLOSSARY)
         self._found = OptionList()
         self._found.can_focus = False
 
@@ -49,10 +55,17 @@ class Commands(Dialog[str]):
 
     def on_input_submitted(self) -> None:
         if option := self._found.highlighted_option:
-            self.answer(option.id)
+            self._run(option.id)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.answer(event.option.id)
+        self._run(event.option.id)
+
+    def _run(self, action: str | None) -> None:
+        if action != _GLOSSARY.action:
+            self.answer(action)
+        elif self.is_active:
+            self.answer(None)
+            self.app.push_screen(Glossary())
 
     def action_move(self, change: int) -> None:
         self._found.highlighted = (self._found.highlighted or 0) + change

@@ -1,60 +1,104 @@
 """A lesson page's words: its text, its question, and what came of the answer."""
 
+from typing import NamedTuple
+
+from rich.segment import Segment
+
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.lessons.marking import Grade
+from tui_rl.lessons.marking import Grade, Key
 from tui_rl.lessons.staging import Staged
-from tui_rl.lessons.text import Text, plain
-from tui_rl.paint.lines import Line, packed, wrapped
+from tui_rl.lessons.text import PARAGRAPH, Text
+from tui_rl.paint.lines import Line, packed, width_of, wrapped
 from tui_rl.paint.palette import Palette
+from tui_rl.ui.panes.rich_text import beside, run_together, text_lines
 
-HOW = {"cell": "Click it, or use the arrows and enter.", "move": "Press that arrow key."}
+_HOW_TO_ANSWER = {
+    "cell": "Click it, or use the arrow keys and Enter.",
+    "move": "Press that arrow key.",
+    "drive": "",
+}
+_FIELD_WIDTH = 8
 
 
-def narration(
-    palette: Palette, lesson_session: LessonSession, typed: str, mistake: Grade | None, width: int
-) -> list[list[Line]]:
-    """Paragraphs, each a list of lines."""
-    page = lesson_session.page
-    staged = lesson_session.staged or Staged(page.text)
+class PageWords(NamedTuple):
+    lines: list[Line]
+    # The first line that must be in view after an answer: the field, the feedback or the verdict.
+    answer_line: int
 
-    def paragraph(*parts: Line) -> list[Line]:
-        return [
-            [palette.text(" "), *line]
-            for line in wrapped([each for part in parts for each in part], width - 1)
+
+def page_words(
+    palette: Palette, lesson_session: LessonSession, typed: str, width: int, rows: int
+) -> PageWords:
+    """Blank lines that are only for looks are left out of a page that is longer than `rows`."""
+    roomy = _Setter(palette, width, is_compact=False).page(lesson_session, typed)
+    if len(roomy.lines) <= rows:
+        return roomy
+    return _Setter(palette, width, is_compact=True).page(lesson_session, typed)
+
+
+class _Setter(NamedTuple):
+    palette: Palette
+    width: int
+    is_compact: bool
+
+    def page(self, lesson_session: LessonSession, typed: str) -> PageWords:
+        staged = lesson_session.staged or Staged(lesson_session.page.text)
+        lines = self._text(staged.text)
+        if not staged.key:
+            return PageWords(lines, 0)
+        if lines and not self.is_compact:
+            lines.append([])
+        if lesson_session.grade:
+            lines += text_lines(self.palette, staged.ask, self.width, True, self.palette.dim)
+            return PageWords(lines + self._verdict(staged.key, lesson_session.grade), len(lines))
+        lines += self._question(staged, staged.key.kind, typed)
+        answer_line = len(lines) - 1
+        if lesson_session.mistake:
+            label = self.palette.pen("warn", look="bold")("✕ Not quite. ")
+            lines += self._labelled(label, lesson_session.mistake.feedback)
+        return PageWords(lines, answer_line)
+
+    def _text(self, text: Text) -> list[Line]:
+        return text_lines(self.palette, text, self.width, self.is_compact)
+
+    def _question(self, staged: Staged, kind: str, typed: str) -> list[Line]:
+        palette = self.palette
+        lines = text_lines(palette, staged.ask, self.width, self.is_compact, palette.bold)
+        if kind == "choice":
+            return lines + self._choices(staged.choices)
+        if kind == "number":
+            field = (typed + "▏").ljust(_FIELD_WIDTH, "\u00a0")
+            prompt = palette.pen("text", "bar", "bold underline")(field)
+        else:
+            prompt = palette.dim(_HOW_TO_ANSWER[kind])
+        if lines and width_of([*lines[-1], prompt]) + 2 <= self.width:
+            return [*lines[:-1], [*lines[-1], palette.text("  "), prompt]]
+        return [*lines, [prompt]]
+
+    def _choices(self, choices: tuple[Text, ...]) -> list[Line]:
+        """They share one line if they fit on it, and otherwise each has its own."""
+        palette = self.palette
+        numbered = [
+            (palette.key(f" {number}  "), run_together(palette, choice))
+            for number, choice in enumerate(choices, 1)
         ]
+        together = packed(([label, *words] for label, words in numbered), palette.text("   "), 999)
+        if len(together) == 1 and width_of(together[0]) <= self.width:
+            return together
+        return [line for each in numbered for line in beside(palette, *each, self.width)]
 
-    if not page.question or not staged.key:
-        return [paragraph(styled(palette, staged.text))]
-    key = staged.key
-    if mark := lesson_session.answered.get(lesson_session.index):
-        verdict = (
-            palette.pen("good", look="bold")(f"✓ Right: {key.shown}. ")
-            if mark.right
-            else palette.key(f"Answer: {key.shown}. ")
-        )
-        asked = [palette.dim(plain(staged.ask))]
-        return [paragraph(asked), paragraph([verdict], styled(palette, key.explain))]
-    ask = [palette.bold(plain(staged.ask) + " ")]
-    if key.kind == "number":
-        field = palette.pen("text", "bar", "bold underline")((typed + "▏").ljust(8, "\u00a0"))
-        asking = paragraph(ask, [palette.text(" "), field])
-    elif key.kind == "choice":
-        options = (
-            [palette.key(f" {number} "), *styled(palette, choice)]
-            for number, choice in enumerate(staged.choices, 1)
-        )
-        asking = paragraph(ask) + packed(options, palette.text("  "), width)
-    else:
-        asking = paragraph(ask, [palette.dim(HOW[key.kind])])
-    retort = (
-        paragraph(
-            [palette.pen("warn", look="bold")("✕ Not quite. ")], styled(palette, mistake.feedback)
-        )
-        if mistake
-        else []
-    )
-    return [paragraph(styled(palette, staged.text)), asking + retort]
+    def _verdict(self, key: Key, grade: Grade) -> list[Line]:
+        palette = self.palette
+        verdict = [palette.key(key.sentence)]
+        if grade.right:
+            verdict = [palette.pen("good", look="bold")("✓ That is right.")]
+            if key.kind != "drive":
+                verdict.append(palette.text(f" {key.sentence}"))
+        gap: list[Line] = [[]] if key.explain and not self.is_compact else []
+        return wrapped(verdict, self.width) + gap + self._text(key.explain)
 
-
-def styled(palette: Palette, text: Text) -> Line:
-    return [palette.text(plain(text))]
+    def _labelled(self, label: Segment, text: Text) -> list[Line]:
+        """The text's first paragraph goes on from the label."""
+        opening = text[:1] if text and text[0].kind == PARAGRAPH else ()
+        lines = wrapped([label, *run_together(self.palette, opening)], self.width)
+        return lines + self._text(text[len(opening) :])

@@ -70,3 +70,8 @@ def working(update: UpdateRow, decimals: int) -> str:
     elif update.discount:
         terms.append(f"{factor(update.discount)} × 0")
     return " + ".join(terms)
+
+
+def has_symbols(words: str) -> bool:
+    """Do they hold one of the letters that a lesson hides until it has introduced them?"""
+    return any(symbol in words for symbol in "αγεδ")

@@ -1,19 +1,29 @@
 """The one-step targets of SARSA, Q-learning and Expected SARSA, with this step's numbers."""
 
+from collections.abc import Collection
+
 from tui_rl.paint.lines import Line, joined, width_of
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.runs.moment import StepRecord
-from tui_rl.td.log import PLANNING, READS_ACTION, READS_EXPECTATION, READS_MAX, READS_NOTHING
+from tui_rl.td.log import (
+    PLANNING,
+    READS_ACTION,
+    READS_EXPECTATION,
+    READS_MAX,
+    READS_NOTHING,
+    UpdateRow,
+)
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.td.storage import find
 from tui_rl.text import setting
-from tui_rl.ui.panes.numbers import brief, number
+from tui_rl.ui.panes.numbers import brief, number, working
 from tui_rl.ui.views.canvas import first_that_fits
 from tui_rl.world.model import World
 
 _NAMES = {READS_ACTION: "SARSA", READS_MAX: "Q-learning", READS_EXPECTATION: "Expected SARSA"}
 _FORMULAS = {READS_ACTION: "Q(S′,A′)", READS_MAX: "max Q(S′,·)", READS_EXPECTATION: "Σ π Q(S′,·)"}
 _OLD = "┼"
+_LEAST_TERMS_WIDTH = 20  # which leaves room for the heading over them
 _NUMBER_LINE = 5  # the part of a target's line with which its number line begins
 
 
@@ -24,26 +34,68 @@ def targets_of(record: StepRecord) -> dict[int, float]:
 
 def running_target(record: StepRecord) -> int | None:
     """Which of the three this step's update used, if any."""
-    update, algorithm = record.first_update, record.agent.algorithm
+    update = record.first_update
     if not update or update.kind == PLANNING or len(record.window):
         return None
     if find(record.memory_before, TwoTables) or update.read_table != update.table:
         return None
+    if reads_past_the_end(record):
+        return None
     if update.reads != READS_NOTHING:
         return update.reads
     # At a terminal state all three are R. The mark stays where it is on other steps.
+    return usual_target(record)
+
+
+def usual_target(record: StepRecord) -> int:
+    """What the algorithm reads at S′ on a step that does not end the episode."""
+    algorithm = record.agent.algorithm
     if not algorithm.on_policy:
         return READS_MAX
     return READS_ACTION if algorithm.chooses_ahead else READS_EXPECTATION
 
 
-def target_lines(palette: Palette, world: World, record: StepRecord, width: int) -> dict[int, Line]:
+def reads_past_the_end(record: StepRecord) -> bool:
+    """Did a one-step update read a value although the episode had ended? A faulty agent may."""
+    update = record.first_update
+    if not update or not record.row.terminated or update.kind == PLANNING or len(record.window):
+        return False
+    return update.reads != READS_NOTHING
+
+
+def own_target_line(palette: Palette, world: World, update: UpdateRow, series: int) -> Line:
+    """For a target that is none of the three."""
+    pen = palette.series(series, "bold")
+    terms = palette.text(f"{working(update, world.decimals)} = ")
+    return [pen(" ▸ its own    "), terms, pen(number(update.target, world.decimals))]
+
+
+def shown_targets(record: StepRecord, hidden: Collection[str]) -> dict[int, float]:
+    """Those of the three that a lesson's page does not hide. The agent's own is never hidden."""
+    left_out = {READS_EXPECTATION} if "chances" in hidden else set()
+    if "targets" in hidden or "algorithm" in hidden:
+        left_out = set(_NAMES)
+    running = running_target(record)
+    targets = targets_of(record).items()
+    return {reads: target for reads, target in targets if reads == running or reads not in left_out}
+
+
+def target_lines(
+    palette: Palette, world: World, record: StepRecord, width: int, hidden: Collection[str] = ()
+) -> dict[int, Line]:
     """By what each reads. With one action they are the same, and only the running one is given."""
-    row, running, targets = record.row, running_target(record), targets_of(record)
+    row, running, targets = record.row, running_target(record), shown_targets(record, hidden)
     names, formulas = _NAMES, _FORMULAS
     if world.action_count == 1:
         running = running or READS_ACTION
-        names, formulas, targets = {running: "TD"}, {running: "V(S′)"}, {running: targets[running]}
+        names, formulas = {running: "TD"}, {running: "V(S′)"}
+        targets = {running: targets_of(record)[running]}
+    if not targets:
+        return {}
+    if "algorithm" in hidden:
+        names = dict.fromkeys(names, "target")
+    if "chances" in hidden:
+        formulas = formulas | {READS_EXPECTATION: "mean Q(S′,·)"}
     read = (row.next_value, row.next_max, row.next_expected)
     futures = {
         reads: "0" if row.terminated else number(read[reads], world.decimals) for reads in targets
@@ -60,9 +112,10 @@ def target_lines(palette: Palette, world: World, record: StepRecord, width: int)
         pen = palette.series(reads, "bold" if is_running else "")
         plain = palette.text if is_running else palette.dim
         name = names[reads].ljust(16) if width >= 96 else names[reads].split()[0].ljust(11)
+        formula = "" if "symbols" in hidden else f"R + γ {formulas[reads]:<12}= "
         line = [
             pen(f" {'▸' if is_running else ' '} {name}"),
-            plain(f"R + γ {formulas[reads]:<12}= {rewards}"),
+            plain((formula + rewards).rjust(_LEAST_TERMS_WIDTH)),
             pen(futures[reads].rjust(future_width)),
             plain(" = "),
             pen(totals[reads].rjust(total_width)),
@@ -89,10 +142,11 @@ def without_number_line(line: Line) -> Line:
     return line[:_NUMBER_LINE] if has_number_line(line) else line
 
 
-def target_headings(palette: Palette, line: Line) -> Line:
+def target_headings(palette: Palette, line: Line, hidden: Collection[str] = ()) -> Line:
     """Names for the columns of one of the `target_lines`."""
     name, formula, future, equals, total = (width_of([part]) for part in line[:_NUMBER_LINE])
-    terms = "reward + discount γ × next value".rjust(name + formula + future)
+    discount = "discount" if "symbols" in hidden else "discount γ"
+    terms = f"reward + {discount} × next value".rjust(name + formula + future)
     text = terms + "target".rjust(equals + total)
     rail = "".join(part.text for part in line[_NUMBER_LINE:])[2:]
     return [palette.dim(f"{text}  {_rail_heading(rail)}" if rail else text)]
@@ -114,13 +168,18 @@ def _rail_heading(rail: str) -> str:
     return lower.ljust(first) + name + higher.rjust(after)
 
 
-def targets_in_brief(palette: Palette, world: World, record: StepRecord) -> Line:
-    targets = targets_of(record)
+def targets_in_brief(
+    palette: Palette, world: World, record: StepRecord, hidden: Collection[str] = ()
+) -> Line:
+    targets = shown_targets(record, hidden)
     names = {READS_ACTION: "TD"} if world.action_count == 1 else _NAMES
     parts = [
         [palette.series(reads)(f"{name.split()[0]} {number(targets[reads], world.decimals)}")]
         for reads, name in names.items()
+        if reads in targets
     ]
+    if not parts:
+        return []
     return [palette.dim("   targets    "), *joined(palette.text("   "), parts)]
 
 

@@ -1,5 +1,7 @@
 """This step's updates, explained from their records with the real numbers filled in."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from tui_rl.arrays import Array
@@ -13,10 +15,21 @@ from tui_rl.td.memory.queue import Queue
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural, printable
 from tui_rl.ui.panes import window
-from tui_rl.ui.panes.numbers import brief, entry_in_words, factor, number, table_name, working
+from tui_rl.ui.panes.numbers import (
+    brief,
+    entry_in_words,
+    factor,
+    has_symbols,
+    number,
+    table_name,
+    working,
+)
 from tui_rl.ui.panes.targets import (
     has_number_line,
+    own_target_line,
+    reads_past_the_end,
     running_target,
+    shown_targets,
     target_headings,
     target_lines,
     targets_in_brief,
@@ -26,22 +39,30 @@ from tui_rl.world.model import World
 
 Block = list[Line]
 _DIVERGED = "The values have diverged: they grew without limit. A smaller α may help."
+# These take the place of a comparison of the three targets, where a lesson hides some of them.
+_WHY_ON_THE_WAY = "The target is one real reward, plus an estimate of what follows."
+_WHY_AT_THE_END = "The episode is over, so the target is just the reward."
 
 
-def update_panel(palette: Palette, moment: Moment, width: int, height: int) -> Panel:
+def update_panel(
+    palette: Palette, moment: Moment, width: int, height: int, hidden: Collection[str] = ()
+) -> Panel:
+    """`hidden` names the parts that a lesson's page leaves out."""
     record, world = moment.record, moment.world
     if not record:
         hint = [palette.dim(" No step yet. Press "), palette.key(".")]
         hint += [palette.dim(" to take one, or "), palette.key("space"), palette.dim(" to play.")]
         return Panel([[], hint], [palette.bold("Update")])
     told = explain.what_happened(world, record)
+    if "next" in hidden or "symbols" in hidden:
+        told = tuple(each for each in told if "A′" not in each)
     happened = first_fit(width, *([palette.text(f" {each}")] for each in told))
     title = [palette.bold("Update"), palette.dim(f" step {moment.step:,}")]
     if record.remark:
         blocks = _departure(palette, world, record, happened, width, height)
         title.append(palette.pen("warn", look="bold")(" ✕ not the textbook's"))
     else:
-        blocks = [[happened], *_explanation(palette, moment, record, width, height - 1)]
+        blocks = [[happened], *_explanation(palette, moment, record, width, height - 1, hidden)]
     if moment.diverged:
         title.append(palette.pen("warn", look="bold")(" ✕ diverged"))
     spare = height - sum(map(len, blocks))
@@ -53,7 +74,12 @@ def update_panel(palette: Palette, moment: Moment, width: int, height: int) -> P
 
 
 def _explanation(
-    palette: Palette, moment: Moment, record: StepRecord, width: int, height: int
+    palette: Palette,
+    moment: Moment,
+    record: StepRecord,
+    width: int,
+    height: int,
+    hidden: Collection[str],
 ) -> list[Block]:
     """Three blocks: the targets, the real step's updates, and the planning or the reason."""
     world, first = moment.world, record.first_update
@@ -67,31 +93,38 @@ def _explanation(
             [[palette.text(f" {_DIVERGED}")]],
         ]
     why = explain.why_targets_differ(world, record)
+    if len(shown_targets(record, hidden)) < 3 and world.action_count > 1:
+        why = (_WHY_AT_THE_END if record.row.terminated else _WHY_ON_THE_WAY,)
     middle: Block = []
     if len(record.window):
         direct, why = window.main_update(record), explain.why_waiting(world, record)
         middle += [window.pairs(palette, world, record, width)]
         middle += [window.terms(palette, world, record, width)]
     elif direct and two_tables:
-        middle += _two_tables(palette, world, direct, record.agent.algorithm.series)
+        middle += _two_tables(palette, world, direct, record.agent.algorithm.series, hidden)
         why = ("One table chooses and the other values, so noise is not mistaken for value.",)
+    elif direct and reads_past_the_end(record):
+        middle.append(own_target_line(palette, world, direct, record.agent.algorithm.series))
+        why = ("On this step, the agent's own target follows none of the textbook's rules.",)
     labels: Line = []
     place = len(middle)
     if direct:
-        labels, line = _update_lines(palette, world, record, direct, two_tables, width)
+        labels, line = _update_lines(palette, world, record, direct, two_tables, width, hidden)
         middle.append(line)
     else:
         which = "The real step changes no value by itself." if moment.remembers(Model) else ""
         middle.append([palette.dim(f" {which or 'No value changes on this step.'}")])
     if direct and "lambda" in record.agent.used:
-        middle.append(_traces(palette, world, record.updates[~is_planned], width))
+        middle.append(_traces(palette, world, record.updates[~is_planned], width, hidden))
         why = explain.why_traced(world, record)
     if moment.diverged:
         why = (_DIVERGED,)
+    if "symbols" in hidden:
+        why = tuple(each for each in why if not has_symbols(each)) or ("",)
 
     plans = "planning" in record.agent.used and not moment.diverged
     room = height - len(middle) - (2 if plans else 1)
-    targets = _targets(palette, world, record, width, room)
+    targets = _targets(palette, world, record, width, room, hidden)
     if plans:
         room = height - len(middle) - len(targets) - 1  # the targets' headings come first
         last = _planning(palette, moment, record.updates[is_planned], width, room)
@@ -101,7 +134,7 @@ def _explanation(
     spare = height - len(targets) - len(middle) - len(last)
     if targets and has_number_line(targets[-1]):
         if spare > 0 and has_number_line(targets[0]):
-            targets.insert(0, target_headings(palette, targets[0]))
+            targets.insert(0, target_headings(palette, targets[0], hidden))
             spare -= 1
         else:  # it would mean nothing without its heading
             targets = [without_number_line(line) for line in targets]
@@ -110,15 +143,23 @@ def _explanation(
     return [targets, middle, last]
 
 
-def _targets(palette: Palette, world: World, record: StepRecord, width: int, room: int) -> Block:
+def _targets(
+    palette: Palette,
+    world: World,
+    record: StepRecord,
+    width: int,
+    room: int,
+    hidden: Collection[str],
+) -> Block:
     running = running_target(record)
-    if world.action_count == 1 and running is None:
-        return [targets_in_brief(palette, world, record)]
-    lines = target_lines(palette, world, record, width)
-    if len(lines) <= room:
+    lines = target_lines(palette, world, record, width, hidden)
+    has_only_summary = world.action_count == 1 and running is None
+    if (len(lines) <= room and not has_only_summary) or list(lines) == [running]:
         return list(lines.values())
-    summary = targets_in_brief(palette, world, record)
-    return [summary] if running is None else [summary, lines[running]]
+    summary = targets_in_brief(palette, world, record, hidden)
+    if running is not None:
+        return [summary, lines[running]]
+    return [summary] if summary else []
 
 
 def _update_lines(
@@ -128,6 +169,7 @@ def _update_lines(
     update: UpdateRow,
     two_tables: bool,
     width: int,
+    hidden: Collection[str],
 ) -> tuple[Line, Line]:
     """The names of the terms, and under them new = old + α × (target - old) in numbers."""
     old, size, target, new, delta = (
@@ -153,12 +195,15 @@ def _update_lines(
         palette.text(f" {'+' if update.old < 0 else '-'} {size}) = "),
         palette.bold(new),
     ]
-    error = [palette.dim("   error δ = "), palette.bold(delta)]
+    error_name, error_sign, rate_name = "error δ", "δ", "α"
+    if "symbols" in hidden:
+        error_name, error_sign, rate_name = "error", "error", "share"
+    error = [palette.dim(f"   {error_name} = "), palette.bold(delta)]
     more = []
     if len(record.window) and len(record.updates) > 1:
         more = [palette.dim(f"  and {len(record.updates) - 1:,} more")]
     full = name + arithmetic + error
-    brief_error = [palette.dim("  δ = "), palette.bold(delta)]
+    brief_error = [palette.dim(f"  {error_sign} = "), palette.bold(delta)]
     line = first_fit(width, full + more, full, name + arithmetic + brief_error)
     if width_of(line) > width:
         change = [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
@@ -166,13 +211,15 @@ def _update_lines(
             width, [palette.bold(" New value"), *arithmetic, *brief_error], change + error, change
         )
     names = (
-        f"{'':{width_of(name)}}   {'old':^{len(old)}}   {'α':<{len(rate)}}  "
+        f"{'':{width_of(name)}}   {'old':^{len(old)}}   {rate_name:<{len(rate) + 2}}"
         f"{'target':>{len(target) + 2}}   {'old':^{len(size)}}"
     )
     return [palette.dim(names)], line
 
 
-def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) -> Block:
+def _two_tables(
+    palette: Palette, world: World, update: UpdateRow, series: int, hidden: Collection[str]
+) -> Block:
     pen, chooser = palette.series(series, "bold"), table_name(update.table)
     roles = f"A coin toss picked {chooser}. The episode is over, so no table is read."
     formula = "R + γ 0"
@@ -182,9 +229,10 @@ def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) 
         future = number(update.future, world.decimals)
         roles = f"{chooser} chose {sign} as the best at S′, and {valuer} valued that at {future}."
         formula = f"R + γ {valuer}(S′,{sign})"
+    terms = f"{working(update, world.decimals)} = "
     target = [
         pen(" ▸ target     "),
-        palette.text(f"{formula} = {working(update, world.decimals)} = "),
+        palette.text(terms if "symbols" in hidden else f"{formula} = {terms}"),
     ]
     return [
         [palette.dim("   two tables "), palette.text(roles)],
@@ -192,7 +240,9 @@ def _two_tables(palette: Palette, world: World, update: UpdateRow, series: int) 
     ]
 
 
-def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
+def _traces(
+    palette: Palette, world: World, updates: Array, width: int, hidden: Collection[str]
+) -> Line:
     """The strongest traces first."""
     order = np.argsort(-updates["eligibility"], kind="stable")
 
@@ -203,7 +253,8 @@ def _traces(palette: Palette, world: World, updates: Array, width: int) -> Line:
         return [palette.text(name), palette.dim(f" {update['eligibility']:.3g}{gap}")]
 
     reached = plural(len(updates), explain.entry_noun(world))
-    head = [palette.bold(f" δ reaches {reached}"), palette.dim(". Traces: ")]
+    error = "The error" if "symbols" in hidden else "δ"
+    head = [palette.bold(f" {error} reaches {reached}"), palette.dim(". Traces: ")]
     return head + window.elided(
         palette, traced, len(order), width - width_of(head), "… {:,} more  "
     )

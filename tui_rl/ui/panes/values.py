@@ -1,7 +1,7 @@
 """The values that this step read, and those of any state that the user points at."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.td.storage import find
 from tui_rl.text import plural, short, squeezed
 from tui_rl.ui.panes.numbers import table_name, within
+from tui_rl.ui.panes.targets import usual_target
 from tui_rl.world.grid import CLIFF, GOAL, HOLE, KINDS, WALL, GridWorld
 from tui_rl.world.model import World
 
@@ -38,18 +39,26 @@ class Column(NamedTuple):
     rank: int = 0  # in a narrow pane the highest rank goes first, and 0 never goes
 
 
-def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -> Panel:
-    """Q(S,·) and Q(S′,·) as they were before the update, with the next move and the best marked."""
+def step_values(
+    palette: Palette, moment: Moment, width: int, height: int = 5, hidden: Collection[str] = ()
+) -> Panel:
+    """Q(S,·) and Q(S′,·) as they were before the update, with the next move and the best marked.
+
+    `hidden` names the parts that a lesson's page leaves out.
+    """
     record, world = moment.record, moment.world
     if not record:
-        return cell_values(palette, moment, moment.position, width, height=height)
+        return cell_values(palette, moment, moment.position, width, None, height, hidden)
     row, update = record.row, record.first_update
     tables = find(record.memory_before, TwoTables)
     here = _shown(record.values, [row.action], height - 1)
     marked = [row.next_action]
     if tables and update:
         marked = [update.read_action]
-    there = [] if row.terminated else _shown(record.next_values, marked, height - 1)
+    shows_next = "next" not in hidden
+    there = (
+        [] if row.terminated or not shows_next else _shown(record.next_values, marked, height - 1)
+    )
     is_alike = world.action_signs(row.state) == world.action_signs(row.next_state)
     if is_alike and there and len(here) < len(record.values):
         best = int(record.next_values.argmax())
@@ -65,10 +74,12 @@ def step_values(palette: Palette, moment: Moment, width: int, height: int = 5) -
         pens = [palette.bold if action == row.action else palette.text for action in here]
         heading = _state_heading(palette, world, "S", row.state)
         left = [_numbers(heading, world, record.values[here], pens)]
-        right = _next_values(palette, world, record, there)
-        if there and world.action_count > 1:
+        right = _next_values(palette, world, record, there, hidden)
+        if there and world.action_count > 1 and not _sole_mark(record, hidden):
             footer = _marks_key(palette)
-    if row.terminated:
+    if not shows_next:
+        right, footer = [], []
+    elif row.terminated:
         right = [Column([palette.dim("nothing follows")], [[palette.faint("0")]])]
     columns += [*left, *mark, *next_names, *right]
     count = max(len(record.values), 0 if row.terminated else len(record.next_values))
@@ -94,16 +105,26 @@ def _marks_key(palette: Palette) -> Line:
     ]
 
 
+def _sole_mark(record: StepRecord, hidden: Collection[str]) -> str:
+    """With the other rules' targets hidden, only the value that the agent reads is marked."""
+    if "targets" not in hidden:
+        return ""
+    return {READS_ACTION: "next", READS_MAX: "best"}.get(usual_target(record), "")
+
+
 def _next_values(
-    palette: Palette, world: World, record: StepRecord, actions: list[int]
+    palette: Palette, world: World, record: StepRecord, actions: list[int], hidden: Collection[str]
 ) -> list[Column]:
     if not actions:
         return []
     row, best = record.row, greedy_actions(record.next_values)
     sarsa, maximum, expected = map(palette.series, (READS_ACTION, READS_MAX, READS_EXPECTATION))
+    sole_mark = _sole_mark(record, hidden)
+    if sole_mark == "next":
+        best = []
     pens, marks = [], []
     for action in actions:
-        is_next = action == row.next_action
+        is_next = action == row.next_action and sole_mark != "best"
         pens.append(sarsa if is_next else maximum if action in best else palette.text)
         if is_next:
             marks.append([palette.bold("both") if action in best else sarsa("next")])
@@ -113,6 +134,8 @@ def _next_values(
     values = _numbers(heading, world, record.next_values[actions], pens)
     if world.action_count == 1:
         return [values]
+    if "chances" in hidden:
+        return [values, Column([], marks, True)]
     chances = [[expected(_chance(record.next_chances[action]))] for action in actions]
     return [
         values,
@@ -164,6 +187,7 @@ def cell_values(
     width: int,
     exact: Array | None = None,
     height: int = 5,
+    hidden: Collection[str] = (),
 ) -> Panel:
     world, footer, reason = moment.world, [], ""
     title = [palette.bold(f"State {world.label(state)}")]
@@ -187,7 +211,7 @@ def cell_values(
     if exact is None:
         remembered = _remembered(palette, moment, state, actions)
         columns += [column for column in remembered if not column.is_text]
-        if len(values) > 1:
+        if len(values) > 1 and "chances" not in hidden:
             chances = moment.chances_at(state)[actions]
             columns.append(_texts(palette, "chance", map(_chance, chances), 3))
         columns += [tried, *(column for column in remembered if column.is_text)]

@@ -1,193 +1,287 @@
 """A lesson's page: words under the live panes of a screen, which x reveals in full."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
+from typing import Protocol
 
 from textual import events
 from textual.geometry import Region
 
 from tui_rl.errors import BadInput
+from tui_rl.lessons.glossary import entries_for
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.lessons.marking import Grade
-from tui_rl.paint.lines import Line, Panel
+from tui_rl.paint.lines import Line, Panel, width_of
+from tui_rl.text import plural
 from tui_rl.ui.background import BackgroundTask
+from tui_rl.ui.dialogs.glossary import Glossary
 from tui_rl.ui.host import Host, Pane
 from tui_rl.ui.keys import Keys, keys
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.panes.narration import narration
+from tui_rl.ui.panes.narration import PageWords, page_words
 from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.hand_driving import HandDriving
+from tui_rl.ui.parts.page_scroll import PageScroll
 from tui_rl.ui.parts.part import Part
+from tui_rl.ui.stage import Piece, Pointer
 from tui_rl.values import Range
 from tui_rl.world.grid import ACTION_NAMES
 
 ANY_NUMBER = Range(-(10**12), 10**12)
-LEAST_ROWS = 7
+LONGEST_NUMBER = 16
+WIDEST_TEXT = 100  # longer lines are hard to read
+PANES_SHARE = 0.55  # of the height, which the panes keep on a large screen
+WORDS_SHARE = 0.3  # which the words keep, so that the panes seldom move from page to page
 # The parts whose keys work on a page. Running on would give away the answer to an open question.
+PARTS_WHILE_DRIVING = ("narration", "panes", HandDriving.NAME)
 PARTS_WHILE_ASKING = ("narration", "panes", "cursor")
 PARTS_WHILE_READING = (*PARTS_WHILE_ASKING, "playback", "time travel")
 
 
+class PageScreen(Host, Protocol):
+    """What the narration needs from the screen that it is on."""
+
+    @property
+    def least_rows(self) -> int:
+        """The height that the scene's panes need."""
+
+    def scene_panes(self, region: Region) -> Iterator[Pane]: ...
+
+    def show_everything(self) -> None:
+        """Stops hiding the parts that the page hides."""
+
+    def open_current_page(self, scroll: PageScroll) -> None:
+        """Replaces this screen with a new one for the lesson's current page."""
+
+
 class Narration(Part):
     NAME = "narration"
-    KEYS = keys(
-        "Lesson",
-        ("pagedown,enter", "turn_page(1)", "Next page, or show the answer"),
-        ("pageup", "turn_page(-1)", "Previous page"),
-        ("x", "explore", "Explore with the whole debugger"),
+    GLOSSARY_KEY = replace(
+        keys("Lesson", ("ampersand", "glossary", "Open the glossary"))[0], key_display="&"
     )
+    KEYS = [
+        *keys(
+            "Lesson",
+            ("pagedown,enter", "turn_page(1)", "Read on, or show the answer"),
+            ("pageup", "turn_page(-1)", "Scroll or turn back"),
+            ("x", "explore", "Explore with the debugger"),
+        ),
+        GLOSSARY_KEY,
+    ]
 
     def __init__(
-        self,
-        screen: Host,
-        lesson_session: LessonSession,
-        cursor: Cursor | None,
-        scene_panes: Callable[[Region], Iterator[Pane]],
-        reopen: Callable[[], None],
+        self, screen: PageScreen, lesson_session: LessonSession, cursor: Cursor | None
     ) -> None:
-        """`reopen` replaces the screen with a new one for the lesson's current page."""
         super().__init__(screen)
         self.lesson_session = lesson_session
         self.exploring = False
-        self.reopen = reopen
-        self._scene_panes = scene_panes
+        self.scroll = PageScroll()
+        self._page_screen = screen
         self._cursor = cursor
         self._typed = ""
         self._has_shown_question = False
-        self._mistake: Grade | None = None
         self._staging: BackgroundTask[None] = screen.background_task()
         if cursor:
             cursor.on_click = self._cell_clicked
 
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        """The parts of panes that are not shown now."""
+        return () if self.exploring else self.lesson_session.scene.hide
+
+    @property
+    def is_driving(self) -> bool:
+        return self.lesson_session.scene.drive and not self.exploring
+
+    @property
+    def kind(self) -> str:
+        """The kind of the question that is waiting for an answer on the screen, if one is."""
+        staged = self.lesson_session.staged
+        if self.exploring or not self.lesson_session.is_open or not staged or not staged.key:
+            return ""
+        return staged.key.kind
+
+    def reopen(self) -> None:
+        """Shows this page afresh, scrolled as it is."""
+        self._page_screen.open_current_page(self.scroll)
+
+    # Keys.
+
     def keys(self) -> Keys:
-        return [] if self.exploring else self.KEYS
+        return [self.GLOSSARY_KEY] if self.exploring else self.KEYS
 
     def allows(self, name: str) -> bool:
         """Do the keys of the part with this name work now?"""
         if self.exploring:
-            return True
+            return name != HandDriving.NAME
+        if self.is_driving:
+            return name in PARTS_WHILE_DRIVING
         return name in (PARTS_WHILE_ASKING if self.lesson_session.is_open else PARTS_WHILE_READING)
-
-    def _cell_clicked(self, state: int) -> None:
-        if self.kind == "cell":
-            self.answer(state)
-
-    @property
-    def kind(self) -> str:
-        """Of the question that is waiting for an answer."""
-        staged = self.lesson_session.staged
-        return (
-            staged.key.kind
-            if staged and staged.key and self.lesson_session.is_open and not self.exploring
-            else ""
-        )
 
     def page_hints(self, usual: list[Hint]) -> list[Hint]:
         """`usual` holds the hints of the screen under the page."""
         if self.exploring:
             return [("esc", "back to the lesson", "escape"), *usual]
-        answering = {"number": [("enter", "check", "check")], "cell": [("enter", "check", "check")]}
-        return [
-            *answering.get(self.kind, []),
-            ("PgDn", "show answer" if self.lesson_session.is_open else "next", "turn_page(1)"),
+        onward = "show answer" if self.lesson_session.is_open else "next"
+        hints = [
+            ("PgDn", "read on" if self.scroll.lines_below else onward, "turn_page(1)"),
             ("PgUp", "back", "turn_page(-1)"),
             ("x", "explore", "explore"),
             ("esc", "lessons", "escape"),
             ("*", "enlarge", "enlarge"),
-            *(
-                [hint for hint in usual if hint[2] in ("play", "step(1)")]
-                if not self.lesson_session.is_open and self.lesson_session.scene.screen != "study"
-                else []
-            ),
         ]
-
-    def page_panes(self, body: Region, usual: Callable[[Region], Iterator[Pane]]) -> Iterator[Pane]:
-        palette, lesson_session = self.screen.palette, self.lesson_session
-        if (index := lesson_session.unstaged()) is not None:
-            self._staging.get(index, partial(lesson_session.stage, index))
-        if self.exploring:
-            yield from usual(body)
-            return
-        width = min(body.width - 2, 110)
-        is_staged = lesson_session.staged is not None
-        paragraphs = narration(palette, lesson_session, self._typed, self._mistake, width)
-        self._has_shown_question = is_staged
-        room = body.height - 2 - self.least_rows
-        if (
-            (self._mistake or not lesson_session.is_open)
-            and sum(map(len, paragraphs[1:]))
-            and sum(map(len, paragraphs)) > room
-        ):
-            del paragraphs[0]
-        gap: list[Line] = [[]] if sum(map(len, paragraphs)) + len(paragraphs) - 1 <= room else []
-        lines = [line for each in paragraphs for line in (*gap, *each)][len(gap) :]
-        rows = min(
-            max(len(lines) + 2, LEAST_ROWS + (body.height > 30) * 2), body.height - LEAST_ROWS
-        )
-        panes, words = body.split_horizontal(-rows)
-        yield from self._scene_panes(panes)
-        corner = [palette.dim(f"{lesson_session.lesson.title} · {lesson_session.counter}")]
-        if len(corner[0].text) + len(lesson_session.page.title) > body.width - 10:
-            corner = [palette.dim(lesson_session.counter)]
-        panel = Panel(lines, [palette.key(lesson_session.page.title)], corner, frame=palette.accent)
-        yield Pane("lesson", words, partial(self.screen.boxed, panel=panel))
-
-    @property
-    def least_rows(self) -> int:
-        """What the panes need."""
-        return 15 if {"update", "lanes"} & set(self.lesson_session.scene.show) else 14
+        if self.is_driving:
+            hints.insert(0, ("←↑↓→", "move", ""))
+        elif self.kind in ("number", "cell") and not self.scroll.lines_below:
+            hints.insert(0, ("enter", "check", "check"))
+        if self.allows("playback"):
+            hints += [hint for hint in usual if hint[2] in ("play", "step(1)")]
+        return hints
 
     def claims_key(self, event: events.Key) -> bool:
+        if self.exploring:
+            return False
         letter, kind = event.character or "", self.kind
-        if kind == "number" and (
-            event.key == "backspace" or (letter and letter in "0123456789.,-−+")
-        ):
-            self._typed = (
-                self._typed[:-1] if event.key == "backspace" else (self._typed + letter)[:16]
-            )
+        if kind == "number" and event.key == "backspace":
+            self._type(self._typed[:-1])
+        elif kind == "number" and letter in tuple("0123456789.,-−+"):
+            self._type(self._typed + letter)
         elif kind == "choice" and letter in tuple("123456789"):
-            if self.lesson_session.staged and int(letter) <= len(
-                self.lesson_session.staged.choices
-            ):
-                self.answer(int(letter) - 1)
+            self._choose(int(letter) - 1)
         elif kind == "move" and event.key in ACTION_NAMES:
-            self.answer(ACTION_NAMES.index(event.key))
-        elif self.lesson_session.is_open and not self.exploring and event.key == "enter":
+            self._answer_with_move(ACTION_NAMES.index(event.key))
+        elif self.lesson_session.is_open and event.key == "enter":
             self.screen.perform("check")
-        elif self.lesson_session.page.question and not self.exploring and letter.isdigit():
+        elif self.lesson_session.page.question and letter.isdigit():
             self.screen.say("Digits are for answers here. Press Escape to list the lessons.")
         else:
             return False
         return True
 
-    def answer(self, given: float) -> None:
-        lesson_session = self.lesson_session
-        assert lesson_session.staged and lesson_session.staged.key
-        mark = lesson_session.staged.key.mark(given, self._typed)
-        if mark.right:
-            lesson_session.answered[lesson_session.index] = mark
-            self.reopen()
+    # Answering.
+
+    def _type(self, typed: str) -> None:
+        self._typed = typed[:LONGEST_NUMBER]
+        self.scroll.show_answer()
+
+    def _choose(self, index: int) -> None:
+        staged = self.lesson_session.staged
+        if staged and index < len(staged.choices):
+            self._submit(index)
+
+    def _answer_with_move(self, action: int) -> None:
+        """Until the question has been in view, an arrow key is a wish to scroll."""
+        if self._has_shown_question:
+            self._submit(action)
         else:
-            lesson_session.tried.add(lesson_session.index)
-            self._typed, self._mistake = "", mark
+            self.scroll.by_lines(-1 if ACTION_NAMES[action] == "up" else 1)
+
+    def _cell_clicked(self, state: int) -> None:
+        if self.kind == "cell":
+            self._submit(state)
+
+    def episode_driven(self, earned: float) -> None:
+        if self.kind == "drive":
+            self._submit(earned)
+
+    def _submit(self, given: float) -> None:
+        self.lesson_session.submit(given, self._typed)
+        self._typed = ""
+        self.scroll.show_answer()
+        if not self.lesson_session.is_open:
+            self.reopen()
 
     def action_check(self) -> None:
         if self.kind == "number" and self._typed:
-            self.answer(ANY_NUMBER.read("the answer", self._typed))
+            self._submit(ANY_NUMBER.read("the answer", self._typed))
         elif self.kind == "cell" and self._cursor and self._cursor.state is not None:
-            self.answer(self._cursor.state)
-        elif self.kind:
+            self._submit(self._cursor.state)
+        elif self.kind and not self.scroll.by_pages(1):
             raise BadInput("give an answer first, or press PageDown to see it.")
 
     def action_turn_page(self, pages: int) -> None:
         lesson_session = self.lesson_session
-        if pages > 0 and lesson_session.is_open:
-            if not self._has_shown_question and not self._staging.problem:
-                return  # this key cannot mean "show the answer" to a question that nobody has seen
-            lesson_session.answered[lesson_session.index] = Grade(False)
-        elif not lesson_session.turn(pages):
-            self.screen.close_visit(f"That was the last page of {lesson_session.lesson.title}.")
+        if self.scroll.by_pages(pages):
             return
-        self.reopen()
+        if pages > 0 and lesson_session.is_open:
+            # The key cannot mean "show the answer" to a question that nobody has seen.
+            if self._has_shown_question or self._staging.problem:
+                lesson_session.reveal()
+                self.scroll.show_answer()
+                self.reopen()
+        elif lesson_session.turn(pages):
+            self._page_screen.open_current_page(PageScroll())
+        else:
+            self.screen.close_visit(lesson_session.closing_words)
 
     def action_explore(self) -> None:
         self.exploring = True
+        self._page_screen.show_everything()
+
+    def action_glossary(self) -> None:
+        page = self.lesson_session.page
+        texts = [page.text]
+        if page.question:
+            texts.append(page.question.ask)
+        if page.question and not self.lesson_session.is_open:
+            texts.append(page.question.explain)
+        self.screen.app.push_screen(Glossary(entries_for(texts)))
+
+    # Drawing.
+
+    def page_panes(self, body: Region, usual: Callable[[Region], Iterator[Pane]]) -> Iterator[Pane]:
+        """`usual` gives the panes of the screen under the page."""
+        lesson_session = self.lesson_session
+        if (index := lesson_session.unstaged()) is not None:
+            self._staging.get(index, partial(lesson_session.stage, index))
+        if self.exploring:
+            yield from usual(body)
+            return
+        panes_rows = max(self._page_screen.least_rows, round(body.height * PANES_SHARE))
+        most_rows = body.height - panes_rows
+        wanted_rows = len(self._words(body.width, most_rows).lines) + 2
+        rows = min(most_rows, max(wanted_rows, round(body.height * WORDS_SHARE)))
+        panes, words = body.split_horizontal(-rows)
+        yield from self._page_screen.scene_panes(panes)
+        yield Pane("lesson", words, self._words_pieces)
+
+    def _words(self, width: int, height: int) -> PageWords:
+        """For a pane of that size, frame included."""
+        text_width = min(width - 3, WIDEST_TEXT)
+        palette = self.screen.palette
+        return page_words(palette, self.lesson_session, self._typed, text_width, height - 2)
+
+    def _words_pieces(self, region: Region) -> Iterator[Piece]:
+        palette, lesson_session = self.screen.palette, self.lesson_session
+        words = self._words(*region.size)
+        lines = self.scroll.view(words, region.height - 2)
+        if lesson_session.staged and self.scroll.top + len(lines) > words.answer_line:
+            self._has_shown_question = True
+        title = [palette.key(lesson_session.page.title)]
+        corner = [palette.dim(f"{lesson_session.lesson.title} · {lesson_session.counter}")]
+        if width_of(title + corner) > region.width - 10:
+            corner = [palette.dim(lesson_session.counter)]
+        glossary = [palette.key("&"), palette.dim(" glossary")]
+        indented = [[palette.text(" "), *line] for line in lines]
+        panel = Panel(indented, title, corner, glossary, self._more_note(), palette.accent)
+        yield self.screen.boxed(region, panel, self._point_at_words)
+        button = Region(region.x + 3, region.bottom - 1, width_of(glossary), 1)
+        yield Piece(button, [], self._point_at_glossary)
+
+    def _more_note(self) -> Line:
+        palette = self.screen.palette
+        if self.scroll.lines_below:
+            more = plural(self.scroll.lines_below, "more line")
+            return [palette.block("page", "accent")(f" ▼ {more}: PgDn ")]
+        if self.scroll.top:
+            return [palette.dim(f"▲ {plural(self.scroll.top, 'line')} above: PgUp")]
+        return []
+
+    def _point_at_words(self, pointer: Pointer) -> None:
+        if pointer.kind.startswith("wheel"):
+            self.scroll.by_lines(1 if pointer.kind == "wheel down" else -1)
+            self.screen.redraw()
+
+    def _point_at_glossary(self, pointer: Pointer) -> None:
+        if pointer.kind == "press":
+            self.screen.perform("glossary")

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from textual.geometry import Region
 
@@ -10,14 +11,28 @@ from tui_rl.lessons.model import Lesson
 from tui_rl.lessons.practice import Practice
 from tui_rl.lessons.progress import progress_in
 from tui_rl.lessons.reader import course
-from tui_rl.paint.lines import Line, Panel, spread
+from tui_rl.paint.lines import Line, Panel, joined, spread
+from tui_rl.text import plural
 from tui_rl.ui.host import Pane
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
+from tui_rl.ui.panes.rich_text import beside
 from tui_rl.ui.screens.base import BaseScreen, Setup
 from tui_rl.ui.screens.pages import page_for
 from tui_rl.ui.stage import Piece
+from tui_rl.ui.views.base import visible
 from tui_rl.world.catalogue import built_in
+
+WIDEST = 90
+INDENT = 7  # of the titles
+FOOT_ROWS = 4  # the blank lines round a short list, and the description of the chosen lesson
+
+
+class Entry(NamedTuple):
+    number: str
+    title: str
+    about: str
+    progress: Line
 
 
 class LearnScreen(BaseScreen):
@@ -34,14 +49,11 @@ class LearnScreen(BaseScreen):
         """With `first` or `practise`, it goes straight there."""
         super().__init__()
         self.lessons = list(course())
-        self.lessons += [first] if first and first not in self.lessons else []
-        self.chosen = (
-            len(self.lessons)
-            if practise
-            else self.lessons.index(first)
-            if first
-            else self._next_to_do()
-        )
+        if first and first not in self.lessons:
+            self.lessons.append(first)
+        self.chosen = len(self.lessons)  # the entry after the lessons is Practice
+        if not practise:
+            self.chosen = self.lessons.index(first) if first else self._next_to_do()
         self._straight_in = bool(first or practise)
 
     @classmethod
@@ -60,53 +72,78 @@ class LearnScreen(BaseScreen):
             self.action_begin()
 
     def visit_ended(self) -> None:
-        if self.chosen < len(self.lessons) and progress_in(self.lessons[self.chosen]) == (0, True):
-            self.chosen += 1
+        """After a lesson has been finished, the next one is chosen."""
+        if self.chosen < len(self.lessons):
+            progress = progress_in(self.lessons[self.chosen])
+            if progress.done and not progress.page:
+                self.chosen += 1
 
     def panes(self, body: Region) -> Iterator[Pane]:
         yield Pane("lessons", body, self._pieces)
 
     def _pieces(self, body: Region) -> Iterator[Piece]:
-        palette, width = self.palette, min(body.width, 90)
-        entries = [
-            (f"{number}  {each.title}", each.about, self._progress(each))
-            for number, each in enumerate(self.lessons, 1)
-        ]
-        entries.append(("∞  Practice", "Endless questions from real runs", []))
-        pitch = 3 if body.height >= 3 * len(entries) + 3 else 2
-        height = min(body.height, pitch * len(entries) + 3 + (pitch == 2))
-        box = Region((body.width - width) // 2, body.y + (body.height - height) // 2, width, height)
+        """With too little room to describe every lesson, only the chosen one is described."""
+        palette, entries = self.palette, self._entries()
+        width = min(body.width, WIDEST)
+        describes_all = body.height >= 2 * len(entries) + 4
+        rows_each = 2 if describes_all else 1
+        if body.height >= 3 * len(entries) + 3:
+            rows_each = 3
+        shown = visible(len(entries), (body.height - 2 - FOOT_ROWS) // rows_each, self.chosen)
+        shown = range(len(entries)) if describes_all else shown
         lines: list[Line] = [[]]
-        for index, (title, about, progress) in enumerate(entries):
-            pen = palette.key if index == self.chosen else palette.bold
-            yield self.button(Region(box.x, box.y + 1 + len(lines), width, 2), f"begin({index})")
-            heading = [pen(f" {'▸' if index == self.chosen else ' '} {title}")]
-            lines += [
-                spread(heading, progress, width - 4, palette.text),
-                [palette.dim(f"      {about}")],
-                [],
-            ][:pitch]
-        name = [palette.bold("On-policy and off-policy learning")]
-        yield self.boxed(
-            box,
-            Panel(lines, name, footnote=[palette.dim("after Sutton & Barto, chapters 6 and 7")]),
-        )
+        for index in shown:
+            about = [palette.dim(f"{'':{INDENT}}{entries[index].about}")]
+            heading = self._heading(entries[index], index == self.chosen, width - 2)
+            lines += [heading, about, []][:rows_each]
+        if rows_each < 3:
+            lines.append([])
+        if not describes_all:
+            about = [palette.text(entries[self.chosen].about)]
+            described = beside(palette, palette.text(" " * INDENT), about, width - 2)
+            lines += [*described, []][:2]
+        height = len(lines) + 2
+        box = Region((body.width - width) // 2, body.y + (body.height - height) // 2, width, height)
+        title = [palette.bold("A course in temporal-difference learning")]
+        source = [palette.dim("after Sutton & Barto, chapters 6, 7, 8 and 12")]
+        yield self.boxed(box, Panel(lines, title, footnote=source))
+        for place, index in enumerate(shown):
+            button = Region(box.x, box.y + 2 + place * rows_each, width, rows_each)
+            yield self.button(button, f"begin({index})")
+
+    def _entries(self) -> list[Entry]:
+        entries = []
+        for lesson in self.lessons:
+            is_built_in = any(lesson is each for each in course())
+            number = lesson.key.split("-")[0] if is_built_in else "+"
+            entries.append(Entry(number, lesson.title, lesson.about, self._progress(lesson)))
+        return [*entries, Entry("∞", "Practice", "Endless questions from real runs", [])]
+
+    def _heading(self, entry: Entry, is_chosen: bool, width: int) -> Line:
+        palette = self.palette
+        pen = palette.key if is_chosen else palette.bold
+        name = [pen(f" {'▸' if is_chosen else ' '} {entry.number:>2}  {entry.title}")]
+        return spread(name, entry.progress, width - 2, palette.text)
 
     def _progress(self, lesson: Lesson) -> Line:
-        page, done = progress_in(lesson)
-        if page:
-            return [self.palette.accent(f"page {page + 1} of {len(lesson.pages)}")]
-        return [
-            self.palette.good("✓ done")
-            if done
-            else self.palette.faint(f"{len(lesson.pages)} pages")
-        ]
+        palette, progress = self.palette, progress_in(lesson)
+        notes = []
+        if progress.page:
+            notes.append([palette.accent(f"page {progress.page + 1} of {len(lesson.pages)}")])
+        if progress.done:
+            notes.append([palette.good("✓ done")])
+        elif lesson.question_pages and (progress.page or progress.answered):
+            answered = f"{len(progress.answered)} of {len(lesson.question_pages)} answered"
+            notes.append([palette.accent(answered)])
+        unopened = [palette.faint(plural(len(lesson.pages), "page"))]
+        return joined(palette.faint(" · "), notes) or unopened
 
     def _next_to_do(self) -> int:
-        return next(
-            (at for at, each in enumerate(self.lessons) if not progress_in(each).done),
-            len(self.lessons),
-        )
+        """The first lesson that is under way, or else the first that is not done."""
+        progresses = [progress_in(lesson) for lesson in self.lessons]
+        to_do = [index for index, progress in enumerate(progresses) if not progress.done]
+        under_way = [index for index in to_do if progresses[index].page]
+        return (under_way or to_do or [len(self.lessons)])[0]
 
     def action_choose(self, change: int) -> None:
         self.chosen = (self.chosen + change) % (len(self.lessons) + 1)

@@ -1,86 +1,229 @@
 """Lesson pages: the watch screen, the race or the study, with narration as one more part."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import cycle
+from string import ascii_uppercase
 
 from textual.geometry import Region
 
 from tui_rl.lessons.figures import arrive, experiment_for, session_for
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.paint.lines import Panel
+from tui_rl.lessons.text import plain
+from tui_rl.paint.lines import Line, Panel, centred, clipped, first_fit, fitted
+from tui_rl.runs.moment import Moment
+from tui_rl.runs.race_result import Result
+from tui_rl.studies.experiment import Experiment
 from tui_rl.td.algorithm import PLAN, UPDATE
 from tui_rl.ui.host import Pane
-from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout, values_height
+from tui_rl.ui.knobs import knob_line
+from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout, inside, values_height
+from tui_rl.ui.panes import scene as scenes
+from tui_rl.ui.panes.hand_drive import add_drive, drive_panel
+from tui_rl.ui.panes.lanes import Lane
+from tui_rl.ui.panes.numbers import has_symbols
 from tui_rl.ui.panes.pseudocode import phases_of
-from tui_rl.ui.panes.scene import LEGEND
+from tui_rl.ui.panes.update import update_panel
+from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.hand_driving import HandDriving
+from tui_rl.ui.parts.hiding_layers import HidingLayers
 from tui_rl.ui.parts.narration import Narration
+from tui_rl.ui.parts.page_scroll import PageScroll
+from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.ui.screens.race import RaceScreen
+from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.screens.study import StudyScreen
 from tui_rl.ui.screens.watch import WatchScreen
+from tui_rl.ui.stage import Piece, Pointer
+from tui_rl.ui.views.choose import fit_view
+from tui_rl.world.grid import GridWorld
+
+USUAL_ROWS = 14  # that a scene's panes need
+SMALL_MAP_ROWS = 11
+UPDATE_ROWS = 8
+SIDE_WIDTH, DRIVE_WIDTH, LEAST_GRID_WIDTH = 44, 34, 38
+# The colours of agents whose algorithm is hidden. An algorithm's own colour would give it away.
+UNNAMED_SERIES = (4, 5, 3, 2, 1, 0)
 
 
-class WatchPage(WatchScreen):
+class LessonPage(BaseScreen):
+    """What the three kinds of page share."""
+
     TAB = "Learn"
+    narration: Narration
+    lesson_session: LessonSession
 
+    def narrate(self, lesson_session: LessonSession, cursor: Cursor | None) -> None:
+        self.lesson_session = lesson_session
+        self.narration = Narration(self, lesson_session, cursor)
+        self.parts.insert(0, self.narration)
+        own_actions = ("turn_page(1)", "turn_page(-1)", "explore", "glossary")
+        self.MAIN_ACTIONS = (*own_actions, *self.MAIN_ACTIONS[:4])
+
+    @property
+    def hidden(self) -> tuple[str, ...]:
+        return self.narration.hidden
+
+    @property
+    def least_rows(self) -> int:
+        return USUAL_ROWS
+
+    def scene_panes(self, region: Region) -> Iterator[Pane]:
+        raise NotImplementedError
+
+    def show_everything(self) -> None:
+        raise NotImplementedError
+
+    def open_current_page(self, scroll: PageScroll) -> None:
+        page = page_for(self.lesson_session)
+        page.narration.scroll = scroll
+        self.app.switch_screen(page)
+
+    def banner(self, width: int) -> Line:
+        """While the learner explores, the open question stays in view."""
+        staged = self.lesson_session.staged
+        if self.narration.exploring and self.lesson_session.is_open and staged:
+            return fitted(self.palette, [self.palette.key(f" {plain(staged.ask)}")], width)
+        return super().banner(width)
+
+
+class RunPage(LessonPage, SessionScreen):
+    """A page that shows one run, or a race."""
+
+    def set_scene(self) -> None:
+        scene = self.lesson_session.scene
+        self.overlay.overlays = set(scene.layers)
+        self._usual_overlay = self.overlay
+        self.overlay = HidingLayers(self.overlay, scene.hide)
+        self.player.do(arrive(self.session, scene))
+
+    def show_everything(self) -> None:
+        self.overlay = self._usual_overlay
+
+    def status(self, width: int) -> Line:
+        is_plain = "symbols" in self.hidden and not self.player.active
+        if is_plain or self.narration.is_driving:
+            return clipped([self.palette.text(self.session.world.name)], width)
+        return super().status(width)
+
+
+class WatchPage(RunPage, WatchScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
         super().__init__(session_for(lesson_session.scene))
-        self.lesson_session = lesson_session
-        _narrate(self, self.cursor)
-        _set_scene(self)
+        self.narrate(lesson_session, self.cursor)
+        self.parts.insert(1, HandDriving(self, lesson_session, self.narration.episode_driven))
         exact = {"optimal": "optimal", "best": "best ε-greedy"}
-        self.overlay.exact = next(
-            (exact[name] for name in lesson_session.scene.layers if name in exact), ""
-        )
+        layers = lesson_session.scene.layers
+        self.overlay.exact = next((exact[name] for name in layers if name in exact), "")
         self.exact.start = self.session.world.starts[-1]
         self.settings.knob = ""
+        self.set_scene()
 
     @property
     def phase(self) -> str:
         """While a question is open, the grid must not show the update yet."""
-        if self.lesson_session.is_open and self.narration and not self.narration.exploring:
+        if self.lesson_session.is_open and not self.narration.exploring:
             phases = phases_of(self.moment.agent)
             return [phase for phase in phases if phase not in (UPDATE, PLAN)][-1]
         return super().phase
 
+    @property
+    def series(self) -> int:
+        return UNNAMED_SERIES[0] if "algorithm" in self.hidden else super().series
+
+    @property
+    def least_rows(self) -> int:
+        scene = self.lesson_session.scene
+        if "update" in scene.show and not scene.drive:
+            return UPDATE_ROWS + (VALUES_HEIGHT if len(scene.show) > 1 else 2)
+        if isinstance(scene.world, GridWorld):
+            # A map of a few rows needs three lines for each, and five for its frame and labels.
+            return min(USUAL_ROWS, max(SMALL_MAP_ROWS, 3 * scene.world.height + 5))
+        return USUAL_ROWS
+
     def scene_panes(self, region: Region) -> Iterator[Pane]:
+        if self.narration.is_driving:
+            grid, side = region.split_vertical(-DRIVE_WIDTH)
+            yield Pane("world", grid, self._driven_grid_piece)
+            yield Pane("drive", side, self._drive_piece)
+            return
         show = self.lesson_session.scene.show
-        side = [name for name in ("values", "rewards") if name in show]
+        side_names = [name for name in ("values", "rewards") if name in show]
         if "update" in show:
-            rows = 8 if region.height < 24 else 10
+            rows = UPDATE_ROWS if region.height < 24 else UPDATE_ROWS + 2
             region, update = region.split_horizontal(-rows if len(show) > 1 else 0)
             yield Pane("update", update, lambda area: self.boxed(area, self.update_panel(area)))
         if "grid" in show:
-            grid, region = region.split_vertical(
-                max(38, region.width - 44) if side else region.width
-            )
+            grid_width = max(LEAST_GRID_WIDTH, region.width - SIDE_WIDTH)
+            grid, region = region.split_vertical(grid_width if side_names else region.width)
             yield self.world_pane(grid)
-        values_rows = values_height(self.session.world, region.height - VALUES_HEIGHT)
-        if len(side) == 2 and region.height >= 2 * VALUES_HEIGHT:
+        if len(side_names) == 2 and region.height >= 2 * VALUES_HEIGHT:
+            values_rows = values_height(self.session.world, region.height - VALUES_HEIGHT)
             region, rewards = region.split_horizontal(values_rows)
             yield Pane("chart", rewards, self.rewards_piece)
-        elif side == ["values"] and region.height >= 2 * VALUES_HEIGHT:
-            region, key = region.split_horizontal(values_rows)
-            lines = [
-                [self.palette.bold(f"{sign:>6}  "), self.palette.dim(meaning)]
-                for sign, meaning in LEGEND[:6]
-            ]
-            panel = Panel(lines, [self.palette.bold("On the grid")])
-            yield Pane("symbols", key, partial(self.boxed, panel=panel))
-        if "values" in side:
+        if "values" in side_names:
             yield Pane("values", region, self.values_piece)
-        elif side:
+        elif side_names:
             yield Pane("chart", region, self.rewards_piece)
 
+    def _driven_grid_piece(self, region: Region) -> Piece:
+        drive = self.lesson_session.hand_drive
+        scene = replace(scenes.learned(self.moment), world=drive.world)
+        scene.hide(self.hidden)
+        add_drive(scene, drive)
+        view = fit_view(drive.world, *inside(region), scene.focus)
+        title = [self.palette.bold("You are the agent")]
+        return self.boxed(region, Panel(view.draw(self.palette, scene), title))
 
-class RacePage(RaceScreen):
-    TAB = "Learn"
+    def _drive_piece(self, region: Region) -> Piece:
+        drive = self.lesson_session.hand_drive
+        return self.boxed(region, drive_panel(self.palette, drive, region.width - 2))
 
+    def _agent_title(self, moment: Moment, width: int) -> Line:
+        if "algorithm" not in self.hidden and "symbols" not in self.hidden:
+            return super()._agent_title(moment, width)
+        name = "The agent" if "algorithm" in self.hidden else self.session.names[0]
+        title = [self.palette.series(self.series, "bold")(name)]
+        if "symbols" not in self.hidden:
+            title += knob_line(self.palette, moment.agent, "", moment)
+        return clipped(title, width)
+
+    def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
+        if not self.hidden or self.overlay.exact:
+            return super().values_piece(region, has_cell_pane)
+        moment, state, (width, height) = self.shown_moment, self.cursor.inspected, inside(region)
+        if state is None:
+            panel = step_values(self.palette, moment, width, height, self.hidden)
+        else:
+            panel = cell_values(self.palette, moment, state, width, None, height, self.hidden)
+        return self.boxed(region, panel)
+
+    def update_panel(self, region: Region) -> Panel:
+        if not self.hidden:
+            return super().update_panel(region)
+        return update_panel(self.palette, self.moment, *inside(region), self.hidden)
+
+
+class RacePage(RunPage, RaceScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
         super().__init__(session_for(lesson_session.scene))
-        self.lesson_session = lesson_session
-        _narrate(self, self.cursor)
-        _set_scene(self)
+        self.narrate(lesson_session, self.cursor)
+        self.set_scene()
+
+    @property
+    def least_rows(self) -> int:
+        return USUAL_ROWS + 1 if "lanes" in self.lesson_session.scene.show else USUAL_ROWS
+
+    @property
+    def lanes(self) -> list[Lane]:
+        lanes = super().lanes
+        titles = [lane.moment.agent.title_in(lane.moment.world) for lane in lanes]
+        names = _names_to_show([lane.name for lane in lanes], titles, self.hidden)
+        lanes = [lane._replace(name=name) for lane, name in zip(lanes, names, strict=True)]
+        if "algorithm" in self.hidden:
+            return [lane._replace(series=UNNAMED_SERIES[at]) for at, lane in enumerate(lanes)]
+        return lanes
 
     def scene_panes(self, region: Region) -> Iterator[Pane]:
         show, lanes = self.lesson_session.scene.show, self.lanes
@@ -97,29 +240,56 @@ class RacePage(RaceScreen):
                 self.session.world,
                 len(lanes),
                 self.playback.lane,
-                "lanes" not in show,
-                "chart" in show,
+                wants_chart="lanes" not in show,
+                may_chart="chart" in show,
             )
             if self.lesson_session.is_open:  # the returns would give the answer away
                 at = at._replace(spark_rows=0)
             yield from self.upper_panes(lanes, at)
 
+    def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
+        palette = self.palette
+        for index, piece in zip(at.lanes, super().lane_pieces(lanes, at), strict=True):
+            if "symbols" in self.hidden:  # a wide lane's first line also gives its settings
+                lane, width = lanes[index], piece.region.width
+                name = first_fit(width, lane.tag(palette), lane.tag(palette, width))
+                piece.lines[0] = fitted(palette, centred(palette, name, width), width)
+            yield piece
 
-class StudyPage(StudyScreen):
-    TAB = "Learn"
+    def board_panel(self, lanes: list[Lane], width: int, result: Result | None = None) -> Panel:
+        panel = super().board_panel(lanes, width, result)
+        if "symbols" in self.hidden:
+            panel.title = [part for part in panel.title if "γ" not in part.text]
+        return panel
 
+
+class StudyPage(LessonPage, StudyScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
-        super().__init__(experiment_for(lesson_session.scene))
-        self.lesson_session = lesson_session
-        _narrate(self, cursor=None)
-        self.figure.zoomed = "sweep" in lesson_session.scene.show
+        scene = lesson_session.scene
+        self._experiment = experiment_for(scene)
+        super().__init__(_relabelled(self._experiment, scene.hide))
+        self.narrate(lesson_session, cursor=None)
+        self.figure.zoomed = "sweep" in scene.show
+
+    def show_everything(self) -> None:
+        self.figure.show(self._experiment)
 
     def scene_panes(self, region: Region) -> Iterator[Pane]:
         with_table = "table" in self.lesson_session.scene.show
         return self.figure.panes(region, with_caption=False, with_table=with_table)
 
+    def boxed(
+        self, region: Region, panel: Panel, on_pointer: Callable[[Pointer], object] | None = None
+    ) -> Piece:
+        """A study gives its settings in the frames of its charts, where they can be hidden."""
+        if "symbols" in self.hidden and panel.frame is None:  # the words have their own frame
+            panel = replace(
+                panel, title=_unless_settings(panel.title), footer=_unless_settings(panel.footer)
+            )
+        return super().boxed(region, panel, on_pointer)
 
-def page_for(lesson_session: LessonSession) -> WatchPage | RacePage | StudyPage:
+
+def page_for(lesson_session: LessonSession) -> LessonPage:
     if lesson_session.scene.screen == "watch":
         return WatchPage(lesson_session)
     if lesson_session.scene.screen == "race":
@@ -127,16 +297,28 @@ def page_for(lesson_session: LessonSession) -> WatchPage | RacePage | StudyPage:
     return StudyPage(lesson_session)
 
 
-def _narrate(page: WatchPage | RacePage | StudyPage, cursor: Cursor | None) -> None:
-    def reopen() -> None:
-        page.app.switch_screen(page_for(page.lesson_session))
+def _names_to_show(names: list[str], titles: list[str], hidden: tuple[str, ...]) -> list[str]:
+    """`names` tell the agents apart, by their settings if need be. `titles` have no settings."""
+    if "algorithm" in hidden:
+        titles = ["Agent"] * len(names)
+    elif "symbols" not in hidden:
+        return names
+    if len(set(titles)) == len(titles):
+        return titles
+    letters = cycle(ascii_uppercase)
+    return [f"{title} {next(letters)}" for title in titles]
 
-    page.narration = Narration(page, page.lesson_session, cursor, page.scene_panes, reopen)
-    page.parts.insert(0, page.narration)
-    page.MAIN_ACTIONS = ("turn_page(1)", "turn_page(-1)", "explore", *page.MAIN_ACTIONS[:5])
+
+def _relabelled(experiment: Experiment, hidden: tuple[str, ...]) -> Experiment:
+    """With the names of its curves as the page shows them."""
+    entries, world = experiment.entries, experiment.world
+    titles = [entry.label or entry.agents[0].title_in(world) for entry in entries]
+    names = _names_to_show(list(experiment.labels), titles, hidden)
+    if names == list(experiment.labels):
+        return experiment
+    renamed = (entry._replace(label=name) for entry, name in zip(entries, names, strict=True))
+    return replace(experiment, entries=tuple(renamed))
 
 
-def _set_scene(page: WatchPage | RacePage) -> None:
-    scene = page.lesson_session.scene
-    page.overlay.overlays = set(scene.layers)
-    page.player.do(arrive(page.session, scene))
+def _unless_settings(caption: Line) -> Line:
+    return [] if any(has_symbols(part.text) for part in caption) else caption

@@ -91,6 +91,8 @@ class ChainView(View):
                 name = first_that_fits(area.width, name, "end", "■")
             ground = "bar" if grounds[state] == "page" else grounds[state]
             draw_patch(canvas, area, ground, scene.marks.get(state, PLAIN), name)
+        if not scene.shows_values:
+            return canvas.lines()
 
         # Noise sets the least size of the axis, so that it holds still and lanes can be compared.
         noise = [link.outcome.deviation * 0.3 for link in self.chain.links]

@@ -62,23 +62,37 @@ class GridView(View):
             self.cell if scene.numbers and scene.counts is None else (1, 1),
         )
         counts = None if scene.counts is None else scene.counts[states].tolist()
+        known = scene.known[states].tolist()
         cells = []
         for at, (state, ground, best, values) in enumerate(
             zip(states.tolist(), scene.grounds(palette, states), greedy, numbers, strict=True)
         ):
             kind, mark = world.cells[state], scene.marks.get(state, PLAIN)
+            has_values = known[at]
             if kind != FLOOR and kind != START:
-                ground, best = "page", 0
-            elif counts and best and not mark.glyph:
+                ground, best, has_values = "page", 0, False
+            elif counts and has_values and not mark.glyph:
                 mark = _counted(mark, counts[at], across - (across > 3))
-            shown = values if best else None
+            if kind == FLOOR and not scene.shows_values:
+                ground = _chequered(palette, *world.place(state))
+            shown = values if has_values else None
             cells.append(draw_cell(palette, self.cell, kind, ground, best, shown, mark))
         lines = self._assembled(palette, cells)
         if self.has_gap:
             lines.append([])
         if self.has_key:
             has_agent = any(mark.glyph == AGENT for mark in scene.marks.values())
-            lines.append(sign_key(palette, world, has_agent, scene.path, scene.signs, self.width))
+            lines.append(
+                sign_key(
+                    palette,
+                    world,
+                    has_agent,
+                    scene.shows_arrows,
+                    scene.path,
+                    scene.signs,
+                    self.width,
+                )
+            )
         if self.has_scale:
             name = f"shading: {scene.quantity}" if self.width >= 48 else scene.quantity
             scale = clipped(ramp_key(palette, scene, name), self.width)
@@ -147,6 +161,11 @@ def labelled_size(world: GridWorld, cell: tuple[int, int]) -> tuple[int, int]:
 @lru_cache(maxsize=16)
 def _column_numbers(columns: range, cell: tuple[int, int]) -> str:
     return "".join(str(column).rjust(centre_of(cell) + 1).ljust(cell[0]) for column in columns)
+
+
+def _chequered(palette: Palette, row: int, column: int) -> str:
+    """With no shading by value, alternate grounds keep the cells apart."""
+    return palette.mix("page", "faint", 0.12 if (row + column) % 2 else 0.24)
 
 
 def _margin(world: GridWorld) -> int:

@@ -19,13 +19,15 @@ def sign_key(
     palette: Palette,
     world: GridWorld,
     has_agent: bool,
+    has_arrows: bool,
     path: str,
     more: tuple[tuple[str, str], ...],
     width: int,
 ) -> Line:
     """As many entries as fit, the least obvious first. `path` is the colour of the path, if any."""
     signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
-    signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "tie")]
+    if has_arrows:
+        signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "tie")]
     if path:
         signs.append((palette.pen(path, look="bold")("▶"), "path"))
     signs += [(palette.bold(sign), meaning) for sign, meaning in more]
@@ -38,12 +40,13 @@ def sign_key(
         if kind in world.cells:
             signs.append((palette.block(*colours)(kind), KINDS[kind]))
     entries = ([sign, palette.dim(f" {meaning}")] for sign, meaning in signs)
-    return centred(palette, packed(entries, palette.dim("  "), width)[0], width)
+    rows = packed(entries, palette.dim("  "), width)
+    return centred(palette, rows[0], width) if rows else []
 
 
 def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
     """The shading's colours, between the values at its two ends."""
-    if not palette.blends or not scene.known.any():
+    if not palette.blends or not scene.shows_values or not scene.known.any():
         return []
     decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
     if scene.counts is not None:

@@ -106,7 +106,7 @@ class RowView(View):
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
         canvas = Canvas(palette, self.width, self.height)
-        if self.names_y >= 3:
+        if self.names_y >= 3 and scene.shows_values:
             self._draw_bars(canvas, scene)
         self._draw_states(canvas, scene)
         if scene.focus in self.states:

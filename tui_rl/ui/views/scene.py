@@ -1,5 +1,6 @@
 """What a view shows: values for each state, and the marks that are laid over them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -57,13 +58,22 @@ class Scene:
     exact: Array | None = None  # the true values, which a row draws beside the estimates
     signs: tuple[tuple[str, str], ...] = ()  # more entries for the key, each with its meaning
     path: str = ""  # the colour of the paths, if they are drawn
+    shows_values: bool = True  # in any form: as numbers, as shading or as bars
+    shows_arrows: bool = True
+
+    def hide(self, hidden: Collection[str]) -> None:
+        """Leaves out what a lesson's page hides."""
+        if "numbers" in hidden:
+            self.shows_values = self.numbers = False
+        if "arrows" in hidden:
+            self.shows_arrows = False
 
     def mark(self, state: int, **changes: object) -> None:
         self.marks[state] = changed(self.marks.get(state, PLAIN), **changes)
 
     def grounds(self, palette: Palette, states: Array) -> list[str]:
         """The colour of each of those states on the ramp, or the page's where it is not known."""
-        known = self.known[states]
+        known = self.known[states] & self.shows_values
         low, high = self.span
         with np.errstate(invalid="ignore"):
             share = (self.shading[states] - low) / (high - low) if high > low else known / 2
@@ -82,4 +92,4 @@ class Scene:
     def greedy(self, states: Array) -> Array:
         """[state, action]: is it one of the best? None is, in a state that is not known."""
         q = self.q[states]
-        return (q == q.max(axis=1, keepdims=True)) & self.known[states, None]
+        return (q == q.max(axis=1, keepdims=True)) & self.known[states, None] & self.shows_arrows
