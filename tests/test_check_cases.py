@@ -30,6 +30,27 @@ VARIED = [pytest.param(name, marks=[] if name in SOME else [SLOW]) for name in P
 ROOM = PROGRAMS["own_env_tuple_states"].read_text()
 CLASSES = ("QLearningAgent", "SARSAAgent")
 SAYS = {"lake_four_values": "five", "lake_reset_pair": "pair", "lake_stays_zero": "reward"}
+DOUBLE_IN_A_LIST = """
+import random
+from collections import defaultdict
+
+def step(state, move):
+    following = max(0, state + move)
+    return following, float(following == 5), following == 5
+
+tables, epsilon = [defaultdict(float), defaultdict(float)], 0.1
+for episode in range(500):
+    s, done = 0, False
+    while not done:
+        a = max((-1, 1), key=lambda k: (tables[0][s, k] + tables[1][s, k], random.random()))
+        if random.random() < epsilon:
+            a = random.choice((-1, 1))
+        t, r, done = step(s, a)
+        one, other = random.sample(tables, 2)
+        best = max((-1, 1), key=lambda k: one[t, k])
+        one[s, a] += 0.2 * (r + 0.9 * other[t, best] - one[s, a])
+        s = t
+"""
 
 
 @cache
@@ -131,6 +152,11 @@ def test_a_crash_that_only_tracing_causes_is_not_theirs(tmp_path):
     (traced,) = checked(tmp_path / "traced.py")
     assert traced.verdict == "unchecked" and UNCONFIRMED in traced.findings[0].message
     assert kinds(checked(tmp_path / "always.py")) == [("mistake", "crash")]
+
+
+def test_two_tables_in_one_list_are_not_accused_of_ignoring_their_values(tmp_path):
+    (tmp_path / "double.py").write_text(DOUBLE_IN_A_LIST)
+    assert kinds(checked(tmp_path / "double.py")) == [("ok",)]
 
 
 @pytest.mark.parametrize(

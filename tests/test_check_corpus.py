@@ -11,7 +11,6 @@ from tui_rl.check.submission import Request, check
 
 GROUP = 5  # classes in a submission
 CASES = [(*case, "") for case in VARIANTS] + MISTAKES
-MISSED = ("train with its own world", 65)
 FIRSTS = range(0, len(CASES), GROUP)
 QUICK = list(zip(STYLES, FIRSTS[1::3], strict=False))  # one group for each style
 CROSSED = [
@@ -32,8 +31,4 @@ def test_each_class_gets_exactly_its_own_findings(tmp_path, style, first):
         name: ("mistake" if kinds else "ok", sorted(kinds.split()))
         for name, (*_, kinds) in zip(names, cases, strict=True)
     }
-    if (style, first) == MISSED:
-        # The other classes must still be right, and this fails once the miss is mended.
-        assert found == {**expected, names[-1]: ("ok", [])}
-        pytest.xfail("short-episodes is missed: too few episodes are shorter than n")
     assert found == expected

@@ -30,7 +30,7 @@ def main() -> None:
 
     request = json.loads(sys.argv[1])
     confinement.confine(request["scratch"])
-    gc.set_threshold(100_000)  # a recording is many small objects that all stay
+    gc.set_threshold(1_000_000)  # a recording is many small objects that all stay
     warnings.simplefilter("ignore")
     sources = Sources(Path(request["root"]))
     words: set[str] = set().union(*sources.words.values())
@@ -49,7 +49,7 @@ def main() -> None:
     sources.install()
     driver = Driver(hooks, request["target"])
     driver.run(request["function"])
-    answer: Any = [each.identity for each in hooks.failures.all]
+    answer: Any = [each.identity for each in hooks.failures.all if not each.is_in_recorder]
     if not request["crash"]:
         answer = Verdicts(driver, request["rule"], request["replay"]).all()
         answer[-1]["notes"] += notes

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # An accusation may rest on something never happening, if it would by chance be this unlikely.
 UNLIKELY = 1e-5
+USUAL_EPSILON = 0.3  # the largest fixed ε that tutorials and courses use
 FIRST_DECAY = 0.02  # how far ε may have fallen from its setting before the first choice is seen
 
 
@@ -40,8 +41,9 @@ class Policy:
         self.choices = list(_choices(reading))
         self.epsilons = [each for each in reading.setting("epsilon") if 0 <= each <= 1]
         self.test: Where | None = None  # the line whose draw decides whether it explores
+        self._sees_steps = bool(reading.moves)
         self.exploring: list[Choice] = []
-        self._explores_below = True
+        self.explores_below = True
         places = sorted({where for choice in self.choices for where in choice.draws})
         self._find_test(places)
         # The test, or else a line where a draw is compared with ε.
@@ -55,7 +57,7 @@ class Policy:
         for choice in self.choices:
             if self.place and self.place in choice.draws:
                 threshold = choice.draws[self.place].threshold
-                self.chances[choice.step] = threshold if self._explores_below else 1 - threshold
+                self.chances[choice.step] = threshold if self.explores_below else 1 - threshold
 
     def branches(self, where: Where) -> tuple[list[Choice], list[Choice]]:
         """The choices after a draw below the threshold, and those after one above it."""
@@ -82,12 +84,16 @@ class Policy:
                     and not are_greedy(other)
                     and (other or self._is_epsilon(where))
                 ):
-                    self.test, self.exploring, self._explores_below = where, other, other is below
+                    self.test, self.exploring, self.explores_below = where, other, other is below
                     return
 
     def _is_epsilon(self, where: Where) -> bool:
-        first = next(each.draws[where] for each in self.choices if where in each.draws)
-        return any(abs(first.threshold - each) < FIRST_DECAY for each in self.epsilons)
+        thresholds = [each.draws[where].threshold for each in self.choices if where in each.draws]
+        if self.epsilons or not self._sees_steps:
+            return any(abs(thresholds[0] - each) < FIRST_DECAY for each in self.epsilons)
+        # No name says what ε is. But the environment's draws are not among these, so a small
+        # threshold that never changes can hardly be anything else.
+        return len(set(thresholds)) == 1 and 0 < thresholds[0] <= USUAL_EPSILON
 
 
 def first_best(row: Row) -> Any:
@@ -108,7 +114,7 @@ def are_greedy(choices: list[Choice]) -> bool:
 
 
 def _choices(reading: Reading) -> Iterator[Choice]:
-    if reading.is_state_table:
+    if reading.is_state_table or reading.has_stacked_tables:
         return
     reads_least = any(shape_of(each) == WORST for each in reading.bootstrapping[:LEAST_CHOICES])
     sign = -1 if reads_least and minimises(reading) else 1

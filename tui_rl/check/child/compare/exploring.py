@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Iterator
 
-from .choices import UNLIKELY, Choice, Policy, are_greedy, first_best, is_unlikely
+from .choices import UNLIKELY, USUAL_EPSILON, Choice, Policy, are_greedy, first_best, is_unlikely
 from .evidence import LEAST_CHOICES, MOSTLY, OFTEN, TOLERANCE, Departure, is_among, share_of
 
 if TYPE_CHECKING:
@@ -31,7 +31,11 @@ def _wrong_rate(policy: Policy, test: Where) -> Iterator[Departure]:
     chances = list(policy.chances.values())
     first, last, explored = chances[0], chances[-1], len(policy.exploring)
     is_rising = last > first + TOLERANCE and chances == sorted(chances) and len(set(chances)) > 2
-    is_opposite = first > 1 / 2 and is_among(1 - first, policy.epsilons)
+    if policy.epsilons:
+        is_opposite = first > 1 / 2 and is_among(1 - first, policy.epsilons)
+    else:  # it explores whenever the draw is above a small threshold that never changes
+        is_fixed_and_high = len(set(chances)) == 1 and 1 - USUAL_EPSILON <= first < 1
+        is_opposite = is_fixed_and_high and not policy.explores_below
     chances = [min(1.0, max(0.0, each)) for each in chances]
     deviation = sum(each * (1 - each) for each in chances) ** 0.5
     if is_rising:

@@ -40,7 +40,7 @@ class Reading:
         self.has_traces = self._has_traces()
         self.updates = self._one_for_each_error() if self.has_traces else self.all_updates
         self.bootstrapping = [each for each in self.updates if each.reads and each.is_readable]
-        self.n = commonest((max(1, len(each.rewards)) for each in self.bootstrapping), 1)
+        self.n = self._rewards_in_a_target()
         rewarded = sum(bool(each.rewards) for each in self.updates)
         self.has_rewards = is_enough(rewarded, len(self.updates), SOMETIMES)
         self.is_state_table = self._is_state_table()
@@ -100,6 +100,14 @@ class Reading:
         """The values of the variables in its reach whose names suggest this role."""
         return [value for name, value in self.run.owner.nearby.items() if role_of(name) == role]
 
+    def _rewards_in_a_target(self) -> int:
+        """A reward from a step that was not traced shows as a constant, and cannot be counted."""
+        updates = self.bootstrapping
+        whole = [each for each in updates if each.rewards and not each.has_constant]
+        if is_enough(len(whole), len(updates), OFTEN):
+            updates = whole
+        return commonest((max(1, len(each.rewards)) for each in updates), 1)
+
     def _has_traces(self) -> bool:
         """A δ that changes one entry, and never its own, is a slip in the formula and no trace."""
         if not self.moves:
@@ -138,4 +146,5 @@ class Reading:
 
 def _reads_other_half(update: Update) -> bool:
     """As Double Q-learning does with both tables in one array, Q[table, state, action]."""
-    return len(update.key) > 2 and (update.key[0], update.read_key[0]) in ((0, 1), (1, 0))
+    has_three_parts = len(update.key) > 2 or isinstance(update.key[-1], tuple)
+    return has_three_parts and (update.key[0], update.read_key[0]) in ((0, 1), (1, 0))

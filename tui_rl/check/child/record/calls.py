@@ -8,7 +8,7 @@ from types import GeneratorType, ModuleType
 from typing import TYPE_CHECKING, Any, Callable
 
 from .records import BEST, BEST_INDEX, ENTRY, WORST, Draw, Term
-from .shadows import MATTERS, is_number
+from .shadows import MATTERS, identity, is_number
 from .tables import is_array, is_pandas
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _LARGEST, _SMALLEST = ("max", "amax", "nanmax", "maximum"), ("min", "amin", "nanmin", "minimum")
 _INDICES = ("argmax", "nanargmax", "idxmax", "index")
+_OF_A_ROW = ("max", "amax", "argmax")
 _SUMS, _MEANS = ("sum", "fsum", "nansum"), ("mean", "fmean", "average", "nanmean")
 _DOTS = ("dot", "inner", "vdot", "matmul")
 _ITERATING = ("enumerate", "zip", "list", "tuple", "sorted", "reversed", "iter", "map")
@@ -27,10 +28,11 @@ _SAME = (
 )
 _ARITHMETIC = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}
 _RANDOM = ("random", "rand", "uniform", "random_sample", "randn", "randint", "normal")
+DRAWS = (*_RANDOM, "binomial")
 _FROM_DICTS = ("get", "setdefault", "values", "items")
 FOLLOWED = {
     *(*_LARGEST, *_SMALLEST, *_INDICES, *_SUMS, *_MEANS, *_DOTS, *_ITERATING, *_SAME, *_ARITHMETIC),
-    *(*_RANDOM, *_FROM_DICTS, "binomial", "append", "sort", "choice", "choices"),
+    *(*DRAWS, *_FROM_DICTS, "append", "sort", "choice", "choices"),
 }
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LONGEST_SUM = 10_000  # the rewards of one episode, which Monte Carlo adds up
@@ -58,9 +60,13 @@ class Calls:
                 Draw(float(args[1]), bool(is_number(result) and result), where)
             )
             return result
+        if name in _OF_A_ROW and not named and len(args) + _holds_data(receiver) == 1:
+            row = args[0] if args else receiver
+            if self.shadows.is_row_of_values(row):
+                return self._picked_from_row(name, row, function(*args), where)
         if isinstance(receiver, dict) and name in _FROM_DICTS:
             return self._from_dict(receiver, name, function(*args, **named), args, where)
-        if name == "append" and id(receiver) in shadows.places and len(args) == 1:
+        if name == "append" and identity(receiver) in shadows.places and len(args) == 1:
             table, key, _, _ = shadows.place_of(receiver)
             self.tracer.recorder.added_return(table, key, shadows.terms_of(args[0]), where)
         is_builtin = getattr(function, "__module__", "") == "builtins" and not _holds_data(receiver)
@@ -105,8 +111,19 @@ class Calls:
         if isinstance(result, list) and len(result) == len(items):
             return [shadows.followed(new, shadows.terms_of(old)) for new, old in zip(result, items)]
         if (is_array(result) or is_pandas(result)) and result.shape == (len(items),):
-            shadows.vectors[id(result)] = result, items
+            shadows.vectors[identity(result)] = result, items
         return result
+
+    def _picked_from_row(self, name: str, row: Any, result: Any, where: Where) -> Any:
+        """The commonest calls need one term, so the row's other entries are not followed."""
+        table, state, _, _ = self.shadows.place_of(row)
+        if name == "argmax":
+            term = Term(BEST_INDEX, result, where, MATTERS - 1, table, (*state, 0))
+        else:
+            values = list(row)
+            action = values.index(result) if result in values else 0  # NaN equals nothing
+            term = Term(BEST, result, where, MATTERS, table, (*state, action))
+        return self.shadows.followed(result, {term: 1.0})
 
     def _short_row(self, thing: Any, where: Where) -> list[Any] | None:
         is_sized = isinstance(thing, (list, tuple, dict, deque)) or getattr(thing, "ndim", 0) == 1
@@ -124,7 +141,7 @@ class Calls:
             if args[0] in holder or is_number(result):
                 return tracer.as_read(holder, args[0], result, where)
             return result
-        if id(holder) not in shadows.places or len(holder) > _MOST_ITEMS:
+        if identity(holder) not in shadows.places or len(holder) > _MOST_ITEMS:
             return result
         table, key, _, _ = shadows.place_of(holder)
         if not (table.holds_values or key):
@@ -137,7 +154,10 @@ class Calls:
     ) -> Any:
         shadows, first = self.shadows, operands[0]
         if name == "sort" and is_array(result) and result.ndim == 1:
-            shadows.vectors[id(result)] = result, sorted(shadows.numbers_in(first, where) or result)
+            shadows.vectors[identity(result)] = (
+                result,
+                sorted(shadows.numbers_in(first, where) or result),
+            )
         if name in ("choice", "choices"):  # a value that is sampled from a row
             terms = {each: shadows.terms_of(each) for each in shadows.items_of(first, where) or ()}
             picks = [
@@ -156,7 +176,7 @@ class Calls:
             return result
         if name in (*_LARGEST, *_SMALLEST) and len(operands) == 1 and is_number(first):
             return self.same_items(first, result, where)
-        if name in _LARGEST and getattr(first, "ndim", 0) > 1 and id(first) in shadows.places:
+        if name in _LARGEST and getattr(first, "ndim", 0) > 1 and identity(first) in shadows.places:
             table, key, _, _ = shadows.place_of(first)  # more than one state's values
             return shadows.followed(result, {Term(BEST, result, where, MATTERS, table, key): 1.0})
         takes_many = name in (*_LARGEST, *_SMALLEST) and len(operands) > 1 and is_number(first)

@@ -27,10 +27,10 @@ class Stuck(BaseException):
 
 class Loop:
     __slots__ = (
-        "has_end",
         "is_listing",
         "is_long",
         "is_stopped",
+        "length",
         "round",
         "updates_before",
         "where",
@@ -39,8 +39,9 @@ class Loop:
     def __init__(self, items: Any, where: Where, updates_before: int) -> None:
         self.where, self.updates_before = where, updates_before
         self.is_listing = isinstance(items, _LISTINGS)  # of agents or settings, perhaps
-        self.has_end = is_array(items) or issubclass(type(items), _SIZED)
-        self.is_long = not self.has_end or len(items) > SHORT
+        has_end = issubclass(type(items), _SIZED) or is_array(items)
+        self.length = len(items) if has_end else None
+        self.is_long = self.length is None or self.length > SHORT
         self.round, self.is_stopped = 0, False
 
 

@@ -95,12 +95,10 @@ class Recorder:
         return has_reached_cap and self._loans_for_cuts < CUT_OFF_EPISODES
 
     def before_step(self) -> None:
-        is_overdrawn = self._traces_episode and self._credit < -OVERDRAFT
-        is_too_long = len(self.steps) - self._episode_began > self._most_traced
-        if self._traces_episode and is_too_long and not self.is_for_replay:
-            self._traces_episode = False
-        if is_overdrawn and self.runs.learning() and not self.is_for_replay:
-            self._traces_episode = False
+        if self._traces_episode and not self.is_for_replay:
+            is_too_long = len(self.steps) - self._episode_began > self._most_traced
+            if is_too_long or (self._credit < -OVERDRAFT and self.runs.learning()):
+                self._traces_episode = False
         self.switch.on = self._traces_episode
 
     def stepped(self, step: Step) -> None:

@@ -175,6 +175,9 @@ class Runs:
         """Code that has been seen before is watched for less long, or not at all."""
         similar = [each for each in self.all if each.code == run.code and each.writes]
         run.wanted_episodes = REPLAY_EPISODES if self.is_for_replay else EPISODES
+        # In a list of several n, the run with n = 1 shows little, and another is watched in full.
+        if window_of(run) == 1 and not self.is_for_replay and any(map(_has_more, run.loops)):
+            run.wanted_episodes = VARIANT_EPISODES
         if not similar:
             return
         earlier = run.earlier = similar[-1]
@@ -273,6 +276,10 @@ def window_of(run: Run) -> float:
     """The n that an n-step agent was given, or else 0."""
     windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
     return min(windows, default=0) if is_n_step(run.owner.name) else 0
+
+
+def _has_more(loop: Loop) -> bool:
+    return loop.is_listing and loop.length is not None and loop.round + 1 < loop.length
 
 
 def _has_shown_enough(run: Run) -> bool:

@@ -1,7 +1,7 @@
 """What is known about their numbers and containers, kept beside them by identity.
 
 Their own values stay ordinary. Each object that is described here is also held here, so that its
-id cannot be given to another, until nothing else refers to it.
+identity cannot pass to another, until nothing else refers to it.
 """
 
 from __future__ import annotations
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 MOST_TERMS = 64  # n-step sums and expectations are shorter. Whole returns keep their first terms
 LONGEST_ROW = 128  # actions. Anything longer is taken for a record, and not followed
 MATTERS = 3  # the rank of a value or a reward
-_TIDY_EVERY = 50_000  # followed numbers. They take some tens of megabytes
+_TIDY_EVERY = 1_000  # followed numbers. So few are freed while still in the processor's cache
+
+# Like id(), it tells living objects apart. But each call of id() also calls the audit hook in
+# confinement.py, which made tracing twice as slow.
+identity = object.__hash__
 
 
 class WholeNumber(int):
@@ -38,6 +42,11 @@ class Spread(NamedTuple):
 def is_number(thing: Any) -> bool:
     kind: type = type(thing)
     return kind is float or kind is int or _is_number_type(kind)
+
+
+def _is_flag(thing: Any) -> bool:
+    """A mask's True and False count as weights. NumPy's have a dtype."""
+    return type(thing) is bool or hasattr(thing, "dtype")
 
 
 @lru_cache(maxsize=None)
@@ -62,7 +71,7 @@ class Shadows:
         self._tidy_at = _TIDY_EVERY
 
     def terms_of(self, number: Any) -> Terms | None:
-        known = self.numbers.get(id(number))
+        known = self.numbers.get(identity(number))
         return known[1] if known else None
 
     def followed(self, number: Any, terms: Terms | None) -> Any:
@@ -70,15 +79,15 @@ class Shadows:
         if not terms:
             return number
         number = own_copy(number)
-        self.numbers[id(number)] = number, terms
+        self.numbers[identity(number)] = number, terms
         if len(self.numbers) > self._tidy_at:
             self._forget_unused()
         return number
 
     def place_of(self, holder: Any) -> Place:
-        known = self.places.get(id(holder))
+        known = self.places.get(identity(holder))
         if known is None:
-            known = self.places[id(holder)] = holder, Place(Table(holder))
+            known = self.places[identity(holder)] = holder, Place(Table(holder))
         return known[1]
 
     def entry(self, table: Table, key: Key, value: Any, where: Where) -> Any:
@@ -86,21 +95,32 @@ class Shadows:
         if table.holds_values:
             return self.followed(value, {Term(ENTRY, value, where, MATTERS, table, key): 1.0})
         stored, inner = table.stored.get(key, (None, None))
-        if (stored is None and id(value) in self.numbers) or (type(value) is int and not inner):
+        if (stored is None and identity(value) in self.numbers) or (
+            type(value) is int and not inner
+        ):
             return value  # it was appended, or it is an index
         inner = inner if stored == value else None
         rank = MATTERS if inner and _rank(inner) == MATTERS else min(len(key), MATTERS - 1)
         return self.followed(value, {Term(ENTRY, value, where, rank, table, key, inner): 1.0})
 
+    def is_row_of_values(self, thing: Any) -> bool:
+        """Is it all of one state's values, as a one-dimensional array?"""
+        known = self.places.get(identity(thing))
+        if not known or not is_array(thing) or identity(thing) in self.vectors:
+            return False
+        table, _, after, labels = known[1]
+        is_whole_row = thing.ndim == 1 and not after and not labels
+        return table.holds_values and is_whole_row and len(thing) <= LONGEST_ROW
+
     def items_of(self, thing: Any, where: Where) -> list[Any] | None:
         """The followed numbers in a row or a computed vector. None if it is neither."""
-        if id(thing) in self.vectors:
-            items = self.vectors[id(thing)][1]
+        if identity(thing) in self.vectors:
+            items = self.vectors[identity(thing)][1]
             now = thing.tolist() if hasattr(thing, "tolist") else items  # it may have been changed
             return [old if old == new else new for old, new in zip(items, now)]
-        if id(thing) not in self.places or getattr(thing, "ndim", 1) != 1:
+        if identity(thing) not in self.places or getattr(thing, "ndim", 1) != 1:
             return None
-        table, before, after, labels = self.places[id(thing)][1]
+        table, before, after, labels = self.places[identity(thing)][1]
         if not (before or after or table.holds_values or table.stored) or len(thing) > LONGEST_ROW:
             return None
         values = list(thing.values() if isinstance(thing, dict) else thing)
@@ -121,7 +141,7 @@ class Shadows:
         if not (is_sequence or is_vector):
             return None
         items = list(thing)
-        are_numbers = all(hasattr(each, "dtype") or isinstance(each, Real) for each in items)
+        are_numbers = all(is_number(each) or _is_flag(each) for each in items)
         return items if are_numbers else None
 
     def _forget_unused(self) -> None:
@@ -129,7 +149,9 @@ class Shadows:
             # Two references are our own: the pair's, and the argument.
             for key in [key for key, pair in known.items() if sys.getrefcount(pair[0]) <= 2]:
                 del known[key]
-        self._tidy_at = len(self.numbers) + _TIDY_EVERY
+        # Waiting longer when more is kept holds the cost of tidying to a share of the whole.
+        kept = len(self.numbers) + len(self.places)
+        self._tidy_at = len(self.numbers) + kept + _TIDY_EVERY
 
 
 def scaled(terms: Terms | None, weight: float) -> Terms | None:

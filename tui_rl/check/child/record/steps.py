@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from .recorder import Recorder
     from .records import Where
 
-
 TRIALS = 12  # calls, in which an agent visits three states of nearly any world
 
 
@@ -36,16 +35,20 @@ class Steps:
 
     def step(self, function: Callable[..., Any], where: Where, /, *args: Any, **named: Any) -> Any:
         recorder, code = self.recorder, getattr(function, "__func__", function)
-        if self._depth or isinstance(function, type) or code in self._others:
+        if self._depth or code in self._others:
             return function(*args, **named)
         if code not in self._environments:
+            if isinstance(function, type):
+                return function(*args, **named)
             return self._first_call(function, code, where, args, named)
-        self._begin()
+        has_new_episode = self._begin()
         environment, was_on = getattr(function, "__self__", None), recorder.switch.on
         recorder.switch.on, self._depth = False, 1
         try:
             arguments = tuple(map(flat, (*args, *named.values()) if named else args))
-            before = _ask(environment, STATE_METHODS)
+            # Otherwise the step before gives the state, and asking takes time.
+            must_ask = was_on or has_new_episode or self._reset
+            before = _ask(environment, STATE_METHODS) if must_ask else None
             result = function(*args, **named)
             outputs = self._outputs(environment, result)
         finally:
@@ -127,15 +130,18 @@ class Steps:
         self._begin()
         return self._record(where, environment, arguments, before, outputs, result)
 
-    def _begin(self) -> None:
-        recorder = self.recorder
-        loop = recorder.loops.active[-1] if recorder.loops.active else None
-        has_ended = loop is not self._loop and self._loop not in recorder.loops.active
+    def _begin(self) -> bool:
+        """Tells the recorder that a step is coming, and returns whether it begins an episode."""
+        recorder, active = self.recorder, self.recorder.loops.active
+        loop = active[-1] if active else None
+        has_ended = loop is not self._loop and self._loop not in active
         is_in_a_new_loop = has_ended and loop and (loop.is_long or not loop.round)
-        if self._was_done or is_in_a_new_loop:
+        has_new_episode = bool(self._was_done or is_in_a_new_loop)
+        if has_new_episode:
             recorder.begin_episode()
         self._loop = loop
         recorder.before_step()
+        return has_new_episode
 
     def _outputs(self, environment: Any, result: Any) -> tuple[Any, ...]:
         if isinstance(result, (tuple, list)) and 2 <= len(result) <= 6:
@@ -151,23 +157,24 @@ class Steps:
         recorder, is_traced = self.recorder, self.recorder.switch.on
         if not outputs:
             return result
-        number, episode, draws = (
-            len(recorder.steps),
-            recorder.runs.episode,
-            recorder.draws[-KEPT_DRAWS:],
-        )
+        episode, draws = recorder.runs.episode, recorder.draws[-KEPT_DRAWS:]
         step = Step(
             where, environment, arguments, outputs, before, episode, self._reset, draws, is_traced
         )
         self._reset = None
-        self._was_done = id(True) in map(id, outputs)  # a state or a reward of 1 only equals True
+        # A state or a reward of 1 equals True, but is not True.
+        self._was_done = True in outputs and any(each is True for each in outputs)
         recorder.stepped(step)
         if not is_traced or result is None:
             return result
+        return self._followed(result, len(recorder.steps) - 1, where)
+
+    def _followed(self, result: Any, number: int, where: Where) -> Any:
+        """The result of step `number`, with each of its numbers followed from here on."""
 
         def tagged(place: int, value: Any) -> Any:
             term = Term(OUTPUT, value, where, MATTERS, key=(number, place))
-            return recorder.shadows.followed(value, {term: 1.0}) if is_number(value) else value
+            return self.recorder.shadows.followed(value, {term: 1.0}) if is_number(value) else value
 
         if is_number(result):
             return tagged(1, result)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Callable
 
 from .records import BEST, OUTPUT, PRODUCT, UNFOLLOWED, Term
-from .shadows import Spread, added, is_number, multiplied, opened, own_copy, scaled
+from .shadows import Spread, added, identity, is_number, multiplied, opened, own_copy, scaled
 from .tables import Place, Table, find, is_array, is_pandas
 
 if TYPE_CHECKING:
@@ -46,8 +46,11 @@ class Tracer:
         shadows = self.shadows
         if type(holder) is tuple:
             return value
-        if id(holder) in shadows.vectors and is_array(holder):
+        if identity(holder) in shadows.vectors and is_array(holder):
             return self._from_vector(holder, index, value, where)
+        is_other_list = type(holder) is list and identity(holder) not in shadows.places
+        if is_other_list and identity(value) in shadows.numbers:
+            return value  # it holds followed numbers, as a copy of a row does
         found = self._locate(holder, index, value)
         if isinstance(found, Place):
             self._note_place(value, found)
@@ -60,7 +63,7 @@ class Tracer:
             key = self._locate(holder, index, value)
             if isinstance(key, tuple):
                 value = self._stored(self._place(holder).table, key, value, where)
-        elif id(value) in self.shadows.vectors and is_array(holder):
+        elif identity(value) in self.shadows.vectors and is_array(holder):
             place = self._locate(holder, index, holder[index])
             items = self.shadows.items_of(value, where)
             if isinstance(place, Place) and items and len(items) == holder[index].size:
@@ -112,12 +115,12 @@ class Tracer:
                 if symbol[0] in "*-" and is_number(left) and is_number(right):
                     return self.compute(symbol, left, right, where)
             return apply(left, right)
-        if symbol[0] in "+-" and id(right) in shadows.spreads:
+        if symbol[0] in "+-" and identity(right) in shadows.spreads:
             return self._add_spread(symbol, left, right, where)
         spread = self._spread_of(left, right) or self._spread_of(right, left)
         if symbol == "*" and spread:
             result = apply(left, right)
-            shadows.spreads[id(result)] = result, spread
+            shadows.spreads[identity(result)] = result, spread
             return result
         sides = [shadows.items_of(side, where) for side in (left, right)]
         if not any(sides) and not any(map(shadows.terms_of, (left, right))):
@@ -132,17 +135,17 @@ class Tracer:
         if symbol == "@":
             return self.total(other, apply(left, right), one, where)
         items = [self.compute(symbol[0], *pair, where) for pair in zip(one, other)]
-        if len(symbol) > 1 and id(left) in shadows.places:
-            self._stored_items(shadows.places[id(left)][1], items, where)
+        if len(symbol) > 1 and identity(left) in shadows.places:
+            self._stored_items(shadows.places[identity(left)][1], items, where)
         result = apply(left, right)
-        if id(result) not in shadows.places:
-            shadows.vectors[id(result)] = result, items
+        if identity(result) not in shadows.places:
+            shadows.vectors[identity(result)] = result, items
         return result
 
     def _spread_of(self, number: Any, array: Any) -> Spread | None:
         shadows = self.shadows
-        if is_number(number) and id(array) in shadows.spreads:
-            terms, weights = shadows.spreads[id(array)][1]
+        if is_number(number) and identity(array) in shadows.spreads:
+            terms, weights = shadows.spreads[identity(array)][1]
             return Spread(terms, weights * float(number))
         error = shadows.terms_of(number) or {}
         is_td_error = len(error) > 1 and any(term.table for term in error)
@@ -151,7 +154,7 @@ class Tracer:
     def _add_spread(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
         """Q += α δ z, for a whole table or for one row."""
         shadows = self.shadows
-        terms, weights = shadows.spreads[id(right)][1]
+        terms, weights = shadows.spreads[identity(right)][1]
         table, before, _, _ = shadows.place_of(left)
         if getattr(left, "shape", None) == weights.shape:
             places = list(zip(*[axis.tolist() for axis in weights.nonzero()]))
@@ -164,7 +167,7 @@ class Tracer:
         result = OPERATORS[symbol](left, right)
         if result is not left and not before:  # `Q = Q + ...` makes a new array of the same table
             table.root = result
-            shadows.places[id(result)] = result, Place(table)
+            shadows.places[identity(result)] = result, Place(table)
         return result
 
     def _stored(self, table: Table, key: Key, value: Any, where: Where) -> Any:
@@ -190,7 +193,7 @@ class Tracer:
             self._stored(place.table, (*place.before, label, *place.after), item, where)
 
     def _place(self, holder: Any) -> Place:
-        known = self.shadows.places.get(id(holder))
+        known = self.shadows.places.get(identity(holder))
         if known:
             return known[1]
         is_indexer = type(holder).__name__.endswith("Indexer")  # pandas's `loc`, and the like
@@ -206,13 +209,13 @@ class Tracer:
         return None
 
     def _note_place(self, part: Any, place: Place) -> None:
-        known = self.shadows.places.get(id(part))
+        known = self.shadows.places.get(identity(part))
         if known and known[1].table is place.table and len(known[1].before) == len(place.before):
             if known[1].before != place.before:
                 place.table.shared_rows = known[1].before, place.before
         elif known and known[1].table.holds_values:
             return  # a table that is kept in a list or a dict is still that table
-        self.shadows.places[id(part)] = part, place
+        self.shadows.places[identity(part)] = part, place
 
     def _from_vector(self, vector: Any, index: Any, value: Any, where: Where) -> Any:
         items = self.shadows.items_of(vector, where) or []
@@ -222,7 +225,7 @@ class Tracer:
                 return self.shadows.followed(value, self.shadows.terms_of(items[found[0]]))
             if found:
                 chosen = [items[at] for at in found.labels or range(len(items))]
-                self.shadows.vectors[id(value)] = value, chosen
+                self.shadows.vectors[identity(value)] = value, chosen
         return value
 
 

@@ -31,7 +31,7 @@ from .supplies import (
 if TYPE_CHECKING:
     from .hooks import Hooks
 
-WINDOWS = (4, 25)  # the long one meets episodes that are shorter than n
+WINDOWS = (4, 40)  # the long one meets episodes that are shorter than n
 LONGEST_NAME = 25  # of a rule. A longer string is a title or a message
 MOST_CHOICES = 12  # of a menu or of flags
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..record.records import Run, Where
     from .sources import Sources
 
+PACKAGE = __name__.rsplit(".", 2)[0]
 IDLE_SECONDS = 3  # of processor time, with no step and no update
 MOST_FAILURES = 200  # a failing line in a loop would otherwise fill the memory
 BUSY_SECONDS = 25  # for one submission
@@ -40,6 +41,14 @@ class Failure(NamedTuple):
     @property
     def identity(self) -> str:
         return f"{self.where} {type(self.error).__name__}"
+
+    @property
+    def is_in_recorder(self) -> bool:
+        """Steps are recorded even when nothing is traced, so a fault of ours there would recur."""
+        frames = [frame for frame, _ in traceback.walk_tb(self.error.__traceback__)]
+        module = frames[-1].f_globals.get("__name__", "")
+        is_passed_on = module.endswith(".loops") or isinstance(self.error, TypeError)
+        return f"{PACKAGE}.record." in module and not is_passed_on
 
 
 class Failures:
@@ -133,7 +142,7 @@ class Failures:
                 progress, since = latest, time.process_time()
             idle = time.process_time() - since
             if idle < IDLE_SECONDS / 2:
-                halfway = {loop: loop.round for loop in loops.active[:] if loop.has_end}
+                halfway = {loop: loop.round for loop in loops.active[:] if loop.length}
             is_getting_on = any(halfway.get(one, one.round) < one.round for one in loops.active[:])
             is_stuck = idle > IDLE_SECONDS or self.is_out_of_time
             if is_stuck and is_getting_on and not self.is_out_of_time:  # slow, but not endless

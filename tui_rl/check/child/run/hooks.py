@@ -51,6 +51,7 @@ class Hooks:
         Indexed.tracer = tracer = Tracer(recorder)
         calls, self._steps = Calls(tracer), Steps(recorder)
         self.at, self.index, self.survives = Indexed, Index(), self.failures.survives
+        self.get = tracer.get
         self.compute, self.change, self.negative = tracer.compute, tracer.change, tracer.negative
         self.call, self.compare, self.iterable = calls.call, calls.compare, calls.iterable
         self.step, self.reset = self._steps.step, self._steps.reset

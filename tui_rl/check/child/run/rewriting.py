@@ -10,7 +10,7 @@ import ast
 from typing import Any
 
 from ..names import RESET_CALL, STEP_CALL, is_n_step, role_of
-from ..record.calls import FOLLOWED
+from ..record.calls import DRAWS, FOLLOWED
 
 HOOKS = "__tui_rl__"
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
@@ -111,7 +111,8 @@ class Rewriter:
         if isinstance(node, ast.Lambda):
             body = self._either(node.body, ast.IfExp)
             return ast.copy_location(ast.Lambda(node.args, body), node)
-        fields = {name: self._copy(value, is_traced) for name, value in ast.iter_fields(node)}
+        traces_parts = is_traced and not _is_only_compared(node)
+        fields = {name: self._copy(value, traces_parts) for name, value in ast.iter_fields(node)}
         new: Any = ast.copy_location(type(node)(**fields), node)
         if isinstance(node, ast.Call):
             return self._call(new, _name_of(node.func), is_traced)
@@ -156,6 +157,8 @@ class Rewriter:
 
     def _traced(self, node: Any, new: Any) -> Any:
         symbol = _ARITHMETIC.get(type(getattr(node, "op", None)))  # type: ignore[arg-type]
+        if _is_plain_read(node):
+            return self._hook("get", node, new.value, new.slice)
         if isinstance(node, ast.Subscript):
             new.value = self._hook("at", node, new.value)
         elif isinstance(node, ast.BinOp) and symbol:
@@ -188,6 +191,26 @@ class Rewriter:
         where: Any = (self.file, place.lineno)
         function = ast.Attribute(ast.Name(HOOKS, ast.Load()), name, ast.Load())
         return ast.copy_location(ast.Call(function, [*arguments, ast.Constant(where)], []), place)
+
+
+def _is_only_compared(node: Any) -> bool:
+    """Numbers that are only tested for equality cannot reach a table, so they are not followed."""
+    if not isinstance(node, ast.Compare) or not isinstance(node.ops[0], (ast.Eq, ast.NotEq)):
+        return False
+    for part in ast.walk(node):
+        is_draw = isinstance(part, ast.Call) and _name_of(part.func) in DRAWS
+        # A slice shows which way round a table is.
+        if is_draw or isinstance(part, (ast.NamedExpr, ast.Slice)):
+            return False
+    return True
+
+
+def _is_plain_read(node: Any) -> bool:
+    """A read whose index is an ordinary expression, which can be passed to a hook as it is."""
+    if not isinstance(node, ast.Subscript) or not isinstance(node.ctx, ast.Load):
+        return False
+    has_slices = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))
+    return isinstance(node.slice, ast.expr) and not has_slices  # before Python 3.9, none is
 
 
 def _name_of(function: Any) -> str:

@@ -7,6 +7,7 @@ import importlib
 import inspect
 import random
 from contextlib import suppress
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Callable
 
@@ -91,8 +92,14 @@ def settings_for(environment: Any, n: int = 4) -> Values:
     }
 
 
+@lru_cache(maxsize=None)
+def _parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """They are slow to read, and our own loop asks for them at each step."""
+    return list(inspect.signature(function).parameters.values())
+
+
 def roles_of(function: Callable[..., Any]) -> list[str]:
-    roles = [role_of(name) for name in inspect.signature(function).parameters]
+    roles = [role_of(parameter.name) for parameter in _parameters_of(function)]
     for role in ("state", "action"):  # `state1` is the next one, unless there is a `state2`
         if role not in roles and f"next_{role}" in roles:
             roles[roles.index(f"next_{role}")] = role
@@ -101,7 +108,7 @@ def roles_of(function: Callable[..., Any]) -> list[str]:
 
 def arguments_for(function: Callable[..., Any], values: Values) -> dict[str, Any]:
     named = {}
-    for role, parameter in zip(roles_of(function), inspect.signature(function).parameters.values()):
+    for role, parameter in zip(roles_of(function), _parameters_of(function)):
         is_required = parameter.default is parameter.empty
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue

@@ -34,12 +34,16 @@ class ShortcutEnvironment:
     def step(self, action: int) -> int:
         if self.isdone:
             raise ValueError("step() was called after the episode had ended")
-        if action not in range(self.action_size()):
-            last = self.action_size() - 1
+        by_action = _WORLDS[self.world]["outcomes"][self.state()]
+        if action not in range(len(by_action)):
+            last = len(by_action) - 1
             raise ValueError(f"an action is a whole number from 0 to {last}, not {action!r}")
-        outcomes = _WORLDS[self.world]["outcomes"][self.state()][int(action)]
-        chances = [outcome["chance"] for outcome in outcomes]
-        (outcome,) = self._random.choices(outcomes, chances)
+        outcomes = by_action[int(action)]
+        draw = self._random.random()
+        for outcome in outcomes:
+            draw -= outcome["chance"]
+            if draw < 0:
+                break
         self.y, self.x = divmod(self._start if outcome["restarts"] else outcome["landing"], self.c)
         self.isdone = outcome["terminated"]
         return int(outcome["reward"])
