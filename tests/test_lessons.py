@@ -1,15 +1,15 @@
+"""Reading lesson files, marking answers, and the glossary."""
+
 import pytest
 
-from tests.support.app import User, in_app
-from tui_rl.lessons import progress
+from tests.support.lessons import lesson_from
+from tui_rl.lessons.glossary import entries_for, glossary, look_up, search
 from tui_rl.lessons.marking import Key
-from tui_rl.lessons.practice import Practice
-from tui_rl.lessons.reader import course, find_lesson, read_lesson
+from tui_rl.lessons.reader import FOLDER, course, read_lesson
 from tui_rl.lessons.staging import stage
-from tui_rl.ui.screens.learn import LearnScreen
-from tui_rl.world.grid import ACTION_NAMES
+from tui_rl.lessons.text import plain, terms_in
+from tui_rl.lessons.text_reader import read_markdown
 
-LESSONS = pytest.mark.parametrize("lesson", course(), ids=lambda lesson: lesson.key)
 OWN = """version = 1
 title = "Mine [b]"
 [[page]]
@@ -23,109 +23,51 @@ answer = "new"
 """
 
 
-async def give(user, key, value):
-    if key.kind == "number":
-        return await user.press(*f"{value:.4f}", "enter")
-    if key.kind == "cell":
-        user.screen.cursor.state = int(value)
-        return await user.press("enter")
-    return await user.press(ACTION_NAMES[int(value)] if key.kind == "move" else str(int(value) + 1))
+def text_of(folder, version, text):
+    lesson = lesson_from(folder, f"version = {version}\n[[page]]\ntitle = 'A'\ntext = '''{text}'''")
+    return stage(lesson.pages[0]).text
 
 
-def words(text):
-    return " ".join(text.replace("│", " ").split())
+def outline(text):
+    return [(block.kind, " " * block.indent + block.marker + plain((block,))) for block in text]
 
 
-def said(pieces):
-    return words("".join(text for text, _ in pieces).replace("*", ""))
+def test_markdown_gives_paragraphs_lists_and_formulas(tmp_path):
+    text = "One\nline.\n\n- a\n  1. b\n  1. c\n- d\n\n```\nQ  ← {alpha}\n```\nSo:\n\n    x * y * z"
+    assert outline(text_of(tmp_path, 2, text)) == [
+        ("paragraph", "One line."),
+        ("item", "• a"),
+        ("item", "  1. b"),
+        ("item", "  2. c"),
+        ("item", "• d"),
+        ("formula", "Q  ← 0.1"),
+        ("paragraph", "So:"),
+        ("formula", "x * y * z"),
+    ]
 
 
-@LESSONS
-@in_app
-async def test_it_plays_to_its_end_at_80x24_with_wrong_and_right_answers(lesson):
-    async with User(LearnScreen(lesson)) as user:
-        for page in lesson.pages:
-            staged = user.screen.lesson_session.staged
-            assert page.title in user.text and said(staged.text) in words(user.text)
-            assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.narration.least_rows
-            if key := staged.key:
-                value, feedback = key.wrong[0] if key.wrong else ((key.answer + 2) % 4, key.hint)
-                assert f"Not quite. {said(feedback)}" in words(await give(user, key, value))
-                text = await give(user, key, key.answer)
-                assert "✓ Right" in text and said(key.explain) in words(text)
-                assert user.find(f"─ {page.title} ─")[1] >= 1 + user.screen.narration.least_rows
-            assert "…│" not in user.text
-            await user.press("pagedown")
-        assert "✓ done" in user.text and progress.progress_in(lesson).done
+def test_stars_mark_words_but_not_the_products_in_a_figure(tmp_path):
+    (block,) = text_of(tmp_path, 2, "**A** *b* `c` {2*3*4} Q* V*")
+    marked = [(span.text, span.style) for span in block.spans if span.style != "plain"]
+    assert marked == [("A", "bold"), ("b", "term"), ("c", "code"), ("24", "figure")]
+    assert block.spans[-1].text == " Q* V*"
 
 
-@pytest.mark.parametrize(
-    ("typed", "right"),
-    [
-        ("-1,5", True),
-        ("−1.5", True),
-        ("-1.52", True),
-        ("-1.53", True),
-        ("-1.6", False),
-        ("-2", False),
-        ("1.52", False),
-    ],
-)
-def test_typed_answers_are_forgiving_but_not_lax(typed, right):
-    key = Key("number", -1.5234, "", None, 0.011, (), (), ())
-    assert key.mark(float(typed.replace(",", ".").replace("−", "-")), typed).right == right
+def test_html_links_and_headings_stay_text(tmp_path):
+    text = "# <b>x</b> [a](http://b) &amp; ![c](d)"
+    assert outline(text_of(tmp_path, 2, text)) == [("paragraph", text)]
 
 
-@in_app
-async def test_exploring_comes_back_to_the_page_and_a_clicker_reveals_answers():
-    async with User(LearnScreen(course()[1])) as user:
-        page = await user.press("pagedown")
-        assert "Update" in await user.press("x", "e", "F", "n")
-        assert await user.press("escape") == page
-        answer = f"{user.screen.lesson_session.staged.key.answer:.1f}".replace(".", ",").replace(
-            "-", "−"
-        )
-        assert "✓ Right" in await user.press(*answer, "enter")
-        assert "Answer: " in await user.press("pagedown", "pagedown")
-        assert "2 of 5" in await user.press("pageup")
-        assert "page 2 of 5" in await user.press("escape")
-        assert "2 of 5" in await user.press("enter")
+def test_a_version_1_text_is_still_one_paragraph(tmp_path):
+    text = text_of(tmp_path, 1, "The *target* is R\n- Q.\n\n    `x` _y_")
+    assert outline(text) == [("paragraph", "The target is R - Q. `x` _y_")]
+    assert terms_in(text) == ["target"]
 
 
-@in_app
-async def test_practice_goes_on_and_hides_the_rule():
-    for index in range(60):
-        key = stage(Practice(index).page_at(index // 7)).key
-        assert key.mark(round(key.answer, 2), "0.00").right
-        assert not any(key.mark(round(value, 2), "0.00").right for value, _ in key.wrong)
-    async with User(LearnScreen(practise=True)) as user:
-        for number in range(1, 7):
-            key = user.screen.lesson_session.staged.key
-            assert "Update" not in user.text and (
-                key.kind != "choice" or user.text.count("Q-learning") == 1
-            )
-            assert f"{number} right first time" in await give(user, key, key.answer)
-            await user.press("enter")
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "{",
-        "[1]",
-        '{"version": 1, "lessons": {"1-update": {"page": 99, "done": 3}}}',
-        '{"version": 9}',
-        None,
-    ],
-)
-def test_a_damaged_or_unwritable_progress_file_blocks_nothing(data_folder, content):
-    path = data_folder / "progress.json"
-    path.mkdir() if content is None else path.write_text(content)
-    assert progress.progress_in(course()[0]) == (0, False)
-    progress.remember(course()[0], progress.Progress(2))
-    assert progress.progress_in(course()[0]).page == (
-        0 if content in (None, '{"version": 9}') else 2
-    )
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_doubled_brace_is_a_brace(tmp_path, version):
+    text = text_of(tmp_path, version, "A = {{up, down}}, α = {{{alpha}}}")
+    assert plain(text) == "A = {up, down}, α = {0.1}"
 
 
 @pytest.mark.parametrize(
@@ -147,7 +89,8 @@ def test_a_damaged_or_unwritable_progress_file_blocks_nothing(data_folder, conte
         ("step = 3", "stpe = 3", "line 6, column 1: unknown key 'stpe'. Did you mean step?"),
         ("step = 3", 'step = 3\nclaims = ["goal"]', "the claim `goal` does not hold"),
         (":cell}", ":cell", "line 7, column 1: a brace has no partner"),
-        ("version = 1", "version = 2", "Upgrade tui-rl"),
+        ("version = 1", "version = 3", "Upgrade tui-rl"),
+        ("step = 3", 'hide = ["arrows"]', "line 6, column 1: `hide` needs `version = 2`"),
     ],
 )
 def test_a_mistake_in_a_lesson_is_reported_before_it_starts(refusal, tmp_path, old, new, message):
@@ -155,19 +98,90 @@ def test_a_mistake_in_a_lesson_is_reported_before_it_starts(refusal, tmp_path, o
     assert message in refusal("learn", tmp_path / "own.toml")
 
 
-@in_app
-async def test_a_lecturers_text_stays_text(tmp_path):
-    (tmp_path / "own.toml").write_text(OWN)
-    async with User(LearnScreen(find_lesson(str(tmp_path / "own.toml")))) as user:
-        assert (
-            "Q* and V* [red] [2J" in user.text
-            and "Mine [b]" in user.text
-            and "\x1b" not in user.text
-        )
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("step = 3", 'hide = ["arows"]', "unknown part 'arows'. Did you mean arrows?"),
+        ("step = 3", 'drive = "yes"', "drive must be true or false"),
+        ('"cliff"', '"random-walk"\ndrive = true', "driving needs a map"),
+        ('answer = "new"', 'kind = "drive"', "a drive question needs `drive = true`"),
+        ("At ", "- - - - ", "lists go at most 3 deep"),
+        ("At ", "word " * 600, "text has at most 3,000 characters"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_in_version_2_is_reported_too(refusal, tmp_path, old, new, message):
+    text = OWN.replace("version = 1", "version = 2").replace(old, new)
+    (tmp_path / "own.toml").write_text(text)
+    assert message in refusal("learn", tmp_path / "own.toml")
 
 
-def test_a_doubled_brace_is_a_brace(tmp_path):
-    text = 'version = 1\n[[page]]\ntitle = "Sets"\ntext = "A = {{up, down}}, α = {{{alpha}}}"'
-    (tmp_path / "own.toml").write_text(text, "utf-8")
-    (page,) = read_lesson(tmp_path / "own.toml").pages
-    assert "".join(words for words, _ in stage(page).text) == "A = {up, down}, α = {0.1}"
+def test_a_return_that_nobody_can_earn_is_refused(refusal, tmp_path):
+    # The shortest way along the book's cliff takes 13 steps.
+    text = (
+        'version = 2\n[[page]]\ntitle = "A"\ntext = ""\nworld = "cliff"\ndrive = true\n'
+        'question = { kind = "drive", ask = "Go.", answer = "-13" }'
+    )
+    assert stage(lesson_from(tmp_path, text).pages[0]).key.answer == -13
+    lesson_from(tmp_path, text.replace("-13", "-12"))
+    assert "has a return of -12" in refusal("learn", tmp_path / "own.toml")
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"),
+    [
+        ("-1,5", True),
+        ("−1.5", True),
+        ("-1.52", True),
+        ("-1.53", True),
+        ("-1.6", False),
+        ("-2", False),
+        ("1.52", False),
+    ],
+)
+def test_typed_answers_are_forgiving_but_not_lax(typed, right):
+    key = Key("number", -1.5234, "", None, 0.011, (), (), ())
+    assert key.mark(float(typed.replace(",", ".").replace("−", "-")), typed).right == right
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown", "sentence"),
+    [
+        ("number", "-0.01", "The answer is -0.01."),
+        ("cell", "(1,2)", "The answer is (1,2)."),
+        ("move", "right", "The answer is to move right."),
+        ("choice", "at once", "The answer is: at once."),
+        ("choice", "It falls.", "The answer is: It falls."),
+        ("drive", "6", "The aim was a return of 6 or more."),
+        ("drive", "", "The aim was to finish an episode."),
+    ],
+)
+def test_an_answer_is_told_in_a_sentence(kind, shown, sentence):
+    assert Key(kind, 0, shown, None, 0, (), (), ()).sentence == sentence
+
+
+def texts_of(page):
+    yield page.text
+    if question := page.question:
+        yield from (question.ask, question.hint, question.explain)
+        for option in question.options:
+            yield from (option.text, option.feedback)
+
+
+def test_the_glossary_has_every_term_that_the_course_marks():
+    lessons = [*course(), *map(read_lesson, FOLDER.glob("practice*.toml"))]
+    texts = [text for lesson in lessons for page in lesson.pages for text in texts_of(page)]
+    terms = {term for text in texts for term in terms_in(text)}
+    assert len(terms) > 20
+    assert [term for term in terms if not look_up(term)] == []
+
+
+def test_no_word_has_two_entries_in_the_glossary():
+    spellings = [spelling.lower() for entry in glossary() for spelling in entry.spellings]
+    assert [each for each in spellings if spellings.count(each) > 1] == []
+
+
+def test_the_glossary_finds_a_pages_terms_and_symbols():
+    text = read_markdown("Rewards are scaled by α in a *TD error*.")
+    assert [entry.name for entry in entries_for([text])] == ["TD error", "reward", "step size"]
+    assert search("Gamma")[0].name == "discount"

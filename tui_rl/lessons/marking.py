@@ -31,6 +31,8 @@ class Key(NamedTuple):
             return f"The answer is: {self.shown}{full_stop}"
         if self.kind == "move":
             return f"The answer is to move {self.shown}."
+        if self.kind == "drive" and not self.shown:
+            return "The aim was to finish an episode."
         if self.kind == "drive":
             return f"The aim was a return of {self.shown} or more."
         return f"The answer is {self.shown}."

@@ -54,7 +54,7 @@ class Option(NamedTuple):
 class Question:
     kind: str
     ask: Text
-    answer: Expression | None  # a choice has options instead
+    answer: Expression | None  # a choice has options instead, and driving need have no aim
     within: float | None
     options: tuple[Option, ...]
     hint: Text

@@ -100,10 +100,11 @@ class _PageReader:
             )
         if kind == "drive" and not scene.drive:
             raise table.problem("kind", "a drive question needs `drive = true` on its page.")
+        has_answer = "answer" in table.data if kind == "drive" else kind != "choice"
         return Question(
             kind,
             self._text(table, "ask"),
-            None if kind == "choice" else _expression(table, "answer"),
+            _expression(table, "answer") if has_answer else None,
             abs(table.number("within", REWARD)) if "within" in table.data else None,
             tuple(options),
             self._text(table, "hint", ""),

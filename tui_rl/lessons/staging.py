@@ -61,6 +61,8 @@ def _key(question: Question, choices: tuple[Text, ...], reading: Reading, slack:
             raise BadInput(f"the answer `{question.answer.text}` is not a finite number.")
         form = question.kind if question.kind in ("cell", "move") else ""
         shown = _written(answer, form, reading)
+    elif question.kind == "drive":
+        answer, shown = -math.inf, ""  # any episode that comes to its end will do
     else:
         if sum(values) != 1:
             raise BadInput(f"{int(sum(values))} of the choices are right, and one must be.")

@@ -19,7 +19,7 @@ class Glossary(Dialog[None]):
         ("pageup", "scroll_pages(-1)"),
     ]
     DEFAULT_CSS = """
-    Glossary > Vertical { width: 78; height: 90%; }
+    Glossary > Vertical { width: 80; height: 90%; }
     Glossary Input, Glossary Input:focus { margin: 0 0 1 0; }
     Glossary VerticalScroll { height: 1fr; scrollbar-size-vertical: 1; }
     Glossary VerticalScroll > Static { padding-right: 1; }

@@ -9,7 +9,7 @@ from tui_rl.ui.views.scene import AGENT, Scene
 from tui_rl.world.grid import ACTION_NAMES, GOAL, GridWorld
 
 MOST_RETURNS = 6  # the latest are listed
-STORY_ROWS = 3  # so that what is under the story holds still
+STORY_ROWS = 4  # so that what is under the story holds still
 
 
 def add_drive(scene: Scene, drive: HandDrive) -> None:

@@ -109,6 +109,8 @@ def _sole_mark(record: StepRecord, hidden: Collection[str]) -> str:
     """With the other rules' targets hidden, only the value that the agent reads is marked."""
     if "targets" not in hidden:
         return ""
+    if "algorithm" in hidden:  # the choice of mark must not give the algorithm away
+        return "next"
     return {READS_ACTION: "next", READS_MAX: "best"}.get(usual_target(record), "")
 
 

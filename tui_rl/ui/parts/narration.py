@@ -30,8 +30,9 @@ from tui_rl.world.grid import ACTION_NAMES
 ANY_NUMBER = Range(-(10**12), 10**12)
 LONGEST_NUMBER = 16
 WIDEST_TEXT = 100  # longer lines are hard to read
+ROOMY_ROWS = 12  # from this height, the words have a blank line above them
 PANES_SHARE = 0.55  # of the height, which the panes keep on a large screen
-WORDS_SHARE = 0.3  # which the words keep, so that the panes seldom move from page to page
+WORDS_SHARE = 0.27  # which the words keep, so that the panes seldom move from page to page
 # The parts whose keys work on a page. Running on would give away the answer to an open question.
 PARTS_WHILE_DRIVING = ("narration", "panes", HandDriving.NAME)
 PARTS_WHILE_ASKING = ("narration", "panes", "cursor")
@@ -262,7 +263,10 @@ class Narration(Part):
         if width_of(title + corner) > region.width - 10:
             corner = [palette.dim(lesson_session.counter)]
         glossary = [palette.key("&"), palette.dim(" glossary")]
-        indented = [[palette.text(" "), *line] for line in lines]
+        margin = palette.text(" " * max(1, (region.width - 2 - WIDEST_TEXT) // 2))
+        indented = [[margin, *line] for line in lines]
+        if len(lines) + 4 <= region.height and region.height >= ROOMY_ROWS:
+            indented.insert(0, [])
         panel = Panel(indented, title, corner, glossary, self._more_note(), palette.accent)
         yield self.screen.boxed(region, panel, self._point_at_words)
         button = Region(region.x + 3, region.bottom - 1, width_of(glossary), 1)

@@ -42,6 +42,7 @@ from tui_rl.world.grid import GridWorld
 USUAL_ROWS = 14  # that a scene's panes need
 SMALL_MAP_ROWS = 11
 UPDATE_ROWS = 8
+DRIVE_ROWS = 9
 SIDE_WIDTH, DRIVE_WIDTH, LEAST_GRID_WIDTH = 44, 34, 38
 # The colours of agents whose algorithm is hidden. An algorithm's own colour would give it away.
 UNNAMED_SERIES = (4, 5, 3, 2, 1, 0)
@@ -178,7 +179,8 @@ class WatchPage(RunPage, WatchScreen):
 
     def _drive_piece(self, region: Region) -> Piece:
         drive = self.lesson_session.hand_drive
-        return self.boxed(region, drive_panel(self.palette, drive, region.width - 2))
+        panel = drive_panel(self.palette, drive, region.width - 2)
+        return self.boxed(region, _lowered(panel, region, usual_rows=DRIVE_ROWS))
 
     def _agent_title(self, moment: Moment, width: int) -> Line:
         if "algorithm" not in self.hidden and "symbols" not in self.hidden:
@@ -190,14 +192,14 @@ class WatchPage(RunPage, WatchScreen):
         return clipped(title, width)
 
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
-        if not self.hidden or self.overlay.exact:
+        if self.narration.exploring or self.overlay.exact:
             return super().values_piece(region, has_cell_pane)
         moment, state, (width, height) = self.shown_moment, self.cursor.inspected, inside(region)
         if state is None:
             panel = step_values(self.palette, moment, width, height, self.hidden)
         else:
             panel = cell_values(self.palette, moment, state, width, None, height, self.hidden)
-        return self.boxed(region, panel)
+        return self.boxed(region, _lowered(panel, region, usual_rows=len(panel.lines)))
 
     def update_panel(self, region: Region) -> Panel:
         if not self.hidden:
@@ -295,6 +297,13 @@ def page_for(lesson_session: LessonSession) -> LessonPage:
     if lesson_session.scene.screen == "race":
         return RacePage(lesson_session)
     return StudyPage(lesson_session)
+
+
+def _lowered(panel: Panel, region: Region, usual_rows: int) -> Panel:
+    """In a tall pane, the lines go in the middle, level with the grid beside them."""
+    spare = region.height - 2 - usual_rows
+    blank: list[Line] = [[]] * max(0, spare // 2)
+    return replace(panel, lines=blank + panel.lines)
 
 
 def _names_to_show(names: list[str], titles: list[str], hidden: tuple[str, ...]) -> list[str]:
