@@ -9,7 +9,7 @@ import pytest
 
 from tui_rl.check.interpreter import choose_python
 from tui_rl.check.verdicts import Finding, Verdict
-from tui_rl.cli.findings import in_full, summary
+from tui_rl.check.wording import in_full, summary
 from tui_rl.errors import BadInput
 from tui_rl.paint.palette import palette_for
 

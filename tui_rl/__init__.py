@@ -7,7 +7,9 @@ from tui_rl.check.hook import check_step
 from tui_rl.errors import BadInput
 
 if TYPE_CHECKING:
-    from tui_rl.api import Exact, Run, Study, book, solve, study, train
+    from tui_rl.api.solving import Exact, solve
+    from tui_rl.api.studying import Study, book, study
+    from tui_rl.api.training import Run, train
     from tui_rl.studies.outcome import Outcome
     from tui_rl.world.catalogue import load_world
 
@@ -31,6 +33,13 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'tui_rl' has no attribute {name!r}")
     return getattr(import_module("tui_rl.api"), name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """IPython calls this for `%load_ext tui_rl`, which adds `%%check`."""
+    from tui_rl.notebook.magic import register
+
+    register(shell)
 
 
 def __dir__() -> list[str]:

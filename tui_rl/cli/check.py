@@ -16,7 +16,7 @@ from tui_rl.check.gathering.finding import Submission, expanded, find_submission
 from tui_rl.check.interpreter import choose_python
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
-from tui_rl.cli.findings import in_full, summary
+from tui_rl.check.wording import in_full, summary
 from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
 from tui_rl.errors import BadInput, unknown
 from tui_rl.files import output_path, require_same_table, user_path, write_csv

@@ -1,4 +1,4 @@
-"""A `Plot` drawn by Matplotlib. Import this only when a file is asked for."""
+"""A `Plot` drawn by Matplotlib. Import this only when a picture is asked for."""
 
 import math
 import textwrap
@@ -8,16 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tui_rl.arrays import Array
+from tui_rl.export.plot_scales import set_scale, values_at, visible_points
+from tui_rl.export.style import background, inches, new_figure, palette_of, set_heading
 from tui_rl.paint import dots
 from tui_rl.paint import plot_layout as layout
 from tui_rl.paint.axis import Axis, drawable, x_axis, y_axis
-from tui_rl.paint.palette import palette_for
 from tui_rl.paint.plot_layout import Curve, Group
-from tui_rl.studies.plot import Plot
+from tui_rl.studies.plot import LINEAR, Plot, Series
 from tui_rl.text import printable
 
-_PALETTE = palette_for(dark=False)
-_DIM = _PALETTE.colours["dim"]
 # A curve has the same shape as in the terminal: Matplotlib's name for it, and whether it is filled.
 _MARKERS = {
     "●": ("o", True),
@@ -35,10 +34,6 @@ _DASHES = ("-", (0, (5, 2)), (0, (1.5, 1.5)), "-.")
 _GRID = (90, 160)  # rows and columns in which labels look for a clear place
 _LONGEST_LABEL = 44
 _CHARACTER = 0.075  # inches that a character of a label takes, roughly
-
-
-def new_figure(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), dpi=160, layout="constrained")
 
 
 def plot_figure(plot: Plot) -> Figure:
@@ -59,23 +54,27 @@ def plot_figure(plot: Plot) -> Figure:
     return figure
 
 
-def draw_plot_on(axes: Axes, plot: Plot) -> None:
-    """All of the plot's series in one panel, under its title."""
+def draw_plot_on(axes: Axes, plot: Plot, faint: tuple[Series, ...] = ()) -> None:
+    """All of the plot's series in one panel, under its title. `faint` ones lie behind them."""
     group = layout.one_group(plot)
-    _draw_group(axes, plot, group)
+    _draw_group(axes, plot, group, faint)
     details = " · ".join(filter(None, (group.title, printable(plot.method))))
-    title = textwrap.fill(printable(plot.title), 80)
-    axes.set_title(title, loc="left", fontsize=12, pad=26 if details else 14, parse_math=False)
-    _write(axes, details, (0, 1), (0, 12), color=_DIM, fontsize=9)
+    set_heading(axes, plot.title, [details], gap=12)
 
 
-def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
-    """Everything is drawn as shares of the two axes, so that scales are the terminal's own."""
-    x, y = x_axis(plot, 10 if _inches(axes)[0] > 5 else 5), y_axis(plot, 8)
+def _draw_group(axes: Axes, plot: Plot, group: Group, faint: tuple[Series, ...] = ()) -> None:
+    """The ranges and the ticks are those that the terminal would choose."""
+    dim = palette_of(axes).colours["dim"]
+    x, y = x_axis(plot, 10), y_axis(plot, 8)
+    if inches(axes)[0] <= 5 or x.high >= 100_000:  # ten numbers would run into each other
+        x = x_axis(plot, 5)
     at_minima = layout.is_labelled_at_minima(plot, group)
     if at_minima:
-        x = layout.with_room_for_minima(group, x, y, _CHARACTER / _inches(axes)[0])
+        x = layout.with_room_for_minima(group, x, y, _CHARACTER / inches(axes)[0])
     _draw_frame(axes, plot, x, y)
+    for series in faint:
+        colour = layout.style_colour(palette_of(axes), series.style or 0)
+        axes.plot(series.x, series.y, color=colour, lw=0.6, alpha=0.22)
     families = list(dict.fromkeys(curve.series.family for curve in group.curves))
     has_dashes = 1 < len(families) <= len(group.curves) / 2
     for position, curve in enumerate(group.curves):
@@ -83,26 +82,31 @@ def _draw_group(axes: Axes, plot: Plot, group: Group) -> None:
         _draw_curve(axes, plot, curve, (x, y), dashes, (position + 0.5) / len(group.curves))
     for name, value in plot.levels:
         if y.low <= value <= y.high:
-            axes.axhline(y.share(value), color=_DIM, lw=1, ls=":")
-            _write(axes, name, (0, y.share(value)), (4, 3), color=_DIM, fontsize=8.5)
+            axes.axhline(value, color=dim, lw=1, ls=":")
+            _write(axes, name, (0, value), (4, 3), dim, ("axes fraction", "data"))
     for name, value in plot.events:
         if x.low <= value <= x.high:
-            axes.axvline(x.share(value), color=_DIM, lw=1, ls=":")
-            _write(axes, name, (x.share(value), 1), (4, -12), color=_DIM, fontsize=8.5)
-    notes = layout.cut_off_notes(plot._replace(series=tuple(c.series for c in group.curves)), y)
+            axes.axvline(value, color=dim, lw=1, ls=":")
+            _write(axes, name, (value, 1), (4, -12), dim, ("data", "axes fraction"))
+    drawn = (*(curve.series for curve in group.curves), *faint)
+    notes = layout.cut_off_notes(plot._replace(series=drawn), y)
     if at_minima:
         _label_minima(axes, group, x, y)
         notes += layout.divergence_notes(plot, group)
     else:
         _label_ends(axes, group, y)
-    _write(axes, "    ".join(notes).replace(" -", " −"), (0, 0), (0, -44), color=_DIM, fontsize=8.5)
+    _write(axes, "    ".join(notes).replace(" -", " −"), (0, 0), (0, -44), dim)
 
 
 def _draw_frame(axes: Axes, plot: Plot, x: Axis, y: Axis) -> None:
     margin = 0.015 * plot.is_sweep  # for the marks at the ends
-    axes.set(xlim=(-margin, 1 + margin), ylim=(-0.005, 1.005))
+    set_scale(axes.set_xscale, x)
+    set_scale(axes.set_yscale, y)
+    axes.set_xlim(*values_at(axes.xaxis, x, np.array([-margin, 1 + margin])))
+    axes.set_ylim(*values_at(axes.yaxis, y, np.array([-0.005, 1.005])))
+    axes.minorticks_off()
     for drawn, axis in ((axes.xaxis, x), (axes.yaxis, y)):
-        places = [axis.share(value) for value, _ in axis.ticks]
+        places = [value for value, _ in axis.ticks]
         is_words = axis is x and plot.x_words
         texts = [printable(text) if is_words else text.replace("-", "−") for _, text in axis.ticks]
         drawn.set_ticks(places, texts, parse_math=False)
@@ -116,47 +120,55 @@ def _draw_curve(
     axes: Axes, plot: Plot, curve: Curve, scales: tuple[Axis, Axis], dashes: int, phase: float
 ) -> None:
     """`phase` shifts the curve's marks along it, so that curves that coincide all show."""
-    series, colour = curve.series, layout.style_colour(_PALETTE, curve.style)
-    order = np.argsort(series.x)
-    x = scales[0].share(series.x[order])
+    series, colour = curve.series, layout.style_colour(palette_of(axes), curve.style)
+    x_scale, y_scale = scales
+    order = visible_points(series, x_scale)
+    # Matplotlib's renderer overflows on points that are very far outside the picture.
+    reach = 1e3 if y_scale.scale == LINEAR else 2
+    limits = values_at(axes.yaxis, y_scale, np.array([-reach, reach]))
 
-    def heights(values: Array) -> Array:
-        # Matplotlib's renderer overflows on points that are very far outside the picture.
-        return np.asarray(np.clip(scales[1].share(drawable(values[order])), -1e3, 1e3))
+    def within_limits(values: Array) -> Array:
+        return np.asarray(np.clip(drawable(values[order]), *limits))
 
-    y = heights(series.y)
+    x, y = series.x[order], within_limits(series.y)
+    across, up = x_scale.share(x), y_scale.share(y)
     if series.low is not None and series.high is not None:
-        low, high = heights(series.low), heights(series.high)
-        is_readable = (high - low < 2) & (np.abs(y - 0.5) < 2)
+        low, high = within_limits(series.low), within_limits(series.high)
+        is_readable = (y_scale.share(high) - y_scale.share(low) < 2) & (np.abs(up - 0.5) < 2)
         axes.fill_between(x, low, high, is_readable.tolist(), color=colour, alpha=0.15, lw=0)
     marker, is_filled = _MARKERS[layout.style_shape(curve.style)]
-    marked = np.searchsorted(x, (np.arange(5) + phase) / 5).clip(0, len(x) - 1)
+    marked = np.searchsorted(across, (np.arange(5) + phase) / 5).clip(0, len(x) - 1)
+    if len(plot.series) == 1:
+        marked = marked[:0]  # marks only tell curves apart
     axes.plot(
         x,
         y,
+        label=printable(series.label).replace("$", r"\$"),  # for a legend, if its user adds one
         color=colour,
         lw=1.5,
         ls=_DASHES[dashes],
         marker=marker,
         markersize=3.5 if plot.is_sweep else 4.5,
-        markerfacecolor=colour if is_filled else "white",
+        markerfacecolor=colour if is_filled else background(axes),
         markevery=None if plot.is_sweep or len(x) < 10 else marked.tolist(),
     )
-    margin = -axes.get_xlim()[0]
-    for edge, is_beyond, arrow in ((0, y < -1e-9, "↓"), (1, y > 1 + 1e-9, "↑")):
-        crosses = (is_beyond[1:] != is_beyond[:-1]) & np.isfinite(np.diff(y))
+    for edge, is_beyond, arrow in ((0, up < -1e-9, "↓"), (1, up > 1 + 1e-9, "↑")):
+        crosses = (is_beyond[1:] != is_beyond[:-1]) & np.isfinite(np.diff(up))
         for at in np.flatnonzero(crosses)[-1:]:
-            crossing = x[at] + (x[at + 1] - x[at]) * (edge - y[at]) / (y[at + 1] - y[at])
-            place = ((crossing + margin) / (1 + 2 * margin), edge)
-            _write(axes, arrow, place, (-3, 2) if edge else (3, 3), colour, 9)
+            part = (edge - up[at]) / (up[at + 1] - up[at])
+            crossing = across[at] + (across[at + 1] - across[at]) * part
+            place = values_at(axes.xaxis, x_scale, np.array([crossing]))[0], edge
+            offset = (-3, 2) if edge else (3, 3)
+            _write(axes, arrow, place, offset, colour, ("data", "axes fraction"))
 
 
 def _label_ends(axes: Axes, group: Group, y: Axis) -> None:
     ends = [layout.last_share(curve.series, y) for curve in group.curves]
-    gap = min(0.19 / _inches(axes)[1], 1 / max(len(ends), 1))
+    gap = min(0.19 / inches(axes)[1], 1 / max(len(ends), 1))
     for curve, place in zip(group.curves, layout.spread_out(ends, gap, 0.01, 1), strict=True):
         if layout.end_label(curve):
-            _write_label(axes, curve, layout.end_label(curve), (1.008, place))
+            (height,) = values_at(axes.yaxis, y, np.array([place]))
+            _write_label(axes, curve, layout.end_label(curve), (1.008, height), "axes fraction")
 
 
 def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
@@ -168,7 +180,7 @@ def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
         points = x.share(curve.series.x[order]), y.share(drawable(curve.series.y[order]))
         low, high = dots.extent(*points, columns // 2)
         taken[(middles >= low - 1 / rows) & (middles <= high + 1 / rows)] = 2
-    width, height = _inches(axes)
+    width, height = inches(axes)
     for curve in layout.highest_minimum_first(group.curves):
         across, up = layout.minimum_of(curve.series, x, y)
         size = (
@@ -177,20 +189,25 @@ def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
         )
         point = (1 - up) * rows, across * columns
         row, column = layout.clear_place(taken, point, size, height / rows / (width / columns))
-        _write_label(axes, curve, curve.label, (column / columns, 1 - (row + size[0] / 2) / rows))
+        (left,) = values_at(axes.xaxis, x, np.array([column / columns]))
+        (middle,) = values_at(axes.yaxis, y, np.array([1 - (row + size[0] / 2) / rows]))
+        _write_label(axes, curve, curve.label, (left, middle), "data")
 
 
-def _write_label(axes: Axes, curve: Curve, text: str, place: tuple[float, float]) -> None:
+def _write_label(
+    axes: Axes, curve: Curve, text: str, place: tuple[float, float], x_unit: str
+) -> None:
+    """The label's height is a value, so that it stays with its curve if the range is changed."""
     if len(text) > _LONGEST_LABEL:
         text = f"{text[: _LONGEST_LABEL // 2]}…{text[-_LONGEST_LABEL // 2 :]}"
     axes.annotate(
         f"{layout.style_shape(curve.style)} {text}",
         place,
-        xycoords="axes fraction",
-        color=layout.style_colour(_PALETTE, curve.style),
+        xycoords=(x_unit, "data"),
+        color=layout.style_colour(palette_of(axes), curve.style),
         fontsize=9,
         va="center",
-        bbox={"facecolor": "white", "alpha": 0.75, "lw": 0, "pad": 0.5},
+        bbox={"facecolor": background(axes), "alpha": 0.75, "lw": 0, "pad": 0.5},
         parse_math=False,
     )
 
@@ -201,22 +218,17 @@ def _write(
     place: tuple[float, float],
     offset: tuple[float, float],
     color: str,
-    fontsize: float,
+    units: tuple[str, str] = ("axes fraction", "axes fraction"),
 ) -> None:
-    """`place` is in shares of the axes, and `offset` in points."""
+    """`place` is in `units`, and `offset` in points."""
     if text:
         axes.annotate(
             printable(text),
             place,
             offset,
-            xycoords="axes fraction",
+            xycoords=units,
             textcoords="offset points",
             color=color,
-            fontsize=fontsize,
+            fontsize=8.5,
             parse_math=False,
         )
-
-
-def _inches(axes: Axes) -> tuple[float, float]:
-    """Roughly the panel's width and height, since the final layout comes later."""
-    return axes.bbox.width / axes.figure.dpi, axes.bbox.height / axes.figure.dpi

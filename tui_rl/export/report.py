@@ -7,22 +7,30 @@ from tempfile import TemporaryDirectory
 from typing import cast
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from tui_rl.agents.agent import Agent
 from tui_rl.agents.registry import LINE_UP
 from tui_rl.agents.specs import read_agent, read_agents
 from tui_rl.export import figures
+from tui_rl.export.learning_curve import learning_curve
 from tui_rl.export.plot_figure import draw_plot_on
 from tui_rl.export.report_folder import prepare, publish
 from tui_rl.export.run import write_q_csv
-from tui_rl.export.study import titled_plot, write_curves, write_figure
+from tui_rl.export.run_figure import draw_runs_on
+from tui_rl.export.study import heading, titled_plot, write_curves, write_figure
+from tui_rl.export.style import new_figure
+from tui_rl.export.value_figure import draw_values
+from tui_rl.export.value_picture import learned_picture
 from tui_rl.files import write_csv, write_text
 from tui_rl.paint import study_table as tables
 from tui_rl.paint.study import entries
+from tui_rl.runs.training import Training
 from tui_rl.studies.findings import Findings, run_experiment
 from tui_rl.studies.outcome import Outcome, Plan, estimate
 from tui_rl.studies.smoothing import centred_mean
-from tui_rl.studies.study import train
 from tui_rl.studies.study_file import read_study
+from tui_rl.td.storage import Parts
 from tui_rl.text import fixed
 from tui_rl.world.catalogue import built_in
 from tui_rl.world.grid import GridWorld
@@ -30,6 +38,7 @@ from tui_rl.world.grid import GridWorld
 _STUDY_FILES = Path(__file__).parent / "report_files"
 COURSE = ("q-learning", "sarsa", "expected-sarsa", "n-step-sarsa")  # each has a study file
 LONG_RUN = 10_000
+_TINY_SMOOTHING = 20
 PAGE = "report.md"
 HEADING = "# Temporal-difference learning in ShortCut\n\nMade by `tui-rl report`."
 _STEMS = (*(algorithm.name for algorithm in LINE_UP), "best", "windy", "tiny")
@@ -84,12 +93,10 @@ def _family(folder: Path, family: Findings) -> str:
     plan, rule = family.outcomes[0].plan, family.outcomes[0].agent.algorithm
     world, name = _grid("shortcut"), rule.title.format(n="n")
     agent = read_agent(rule.name, world)
-    q = train(plan.world, agent, plan.seed, LONG_RUN).parts.q
-    figure = figures.new_figure(12.5, 4.8)
+    figure = new_figure(14, 5.4)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     draw_plot_on(left, titled_plot(family))
-    title = f"{agent.title_in(world)} after {LONG_RUN:,} episodes"
-    figures.draw_policy(right, world, q, agent.algorithm.series, title)
+    q = _train_and_draw(right, world, agent, plan.seed, LONG_RUN).q
     figures.save(figure, folder / f"{rule.name}.png")
     write_curves(folder / f"{rule.name}.csv", family.outcomes)
     write_q_csv(folder / f"{rule.name}-q.csv", world, q)
@@ -111,18 +118,11 @@ def _best(folder: Path, families: list[Findings]) -> str:
 
 
 def _windy(folder: Path, seed: int) -> str:
-    world, figure, names = _grid("windy"), figures.new_figure(11, 4.8), []
+    world, figure, names = _grid("windy"), new_figure(12, 5.6), []
     for axes, agent in zip(
         figure.subplots(1, 2), read_agents(["q-learning", "sarsa"], world), strict=True
     ):
-        q = train(world, agent, seed, LONG_RUN).parts.q
-        figures.draw_policy(
-            axes,
-            world,
-            q,
-            agent.algorithm.series,
-            f"{agent.title_in(world)} in wind, after {LONG_RUN:,} episodes",
-        )
+        q = _train_and_draw(axes, world, agent, seed, LONG_RUN).q
         names.append(f"windy-{agent.name}-q.csv")
         write_q_csv(folder / names[-1], world, q)
     figures.save(figure, folder / "windy.png")
@@ -131,36 +131,20 @@ def _windy(folder: Path, seed: int) -> str:
 
 
 def _tiny(folder: Path, runs: int, seed: int) -> str:
-    world, figure = _grid("tiny"), figures.new_figure(12.5, 4)
+    world, figure = _grid("tiny"), new_figure(14, 4)
     curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
     outcomes = _run_study_file("tiny", runs, seed).outcomes
     episodes = np.arange(1, outcomes[0].plan.episodes + 1)
     agents = [outcome.agent for outcome in outcomes]
     columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
+    plots = []
     for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
-        run, series = train(world, agent, seed, len(episodes)), agent.algorithm.series
-        raw = columns[agent.name] = run.parts.scores.buckets["total"]
-        smooth = columns[f"{agent.name}_mean_of_20"] = centred_mean(raw, 20)
-        curves.plot(
-            episodes,
-            raw,
-            color=figures.colour(series),
-            alpha=0.3,
-            lw=0.8,
-            label=agent.title_in(world),
-        )
-        curves.plot(
-            episodes,
-            smooth,
-            color=figures.colour(series),
-            lw=1.8,
-            label=f"{agent.title_in(world)}, mean of 20",
-        )
-        figures.draw_policy(
-            axes, world, run.parts.q, series, f"{agent.title_in(world)}: final max Q"
-        )
+        run = _train_and_draw(axes, world, agent, seed, len(episodes))
+        raw = columns[agent.name] = run.scores.buckets["total"]
+        plots.append(learning_curve(world, agent, seed, raw, _TINY_SMOOTHING))
+        columns[f"{agent.name}_mean_of_{_TINY_SMOOTHING}"] = centred_mean(raw, _TINY_SMOOTHING)
         names.append(f"tiny-{agent.name}-q.csv")
-        write_q_csv(folder / names[-1], world, run.parts.q)
+        write_q_csv(folder / names[-1], world, run.q)
         means = (
             raw.mean(),
             raw[-50:].mean(),
@@ -168,10 +152,7 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
             outcome.mean_return[-50:].mean(),
         )
         rows.append([agent.title_in(world), *(fixed(mean, 4) for mean in means)])
-    figures.label_axes(
-        curves, f"The 2×2 world, seed {seed}\nα 0.1, γ 0.95, ε 0.1", "Sum of rewards"
-    )
-    curves.legend(frameon=False, fontsize=9, loc="lower right", ncols=2)
+    draw_runs_on(curves, plots, heading(world, agents))
     figures.save(figure, folder / "tiny.png")
     write_csv(
         folder / "tiny.csv",
@@ -185,6 +166,12 @@ def _tiny(folder: Path, runs: int, seed: int) -> str:
     ]
     table = _markdown(["mean sum of rewards", *spans], rows)
     return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{table}"
+
+
+def _train_and_draw(axes: Axes, world: GridWorld, agent: Agent, seed: int, episodes: int) -> Parts:
+    run = Training(world, agent, seed, episodes).until(episodes)
+    draw_values(axes, learned_picture(world, agent, run.q, run.visits, episodes))
+    return run
 
 
 def _grid(name: str) -> GridWorld:

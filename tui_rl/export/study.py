@@ -55,6 +55,12 @@ def write_findings(path: Path, findings: Findings) -> None:
         has_other_measure = experiment.measure != SUM_OF_REWARDS
         write_curves(path, findings.outcomes, findings.lines if has_other_measure else ())
         return
+    write_csv(path, *point_table(findings))
+
+
+def point_table(findings: Findings) -> tuple[tuple[str, ...], Iterator[tuple[object, ...]]]:
+    """The names of the columns, and a row for each point of each line."""
+    experiment = findings.experiment
     names = [*_FIRST_COLUMNS, *_further_columns([agent for _, agent in experiment.wanted])]
 
     def rows() -> Iterator[tuple[object, ...]]:
@@ -65,7 +71,7 @@ def write_findings(path: Path, findings: Findings) -> None:
                 yield *settings, line.label, line.runs, line.measure, experiment.x, *point
 
     columns = ("label", "runs", "measure", "x_axis", "x", "y", "standard_error")
-    write_csv(path, (*names, *columns), rows())
+    return (*names, *columns), rows()
 
 
 def _further_columns(agents: Sequence[Agent]) -> list[str]:
@@ -141,7 +147,7 @@ def _finite(value: float) -> float | None:
 def titled_plot(findings: Findings) -> Plot:
     """A study with no title of its own is named by its world and its settings."""
     experiment = findings.experiment
-    title = experiment.title or _heading(experiment.world, [each for _, each in experiment.wanted])
+    title = experiment.title or heading(experiment.world, [each for _, each in experiment.wanted])
     plot = experiment.plot(findings.curves)._replace(title=title)
     if not findings.outcomes:
         return plot
@@ -155,7 +161,7 @@ def write_figure(path: Path, findings: Findings) -> None:
     load("tui_rl.export.figures").save_plot(titled_plot(findings), path)
 
 
-def _heading(world: World, agents: Sequence[Agent]) -> str:
+def heading(world: World, agents: Sequence[Agent]) -> str:
     """The world, and the settings that all the agents share."""
     shared = [
         f"{SETTINGS[name].symbol} {value}"

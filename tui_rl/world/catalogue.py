@@ -1,17 +1,22 @@
-"""Finds a world by its name or its file."""
+"""Finds a world by its name or its file, or makes it from a map that is given in place."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 from tui_rl.errors import BadInput, unknown
 from tui_rl.files import user_path
 from tui_rl.text import slug
 from tui_rl.values import MAX_STEPS
 from tui_rl.world.gym_worlds import gym_world, is_gym_name
+from tui_rl.world.inline_maps import is_map_text, world_from_rows, world_from_text
 from tui_rl.world.mapfile import read_map
 from tui_rl.world.model import World
+
+AnyWorld: TypeAlias = str | os.PathLike[str] | World | Iterable[Iterable[object]]
 
 BUILT_IN = {
     "shortcut": "a short corridor between cliffs, or the long way round",
@@ -36,16 +41,23 @@ def built_in(name: str) -> World:
 
 
 def load_world(
-    world: str | os.PathLike[str] | World,
+    world: AnyWorld,
     wind: str | None = None,
     max_steps: int | None = None,
     folder: Path = Path(),
 ) -> World:
-    """A built-in world by name, a file or `gym:ID`, with another wind or step cap if asked.
+    """A built-in world by name, a file, `gym:ID`, or a map as text or as a list of rows.
 
-    A relative path begins at `folder`.
+    It has another wind or step cap if asked. A relative path begins at `folder`.
     """
-    found = world if isinstance(world, World) else _find(os.fspath(world), folder)
+    if isinstance(world, World):
+        found = world
+    elif isinstance(world, str) and is_map_text(world) and not os.path.exists(folder / world):
+        found = world_from_text(world)
+    elif isinstance(world, str | os.PathLike):
+        found = _find(os.fspath(world), folder)
+    else:
+        found = world_from_rows(world)
     if wind is not None:
         found = found.with_wind(wind)
     if max_steps is not None:

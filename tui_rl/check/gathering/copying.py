@@ -51,7 +51,7 @@ def files_of(path: Path) -> list[Path]:
     if os.path.isdir(path):
         return list(walk(path, depth=10))
     if suffix_of(path) in CODE and os.path.isfile(path):
-        return _with_neighbours(path)
+        return _with_neighbours(path, path.parent)
     return [path]
 
 
@@ -89,6 +89,25 @@ def copy_submission(path: Path, root: Path) -> list[str]:
     ]
     data = [file for file in files + above if suffix_of(file) not in CODE]
     return notes + _copy_data(data, folder, root)
+
+
+def copy_as_if_in(folder: Path, path: Path, root: Path) -> tuple[Path, list[str]]:
+    """Copies a file that lies elsewhere, with all that it would use if it lay in `folder`.
+
+    Returns the file's copy, and notes on what was left out.
+    """
+    files = _with_neighbours(path, folder)
+    above = files_above(folder, files, visitor=path)
+    home = root / _home(folder, above)
+    home.mkdir(parents=True, exist_ok=True)
+    others = [file for file in files + above if file != path]
+    code = [file for file in others if suffix_of(file) in CODE]
+    if len(code) > MOST_CODE_FILES:
+        raise BadInput(f"it imports more than {MOST_CODE_FILES} source files.")
+    for file in code:
+        _copy(file, folder, home)
+    notes = _copy_data([file for file in others if suffix_of(file) not in CODE], folder, home)
+    return shutil.copyfile(path, home / path.name), notes
 
 
 def _copy(file: Path, folder: Path, folders_copy: Path) -> None:
@@ -130,18 +149,22 @@ def _backup_folders(top: Path, code: list[Path]) -> list[Path]:
     return backups
 
 
-def _with_neighbours(path: Path) -> list[Path]:
-    """A named file, the neighbours that it imports or that import it, and the data they name."""
-    nearby = list(islice(walk(path.parent, depth=2), _MOST_NEIGHBOURS))
+def _with_neighbours(path: Path, folder: Path) -> list[Path]:
+    """A named file, the files in `folder` that it imports or that import it, and their data."""
+    nearby = list(islice(walk(folder, depth=2), _MOST_NEIGHBOURS))
     code = {file: read_code(file) for file in [*nearby, path] if suffix_of(file) in CODE}
 
     def top_name(file: Path) -> str:
-        return file.stem if file.parent == path.parent else file.relative_to(path.parent).parts[0]
+        return (
+            file.stem
+            if file == path or file.parent == folder
+            else file.relative_to(folder).parts[0]
+        )
 
     wanted = {path} | {
         file
         for file in code
-        if file.parent == path.parent
+        if file.parent == folder
         and (path.stem in code[file].imports or file.name.lower() == "shortcutenvironment.py")
     }
     while True:

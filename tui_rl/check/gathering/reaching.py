@@ -14,8 +14,11 @@ _COMPUTED_PARENT = re.compile(r"\.parent|dirname\(|pardir")
 _QUOTED_NAME = re.compile(r"""["']/?([\w-]+)/?["']""")
 
 
-def files_above(folder: Path, files: list[Path]) -> list[Path]:
-    """What the code among `files` imports or names outside `folder`, as absolute paths."""
+def files_above(folder: Path, files: list[Path], visitor: Path | None = None) -> list[Path]:
+    """What the code among `files` imports or names outside `folder`, as absolute paths.
+
+    `visitor` is one of the files, which lies elsewhere and is to run in `folder`.
+    """
     folder = _absolute(folder)
     limit = _absolute(folder.joinpath(*[".."] * MOST_LEVELS_UP))
     waiting = [_absolute(file) for file in files if suffix_of(file) in CODE]
@@ -26,11 +29,14 @@ def files_above(folder: Path, files: list[Path]) -> list[Path]:
         named: list[Path] = []
         for file in waiting:
             code = read_code(file)
+            place_of_file = folder / file.name if file == visitor else file
             imported |= code.imports
             paths = _UPWARD_PATH.findall(code.text)
-            named += [_absolute(file.parent / path.replace("\\", "/")) for path in paths]
+            named += [_absolute(place_of_file.parent / path.replace("\\", "/")) for path in paths]
             if "sys.path" in code.text:
-                searched.update(filter(os.path.isdir, named), _computed_folders(file, code.text))
+                searched.update(
+                    filter(os.path.isdir, named), _computed_folders(place_of_file, code.text)
+                )
         for place in searched:
             if place.is_relative_to(limit):
                 named += _modules(place, imported, folder)

@@ -1,12 +1,13 @@
-"""What `tui-rl check` prints: one submission in full, or a line for each class of many."""
+"""How verdicts are shown: one submission in full, or a line for each class of many."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 
+from rich.console import Console
+
 from tui_rl.check.verdicts import MISTAKE, NOT_RUN, OK, Finding, Verdict
-from tui_rl.cli.output import console
 from tui_rl.paint.lines import Line, first_fit, fitted, hanging, text_width, wrapped
 from tui_rl.paint.palette import Palette, Pen
 from tui_rl.text import printable
@@ -16,7 +17,7 @@ _MARGIN = 17  # the column in which the text beside a label begins
 
 def _sign(palette: Palette, verdict: Verdict) -> Line:
     """The word tells the verdict. The symbol is left out where it might be printed as "?"."""
-    start = 0 if console().encoding.startswith("utf") else 2
+    start = 0 if Console().encoding.startswith("utf") else 2
     if verdict.verdict == OK:
         return [palette.good("✓ ok       "[start:])]
     if verdict.verdict != MISTAKE:
@@ -28,19 +29,31 @@ def in_full(palette: Palette, verdicts: list[Verdict], width: int, advise: bool)
     for file, group in groupby(verdicts, lambda verdict: verdict.file):
         yield [palette.faint(printable(file))]
         for verdict in group:
-            yield from ([], [*_sign(palette, verdict), palette.bold(f" {printable(verdict.name)}")])
-            rows = [("saw", verdict.saw or verdict.rule), ("checked", verdict.checked)]
-            rows += _listed("not checked", verdict.not_checked) + _listed("note", verdict.notes)
-            yield from _rows(palette, rows, 2, width)
-            for finding in verdict.findings:
-                yield from _finding(palette, finding, width)
+            yield from ([], *verdict_lines(palette, verdict, width, _place_in_file))
         yield []
     yield from _python(palette, verdicts, width)
     if advise and any(finding.transition for verdict in verdicts for finding in verdict.findings):
         yield [palette.text("Add --open to step through the first wrong update in the debugger.")]
 
 
-def _finding(palette: Palette, finding: Finding, width: int) -> Iterator[Line]:
+def verdict_lines(
+    palette: Palette, verdict: Verdict, width: int, place_of: Callable[[Finding], str]
+) -> Iterator[Line]:
+    """`place_of` says where the line of a finding is."""
+    yield [*_sign(palette, verdict), palette.bold(f" {printable(verdict.name)}")]
+    rows = [("saw", verdict.saw or verdict.rule), ("checked", verdict.checked)]
+    rows += _listed("not checked", verdict.not_checked) + _listed("note", verdict.notes)
+    yield from _rows(palette, rows, 2, width)
+    for finding in verdict.findings:
+        yield from _finding(palette, finding, place_of(finding), width)
+
+
+def _place_in_file(finding: Finding) -> str:
+    place = _numbered(cell=finding.cell, line=finding.line)
+    return place and f"{Path(finding.file).name}{',' if finding.cell else ''} {place}"
+
+
+def _finding(palette: Palette, finding: Finding, place: str, width: int) -> Iterator[Line]:
     kind = f"{finding.kind} (mild)" if finding.mild else finding.kind
     when = _numbered(step=finding.step, episode=finding.episode)
     yield from ([], [palette.bold(f"  {kind}"), palette.text(f": {when}" if when else "")])
@@ -58,9 +71,6 @@ def _finding(palette: Palette, finding: Finding, width: int) -> Iterator[Line]:
         ("target", finding.terms),
         ("run with", finding.settings),
     ]
-    place = _numbered(cell=finding.cell, line=finding.line)
-    if place:
-        place = f"{Path(finding.file).name}{',' if finding.cell else ''} {place}"
     source = _rows(palette, [("where", place)], 4, width)
     if code := printable(finding.code):  # it is not wrapped, so that it looks as it does there
         indents = ([palette.text(" " * indent + code)] for indent in (_MARGIN, 6))

@@ -1,0 +1,20 @@
+"""Converts between the forms that Python's users see and those that the program uses."""
+
+from typing import Any
+
+import numpy as np
+
+from tui_rl.arrays import Array
+from tui_rl.world.model import World
+
+
+def with_nan_for_missing_actions(world: World, q: Array) -> Array:
+    return np.where(world.transitions.available, q, np.nan)
+
+
+def as_lists(settings: dict[str, Any]) -> dict[str, list[object]]:
+    return {
+        name: list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+        for name, given in settings.items()
+        if given is not None
+    }

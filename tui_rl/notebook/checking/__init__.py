@@ -1,0 +1,1 @@
+"""`%%check`: a cell is checked in a child process, after the earlier statements that it needs."""
