@@ -1,7 +1,5 @@
 """Figures about one agent's run, at the moment that the scene shows."""
 
-import numpy as np
-
 from tui_rl.errors import BadInput
 from tui_rl.lessons.figures.reading import Reading, index_of
 from tui_rl.runs import race
@@ -44,8 +42,11 @@ def epsilon_now(reading: Reading, agent: float) -> float:
 
 
 def learned(reading: Reading, agent: float) -> int:
-    """How many values are not 0."""
-    return int(np.count_nonzero(reading.moment(agent).q[reading.world.transitions.available]))
+    """How many values differ from the one that they started with."""
+    moment = reading.moment(agent)
+    has_acted = moment.visits.any(axis=1)
+    values = moment.q[reading.world.transitions.available & has_acted[:, None]]
+    return int((values != moment.agent.settings.initial).sum())
 
 
 def visited(reading: Reading, agent: float) -> int:
@@ -55,19 +56,21 @@ def visited(reading: Reading, agent: float) -> int:
 
 def path(reading: Reading, agent: float, start: float) -> float:
     """The mean length of the greedy path."""
-    found = prospects(reading.world, reading.moment(agent).policy[None], 1.0)
+    moment = reading.moment(agent)
+    found = prospects(moment.world, moment.policy[None], 1.0)
     return float(found.steps[0, reading.start(start)])
 
 
 def crosses(reading: Reading, agent: float, start: float, row: float, column: float) -> bool:
-    route = routes(reading.world, reading.moment(agent).policy)[reading.start(start)]
+    moment = reading.moment(agent)
+    route = routes(moment.world, moment.policy)[reading.start(start)]
     return reading.cell(row, column) in route.cells
 
 
 def value(reading: Reading, agent: float) -> float:
     """The exact value of the greedy policy."""
     moment = reading.moment(agent)
-    return race.qualities(reading.world, moment.policy[None], moment.agent.gamma)[0].value
+    return race.qualities(moment.world, moment.policy[None], moment.agent.gamma)[0].value
 
 
 def earned(reading: Reading, agent: float) -> float:
@@ -91,11 +94,6 @@ def error(reading: Reading, agent: float) -> float:
     return float(returns.latest["measured"][-1])
 
 
-def measured(reading: Reading, agent: float) -> float:
-    """The mean so far of the measure that the run's chart shows."""
-    return reading.moment(agent).returns.measured_mean
-
-
 def _finished(reading: Reading, agent: float) -> Returns:
     returns = reading.moment(agent).returns
     if not returns.count:
@@ -105,5 +103,5 @@ def _finished(reading: Reading, agent: float) -> Returns:
 
 FIGURES = (
     *(cell, q, v, mean_q, greedy, chance, epsilon_now, learned, visited),
-    *(path, crosses, value, earned, falls, length, error, measured),
+    *(path, crosses, value, earned, falls, length, error),
 )

@@ -16,6 +16,7 @@ from tui_rl.studies.outcome import Outcome
 from tui_rl.td import engine
 from tui_rl.td.log import StepRow
 from tui_rl.world.grid import GridWorld
+from tui_rl.world.model import World
 
 
 class Reading:
@@ -34,6 +35,13 @@ class Reading:
         session = session_for(self.scene)
         finish(arrive(session, self.scene))
         return session.moments
+
+    @property
+    def world_now(self) -> World:
+        """A world that changes, as the first agent now finds it. For a study, as it began."""
+        if len(self.world.stages) == 1 or self.scene.screen == "study":
+            return self.world
+        return self.moments[0].world
 
     @property
     def record(self) -> StepRecord:
