@@ -1,57 +1,136 @@
-"""Endless practice."""
+"""Endless practice. Each question is a pattern from practice.toml, set on a fresh run."""
 
 import random
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
-from tui_rl.agents.registry import LINE_UP
+from tui_rl.agents.specs import read_agents
+from tui_rl.errors import BadInput
 from tui_rl.lessons.lesson_session import LessonSession
-from tui_rl.lessons.model import Lesson, Page
+from tui_rl.lessons.model import Lesson, LessonScene, Page
 from tui_rl.lessons.reader import FOLDER, read_lesson
+from tui_rl.lessons.staging import stage
+from tui_rl.runs.conditions import Condition
+
+MOST_ATTEMPTS = 30  # at finding a run on which a pattern's claims hold
+
+
+class Variety(NamedTuple):
+    """How the questions of one pattern may differ. One of each is drawn."""
+
+    agents: Sequence[str]  # as on the command line, so a setting may have a list of values
+    episodes: Sequence[int] = range(3, 25)
+    conditions: Sequence[str] = ()  # in place of the pattern's own `until`
+
+
+_SETTINGS = "epsilon=0.2,alpha=0.2,0.3,0.5,gamma=0.9,1"
+_SARSA = f"sarsa:{_SETTINGS}"
+_Q_LEARNING = f"q-learning:{_SETTINGS}"
+_EXPECTED_SARSA = f"expected-sarsa:{_SETTINGS}"
+
+VARIETIES = {
+    "SARSA's target": Variety([_SARSA]),
+    "Q-learning's target": Variety([_Q_LEARNING]),
+    "The expected target": Variety([_EXPECTED_SARSA]),
+    "The new value": Variety([_Q_LEARNING]),
+    "Up or down?": Variety(
+        [_SARSA, _Q_LEARNING],
+        conditions=[
+            "td_error > 0.3 and not terminated and state != next_state",
+            "td_error < -0.3 and not terminated and state != next_state",
+            # On such a step, the two rules move the value in opposite directions.
+            "max_target > old + 0.3 and sarsa_target < old - 0.3 and state != next_state",
+        ],
+    ),
+    "Which rule?": Variety([_SARSA, _Q_LEARNING, _EXPECTED_SARSA]),
+    "Whose route is this?": Variety(["sarsa", "q-learning"], episodes=range(300, 500)),
+    "Which setting changed?": Variety(
+        ["n-step-sarsa:n=1,alpha=0.2,0.9", "n-step-sarsa:n=2,3", "n-step-sarsa:n=1,initial=1,2"],
+        episodes=[1],
+    ),
+}
 
 
 class Practice(LessonSession):
-    """Endless: each page is one of a few patterns, set on a step of a fresh run."""
-
     def __init__(self, seed: int) -> None:
-        super().__init__(_patterns())
+        super().__init__(patterns())
         self._seed = seed
+        self._pages: dict[int, Page] = {}
 
     @property
     def counter(self) -> str:
-        first_time = sum(
-            mark.right and index not in self.tried for index, mark in self.answered.items()
-        )
-        return f"question {self.index + 1}, {first_time} right first time"
-
-    def page_at(self, index: int) -> Page:
-        chance = random.Random(f"{self._seed} {index}")
-        page = self.lesson.pages[(self._seed + index) % len(self.lesson.pages)]
-        agent = page.scene.agents[0]
-        one_step_rule = chance.choice(LINE_UP[:3])
-        names_the_rule = (
-            page.question and page.question.answer and page.question.answer.text == "new"
-        )
-        if not names_the_rule:
-            agent = agent.with_algorithm(one_step_rule)
-        alpha, gamma = chance.choice((0.2, 0.3, 0.5)), chance.choice((0.9, 1.0))
-        agent = agent.changed({"alpha": alpha, "gamma": gamma})
-        changes = {
-            "agents": (agent,),
-            "seed": chance.randrange(10**6),
-            "episode": chance.randrange(3, 25),
-        }
-        assert page.question
-        question = replace(page.question, then=replace(page.question.then, **changes))  # type: ignore[arg-type]
-        return replace(page, scene=replace(page.scene, **changes), question=question)  # type: ignore[arg-type]
+        right_first_time = self._answered_right() - self.tried
+        return f"question {self.index + 1}, {len(right_first_time)} right first time"
 
     def has_page(self, index: int) -> bool:
         return index >= 0
 
+    def page_at(self, index: int) -> Page:
+        """Usually `stage` has chosen the page already, in the background.
+
+        If it has not, the screen cannot wait for a run to be checked. The page is then of a
+        pattern that has no claims, and so suits any run.
+        """
+        if index not in self._pages:
+            chance = self._chance(index)
+            pattern = chance.choice([page for page in self.lesson.pages if not page.claims])
+            self._pages.setdefault(index, next(variations(pattern, chance)))
+        return self._pages[index]
+
+    def stage(self, index: int) -> None:
+        if index not in self._pages:
+            page = checked_variation(self._pattern_at(index), self._chance(index))
+            if page:
+                self._pages.setdefault(index, page)  # the screen may have chosen one meanwhile
+        super().stage(index)
+
+    def _pattern_at(self, index: int) -> Page:
+        """Each round asks every pattern once, in a new order."""
+        round_number, place = divmod(index, len(self.lesson.pages))
+        shuffled = list(self.lesson.pages)
+        random.Random(f"{self._seed} round {round_number}").shuffle(shuffled)
+        return shuffled[place]
+
+    def _chance(self, index: int) -> random.Random:
+        return random.Random(f"{self._seed} question {index}")
+
     def _remember(self, finished: bool) -> None:
-        pass
+        """Practice has no end, so there is no progress to keep."""
 
 
 @cache
-def _patterns() -> Lesson:
+def patterns() -> Lesson:
     return read_lesson(FOLDER / "practice.toml", key="practice")
+
+
+def checked_variation(pattern: Page, chance: random.Random) -> Page | None:
+    """A variation on which the claims hold, so that the answer follows from what is on screen."""
+    for page in islice(variations(pattern, chance), MOST_ATTEMPTS):
+        try:
+            stage(page)
+        except BadInput:
+            continue
+        return page
+    return None
+
+
+def variations(pattern: Page, chance: random.Random) -> Iterator[Page]:
+    """They differ only in their seeds, so passing some over makes no answer likelier."""
+    assert pattern.question
+    variety = VARIETIES[pattern.title]
+    agent = chance.choice(read_agents(list(variety.agents), pattern.scene.world))
+    episode = chance.choice(variety.episodes)
+    until = pattern.scene.until
+    if variety.conditions:
+        until = Condition(chance.choice(variety.conditions))
+
+    def varied(scene: LessonScene, seed: int) -> LessonScene:
+        return replace(scene, agents=(agent,), seed=seed, episode=episode, until=until)
+
+    while True:
+        seed = chance.randrange(10**6)
+        question = replace(pattern.question, then=varied(pattern.question.then, seed))
+        yield replace(pattern, scene=varied(pattern.scene, seed), question=question)
