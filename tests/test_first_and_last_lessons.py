@@ -81,8 +81,9 @@ def test_following_the_arrows_earns_the_return_that_is_asked_for(seeds):
 @pytest.mark.parametrize("seeds", SEEDS)
 def test_the_faulty_agent_shows_what_the_mistaken_loop_computes(seeds):
     world = find_lesson("13").pages[0].scene.world
+    wrong_steps = 0
     for seed in seeds:
-        run, q, wrong_steps = simulate("mystery", world, seed), np.zeros((8, 4)), 0
+        run, q = simulate("mystery", world, seed), np.zeros((8, 4))
         for step in range(1, 151):
             moment = moment_at(run, step)
             row, update = moment.record.row, moment.record.first_update
@@ -93,7 +94,7 @@ def test_the_faulty_agent_shows_what_the_mistaken_loop_computes(seeds):
             if update.target != row.max_target:  # the lesson's breakpoint
                 assert row.terminated
                 wrong_steps += 1
-        assert wrong_steps or not q[0].any()
+    assert wrong_steps > len(seeds)
 
 
 def test_the_faulty_agent_is_in_no_list(command, refusal):

@@ -52,6 +52,7 @@ async def play(lesson):
     async with User(LearnScreen(lesson)) as user:
         for page in lesson.pages:
             staged = user.screen.lesson_session.staged
+            assert staged, user.screen.message
             read = await read_to_the_end(user)
             assert all(words(plain((block,))) in read for block in staged.text + staged.ask)
             if key := staged.key:
@@ -95,10 +96,12 @@ async def test_a_long_page_scrolls_under_whole_panes_and_a_clicker_sees_it_all(t
 @in_app
 async def test_the_wheel_scrolls_and_typing_brings_the_field_into_view(tmp_path):
     async with User(LearnScreen(long_lesson(tmp_path))) as user:
-        wheel = events.MouseScrollDown(user.screen.stage, 10, 18, 0, 1, 0, False, False, False)
-        user.screen.stage.post_message(wheel)
-        await user.wait()
-        assert "Item 7." in user.text and "Item 1." not in user.text
+        for y in (18, 5):  # over the words, and over the grid
+            wheel = events.MouseScrollDown(user.screen.stage, 10, y, 0, 1, 0, False, False, False)
+            user.screen.stage.post_message(wheel)
+            await user.wait()
+        assert "Item 8." in user.text and "Item 2." not in user.text
+        assert user.screen.moment.step == 0
         assert "Which way is the goal?  7▏" in await user.press("7")
         text = await user.press("enter")
         assert "Which way" in text and "✕ Not quite. Look again." in text

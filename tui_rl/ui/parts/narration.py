@@ -243,8 +243,20 @@ class Narration(Part):
         wanted_rows = len(self._words(body.width, most_rows).lines) + 2
         rows = min(most_rows, max(wanted_rows, round(body.height * WORDS_SHARE)))
         panes, words = body.split_horizontal(-rows)
-        yield from self._page_screen.scene_panes(panes)
+        for pane in self._page_screen.scene_panes(panes):
+            yield pane._replace(draw=partial(self._scene_pieces, pane))
         yield Pane("lesson", words, self._words_pieces)
+
+    def _scene_pieces(self, pane: Pane, region: Region) -> Iterator[Piece]:
+        for piece in pane._replace(region=region).pieces():
+            yield piece._replace(on_pointer=partial(self._point_at_scene, piece))
+
+    def _point_at_scene(self, piece: Piece, pointer: Pointer) -> None:
+        """The wheel usually steps a run, but an open question is about the step on show."""
+        if pointer.kind.startswith("wheel") and not self.allows("playback"):
+            self._point_at_words(pointer)
+        elif piece.on_pointer:
+            piece.on_pointer(pointer)
 
     def _words(self, width: int, height: int) -> PageWords:
         """For a pane of that size, frame included."""

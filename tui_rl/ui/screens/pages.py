@@ -145,7 +145,7 @@ class WatchPage(RunPage, WatchScreen):
 
     def scene_panes(self, region: Region) -> Iterator[Pane]:
         if self.narration.is_driving:
-            grid, side = region.split_vertical(-DRIVE_WIDTH)
+            grid, side = region.split_vertical(-max(DRIVE_WIDTH, region.width // 4))
             yield Pane("world", grid, self._driven_grid_piece)
             yield Pane("drive", side, self._drive_piece)
             return
