@@ -145,6 +145,15 @@ def test_a_chart_is_drawn_in_its_own_units_and_keeps_the_extremes_of_a_long_curv
     assert (y.min(), y.max()) == (outcome.mean_return.min(), outcome.mean_return.max())
 
 
+def test_a_chart_follows_a_range_that_its_user_sets():
+    drawn = tui_rl.study("sarsa", "cliff", runs=2, episodes=300).plot(axes())
+    assert any("cut off" in text for text in texts(drawn).values())
+    drawn.set(xlim=(0, 10), ylim=(-5000, 0))
+    assert {"−5,000", "0"} <= {label.get_text() for label in drawn.get_yticklabels()}
+    assert 4 in drawn.get_xticks()
+    assert not any("cut off" in text for text in texts(drawn).values())
+
+
 @pytest.mark.parametrize("world", ["tiny", pytest.param("random-walk", marks=pytest.mark.slow)])
 def test_a_study_prints_the_command_lines_table(command, shown, world):
     study = tui_rl.study(["sarsa", "q-learning"], world, runs=4, episodes=20)

@@ -34,9 +34,9 @@ def run():
         show(f"animating {name}", best_of(1, result.animation), "s", "≤ 5")
 
     for count in (1, 1000):
-        sources = [WORLD, *[LOOP] * (count - 1)]
+        sources = [WORLD, *(LOOP.replace("60", str(rounds)) for rounds in range(1, count))]
         earlier = [Cell(number, text, was_watched=True) for number, text in enumerate(sources, 1)]
         for name, code in (("a loop", LOOP), ("a definition", "def unused(): pass")):
             cell = Cell(count + 1, f"%%check\n{code}")
             seconds = best_of(2, check_cell, cell, earlier, {}, Request())
-            show(f"%%check of {name}, after {count:,} cells", seconds, "s", "≤ 2")
+            show(f"%%check of {name}, with {count:,} earlier", seconds, "s", "≤ 2")

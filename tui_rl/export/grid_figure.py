@@ -48,7 +48,7 @@ def draw_grid(axes: Axes, picture: ValuePicture, world: GridWorld) -> None:
     middles = np.column_stack([columns, rows]).astype(float)
     _mark_starts_and_ends(axes, world, middles, side)
     if side >= _ROOM_FOR_ARROWS:
-        has_numbers = side >= _ROOM_FOR_NUMBERS
+        has_numbers = picture.has_numbers and side >= _ROOM_FOR_NUMBERS
         draw_policy(axes, picture, middles, picture.is_greedy, has_numbers, path_colour)
         if has_numbers:
             write_values(axes, values, middles, side, cells.decimals_for(limits))

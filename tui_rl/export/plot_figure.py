@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tui_rl.arrays import Array
-from tui_rl.export.plot_scales import set_scale, values_at, visible_points
+from tui_rl.export.plot_scales import set_scale, use_automatic_ticks, values_at, visible_points
 from tui_rl.export.style import background, inches, new_figure, palette_of, set_heading
 from tui_rl.paint import dots
 from tui_rl.paint import plot_layout as layout
@@ -60,6 +60,16 @@ def draw_plot_on(axes: Axes, plot: Plot, faint: tuple[Series, ...] = ()) -> None
     _draw_group(axes, plot, group, faint)
     details = " · ".join(filter(None, (group.title, printable(plot.method))))
     set_heading(axes, plot.title, [details], gap=12)
+    axes.callbacks.connect("ylim_changed", _follow_new_y_range)
+    if not plot.x_words:
+        axes.callbacks.connect("xlim_changed", lambda axes: use_automatic_ticks(axes.xaxis))
+
+
+def _follow_new_y_range(axes: Axes) -> None:
+    """The ticks, and the notes on what is cut off, were right only for the range that we chose."""
+    use_automatic_ticks(axes.yaxis)
+    for note in [text for text in axes.texts if text.get_text().startswith(("↓", "↑"))]:
+        note.remove()
 
 
 def _draw_group(axes: Axes, plot: Plot, group: Group, faint: tuple[Series, ...] = ()) -> None:

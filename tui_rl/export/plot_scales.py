@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import matplotlib.axis
 import numpy as np
+from matplotlib.ticker import AutoLocator, LogLocator
 
 from tui_rl.arrays import Array
-from tui_rl.paint.axis import Axis
+from tui_rl.paint.axis import Axis, tick_text
 from tui_rl.studies.plot import COMPRESSED, LOGARITHMIC, Series
 
 _COLUMNS = 1000  # about as many as a picture has pixels across
@@ -18,6 +19,11 @@ def set_scale(setter: Callable[..., object], axis: Axis) -> None:
         setter("asinh", linear_width=axis.unit)
     else:
         setter("log" if axis.scale == LOGARITHMIC else "linear")
+
+
+def use_automatic_ticks(drawn: matplotlib.axis.Axis) -> None:
+    drawn.set_major_locator(LogLocator() if drawn.get_scale() == "log" else AutoLocator())
+    drawn.set_major_formatter(lambda value, _: tick_text(value).replace("-", "−"))
 
 
 def values_at(drawn: matplotlib.axis.Axis, axis: Axis, shares: Array) -> Array:

@@ -34,6 +34,7 @@ class ValuePicture:
     tie_tolerance: float = 0.0
     exact_values: Array | None = None  # [state], to compare with
     value_range: tuple[float, float] | None = None  # None fits the values
+    has_numbers: bool = True  # on a map, where they fit
 
     @cached_property
     def is_greedy(self) -> Array:

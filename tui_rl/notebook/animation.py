@@ -24,6 +24,7 @@ from tui_rl.runs.training import Training
 from tui_rl.world.model import World
 
 _MOST_FRAMES = 24
+_MOST_NUMBERS = 60  # more cannot be read while they change, and are slow to draw
 _PIXELS_PER_INCH = 96
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 350, 2500
 
@@ -56,7 +57,10 @@ def animate(world: World, agent: Agent, seed: int, measured: Array) -> Animation
         pictures.append(learned_picture(stage, agent, run.q, run.visits, episode))
     # A colour means the same value in every frame.
     value_range = extremes([drawn_numbers(picture) for picture in pictures])
-    pictures = [replace(picture, value_range=value_range) for picture in pictures]
+    has_numbers = world.state_count <= _MOST_NUMBERS
+    pictures = [
+        replace(each, value_range=value_range, has_numbers=has_numbers) for each in pictures
+    ]
     frames = _frames(pictures, episodes, learning_curve(world, agent, seed, measured))
     return Animation(tuple(episodes), _as_gif(frames))
 

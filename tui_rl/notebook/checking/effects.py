@@ -42,6 +42,7 @@ class Effects:
                     self._functions[name].append(node)
         self.trains = cache(self._trains)
         self.changes = cache(self._changes)
+        self.prepares_imports = cache(_prepares_imports)
         self._cell_trains = cache(self._any_trains)
 
     def _reached(self, nodes: Iterable[ast.AST]) -> list[ast.AST]:
@@ -118,7 +119,7 @@ class Effects:
         return changed
 
 
-def prepares_imports(statement: Statement) -> bool:
+def _prepares_imports(statement: Statement) -> bool:
     """Any later statement may rely on it, without sharing a name with it."""
     node = statement.node
     if isinstance(node, ast.ImportFrom):

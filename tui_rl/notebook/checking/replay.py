@@ -10,11 +10,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from tui_rl.notebook.checking.copied_values import assignment
-from tui_rl.notebook.checking.effects import Effects, prepares_imports
+from tui_rl.notebook.checking.effects import Effects
 from tui_rl.notebook.checking.history import Cell
 from tui_rl.notebook.checking.names import DEFINITIONS
 from tui_rl.notebook.checking.statements import Statement
 
+_MOST_LOOPS_TRIED = 20  # tracing each takes time, and a long session has hundreds
 _IPYTHONS_OWN = ("In", "Out", "display", "get_ipython", "exit", "quit", "open")
 
 
@@ -42,7 +43,7 @@ class Replay:
         for position, statement in enumerate(statements):
             if statement in self._wanted:
                 self._keep(position, len(statements))
-            elif prepares_imports(statement) and not effects.is_costly(statement):
+            elif effects.prepares_imports(statement) and not effects.is_costly(statement):
                 self._keep(position, position)
         self._traced: set[tuple[str, int, int]] = set()
         while self._waiting:
@@ -153,10 +154,15 @@ def replay_with_earlier_loop(
         is_definition = isinstance(statement.node, DEFINITIONS)
         return is_definition and all(latest[name] is not statement for name in statement.names.sets)
 
+    tried: set[str] = set()
     for loop in reversed(earlier):
-        is_training = effects.trains(loop) or effects.defines_a_loop_of_steps(loop)
-        if not is_training or is_replaced(loop):
+        if loop.text in tried or is_replaced(loop):
             continue
+        if not (effects.trains(loop) or effects.defines_a_loop_of_steps(loop)):
+            continue
+        tried.add(loop.text)
+        if len(tried) > _MOST_LOOPS_TRIED:
+            break
         before = Replay(earlier[: earlier.index(loop) + 1], [loop], effects, {})
         if defined.isdisjoint(before.names):
             continue
