@@ -3,12 +3,14 @@
 import random
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
 from tests.support.app import User, in_app
 from tui_rl.errors import BadInput
 from tui_rl.lessons.figures import Reading
+from tui_rl.lessons.model import Lesson
 from tui_rl.lessons.practice import VARIETIES, Practice, checked_variation, patterns
 from tui_rl.lessons.reader import course
 from tui_rl.lessons.staging import stage
@@ -32,13 +34,18 @@ def ends_in_a_study(page):
     return (page.question.then if page.question else page.scene).screen == "study"
 
 
+@cache
+def own_answer(page):
+    return stage(page).key.answer
+
+
 def failure(page, offset):
     """What goes wrong on this page with another seed, if anything."""
     try:
         key = stage(with_other_seed(page, offset)).key
     except BadInput as problem:
         return str(problem)
-    if key and key.kind in ("choice", "move") and key.answer != stage(page).key.answer:
+    if key and key.kind in ("choice", "move") and key.answer != own_answer(page):
         return f"{page.title}: the explanation is written for another answer."
     return None
 
@@ -146,3 +153,13 @@ async def test_practice_goes_on_and_does_not_show_what_it_asks_for():
             while session.index < number:
                 await user.press("pagedown")
     assert asked == set(VARIETIES)
+
+
+@in_app
+async def test_a_changed_setting_can_be_read_from_the_grid_while_the_question_is_open():
+    pattern = next(page for page in patterns().pages if page.title == "Which setting changed?")
+    pages = (checked_variation(pattern, random.Random(seed)) for seed in range(50))
+    page = next(page for page in pages if page.scene.agents[0].n == 2)
+    async with User(LearnScreen(Lesson("own", "Own", "", (page,)))) as user:
+        # With α = 0.5 and γ = 0.9, the last move has risen to 0.5 and the one before to 0.45.
+        assert ".500" in user.text and ".450" in user.text

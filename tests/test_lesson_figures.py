@@ -54,6 +54,12 @@ def test_chances_follow_the_decayed_epsilon(figures):
     assert figure("chance(1, 0, 2, left)") == pytest.approx(0.1)
 
 
+def test_the_value_that_a_target_read(figures):
+    figure = figures(ROW, "episode = 3", 'until = "target > 0 and not terminated"')
+    assert figure("future") == figure("next_value") > 0
+    assert figure("future_action") == figure("next_action")
+
+
 def test_the_chance_of_a_fall_counts_slips(figures):
     figure = figures('world = "frozen-lake"')
     assert figure("fall_chance(cell(1, 2), up)") == pytest.approx(2 / 3, abs=1e-6)

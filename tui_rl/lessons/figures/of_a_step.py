@@ -4,6 +4,7 @@ import numpy as np
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.figures.reading import Reading, index_of
+from tui_rl.td.log import NO_ACTION
 from tui_rl.td.settings import ONE_OVER_N
 
 
@@ -36,6 +37,12 @@ def future(reading: Reading) -> float:
     return update.future if update else np.nan
 
 
+def future_action(reading: Reading) -> float:
+    """The action whose value that was, if the target read just one."""
+    update = reading.record.first_update
+    return update.read_action if update and update.read_action != NO_ACTION else np.nan
+
+
 def changed(reading: Reading) -> int:
     """How many values the step changed. One that changed twice counts once."""
     updates = reading.record.updates
@@ -52,4 +59,4 @@ def change(reading: Reading, rank: float) -> float:
     return float(changes[index_of("rank", rank, len(changes))])
 
 
-FIGURES = (alpha, next_value, next_max, next_expected, future, changed, change)
+FIGURES = (alpha, next_value, next_max, next_expected, future, future_action, changed, change)
