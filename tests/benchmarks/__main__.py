@@ -20,6 +20,7 @@ ALL = (
     "check",
     "worlds",
     "lessons",
+    "notebook",
     "link",
 )
 

@@ -122,4 +122,5 @@ def _run_child(python: str, fields: dict[str, Any], home: Path, scratch: Path, s
                 child.kill()
             else:
                 os.killpg(child.pid, signal.SIGKILL)
-    return child.wait()
+        child.wait()
+    return child.returncode

@@ -77,20 +77,6 @@ def study(
         return [_gather(plan, agent, islice(blocks, len(parts))) for agent in agents]
 
 
-def train(world: World, agent: Agent, seed: int, episodes: int) -> Storage:
-    """One run, with all its tables and a bucket for each episode."""
-    check_size(Plan(world, 1, episodes, seed), 1)
-    engine.compile_now([engine.Program(agent.algorithm, engine.RUN)])
-    storage = Storage.new(world, agent.algorithm, agent.settings, seed, buckets=episodes)
-
-    def work(steps: int) -> bool:
-        engine.learn(agent.algorithm, storage, int(storage.current.step) + steps, episodes)
-        return storage.current.episodes == episodes
-
-    in_slices(work, Event())
-    return storage
-
-
 def _block_size(plan: Plan) -> int:
     """Even, since runs go in pairs; long enough to be worth a thread; small enough to cache."""
     wanted = max(10_000 // plan.episodes, plan.runs // 32)
