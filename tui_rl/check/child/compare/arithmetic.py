@@ -79,7 +79,7 @@ class Arithmetic:
             return "sum-overwritten"
         if scale < 0:
             return "" if self.may_negate else WRONG
-        if not self._is_scaling_meant(update, scale):
+        if self._is_bracket(update) or not self._is_scaling_meant(update, scale):
             return WRONG
         self.scale = self.scale or scale
         return ""
@@ -92,7 +92,7 @@ class Arithmetic:
         return is_long and not reading.has_rewards and is_among(update.discount, gammas)
 
     def _is_bracket(self, update: Update) -> bool:
-        """Where their reward cannot be seen, a misplaced bracket still shows as a weight of αγ."""
+        """A misplaced bracket shows as a weight of αγ, whatever α and γ are called."""
         fractions = [each for each in self.reading.run.owner.nearby.values() if 0 < each < 1]
         if is_among(update.alpha, fractions) or self.reading.updates[-1].alpha != update.alpha:
             fractions = []  # α is one of their numbers, or it changes

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Iterator
 from ..names import ACTION, EXPECTATION, MAX, is_n_step, plain, reads_named
 from ..record.records import BEST, BEST_INDEX, WORST
 from .evidence import (
+    LEAST_CASES,
+    LEAST_CHOICES,
     NOW_AND_THEN,
     OFTEN,
     SOMETIMES,
@@ -137,7 +139,14 @@ def _single_entries(
     read = [each.read_action for each in known]
     is_fixed = len(set(read)) == 1
     is_telling = any(each.reads_unequal_values for each in updates)
-    if read in (taken(known, 0), taken(known, ahead - 1)) and not is_fixed:
+    if _keeps_first_action(reading) and not is_fixed:
+        reading.reads = ACTION
+        move = reading.moves[other[0].step + ahead]
+        textbook = f"take A′ = {other[0].read_action}, which the update before has read"
+        theirs = f"it takes action {move.action} again, as at every step of the episode"
+        step = other[0].step + ahead
+        yield Departure("action-not-advanced", move.step.where, (), step, textbook, theirs)
+    elif read in (taken(known, 0), taken(known, ahead - 1)) and not is_fixed:
         yield at_bootstrap("same-action", other)
     elif reads_best and (is_telling or is_fixed or meant != {ACTION}):
         reading.reads = MAX
@@ -148,6 +157,16 @@ def _single_entries(
     else:
         is_sarsa = ACTION in meant or not meant
         yield at_bootstrap("resampled-action" if is_sarsa else "sampled-target", other)
+
+
+def _keeps_first_action(reading: Reading) -> bool:
+    """Does each episode repeat its first action to the end, whichever action that is?"""
+    episodes = defaultdict(list)
+    for move in reading.moves.values():
+        episodes[move.episode].append(move.action)
+    long = [actions for actions in episodes.values() if len(actions) >= LEAST_CASES]
+    repeats = all(len(set(actions)) == 1 for actions in long)
+    return repeats and len(long) >= LEAST_CHOICES and len({each[0] for each in long}) > 1
 
 
 def _is_next_action_known(reading: Reading, update: Update, ahead: int) -> bool:

@@ -9,6 +9,7 @@ CAUSES = {
     "stale-start": "The state is not read again after reset(), so an episode's first update lands "
     "on the cell where the last episode ended.",
     "state-not-advanced": "The state never moves on to S′, so every update lands on the start.",
+    "action-not-advanced": "The action never moves on to A′, so each episode repeats its first one.",
     "updates-next-state": "The update lands on S′. The state was probably read after the step.",
     "wrong-action-updated": "The update lands on another action than the one that was taken. An "
     "action was probably drawn afresh, or overwritten, before the update.",
@@ -147,6 +148,7 @@ LEADS_TO = {
     "steps-for-episodes": "no-reset table-reset one-episode",
     "wrong-operator": f"wrong-setting terminal-bootstrap no-bootstrap weights {_POLICY}",
     "state-not-advanced": f"{_MISPLACED} {_POLICY}",
+    "action-not-advanced": f"{_POLICY} no-reward no-reward-yet",
     "updates-newest-pair": _MISPLACED,
     "updates-next-state": f"{_MISPLACED} state-not-advanced",
     "sum-overwritten": _MISPLACED,
