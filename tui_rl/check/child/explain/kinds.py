@@ -9,7 +9,7 @@ CAUSES = {
     "stale-start": "The state is not read again after reset(), so an episode's first update lands "
     "on the cell where the last episode ended.",
     "state-not-advanced": "The state never moves on to S′, so every update lands on the start.",
-    "action-not-advanced": "The action never moves on to A′, so each episode repeats its first one.",
+    "action-not-advanced": "The action never moves on to A′, so an episode repeats its first one.",
     "updates-next-state": "The update lands on S′. The state was probably read after the step.",
     "wrong-action-updated": "The update lands on another action than the one that was taken. An "
     "action was probably drawn afresh, or overwritten, before the update.",
