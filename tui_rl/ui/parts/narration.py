@@ -7,6 +7,7 @@ from typing import Protocol
 
 from textual import events
 from textual.geometry import Region
+from textual.timer import Timer
 
 from tui_rl.errors import BadInput
 from tui_rl.lessons.glossary import entries_for
@@ -29,6 +30,7 @@ from tui_rl.world.grid import ACTION_NAMES
 
 ANY_NUMBER = Range(-(10**12), 10**12)
 LONGEST_NUMBER = 16
+LOOK_AHEAD_DELAY = 0.15  # seconds
 WIDEST_TEXT = 100  # longer lines are hard to read
 ROOMY_ROWS = 12  # from this height, the words have a blank line above them
 PANES_SHARE = 0.55  # of the height, which the panes keep on a large screen
@@ -82,6 +84,8 @@ class Narration(Part):
         self._typed = ""
         self._has_shown_question = False
         self._staging: BackgroundTask[None] = screen.background_task()
+        self._may_look_ahead = False
+        self._look_ahead_timer: Timer | None = None
         if cursor:
             cursor.on_click = self._cell_clicked
 
@@ -232,9 +236,7 @@ class Narration(Part):
 
     def page_panes(self, body: Region, usual: Callable[[Region], Iterator[Pane]]) -> Iterator[Pane]:
         """`usual` gives the panes of the screen under the page."""
-        lesson_session = self.lesson_session
-        if (index := lesson_session.unstaged()) is not None:
-            self._staging.get(index, partial(lesson_session.stage, index))
+        self._stage_pages()
         if self.exploring:
             yield from usual(body)
             return
@@ -246,6 +248,19 @@ class Narration(Part):
         for pane in self._page_screen.scene_panes(panes):
             yield pane._replace(draw=partial(self._scene_pieces, pane))
         yield Pane("lesson", words, self._words_pieces)
+
+    def _stage_pages(self) -> None:
+        """Works out this page. The next one waits, so as not to slow this one's drawing."""
+        index = self.lesson_session.unstaged()
+        if index == self.lesson_session.index or (index is not None and self._may_look_ahead):
+            self._staging.get(index, partial(self.lesson_session.stage, index))
+        elif index is not None and self._look_ahead_timer is None:
+            self._look_ahead_timer = self.screen.app.set_timer(LOOK_AHEAD_DELAY, self._look_ahead)
+
+    def _look_ahead(self) -> None:
+        self._may_look_ahead = True
+        if self.screen.is_active:
+            self._stage_pages()
 
     def _scene_pieces(self, pane: Pane, region: Region) -> Iterator[Piece]:
         for piece in pane._replace(region=region).pieces():
