@@ -12,7 +12,7 @@ from tests.test_race import racing
 from tests.test_watch import watching
 from tui_rl.agents.registry import ALGORITHMS
 from tui_rl.agents.specs import read_agents
-from tui_rl.lessons.figures import Reading
+from tui_rl.lessons.figures import FIGURES, Reading
 from tui_rl.lessons.model import LessonScene
 from tui_rl.paint.lines import width_of
 from tui_rl.paint.palette import palette_for
@@ -210,4 +210,4 @@ def test_the_usual_agents_differ_in_a_world_with_one_action():
 def test_a_lesson_quotes_the_real_rate_where_alpha_is_one_over_n():
     world = tui_rl.load_world("tiny")
     scene = LessonScene(world, tuple(read_agents(["sarsa:alpha=1/n"], world)), step=1)
-    assert Reading(scene).alpha() == 1
+    assert FIGURES["alpha"].value(Reading(scene)) == 1

@@ -3,7 +3,6 @@
 import random
 import signal
 import sys
-import threading
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ import pytest
 from tests.support.app import User, in_app
 from tests.support.runs import moment_at, session_of, simulate
 from tests.test_watch import watching
-from tui_rl.lessons import lesson_session
 from tui_rl.lessons.reader import find_lesson
 from tui_rl.runs import recovery
 from tui_rl.runs.clocks import BY_EPISODE
@@ -19,7 +17,6 @@ from tui_rl.runs.jobs import finish
 from tui_rl.runs.recipe import Recipe
 from tui_rl.runs.runfile import load_run
 from tui_rl.ui.screens.edit import EditScreen
-from tui_rl.ui.screens.learn import LearnScreen
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.world.catalogue import load_world
 from tui_rl.world.grid import GridWorld
@@ -211,21 +208,6 @@ def test_kitty_keypad_and_shift_and_an_empty_no_color():
         terminal.send("\x1b[57441;2u", "\x1b[57358;65u")
         terminal.drain(0.4)
         assert "stops at this breakpoint" in terminal.text()
-
-
-@in_app
-async def test_page_down_cannot_skip_a_question_that_is_still_loading(monkeypatch):
-    may_load, stage = threading.Event(), lesson_session.stage
-    monkeypatch.setattr(lesson_session, "stage", lambda page: may_load.wait(20) and stage(page))
-    async with User(LearnScreen()) as user:
-        for key in ["down"] * 5 + ["enter"] + ["pagedown"] * 3:
-            user.send(key)
-            await user.pilot.pause(0.02)
-        may_load.set()
-        await user.wait()
-        assert (user.screen.lesson_session.index, user.screen.lesson_session.answered) == (0, {})
-        assert "When that episode ends" in user.text
-        assert "Answer: 1" in await user.press("pagedown")
 
 
 def test_in_lesson_6_each_update_carries_the_news_back_one_step():

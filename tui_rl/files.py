@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import glob
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -23,6 +24,17 @@ def user_path(text: str | os.PathLike[str]) -> Path:
     if not str(text).strip() or "\0" in str(text):
         raise BadInput("give the name of a file.")
     return Path(os.path.expanduser(text))
+
+
+def expanded(paths: Iterable[Path]) -> list[Path]:
+    """Windows shells leave `submissions/*` for the program to expand."""
+    found: list[Path] = []
+    for path in paths:
+        matches = [str(path)] if os.path.lexists(path) else sorted(glob.glob(str(path)))
+        if not matches:
+            raise BadInput(f"there is no file or folder {path}.")
+        found += map(Path, matches)
+    return list(dict.fromkeys(found))
 
 
 def data_folder() -> Path:

@@ -47,6 +47,7 @@ class Range:
 
 
 SHARE = Range(0, 1)
+ANY_NUMBER = Range(-(10**12), 10**12)
 REWARD = Range(-1_000_000, 1_000_000)
 LOOKAHEAD = Range(1, 1_000_000, whole=True, infinite_too=True)
 MAX_STEPS = Range(1, 1_000_000, whole=True)

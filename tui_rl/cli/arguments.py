@@ -133,7 +133,13 @@ def parse(argv: Sequence[str]) -> Namespace:
     )
 
     learn = command("learn", "screens:learn", "take the course, or play a lesson file")
-    learn.add_argument("lesson", nargs="?", metavar="LESSON", help="1 to 7, practice, or a file")
+    learn.add_argument("lesson", nargs="?", metavar="LESSON", help="0 to 13, practice, or a file")
+    learn.add_argument("--student", metavar="ID", help="take it as homework, with your own numbers")
+
+    mark = command("mark", "mark:run", "score the homework that students have handed in")
+    mark.add_argument("lesson", metavar="LESSON", help="the file, or the number, that was set")
+    mark.add_argument("hand_ins", nargs="+", metavar="HAND-IN", help="files, a folder or a zip")
+    mark.add_argument("--csv", metavar="FILE", help="write a row for each student")
 
     edit = command("edit", "screens:edit", "paint a world of your own")
     edit.add_argument(

@@ -12,14 +12,14 @@ from threading import Event, current_thread, main_thread
 
 from tui_rl.agents.registry import find_algorithm
 from tui_rl.check.gathering.copying import files_of, require_code
-from tui_rl.check.gathering.finding import Submission, expanded, find_submissions
+from tui_rl.check.gathering.finding import Submission, find_submissions
 from tui_rl.check.interpreter import choose_python
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
 from tui_rl.check.wording import in_full, summary
 from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
 from tui_rl.errors import BadInput, unknown
-from tui_rl.files import output_path, require_same_table, user_path, write_csv
+from tui_rl.files import expanded, output_path, require_same_table, user_path, write_csv
 
 EXAMPLE = Path(__file__).parents[1] / "check" / "example" / "agents.py"
 _FIRST_COLUMNS = ("submission", "file", "class", "verdict")

@@ -50,6 +50,10 @@ def learn(arguments: Namespace) -> int:
     from tui_rl.lessons.staging import validate
 
     practise = (arguments.lesson or "").lower() in ("practice", "practise")
+    if arguments.student is not None:
+        if practise or not arguments.lesson:
+            raise BadInput("--student needs the lesson that was set: a file, or its number.")
+        return _homework(arguments.lesson, arguments.student)
     lesson = find_lesson(arguments.lesson) if arguments.lesson and not practise else None
     if lesson and lesson not in course():
         validate(lesson)
@@ -58,6 +62,23 @@ def learn(arguments: Namespace) -> int:
     from tui_rl.ui.screens.learn import LearnScreen
 
     return launch(LearnScreen(lesson, practise))
+
+
+def _homework(name: str, typed_id: str) -> int:
+    from tui_rl.cli.output import progress_bar
+    from tui_rl.lessons.homework.seeds import student_id
+    from tui_rl.lessons.homework.session import begin_homework, hand_in_name
+    from tui_rl.lessons.reader import find_lesson
+
+    lesson, student = find_lesson(name), student_id(typed_id)
+    require_terminal()
+    path = user_path(hand_in_name(lesson, student)).absolute()
+    with progress_bar("Choosing your numbers") as progress:
+        homework = begin_homework(lesson, student, path, progress)
+    from tui_rl.ui.app import launch
+    from tui_rl.ui.screens.homework import HomeworkScreen
+
+    return launch(HomeworkScreen(homework))
 
 
 def edit(arguments: Namespace) -> int:

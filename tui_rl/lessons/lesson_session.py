@@ -1,14 +1,17 @@
 """One learner going through one lesson."""
 
+from tui_rl.errors import BadInput
 from tui_rl.lessons.hand_drive import HandDrive
 from tui_rl.lessons.marking import Grade
-from tui_rl.lessons.model import Lesson, LessonScene, Page
+from tui_rl.lessons.model import LONGEST_ANSWER, Lesson, LessonScene, Page
 from tui_rl.lessons.progress import Progress, progress_in, remember
 from tui_rl.lessons.staging import Staged, stage
 
 
 class LessonSession:
     """The learner acts through `submit`, `reveal` and `turn`. The rest is for drawing the page."""
+
+    IS_HOMEWORK = False
 
     def __init__(self, lesson: Lesson) -> None:
         progress = progress_in(lesson)
@@ -20,6 +23,7 @@ class LessonSession:
             self.answered = dict.fromkeys(progress.answered, Grade(True))
         self.tried: set[int] = set()  # the pages on which a wrong answer was given
         self.mistake: Grade | None = None  # the last wrong answer to the open question
+        self._drafts: dict[int, str] = {}  # of free text, by page
         self._staged: dict[int, Staged] = {}
         self._drives: dict[int, HandDrive] = {}
 
@@ -36,6 +40,13 @@ class LessonSession:
         else:
             self.tried.add(self.index)
             self.mistake = grade
+
+    def keep_draft(self, text: str) -> None:
+        """Free text, while it is being written."""
+        if len(text) > LONGEST_ANSWER:
+            excess = len(text) - LONGEST_ANSWER
+            raise BadInput(f"an answer has up to {LONGEST_ANSWER:,} characters. Cut {excess:,}.")
+        self._drafts[self.index] = text
 
     def reveal(self) -> None:
         """Shows the answer. The question does not count, and is asked again on the next visit."""
@@ -67,6 +78,20 @@ class LessonSession:
     def is_open(self) -> bool:
         """Is a question waiting for its answer?"""
         return self.page.question is not None and self.grade is None
+
+    @property
+    def own_answer(self) -> str:
+        """The learner's answer in words, where it stands without being marked."""
+        return self._drafts.get(self.index, "")
+
+    @property
+    def holds_back(self) -> bool:
+        """Must the panes keep from showing the step's update, and the run from going on?"""
+        return self.is_open
+
+    @property
+    def can_explore(self) -> bool:
+        return True
 
     @property
     def scene(self) -> LessonScene:

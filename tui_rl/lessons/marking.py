@@ -26,6 +26,8 @@ class Key(NamedTuple):
     @property
     def sentence(self) -> str:
         """The answer, as a whole sentence."""
+        if self.kind == "text":
+            return "This question has no single right answer."
         if self.kind == "choice":
             full_stop = "" if self.shown.endswith((".", "?", "!")) else "."
             return f"The answer is: {self.shown}{full_stop}"
@@ -39,22 +41,26 @@ class Key(NamedTuple):
 
     def mark(self, given: float, typed: str = "") -> Grade:
         """`typed` is a number as it was written, which tells how far it was rounded."""
-        if self.kind == "drive" and given >= self.answer - 1e-9:
+        if self.kind in ("drive", "text") and given >= self.answer - 1e-9:
             return Grade(True)
-        tolerance = self._tolerance(typed) if self.kind == "number" else 1e-9
         nearest, feedback = min(
             [(self.answer, None), *self.wrong], key=lambda known: abs(known[0] - given)
         )
-        if abs(given - self.answer) <= tolerance:
+        if self.fits(given, typed, self.answer):
             is_unambiguous = feedback is None or abs(nearest - self.answer) <= self.slack
             if is_unambiguous or self.within is not None:
                 return Grade(True)
             return Grade(False, paragraph("That also fits a wrong method. Give one more decimal."))
-        if feedback and abs(nearest - given) <= tolerance:
+        if feedback and self.fits(given, typed, nearest):
             return Grade(False, feedback)
-        if self.kind == "number" and abs(given + self.answer) <= tolerance:
+        if self.kind == "number" and self.fits(given, typed, -self.answer):
             return Grade(False, paragraph("The size is right, but check the sign."))
         return Grade(False, self.hint)
+
+    def fits(self, given: float, typed: str, value: float) -> bool:
+        """Could the answer be this value, rounded?"""
+        tolerance = self._tolerance(typed) if self.kind == "number" else 1e-9
+        return abs(given - value) <= tolerance
 
     def _tolerance(self, typed: str) -> float:
         """Rounding is fine, so long as it keeps the answer to within a twentieth."""

@@ -16,7 +16,8 @@ PANES = {
     "study": ("curves", "table", "sweep"),
 }
 LAYERS = ("paths", "visits", "disagree", "optimal", "best")
-KINDS = ("number", "choice", "cell", "move", "drive")
+KINDS = ("number", "choice", "cell", "move", "drive", "text")
+LONGEST_ANSWER = 2_000  # characters of free text
 # The parts of panes that a page can hide, because the lesson has not introduced them yet.
 HIDEABLE = ("numbers", "arrows", "symbols", "next", "chances", "targets", "algorithm")
 
@@ -36,6 +37,7 @@ class LessonScene:
     study: Experiment | None = None  # a study file, which is shown in place of the panes
     hide: tuple[str, ...] = ()
     drive: bool = False  # the learner moves the agent by hand
+    study_seed: int | None = None  # for figures about many runs, where it is not `seed`
 
     @property
     def screen(self) -> str:
@@ -60,6 +62,7 @@ class Question:
     hint: Text
     explain: Text
     then: LessonScene
+    explore: bool = False  # it is answered with the debugger, which homework otherwise withholds
 
 
 @dataclass(frozen=True)

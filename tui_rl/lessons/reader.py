@@ -20,6 +20,8 @@ from tui_rl.world.catalogue import built_in
 VERSION = 2
 FOLDER = Path(__file__).parent / "course"
 MOST_PAGES = 200
+ANSWER_KEYS = ("answer", "within", "choice", "wrong", "hint")
+QUESTION_KEYS = ("ask", "kind", *ANSWER_KEYS, "explain", "then", "explore")
 LONGEST_TEXT = {1: 700, 2: 3000}  # in characters, by the file's version
 
 
@@ -81,8 +83,11 @@ class _PageReader:
         return read_scene(table, before, self.folder)
 
     def _question(self, table: Table, scene: LessonScene) -> Question:
-        table.only("ask", "kind", "answer", "within", "choice", "wrong", "hint", "explain", "then")
+        table.only(*QUESTION_KEYS)
         kind = table.choice("kind", KINDS, "choice" if "choice" in table.data else "number")
+        for key in ANSWER_KEYS if kind == "text" else ():
+            if key in table.data:
+                raise table.problem(key, f"free text is not marked, so leave out `{key}`.")
         then = scene
         if "then" in table.data:
             then = self._scene(table.table("then").only(*SCENE_KEYS), scene)
@@ -100,7 +105,7 @@ class _PageReader:
             )
         if kind == "drive" and not scene.drive:
             raise table.problem("kind", "a drive question needs `drive = true` on its page.")
-        has_answer = "answer" in table.data if kind == "drive" else kind != "choice"
+        has_answer = "answer" in table.data if kind == "drive" else kind not in ("choice", "text")
         return Question(
             kind,
             self._text(table, "ask"),
@@ -110,6 +115,7 @@ class _PageReader:
             self._text(table, "hint", ""),
             self._text(table, "explain", ""),
             then,
+            table.get("explore", bool, "true or false", False),
         )
 
     def _choice(self, table: Table) -> Option:

@@ -7,7 +7,7 @@ from tui_rl.errors import BadInput
 from tui_rl.lessons.figures import Reading
 from tui_rl.lessons.hand_drive import MOST_MOVES, can_earn
 from tui_rl.lessons.marking import Key
-from tui_rl.lessons.model import Lesson, Page, Question
+from tui_rl.lessons.model import Lesson, Page
 from tui_rl.lessons.text import FIGURE, Span, Text, plain
 from tui_rl.text import short
 
@@ -47,13 +47,18 @@ def _stage(page: Page) -> Staged:
     if not question:
         return Staged(text)
     choices = tuple(_filled(option.text, before) for option in question.options if option.text)
-    key = _key(question, choices, after, slack=1.1 * 10.0**-page.scene.world.decimals)
+    key = key_for(page, after)
+    if key.kind == "choice":
+        key = key._replace(shown=plain(choices[int(key.answer)]))
     if key.kind == "drive" and not can_earn(page.scene.world, key.answer):
         raise BadInput(f"no episode of up to {MOST_MOVES:,} moves has a return of {key.shown}.")
     return Staged(text, _filled(question.ask, before), choices, key)
 
 
-def _key(question: Question, choices: tuple[Text, ...], reading: Reading, slack: float) -> Key:
+def key_for(page: Page, reading: Reading) -> Key:
+    """`reading` is of the scene that follows the page's question."""
+    question = page.question
+    assert question
     values = [float(option.test(reading)) for option in question.options]
     if question.answer:
         answer = float(question.answer(reading))
@@ -61,13 +66,13 @@ def _key(question: Question, choices: tuple[Text, ...], reading: Reading, slack:
             raise BadInput(f"the answer `{question.answer.text}` is not a finite number.")
         form = question.kind if question.kind in ("cell", "move") else ""
         shown = _written(answer, form, reading)
-    elif question.kind == "drive":
-        answer, shown = -math.inf, ""  # any episode that comes to its end will do
+    elif question.kind in ("drive", "text"):
+        answer, shown = -math.inf, ""  # any words will do, or any episode that comes to its end
     else:
         if sum(values) != 1:
             raise BadInput(f"{int(sum(values))} of the choices are right, and one must be.")
         answer = values.index(1)
-        shown = plain(choices[answer])
+        shown = plain(question.options[answer].text)
         values = list(range(len(values)))  # a choice is answered with its index
     wrong = tuple(
         (value, _filled(option.feedback, reading))
@@ -75,6 +80,7 @@ def _key(question: Question, choices: tuple[Text, ...], reading: Reading, slack:
         if math.isfinite(value) and value != answer
     )
     hint, explain = _filled(question.hint, reading), _filled(question.explain, reading)
+    slack = 1.1 * 10.0**-page.scene.world.decimals
     return Key(question.kind, answer, shown, question.within, slack, wrong, hint, explain)
 
 

@@ -1,6 +1,5 @@
 """Turns the paths that the user gave into a list of submissions."""
 
-import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,17 +19,6 @@ class Submission(NamedTuple):
     @classmethod
     def at(cls, path: Path) -> "Submission":
         return cls(path, path)
-
-
-def expanded(paths: Iterable[Path]) -> list[Path]:
-    """Windows shells leave `submissions/*` for the program to expand."""
-    found: list[Path] = []
-    for path in paths:
-        matches = [str(path)] if os.path.lexists(path) else sorted(glob.glob(str(path)))
-        if not matches:
-            raise BadInput(f"there is no file or folder {path}.")
-        found += map(Path, matches)
-    return list(dict.fromkeys(found))
 
 
 def find_submissions(paths: Iterable[Path], workspace: Path) -> list[Submission]:

@@ -44,7 +44,7 @@ def epsilon_now(reading: Reading, agent: float) -> float:
 def learned(reading: Reading, agent: float) -> int:
     """How many values differ from the one that they started with."""
     moment = reading.moment(agent)
-    has_acted = moment.visits.any(axis=1)
+    has_acted = moment.visits.sum(axis=1) > 0
     values = moment.q[reading.world.transitions.available & has_acted[:, None]]
     return int((values != moment.agent.settings.initial).sum())
 

@@ -33,9 +33,8 @@ def arrive(session: Session, scene: LessonScene) -> Job[None]:
 
 
 def plan_for(scene: LessonScene) -> Plan:
-    return Plan(
-        scene.world, RUNS, max(1, scene.episode), scene.seed, usual_smoothing(scene.episode)
-    )
+    seed = scene.seed if scene.study_seed is None else scene.study_seed
+    return Plan(scene.world, RUNS, max(1, scene.episode), seed, usual_smoothing(scene.episode))
 
 
 def experiment_for(scene: LessonScene) -> Experiment:

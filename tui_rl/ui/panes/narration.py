@@ -16,6 +16,7 @@ _HOW_TO_ANSWER = {
     "cell": "Click it, or use the arrow keys and Enter.",
     "move": "Press that arrow key.",
     "drive": "",
+    "text": "Press Enter to write.",
 }
 _FIELD_WIDTH = 8
 
@@ -50,9 +51,12 @@ class _Setter(NamedTuple):
             lines.append([])
         if lesson_session.grade:
             lines += text_lines(self.palette, staged.ask, self.width, True, self.palette.dim)
-            return PageWords(lines + self._verdict(staged.key, lesson_session.grade), len(lines))
+            own = self._own_answer(lesson_session)
+            verdict = self._verdict(staged.key, lesson_session.grade)
+            return PageWords(lines + own + verdict, len(lines))
         lines += self._question(staged, staged.key.kind, typed)
         answer_line = len(lines) - 1
+        lines += self._own_answer(lesson_session)
         if lesson_session.mistake:
             label = self.palette.pen("warn", look="bold")("✕ Not quite. ")
             lines += self._labelled(label, lesson_session.mistake.feedback)
@@ -60,6 +64,13 @@ class _Setter(NamedTuple):
 
     def _text(self, text: Text) -> list[Line]:
         return text_lines(self.palette, text, self.width, self.is_compact)
+
+    def _own_answer(self, lesson_session: LessonSession) -> list[Line]:
+        if not lesson_session.own_answer:
+            return []
+        label = "Your answer is saved: " if lesson_session.IS_HOMEWORK else "You wrote: "
+        words = [self.palette.accent(label), self.palette.bold(lesson_session.own_answer)]
+        return wrapped(words, self.width)
 
     def _question(self, staged: Staged, kind: str, typed: str) -> list[Line]:
         palette = self.palette
@@ -90,7 +101,9 @@ class _Setter(NamedTuple):
     def _verdict(self, key: Key, grade: Grade) -> list[Line]:
         palette = self.palette
         verdict = [palette.key(key.sentence)]
-        if grade.right:
+        if key.kind == "text" and key.explain:
+            verdict = [palette.key("Compare your answer with this one.")]
+        elif grade.right and key.kind != "text":
             verdict = [palette.pen("good", look="bold")("✓ That is right.")]
             if key.kind != "drive":
                 verdict.append(palette.text(f" {key.sentence}"))

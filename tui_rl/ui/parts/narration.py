@@ -1,6 +1,7 @@
 """A lesson's page: words under the live panes of a screen, which x reveals in full."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -12,10 +13,12 @@ from textual.timer import Timer
 from tui_rl.errors import BadInput
 from tui_rl.lessons.glossary import entries_for
 from tui_rl.lessons.lesson_session import LessonSession
+from tui_rl.lessons.text import plain
 from tui_rl.paint.lines import Line, Panel, width_of
 from tui_rl.text import plural
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.dialogs.glossary import Glossary
+from tui_rl.ui.dialogs.writing import Writing
 from tui_rl.ui.host import Host, Pane
 from tui_rl.ui.keys import Keys, keys
 from tui_rl.ui.panes.bars import Hint
@@ -25,10 +28,9 @@ from tui_rl.ui.parts.hand_driving import HandDriving
 from tui_rl.ui.parts.page_scroll import PageScroll
 from tui_rl.ui.parts.part import Part
 from tui_rl.ui.stage import Piece, Pointer
-from tui_rl.values import Range
+from tui_rl.values import ANY_NUMBER
 from tui_rl.world.grid import ACTION_NAMES
 
-ANY_NUMBER = Range(-(10**12), 10**12)
 LONGEST_NUMBER = 16
 LOOK_AHEAD_DELAY = 0.15  # seconds
 WIDEST_TEXT = 100  # longer lines are hard to read
@@ -121,24 +123,30 @@ class Narration(Part):
             return name != HandDriving.NAME
         if self.is_driving:
             return name in PARTS_WHILE_DRIVING
-        return name in (PARTS_WHILE_ASKING if self.lesson_session.is_open else PARTS_WHILE_READING)
+        if self.lesson_session.holds_back:
+            return name in PARTS_WHILE_ASKING
+        return name in PARTS_WHILE_READING
 
     def page_hints(self, usual: list[Hint]) -> list[Hint]:
         """`usual` holds the hints of the screen under the page."""
         if self.exploring:
             return [("esc", "back to the lesson", "escape"), *usual]
-        onward = "show answer" if self.lesson_session.is_open else "next"
+        is_homework = self.lesson_session.IS_HOMEWORK
+        onward = "show answer" if self.lesson_session.is_open and not is_homework else "next"
         hints = [
             ("PgDn", "read on" if self.scroll.lines_below else onward, "turn_page(1)"),
             ("PgUp", "back", "turn_page(-1)"),
-            ("x", "explore", "explore"),
-            ("esc", "lessons", "escape"),
+            ("esc", "all questions" if is_homework else "lessons", "escape"),
             ("*", "enlarge", "enlarge"),
         ]
+        if self.lesson_session.can_explore:
+            hints.insert(2, ("x", "explore", "explore"))
         if self.is_driving:
             hints.insert(0, ("←↑↓→", "move", ""))
         elif self.kind in ("number", "cell") and not self.scroll.lines_below:
-            hints.insert(0, ("enter", "check", "check"))
+            hints.insert(0, ("enter", "save" if is_homework else "check", "check"))
+        elif self.kind == "text" and not self.scroll.lines_below:
+            hints.insert(0, ("enter", "write", "check"))
         if self.allows("playback"):
             hints += [hint for hint in usual if hint[2] in ("play", "step(1)")]
         return hints
@@ -147,6 +155,9 @@ class Narration(Part):
         if self.exploring:
             return False
         letter, kind = event.character or "", self.kind
+        if event.key in ("escape", "q"):
+            with suppress(BadInput):  # what is no number must not keep the learner here
+                self._save_typed_homework()
         if kind == "number" and event.key == "backspace":
             self._type(self._typed[:-1])
         elif kind == "number" and letter in tuple("0123456789.,-−+"):
@@ -158,7 +169,7 @@ class Narration(Part):
         elif self.lesson_session.is_open and event.key == "enter":
             self.screen.perform("check")
         elif self.lesson_session.page.question and letter.isdigit():
-            self.screen.say("Digits are for answers here. Press Escape to list the lessons.")
+            self.screen.say("Digits are for answers here. Press Escape first to change screens.")
         else:
             return False
         return True
@@ -201,14 +212,39 @@ class Narration(Part):
             self._submit(ANY_NUMBER.read("the answer", self._typed))
         elif self.kind == "cell" and self._cursor and self._cursor.state is not None:
             self._submit(self._cursor.state)
-        elif self.kind and not self.scroll.by_pages(1):
-            raise BadInput("give an answer first, or press PageDown to see it.")
+        elif self.scroll.by_pages(1) or not self.kind:
+            return
+        elif self.kind == "text":
+            self._write()
+        elif self.lesson_session.IS_HOMEWORK and self.lesson_session.own_answer:
+            self.action_turn_page(1)
+        else:
+            onward = "go on" if self.lesson_session.IS_HOMEWORK else "see it"
+            raise BadInput(f"give an answer first, or press PageDown to {onward}.")
+
+    def _save_typed_homework(self) -> None:
+        """A number that was typed but not entered must not be lost on leaving the page."""
+        if self.lesson_session.IS_HOMEWORK and self._typed:
+            self.action_check()
+
+    def _write(self) -> None:
+        def finished(text: str) -> None:
+            if text.strip():
+                self._typed = text
+                self._submit(0)
+
+        lesson_session = self.lesson_session
+        assert lesson_session.staged
+        question = plain(lesson_session.staged.ask)
+        dialog = Writing(question, lesson_session.own_answer, lesson_session.keep_draft)
+        self.screen.ask(dialog, finished)
 
     def action_turn_page(self, pages: int) -> None:
         lesson_session = self.lesson_session
         if self.scroll.by_pages(pages):
             return
-        if pages > 0 and lesson_session.is_open:
+        self._save_typed_homework()
+        if pages > 0 and lesson_session.is_open and not lesson_session.IS_HOMEWORK:
             # The key cannot mean "show the answer" to a question that nobody has seen.
             if self._has_shown_question or self._staging.problem:
                 lesson_session.reveal()
@@ -220,6 +256,8 @@ class Narration(Part):
             self.screen.close_visit(lesson_session.closing_words)
 
     def action_explore(self) -> None:
+        if not self.lesson_session.can_explore:
+            raise BadInput("in homework the debugger is off on this page: it would show an answer.")
         self.exploring = True
         self._page_screen.show_everything()
 

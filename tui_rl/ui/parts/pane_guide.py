@@ -81,6 +81,14 @@ GUIDE = {
         "with the arrow keys, and type . S G C # or H to paint floor, a start, a goal, a cliff, "
         "a wall or a hole.",
     ),
+    "drive": (
+        "Your episodes",
+        "The reward of your last move, their sum so far, and the sums of the episodes that ended.",
+    ),
+    "homework": (
+        "Your homework",
+        "Choose a question with the arrow keys, and press Enter. Answers are saved at once.",
+    ),
     "lessons": (
         "The lessons",
         "Choose a lesson with the arrow keys, and press Enter. Your place in each is remembered.",

@@ -124,7 +124,7 @@ class WatchPage(RunPage, WatchScreen):
     @property
     def phase(self) -> str:
         """While a question is open, the grid must not show the update yet."""
-        if self.lesson_session.is_open and not self.narration.exploring:
+        if self.lesson_session.holds_back and not self.narration.exploring:
             phases = phases_of(self.moment.agent)
             return [phase for phase in phases if phase not in (UPDATE, PLAN)][-1]
         return super().phase
@@ -245,7 +245,7 @@ class RacePage(RunPage, RaceScreen):
                 wants_chart="lanes" not in show,
                 may_chart="chart" in show,
             )
-            if self.lesson_session.is_open:  # the returns would give the answer away
+            if self.lesson_session.holds_back:  # the returns would give the answer away
                 at = at._replace(spark_rows=0)
             yield from self.upper_panes(lanes, at)
 
