@@ -15,27 +15,12 @@ from tui_rl.ui.views.patches import draw_cursor, greedy_text, look_for, number, 
 from tui_rl.ui.views.scene import PLAIN, Mark, Scene
 from tui_rl.world.grid import OFFSETS
 from tui_rl.world.model import World
+from tui_rl.world.taxi import EAST, IN_TAXI, SIDE, STANDS, STATE_SHAPE
 
-SIDE = 5
-IN_TAXI = 4
 PASSENGER, DESTINATION = "@", "★"
-_EAST = 2
 _SIGNS = "↓↑→←PD"
 _WORDS = {"P": ("pick up", "pick", "P"), "D": ("drop off", "drop", "D")}
-
-
-class Stand(NamedTuple):
-    letter: str
-    place: tuple[int, int]
-    colour: str
-
-
-STANDS = (
-    Stand("R", (0, 0), "warn"),
-    Stand("G", (0, 4), "good"),
-    Stand("Y", (4, 0), "series4"),
-    Stand("B", (4, 3), "accent"),
-)
+_STAND_COLOURS = {"R": "warn", "G": "good", "Y": "series4", "B": "accent"}
 
 
 class Trip(NamedTuple):
@@ -48,7 +33,7 @@ class Trip(NamedTuple):
 
     @classmethod
     def of(cls, state: int) -> "Trip":
-        return cls(*map(int, np.unravel_index(state, (SIDE, SIDE, 5, 4))))
+        return cls(*map(int, np.unravel_index(state, STATE_SHAPE)))
 
     def state_with_taxi_at(self, row: int, column: int) -> int:
         return ((row * SIDE + column) * 5 + self.passenger) * 4 + self.destination
@@ -132,7 +117,8 @@ class TaxiView(View):
 
     def _draw_stands(self, canvas: Canvas) -> None:
         for index, stand in enumerate(STANDS):
-            cell, pen = self._cell(*stand.place), canvas.palette.block("page", stand.colour)
+            cell = self._cell(*stand.place)
+            pen = canvas.palette.block("page", _STAND_COLOURS[stand.letter])
             sign = PASSENGER if index == self.trip.passenger else ""
             sign = DESTINATION if index == self.trip.destination else sign
             if self.down >= 3:
@@ -155,7 +141,7 @@ class TaxiView(View):
         for row in range(SIDE):
             for column in range(SIDE - 1):
                 here, east = (carrying.state_with_taxi_at(row, column + step) for step in (0, 1))
-                reached = table.landing[:, here, _EAST][table.chance[:, here, _EAST] > 0]
+                reached = table.landing[:, here, EAST][table.chance[:, here, EAST] > 0]
                 if east not in reached.tolist():
                     cell = self._cell(row, column)
                     for y in cell.line_range:
