@@ -1,6 +1,7 @@
 """`solve`, and the `Exact` figures that it returns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,7 @@ from tui_rl.text import fixed, plural, setting
 from tui_rl.world import solver
 from tui_rl.world.catalogue import AnyWorld, load_world
 from tui_rl.world.model import World
-from tui_rl.world.routes import route_from
+from tui_rl.world.routes import verdicts_from
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,12 +32,41 @@ class Exact:
     starts: Array
     returns: Array  # [start]: discounted, and with no step cap
     sums_of_rewards: Array  # [start]: not discounted, and within the step cap
-    values: Array  # [start, state]
-    q: Array  # [start, state, action]
-    policy: Array  # [start, state]
     world: World
     gamma: float
     epsilon: float
+    _policies: list[Array]  # [start]: the best wherever that start's episodes go
+
+    @property
+    def values(self) -> Array:
+        """[start, state]"""
+        return self._solutions.values
+
+    @property
+    def q(self) -> Array:
+        """[start, state, action]"""
+        return self._solutions.q
+
+    @property
+    def policy(self) -> Array:
+        """[start, state]"""
+        return self._solutions.policy
+
+    @cached_property
+    def _solutions(self) -> solver.Solution:
+        """Worked out when first read, since for a large world they take hundreds of megabytes."""
+        shape = len(self.starts), self.world.state_count
+        q_shape = (*shape, self.world.action_count)
+        stacked = solver.Solution(np.empty(shape), np.empty(q_shape), np.empty(shape, int))
+        for index in range(len(self.starts)):
+            for whole, part in zip(stacked, self._solution(index), strict=True):
+                whole[index] = part
+        return stacked
+
+    def _solution(self, index: int) -> solver.Solution:
+        start, policy = self.world.starts[index], self._policies[index]
+        found = solver.solve_from(self.world, self.gamma, self.epsilon, start, policy)
+        return found._replace(q=with_nan_for_missing_actions(self.world, found.q))
 
     def plot(self, ax: "Axes | None" = None, *, start: int | None = None) -> "Axes":
         """Draws the values and the policy. `start` is one of `starts`."""
@@ -47,7 +77,7 @@ class Exact:
     def _picture(self, start: int | None = None) -> ValuePicture:
         world = self.world.at(1)
         starts = shown_starts(world, start)
-        index = world.starts.index(starts[0])
+        solution = self._solution(world.starts.index(starts[0]))
         title = "The optimal policy"
         if world.action_count == 1:
             title = "The exact values"
@@ -62,9 +92,9 @@ class Exact:
             details.append(f"for episodes that start at {world.label(starts[0])}")
         return ValuePicture(
             world=world,
-            q=self.q[index],
-            values=self.values[index],
-            policy=self.policy[index],
+            q=solution.q,
+            values=solution.values,
+            policy=solution.policy,
             is_known=world.stands,
             starts=starts,
             title=title,
@@ -86,7 +116,7 @@ class Exact:
                 world.label(start),
                 fixed(self.returns[index], 6),
                 fixed(self.sums_of_rewards[index], 6),
-                route_from(world, self.policy[index], start).verdict,
+                *verdicts_from(world, self._policies[index], [start]),
             ]
             for index, start in enumerate(world.starts[:_LISTED])
         ]
@@ -107,23 +137,17 @@ def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: 
     """The optimal values or, with `epsilon`, those of the best ε-greedy policy."""
     place = load_world(world)
     agent = Agent.with_world_defaults(DEFAULT, place).changed({"gamma": gamma, "epsilon": epsilon})
-    solutions = [
-        solver.solve_finite(place, agent.gamma, agent.epsilon, start) for start in place.starts
-    ]
-    values, q, policy = map(np.array, zip(*solutions, strict=True))
-    starts = np.array(place.starts)
-    sums = [
-        solver.sum_of_rewards(place, each, agent.epsilon, start)
-        for each, start in zip(policy, place.starts, strict=True)
-    ]
+    by_start = {}
+    for policy, starts, values, sums in solver.solve_starts(place, agent.gamma, agent.epsilon):
+        for start, value, total in zip(starts, values, sums, strict=True):
+            by_start[start] = value, total, policy
+    returns, totals, policies = zip(*(by_start[start] for start in place.starts), strict=True)
     return Exact(
-        starts,
-        values[np.arange(len(starts)), starts],
-        np.array(sums),
-        values,
-        with_nan_for_missing_actions(place, q),
-        policy,
-        place,
-        agent.gamma,
-        agent.epsilon,
+        starts=np.array(place.starts),
+        returns=np.array(returns),
+        sums_of_rewards=np.array(totals),
+        world=place,
+        gamma=agent.gamma,
+        epsilon=agent.epsilon,
+        _policies=list(policies),
     )

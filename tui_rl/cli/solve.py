@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -14,7 +15,7 @@ from tui_rl.cli.output import console, progress_bar
 from tui_rl.text import fixed, plural, setting
 from tui_rl.world import solver
 from tui_rl.world.model import World
-from tui_rl.world.routes import route_from
+from tui_rl.world.routes import verdicts_from
 
 
 def solve(arguments: Namespace) -> None:
@@ -23,13 +24,15 @@ def solve(arguments: Namespace) -> None:
         {"gamma": arguments.gamma, "epsilon": arguments.epsilon}
     )
     gamma, epsilon = agent.settings.gamma, agent.settings.epsilon
-    stages: list[list[dict[str, Any]]] = []
+    solved, total = 0, 2 * len(world.starts) * len(world.stages)
     with progress_bar("Solving") as progress:
-        for _, stage in world.stages:
-            stages.append([])
-            for start in world.starts:
-                stages[-1].append(_figures(stage, gamma, epsilon, start))
-                progress(sum(map(len, stages)) / len(world.starts) / len(world.stages))
+
+        def count(starts: int) -> None:
+            nonlocal solved
+            solved += starts
+            progress(solved / total)
+
+        stages = [_figures(stage, gamma, epsilon, count) for _, stage in world.stages]
     if not arguments.json:
         _print(world, gamma, epsilon, stages)
         return
@@ -41,16 +44,18 @@ def solve(arguments: Namespace) -> None:
     print(json.dumps(settings | {"starts": stages[0], "changes": changes}))
 
 
-def _figures(world: World, gamma: float, epsilon: float, start: int) -> dict[str, Any]:
-    row: dict[str, Any] = {"state": start}
+def _figures(
+    world: World, gamma: float, epsilon: float, count: Callable[[int], None]
+) -> list[dict[str, Any]]:
+    """A row for each start. `count` is told how many more starts have been solved."""
+    rows: dict[int, dict[str, Any]] = {start: {"state": start} for start in world.starts}
     for name, exploring in (("optimal", 0.0), ("epsilon_greedy", epsilon)):
-        solution = solver.solve_finite(world, gamma, exploring, start)
-        row[name] = float(solution.values[start])
-        row[f"{name}_sum_of_rewards"] = solver.sum_of_rewards(
-            world, solution.policy, exploring, start
-        )
-        row[f"{name}_path"] = route_from(world, solution.policy, start).verdict
-    return row
+        for policy, starts, values, sums in solver.solve_starts(world, gamma, exploring):
+            paths = verdicts_from(world, policy, starts)
+            for start, value, total, path in zip(starts, values, sums, paths, strict=True):
+                rows[start] |= {name: value, f"{name}_sum_of_rewards": total, f"{name}_path": path}
+            count(len(starts))
+    return list(rows.values())
 
 
 def _print(world: World, gamma: float, epsilon: float, stages: list[list[dict[str, Any]]]) -> None:

@@ -25,6 +25,16 @@ class MarkovChain:
         shape = (len(self.can_end),) * 2
         return sparse().csr_matrix((self.chance, (self.destination, self.origin)), shape=shape)
 
+    @cached_property
+    def trapped(self) -> Array:
+        """[node]: is it visited for ever, once reached?"""
+        count, group = sparse().csgraph.connected_components(self.backwards, connection="strong")
+        origin, destination = self.origin, self.destination
+        has_exit = np.zeros(count, bool)
+        has_exit[group[origin[group[origin] != group[destination]]]] = True
+        has_exit[group[self.can_end]] = True
+        return ~has_exit[group]
+
 
 def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Array) -> MarkovChain:
     """A chain from its edges. An edge that `ends` leads nowhere."""
@@ -36,10 +46,10 @@ def link(nodes: int, origin: Array, destination: Array, chance: Array, ends: Arr
 def totals(chain: MarkovChain, gains: Array, gamma: float) -> Array:
     """[node, k]: the expected discounted sum of gains[node, k] from each node on."""
     if gamma < 1:
-        return _solve(chain.origin, chain.destination, gamma * chain.chance, gains)
-    stuck = trapped(chain)
+        return factorise(chain, gamma * chain.chance).solve(gains)
+    stuck = chain.trapped
     free = chain.chance * ~stuck[chain.origin]
-    result = _solve(chain.origin, chain.destination, free, gains * ~stuck[:, None])
+    result = factorise(chain, free).solve(gains * ~stuck[:, None])
     for column, gain in enumerate(gains.T):
         for sign in (-1, 1):
             sources = np.flatnonzero(stuck & (sign * gain > 0))
@@ -49,31 +59,23 @@ def totals(chain: MarkovChain, gains: Array, gamma: float) -> Array:
     return result
 
 
-def _solve(rows: Array, columns: Array, weights: Array, gains: Array) -> Array:
-    """x = gains + W x, where W is given by its entries."""
-    diagonal = np.arange(len(gains))
-    places = np.append(rows, diagonal), np.append(columns, diagonal)
-    entries = np.append(-weights, np.ones(len(gains)))
-    system = sparse().csc_matrix((entries, places), shape=(len(gains),) * 2)
+def factorise(chain: MarkovChain, weights: Array) -> Any:
+    """Factors that solve x = gains + W x, where W has one of `weights` for each edge."""
+    size = len(chain.can_end)
+    diagonal = np.arange(size)
+    places = np.append(chain.origin, diagonal), np.append(chain.destination, diagonal)
+    entries = np.append(-weights, np.ones(size))
+    system = sparse().csc_matrix((entries, places), shape=(size, size))
     # Diagonally dominant, so it needs no pivoting, and the small panels suit thin grids.
-    factors = sparse().linalg.splu(
-        system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1
-    )
-    return factors.solve(gains)
+    return sparse().linalg.splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=1, relax=1)
 
 
 def hops_to(chain: MarkovChain, nodes: Array) -> Array:
     return sparse().csgraph.dijkstra(chain.backwards, indices=nodes, unweighted=True, min_only=True)
 
 
-def trapped(chain: MarkovChain) -> Array:
-    """The nodes that are visited for ever, once reached."""
-    count, group = sparse().csgraph.connected_components(chain.backwards, connection="strong")
-    origin, destination = chain.origin, chain.destination
-    has_exit = np.zeros(count, bool)
-    has_exit[group[origin[group[origin] != group[destination]]]] = True
-    has_exit[group[chain.can_end]] = True
-    return ~has_exit[group]
+def hops_from(chain: MarkovChain, node: int) -> Array:
+    return sparse().csgraph.dijkstra(chain.backwards.T, indices=node, unweighted=True)
 
 
 def reachable_from(forwards: Any, nodes: Array) -> Array:

@@ -8,10 +8,13 @@ import numpy as np
 from tui_rl.arrays import Array
 from tui_rl.text import percent, plural, short
 from tui_rl.world import chains
+from tui_rl.world.episode_figures import EpisodeFigures, is_large
 from tui_rl.world.model import World
 from tui_rl.world.occupancy import occupancy
+from tui_rl.world.policy_chain import PolicyChain, moves_of
 
 RARE = 0.005  # a chance that rounds to 0%
+_UNRESOLVED = 1e-9  # in a large world, a smaller chance cannot be told from none
 OFTEN = 0.3  # visits in an episode, from which a state counts as part of a route
 
 
@@ -53,6 +56,31 @@ def verdicts(world: World, found: Prospects, policy: int = 0) -> tuple[str, ...]
     figures = (found.success, found.steps, found.falls, found.endless)
     by_start = zip(*(each[policy] for each in figures), strict=True)
     return tuple(_verdict(world, *each) for each in by_start)
+
+
+def verdicts_from(world: World, policy: Array, starts: list[int]) -> list[str]:
+    """The verdicts of those starts' routes, which in a large world are quicker without cells."""
+    if world.is_certain or not is_large(world):
+        return [route_from(world, policy, start).verdict for start in starts]
+    moves = moves_of(world, 0.0)
+    chain = PolicyChain(moves, policy)
+    sums = EpisodeFigures(world, chain).sums([moves.win_chance, moves.fall_chance], starts)
+    found = []
+    for start, ((success, falls), (timed, _)) in zip(starts, sums, strict=True):
+        if success > _UNRESOLVED:
+            found.append(_verdict(world, min(success, 1), timed / success, falls, False))
+        else:
+            found.append(_verdict_of_failing(world, chain, start, falls))
+    return found
+
+
+def _verdict_of_failing(world: World, chain: PolicyChain, start: int, falls: float) -> str:
+    """The chance of arriving is too small to measure, so the links tell whether there is any."""
+    whole = chain.moves.chain(chain.action_chances, start)
+    hops = chains.hops_from(whole, start)
+    can_arrive = chain.expected(chain.moves.win_chance)[hops < world.max_steps].any()
+    is_endless = bool(whole.trapped[np.isfinite(hops)].any())
+    return _verdict(world, _UNRESOLVED if can_arrive else 0, np.inf, falls, is_endless)
 
 
 def _verdict(world: World, success: float, steps: float, falls: float, endless: bool) -> str:
@@ -142,6 +170,6 @@ def _evaluate(
         steps=steps,
         falls=by_trip(sums.visits * falls),
         cut_off=1 - by_trip(sums.visits * expected(ends)),
-        endless=by_trip(chains.trapped(chain)) > 0,
+        endless=by_trip(chain.trapped) > 0,
     )
     return found, nodes, sums.visits

@@ -1,11 +1,12 @@
 """Exact values by policy iteration (Sutton & Barto, sections 4.3 and 5.4).
 
-A fall returns the agent to its episode's own start, so each start is solved by itself. The values
+A fall returns the agent to its episode's own start, so each start has its own solution. The values
 are those that learning heads for, so the step cap plays no part in them. It does in what an episode
 earns.
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,15 +14,16 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
-from tui_rl.world import chains
+from tui_rl.world.episode_figures import EpisodeFigures
 from tui_rl.world.model import World
-from tui_rl.world.occupancy import occupancy
-from tui_rl.world.routes import prospects
+from tui_rl.world.policy_chain import PolicyChain, moves_of
 
 _ALMOST_ONE = 1 - 1e-9
 _SWEEPS = 40  # cheap back-ups between exact evaluations, so that few of those are needed
+_SWEEPS_WHEN_CLOSE = 8  # for a search that begins with the policy of a similar start
 _MOST_ROUNDS = 200
 _SHORT_CAP = 2_000  # steps that are quick to work back through, one by one
+_FEW_STARTS = 4  # these are each solved afresh, so that they break ties as `solve` does
 
 
 class Solution(NamedTuple):
@@ -32,9 +34,72 @@ class Solution(NamedTuple):
     policy: Array  # [state]: the greedy action
 
 
+class SolvedStarts(NamedTuple):
+    """Starts that share a policy. It is the best wherever their episodes go, if not elsewhere."""
+
+    policy: Array
+    starts: list[int]
+    values: list[float]
+    sums_of_rewards: list[float]  # of an episode, on average, within the step cap
+
+
 def solve(world: World, gamma: float, epsilon: float, start: int) -> Solution:
     """The best ε-greedy policy for episodes from `start`. With ε 0, that is the optimal one."""
     return _solve(world, gamma, epsilon, _anchor(world, start))
+
+
+def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
+    solution = solve(world, gamma, epsilon, start)
+    _require_finite(world, start, solution.values[start])
+    return solution
+
+
+def solve_from(world: World, gamma: float, epsilon: float, start: int, policy: Array) -> Solution:
+    """The solution in every state, given the policy that `solve_starts` found for `start`."""
+    if not world.restarts or len(world.starts) <= _FEW_STARTS:
+        return solve(world, gamma, epsilon, start)
+    first = PolicyChain(moves_of(world, epsilon), policy.astype(int))
+    return _solution(_improved(first, gamma, start, _SWEEPS), gamma, start)
+
+
+def solve_starts(world: World, gamma: float, epsilon: float) -> Iterator[SolvedStarts]:
+    """Every start, in the order that is quickest. A value that is not finite is refused."""
+    for chain, starts in _best_policies(world, gamma, epsilon):
+        values = [chain.attempt(gamma).start_value(start) for start in starts]
+        for start, value in zip(starts, values, strict=True):
+            _require_finite(world, start, value)
+        sums = EpisodeFigures(world, chain).sums_of_rewards(starts)
+        yield SolvedStarts(chain.policy.astype(np.uint8), starts, values, sums)
+
+
+@lru_cache(maxsize=16)
+def best_sums(world: World) -> Array:
+    """[start]: the most that any way of acting can earn in an episode, within the step cap."""
+    sums: dict[int, float] = {}
+    if world.max_steps > _SHORT_CAP:
+        for chain, starts in _best_policies(world, 1.0, 0.0):
+            figures = EpisodeFigures(world, chain)
+            totals, cut_offs = figures.sums_of_rewards(starts), figures.cut_off_chances(starts)
+            for start, total, cut_off in zip(starts, totals, cut_offs, strict=True):
+                if cut_off < 1e-9:
+                    sums[start] = total
+    for start in world.starts:
+        if start not in sums:
+            sums[start] = _best_within_cap(world, _anchor(world, start))[start]
+    return np.array([sums[start] for start in world.starts])
+
+
+@lru_cache(maxsize=1)
+def _best_within_cap(world: World, start: int) -> Array:
+    """[state]. Near the cap the best move depends on the time left, so work back from there."""
+    moves = moves_of(world, 0.0)
+    values = gain = np.zeros(moves.size)
+    for steps_left in range(world.max_steps - 1, -1, -1):
+        longer = moves.back_up(values, 1.0, start).max(axis=0)
+        values, gain, last_gain = longer, longer - values, gain
+        if world.max_steps > _SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
+            return values + steps_left * gain
+    return values
 
 
 def _anchor(world: World, start: int) -> int:
@@ -42,122 +107,85 @@ def _anchor(world: World, start: int) -> int:
     return start if world.restarts else world.starts[0]
 
 
-def sum_of_rewards(world: World, policy: Array, epsilon: float, start: int) -> float:
-    """What an episode earns on average within the step cap, with `policy` made ε-greedy."""
-    model = _model(world, epsilon, _anchor(world, start))
-    chances = model.action_chances(policy)
-    visits = occupancy(model.chain(chances), np.array([start]), 1.0, world.max_steps).visits
-    return float(visits @ (chances * model.reward).sum(axis=0))
-
-
-@lru_cache(maxsize=16)
-def best_sums(world: World) -> Array:
-    """[start]: the most that any way of acting can earn in an episode, within the step cap."""
-    return np.array([_best_sum(world, start) for start in world.starts])
-
-
-def _best_sum(world: World, start: int) -> float:
-    if world.max_steps > _SHORT_CAP:
-        optimal = prospects(world, solve(world, 1.0, 0.0, start).policy[None], 1.0, (start,))
-        if optimal.cut_off.item() < 1e-9:
-            return optimal.total.item()
-    return float(_best_within_cap(world, _anchor(world, start))[start])
-
-
-@lru_cache(maxsize=1)
-def _best_within_cap(world: World, start: int) -> Array:
-    """[state]. Near the cap the best move depends on the time left, so work back from there."""
-    model = _model(world, 0.0, start)
-    values = gain = np.zeros(model.size)
-    for steps_left in range(world.max_steps - 1, -1, -1):
-        longer = model.back_up(values, 1.0).max(axis=0)
-        values, gain, last_gain = longer, longer - values, gain
-        if world.max_steps > _SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
-            return values + steps_left * gain
-    return values
-
-
-def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
-    solution = solve(world, gamma, epsilon, start)
-    if not np.isfinite(value := solution.values[start]):
+def _require_finite(world: World, start: int, value: float) -> None:
+    if not np.isfinite(value):
         cause = "the episode may never end" if value < 0 else "a loop pays for ever"
-        where = f"from {world.label(start)}"
-        raise BadInput(f"no finite value {where}: {cause}. Try γ below 1.")
-    return solution
+        raise BadInput(f"no finite value from {world.label(start)}: {cause}. Try γ below 1.")
 
 
 @lru_cache(maxsize=16)
 def _solve(world: World, gamma: float, epsilon: float, start: int) -> Solution:
-    model = _model(world, epsilon, _anchor(world, start))
-    # A trace of discount keeps the values of looping policies finite during the search.
-    discount = min(gamma, _ALMOST_ONE)
-    policy, states = model.towards_goals(), np.arange(world.state_count)
+    return _solution(_solved_afresh(world, gamma, epsilon, start), gamma, start)
+
+
+def _solution(chain: PolicyChain, gamma: float, start: int) -> Solution:
+    values = chain.attempt(gamma).values(start)
+    return Solution(values, chain.moves.back_up(values, gamma, start).T, chain.policy)
+
+
+def _solved_afresh(world: World, gamma: float, epsilon: float, start: int) -> PolicyChain:
+    moves = moves_of(world, epsilon)
+    return _improved(PolicyChain(moves, moves.towards_goals(start)), gamma, start, _SWEEPS)
+
+
+def _best_policies(
+    world: World, gamma: float, epsilon: float
+) -> Iterator[tuple[PolicyChain, list[int]]]:
+    """Policies, each with the starts from which it is the best."""
+    if world.restarts and len(world.starts) <= _FEW_STARTS:
+        for start in world.starts:
+            yield _solved_afresh(world, gamma, epsilon, start), [start]
+        return
+    chain = _solved_afresh(world, gamma, epsilon, world.starts[0])
+    if not world.restarts:
+        yield chain, list(world.starts)
+        return
+    # Starts of similar value have similar policies, so each search begins where the last ended.
+    discount = _search_discount(gamma)
+    waiting = list(world.starts)
+    while waiting:
+        best = max(waiting, key=chain.attempt(discount).start_value)
+        chain = _improved(chain, gamma, best, _SWEEPS_WHEN_CLOSE)
+        served = [start for start in waiting if _also_serves(chain, discount, best, start)]
+        yield chain, served
+        waiting = [start for start in waiting if start not in served]
+
+
+def _also_serves(chain: PolicyChain, discount: float, solved: int, start: int) -> bool:
+    """Is the best policy from `solved` the best from `start` too?
+
+    If `start` is worth less, no policy earns more from it than this one would if its falls led to
+    `solved`. So this one is the best if it makes no difference where its falls lead.
+    """
+    attempt = chain.attempt(discount)
+    value = attempt.start_value(start)
+    difference = attempt.start_value(solved) - value
+    weight = attempt.falls[start] if difference >= 0 else 1
+    return bool(weight * abs(difference) <= 1e-12 * abs(value))
+
+
+def _search_discount(gamma: float) -> float:
+    """A trace of discount keeps the values of looping policies finite during the search."""
+    return min(gamma, _ALMOST_ONE)
+
+
+def _improved(chain: PolicyChain, gamma: float, start: int, sweeps: int) -> PolicyChain:
+    """Improves a policy until it is the best in every state, for episodes from `start`."""
+    moves, discount = chain.moves, _search_discount(gamma)
+    states = np.arange(moves.size)
     for _ in range(_MOST_ROUNDS):
-        values = model.evaluate(policy, discount)
-        q = model.back_up(values, discount)
+        policy, values = chain.policy, chain.attempt(discount).values(start)
+        q = moves.back_up(values, discount, start)
         if (q.max(axis=0) - q[policy, states] <= _noise(values)).all():
-            values = model.evaluate(policy, gamma) if gamma != discount else values
-            return Solution(values, model.back_up(values, gamma).T, policy)
-        for _ in range(min(_SWEEPS, 2 * math.isqrt(world.state_count))):
-            q = model.back_up((1 - epsilon) * q.max(axis=0) + epsilon * model.mean(q), discount)
-        policy = np.where(q.max(axis=0) > q[policy, states], q.argmax(axis=0), policy)
+            return chain
+        for _ in range(min(sweeps, 2 * math.isqrt(moves.size))):
+            q = moves.back_up(moves.state_values(q), discount, start)
+        is_beaten = q.max(axis=0) > q[policy, states]
+        chain = PolicyChain(moves, np.where(is_beaten, q.argmax(axis=0), policy))
+        sweeps = min(2 * sweeps, _SWEEPS)
     raise BadInput("the exact values of this world do not settle. Try γ below 1.")
 
 
 def _noise(values: Array) -> Array:
     """How far rounding can put an evaluation off. Long episodes make it worse."""
     return 1e-12 * np.abs(values) + 1e-15 * values**2 + 1e-300
-
-
-class _Model:
-    """Arrays are [outcome, action, state], since NumPy is quickest along a long last axis."""
-
-    def __init__(self, world: World, epsilon: float, start: int) -> None:
-        table, stands = world.transitions, world.stands
-
-        def turned(array: Array) -> Array:
-            return np.ascontiguousarray(array.transpose(0, 2, 1))
-
-        self.size, self.epsilon = world.state_count, epsilon
-        self.available, self.action_counts = table.available.T, table.action_counts
-        self.chance = turned(table.chance)
-        self.onward = turned(np.where(table.restarts, start, table.landing))
-        self.ends = turned(table.terminated) | ~stands | (self.chance == 0)
-        self.wins = turned(table.terminated & ~table.falls) & stands
-        self.reward = (self.chance * turned(table.reward)).sum(axis=0) * stands
-        self._floor = np.where(self.available, self.reward, -np.inf)
-        self._read = np.where(self.ends, self.size, self.onward)  # one past the end holds a 0
-
-    def back_up(self, values: Array, gamma: float) -> Array:
-        ahead = np.append(values, 0).take(self._read)
-        with np.errstate(invalid="ignore"):
-            return self._floor + gamma * np.einsum("oas,oas->as", self.chance, ahead)
-
-    def mean(self, q: Array) -> Array:
-        return np.where(self.available, q, 0).sum(axis=0) / self.action_counts
-
-    def action_chances(self, policy: Array) -> Array:
-        greedy = np.arange(len(self.available))[:, None] == policy
-        return (1 - self.epsilon) * greedy + self.epsilon * self.available / self.action_counts
-
-    def evaluate(self, policy: Array, gamma: float) -> Array:
-        chances = self.action_chances(policy)
-        gains = (chances * self.reward).sum(axis=0)[:, None]
-        return chains.totals(self.chain(chances), gains, gamma)[:, 0]
-
-    def towards_goals(self) -> Array:
-        """A first policy: the move that ends fewest hops from a goal."""
-        anywhere = self.chain(np.ones(self.reward.shape))
-        last = np.flatnonzero(self.wins.any(axis=(0, 1)))
-        if not len(last):
-            return np.zeros(self.size, int)
-        hops = np.append(np.minimum(chains.hops_to(anywhere, last) + 1, self.size), self.size)
-        expected = (self.chance * hops[self._read] * ~self.wins).sum(axis=0)
-        return np.where(self.available, expected, np.inf).argmin(axis=0)
-
-    def chain(self, action_chances: Array) -> chains.MarkovChain:
-        origin = np.broadcast_to(np.arange(self.size), self.onward.shape)
-        return chains.link(self.size, origin, self.onward, self.chance * action_chances, self.ends)
-
-
-_model = lru_cache(maxsize=2)(_Model)
