@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tui_rl.check.gathering import archives, copying
+from tui_rl.check.gathering import archives, canvas, copying
 from tui_rl.check.gathering.finding import find_submissions
 
 AGENT = """
@@ -166,6 +166,39 @@ def test_one_persons_folder_stays_whole(found, tree):
 )
 def test_every_student_is_found(found, tree, expected, name):
     assert found(tree, name) == dict.fromkeys(expected.split(), "")
+
+
+@pytest.mark.parametrize("name", ["top", "top.zip"])
+def test_the_files_that_canvas_renamed_are_checked_together(write, rows, name):
+    agents = work()["ShortCutAgents.py"]
+    download = {
+        "ann_11_5001_ShortCutAgents.py": agents,
+        "ann_11_5002_Helper.py": RIGHT,
+        "ann_11_5003_report.pdf": "",
+        "bob_12_5004_work.zip": work(),
+        "müllerzoë_LATE_13_5005_ShortCutAgents-1.py": agents,
+        "müllerzoë_LATE_13_5006_Helper-2.py": WRONG,
+        "index.html": "",
+    }
+    write({name: download})
+    assert rows(name) == [
+        (f"{name}/ann_11", "ok"),
+        (f"{name}/bob_12_5004_work.zip", "ok"),
+        (f"{name}/müllerzoë_LATE_13", "mistake", "max-target"),
+    ]
+
+
+def test_no_upload_replaces_another(write, tmp_path):
+    names = ["ann_1_5001_task-1.py", "ann_1_5002_task-2.py", "ann_1_5003_task-2.py"]
+    write({name: name for name in names})
+    (uploads,) = canvas.uploads_by_student(map(Path, names)).values()
+    folder = canvas.restore(uploads, tmp_path)
+    assert sorted(file.read_text("utf-8") for file in folder.iterdir()) == names
+
+
+def test_checking_again_keeps_a_column_that_was_added(write, refusal):
+    write({"ann": work(), "marks.csv": "submission,file,class,verdict,grade\nann,,,ok,8\n"})
+    assert '"grade" would be lost' in refusal("check", "ann", "--csv", "marks.csv")
 
 
 def test_a_class_zip_gives_verdicts_reasons_and_lines(write, command, rows):

@@ -1,8 +1,10 @@
 """Homework: each student's own numbers, a hand-in that is saved at once, and its marking."""
 
 import csv
+import io
 import json
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -13,8 +15,8 @@ from hypothesis import strategies as st
 from tests.support.app import User, in_app
 from tests.support.homework import hand_in
 from tests.support.lessons import lesson_from, read_to_the_end, words
-from tests.support.terminal import Terminal
 from tui_rl.errors import BadInput
+from tui_rl.lessons.homework import collecting
 from tui_rl.lessons.homework.collecting import Collected
 from tui_rl.lessons.homework.hand_in import parse_hand_in
 from tui_rl.lessons.homework.scores import mark_class
@@ -163,7 +165,10 @@ def test_a_file_in_the_way_is_never_replaced(tmp_path, content):
     assert path.read_bytes() == before
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
 def test_the_real_command_writes_the_hand_in_and_says_where(tmp_path, monkeypatch):
+    from tests.support.terminal import Terminal
+
     monkeypatch.chdir(tmp_path)
     with Terminal("learn", str(FILE), "--student", "../S 1") as terminal:
         terminal.await_text("0 of 3 answered")
@@ -188,6 +193,7 @@ def test_marks_follow_each_students_own_numbers(command, worked_out, tmp_path):
     scores = [(row["student"], row["score"], row["out of"]) for row in rows]
     assert scores == [("ann", "2", "2"), ("bob", "0", "2"), ("cy", "1", "2"), ("di", "1", "2")]
     assert float(rows[0]["1 expected"]) == pytest.approx(target, abs=0.005)
+    assert float(rows[3]["1 given"]) == pytest.approx(next_value - 1, abs=0.005)  # had a comma
     assert rows[0]["3 given"].startswith("'=1+1")
     assert "2 gave reward + next_value" in out and "practice marks" in out
     printed = command("mark", FILE, folder)[1]
@@ -202,12 +208,12 @@ def test_each_bad_file_gets_a_row_and_stops_nothing(command, tmp_path):
     files = {
         "windows.json": ("\ufeff" + good.replace("\n", "\r\n"), "duplicate"),
         "cut.json": (good[:90], "damaged"),
-        "empty.json": ("", "not a hand-in"),
+        "empty.json": ("", "it is empty"),
         "deep.json": ("[" * 100_000, "not a hand-in"),
         "renamed.json": (good.replace('"ann"', '"bob"'), "not made for the student"),
         "other.json": (good.replace("Week 3", "Week 4"), "another lesson"),
         "reopened.json": (json.dumps(later | {"answers": {}}), "no answers"),
-        "inner.zip": ("PK", "zip inside a zip"),
+        "inner.zip": ("PK", "damaged"),
     }
     for name, (content, _) in files.items():
         (folder / name).write_bytes(content.encode())
@@ -221,7 +227,49 @@ def test_each_bad_file_gets_a_row_and_stops_nothing(command, tmp_path):
     notes = {Path(row["file"]).name: row["note"] for row in rows}
     assert [row["student"] for row in rows if row["score"]] == ["ann"] and len(rows) == 11
     assert all(reason in notes[name] for name, (_, reason) in files.items())
-    assert "not UTF-8" in notes["report.pdf"] and "question 2" in notes[edited]
+    assert "not a hand-in" in notes["report.pdf"] and "question 2" in notes[edited]
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def test_a_students_own_zip_in_a_download_is_marked(command, refusal, tmp_path, monkeypatch):
+    work = (GOLDEN / "version-1.hand-in.json").read_bytes()
+    files = {
+        "index.html": "<html>",
+        "1-55 - Zoë Müller/work.zip": zipped({"a/work.json": work, "__MACOSX/a/._work.json": ""}),
+        "deep.zip": zipped({"a.zip": zipped({"b.zip": zipped({"work.json": work})})}),
+        "large.zip": bytes(1_000_001),
+        "nothing.zip": zipped({}),
+    }
+    (download := tmp_path / "class.zip").write_bytes(zipped(files))
+    monkeypatch.setattr(collecting, "MOST_INNER_ZIP_MEGABYTES", 1)
+    (marked, *others), out = marks(command, download, table=tmp_path / "marks.csv")
+    assert marked["score"] == "2" and "Zoë Müller" in marked["file"]
+    for row, reason in zip(others, ("nested more than 3", "over 1 MB", "empty"), strict=True):
+        assert reason in row["note"]
+    assert "Not marked: 3 files" in words(out)
+    monkeypatch.setattr(collecting, "MOST_GIGABYTES", 0.001)
+    assert "GB" in refusal("mark", FILE, download)
+    monkeypatch.setattr(collecting, "MOST_FILES", 3)
+    assert "more than 3 files" in refusal("mark", FILE, download)
+
+
+@pytest.mark.parametrize("column", ["3 points", "remarks"])
+def test_marking_again_keeps_what_was_typed_into_the_table(command, refusal, tmp_path, column):
+    work, table = GOLDEN / "version-1.hand-in.json", tmp_path / "marks.csv"
+    (row,), _ = marks(command, work, table=table)
+    assert marks(command, work, table=table)[0] == [row]
+    row[column] = "1"
+    with table.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([row.keys(), row.values()])
+    before = table.read_bytes()
+    assert f'"{column}" would be lost' in refusal("mark", FILE, work, "--csv", table)
+    assert table.read_bytes() == before
 
 
 def test_later_work_counts_and_corrected_wording_changes_no_mark(command, worked_out, tmp_path):

@@ -17,6 +17,7 @@ from tui_rl.check.interpreter import choose_python
 from tui_rl.check.submission import Request, check, temporary_folder
 from tui_rl.check.verdicts import MISTAKE, Finding, Verdict
 from tui_rl.check.wording import in_full, summary
+from tui_rl.cli.marks_table import require_nothing_added
 from tui_rl.cli.output import console, print_lines, printed_palette, progress_bar
 from tui_rl.errors import BadInput, unknown
 from tui_rl.files import expanded, output_path, require_same_table, user_path, write_csv
@@ -45,6 +46,7 @@ def run(arguments: Namespace) -> int:
             inputs = [*given, *(file for each in submissions for file in files_of(each.path))]
             output_path(arguments.csv, (".csv",), inputs)
             require_same_table(table, _FIRST_COLUMNS)
+            require_nothing_added(table, (*_FIRST_COLUMNS, *_COLUMNS))
         if showing:
             from tui_rl.cli.screens import require_terminal
 

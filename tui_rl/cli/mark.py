@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
+from tui_rl.cli.marks_table import require_nothing_added
 from tui_rl.cli.output import console, progress_bar
 from tui_rl.errors import BadInput
 from tui_rl.files import expanded, output_path, require_same_table, user_path, write_csv
@@ -24,6 +25,7 @@ from tui_rl.lessons.homework.scores import (
 from tui_rl.lessons.model import Lesson
 from tui_rl.lessons.reader import find_lesson
 from tui_rl.text import percent, plural, printable, sentence
+from tui_rl.values import ANY_NUMBER
 
 PRACTICE_ONLY = "These are practice marks: whoever has the lesson file can compute its answers."
 _FIRST_COLUMNS = ("student", "file", "score", "out of", "note")
@@ -43,6 +45,8 @@ def run(arguments: Namespace) -> None:
     lesson = find_lesson(arguments.lesson)
     if not lesson.question_pages:
         raise BadInput(f"{lesson.title} asks no questions, so there is nothing to mark.")
+    if table:
+        require_nothing_added(table, set(_csv_header(lesson)) - _left_to_the_marker(lesson))
     left_out = [Path(lesson.key), *([table] if table else [])]
     collected = collect(expanded(map(user_path, arguments.hand_ins)), left_out)
     if not collected:
@@ -61,6 +65,15 @@ def _csv_header(lesson: Lesson) -> list[str]:
     return header
 
 
+def _left_to_the_marker(lesson: Lesson) -> set[str]:
+    """The columns that stay empty, since free text is not scored."""
+    columns = set()
+    for number, question in enumerate(by_question(lesson, []), 1):
+        if question.is_free_text:
+            columns |= {f"{number} points", f"{number} expected"}
+    return columns
+
+
 def _csv_row(lesson: Lesson, row: Row) -> list[object]:
     if not row.marks:
         blanks = [""] * 3 * len(lesson.question_pages)
@@ -77,16 +90,18 @@ def _csv_row(lesson: Lesson, row: Row) -> list[object]:
         assert question
         if question.kind == "text":
             cells += ["", mark.given, ""]
-        else:
+        elif question.kind == "number":
             cells += [int(mark.result == RIGHT), _cell(mark.given), _cell(mark.expected)]
+        else:
+            cells += [int(mark.result == RIGHT), mark.given, mark.expected]
     return cells
 
 
 def _cell(answer: str) -> object:
     """As text, a negative number would get the apostrophe that keeps a formula from running."""
     try:
-        return float(answer)
-    except ValueError:
+        return ANY_NUMBER.read("the answer", answer)
+    except BadInput:
         return answer
 
 
@@ -96,6 +111,8 @@ def _print(lesson: Lesson, rows: Sequence[Row], with_free_text: bool) -> None:
     if marked and most_points(lesson):
         mean = sum(row.score for row in marked) / len(marked)
         heading += f", with a mean score of {mean:.1f} out of {most_points(lesson)}"
+    if len(marked) < len(rows):
+        heading += f". Not marked: {plural(len(rows) - len(marked), 'file')}"
     terminal.print(heading, style="bold")
     if marked:
         terminal.print("", _students(lesson, marked), sep="\n")

@@ -22,7 +22,7 @@ _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError
 
 class Unpacker:
     def __init__(self, workspace: Path) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._bytes = self._members = 0
 
     def unpack(self, path: Path, depth: int) -> Path:
@@ -30,7 +30,7 @@ class Unpacker:
         if depth >= DEEPEST_ZIP:
             raise BadInput(f"its zips are nested more than {DEEPEST_ZIP} deep.")
         try:
-            folder = Path(tempfile.mkdtemp(dir=self._workspace))
+            folder = Path(tempfile.mkdtemp(dir=self.workspace))
             with zipfile.ZipFile(path) as archive:
                 members = _members(archive)
                 self._count(members)

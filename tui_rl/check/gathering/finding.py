@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_rl.check.gathering import canvas
 from tui_rl.check.gathering.archives import Unpacker
 from tui_rl.check.gathering.layout import Entry, is_class, members_of, survey
 from tui_rl.check.gathering.reading import is_backup, suffix_of
@@ -41,17 +42,34 @@ def _in_path(path: Path, shown: Path, unpacker: Unpacker, zips: int) -> list[Sub
 
 
 def _in_folder(folder: Entry, shown: Path, unpacker: Unpacker, zips: int) -> list[Submission]:
+    found = []
     if is_class(folder):
-        members = members_of(folder)
+        students = canvas.uploads_by_student(
+            each.path for each in folder.children if not each.is_folder
+        )
+        for student, uploads in students.items():
+            found += _in_uploads(uploads, shown / student, unpacker, zips)
+        taken = {file for uploads in students.values() for file in uploads}
+        members = [each for each in members_of(folder) if each.path not in taken]
     elif folder.has_archive and not folder.learns:  # the work is still packed
         packed = [each for each in folder.children if each.has_archive]
         members = [each for each in packed if not is_backup(each.name)] or packed
     else:
         return [Submission(folder.path, shown)]
-    found = []
     for member in members:
         if member.is_folder:
             found += _in_folder(member, shown / member.path.name, unpacker, zips)
         else:
             found += _in_path(member.path, shown / member.path.name, unpacker, zips)
-    return found
+    return sorted(found, key=lambda each: each.shown)
+
+
+def _in_uploads(
+    uploads: dict[Path, str], shown: Path, unpacker: Unpacker, zips: int
+) -> list[Submission]:
+    try:
+        folder = canvas.restore(uploads, unpacker.workspace)
+    except OSError as problem:
+        reason = f"one of its files cannot be copied: {problem.strerror}."
+        return [Submission(next(iter(uploads)), shown, reason)]
+    return _in_path(folder, shown, unpacker, zips)

@@ -120,6 +120,8 @@ def members_of(folder: Entry) -> list[Entry]:
             return True
         if suffix_of(entry.path) == ".py":  # the course's environment, or the marker's own script
             return not has_mostly_folders and entry.name not in imported
+        if entry.path.name == "index.html":  # Brightspace's list of the submissions
+            return False
         return suffix_of(entry.path) not in _SHARED_DATA
 
     return list(filter(is_member, children))

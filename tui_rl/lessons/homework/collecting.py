@@ -1,13 +1,14 @@
 """Reads the files, folders and zips that hold a class's hand-ins."""
 
 import io
+import lzma
 import os
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
 from tui_rl.errors import BadInput
@@ -15,8 +16,12 @@ from tui_rl.files import is_same_file
 from tui_rl.lessons.homework.hand_in import MOST_MEGABYTES, HandIn, parse_hand_in
 
 MOST_FILES = 10_000
+MOST_GIGABYTES = 4  # read in all
+MOST_INNER_ZIP_MEGABYTES = 100
+DEEPEST_ZIP = 3  # a class's zip, a student's zip in it, and one in that
+_NOBODYS_WORK = ("__MACOSX", "Thumbs.db", "desktop.ini", "index.html")  # the last is Brightspace's
 # What Python's zipfile raises for a damaged member, a password or an unknown compression.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 class Collected(NamedTuple):
@@ -29,18 +34,15 @@ def collect(paths: Iterable[Path], left_out: Collection[Path]) -> list[Collected
     """`left_out` holds files that may lie among the hand-ins, such as the lesson itself."""
     files = list(islice(_files_in(paths), MOST_FILES + 1))
     _require_few(len(files))
-    collected: list[Collected] = []
+    reader = _Reader()
     for path in dict.fromkeys(files):
         if any(is_same_file(path, other) for other in left_out):
             continue
-        if path.suffix.lower() == ".zip":
-            collected += _in_zip(path)
-        elif path.is_file():
-            collected.append(_read(str(path), partial(io.FileIO, path)))
+        if path.is_file():
+            reader.read(str(path), partial(io.FileIO, path))
         else:
-            collected.append(Collected(str(path), None, "it is not a file that can be read."))
-        _require_few(len(collected))
-    return collected
+            reader.refuse(str(path), "it is not a file that can be read.")
+    return reader.collected
 
 
 def _require_few(count: int) -> None:
@@ -58,42 +60,75 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
+    return name.startswith(".") or name in _NOBODYS_WORK
 
 
-def _in_zip(path: Path) -> list[Collected]:
-    """Nothing is unpacked to the disk."""
+class _Reader:
+    """Reads files and the zips among them, within the limits. Nothing is unpacked to the disk."""
+
+    def __init__(self) -> None:
+        self.collected: list[Collected] = []
+        self._files = self._bytes = 0
+
+    def read(self, name: str, opened: Callable[[], IO[bytes]], zips: int = 0) -> None:
+        """`zips` counts the zips that hold this file."""
+        self._files += 1
+        _require_few(self._files)
+        if self._bytes > MOST_GIGABYTES * 10**9:
+            raise BadInput(f"that is more than {MOST_GIGABYTES} GB. Give only the hand-ins.")
+        try:
+            with opened() as file:
+                if name.lower().endswith(".zip"):
+                    self._read_zip(name, file, zips)
+                else:
+                    content = self._content(file, MOST_MEGABYTES)
+                    self.collected.append(_parsed(name, content))
+        except (OSError, *_ZIP_ERRORS) as problem:
+            reason = getattr(problem, "strerror", None) or "it is damaged, or has a password"
+            self.refuse(name, f"it cannot be read: {reason}.")
+
+    def refuse(self, name: str, problem: str) -> None:
+        self.collected.append(Collected(name, None, problem))
+
+    def _read_zip(self, name: str, file: IO[bytes], zips: int) -> None:
+        if zips >= DEEPEST_ZIP:
+            self.refuse(name, f"its zips are nested more than {DEEPEST_ZIP} deep.")
+            return
+        if zips:  # reading a zip needs seeking, which is slow in a compressed file
+            content = self._content(file, MOST_INNER_ZIP_MEGABYTES)
+            if content is None:
+                self.refuse(name, f"it is over {MOST_INNER_ZIP_MEGABYTES} MB. Unpack it first.")
+                return
+            file = io.BytesIO(content)
+        with zipfile.ZipFile(file) as archive:
+            members = [member for member in archive.infolist() if _is_work(member)]
+            if not members:
+                self.refuse(name, "it is empty.")
+            for member in sorted(members, key=lambda member: member.filename):
+                self.read(f"{name}/{member.filename}", partial(archive.open, member), zips + 1)
+
+    def _content(self, file: IO[bytes], megabytes: int) -> bytes | None:
+        """None if there is more than that."""
+        content = file.read(megabytes * 1_000_000 + 1)
+        self._bytes += len(content)
+        return content if len(content) <= megabytes * 1_000_000 else None
+
+
+def _is_work(member: zipfile.ZipInfo) -> bool:
+    parts = PureWindowsPath(member.filename).parts  # which splits at both kinds of slash
+    return not member.filename.endswith(("/", "\\")) and not any(map(_is_hidden, parts))
+
+
+def _parsed(name: str, content: bytes | None) -> Collected:
+    if content is None:
+        return Collected(name, None, f"it is not a hand-in: it is over {MOST_MEGABYTES} MB.")
+    if not content.strip():
+        return Collected(name, None, "it is empty.")
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = [
-                member
-                for member in archive.infolist()
-                if not member.is_dir() and not any(map(_is_hidden, PurePath(member.filename).parts))
-            ]
-            _require_few(len(members))
-            members.sort(key=lambda member: member.filename)
-            return [
-                _read(f"{path}/{member.filename}", partial(archive.open, member))
-                for member in members
-            ]
-    except (OSError, *_ZIP_ERRORS):
-        return [Collected(str(path), None, "it is not a zip that can be read.")]
-
-
-def _read(name: str, opened: Callable[[], IO[bytes]]) -> Collected:
-    most = MOST_MEGABYTES * 1_000_000
-    try:
-        with opened() as file:
-            content = file.read(most + 1)
-        if len(content) > most:
-            raise BadInput(f"it is not a hand-in: it is over {MOST_MEGABYTES} MB.")
-        if name.lower().endswith(".zip"):
-            raise BadInput("it is a zip inside a zip. Unpack the outer one, and mark its folder.")
         return Collected(name, parse_hand_in(content.decode("utf-8-sig")))
     except BadInput as problem:
         return Collected(name, None, str(problem))
     except UnicodeDecodeError:
-        return Collected(name, None, "it is not a hand-in: it is not UTF-8 text.")
-    except (OSError, *_ZIP_ERRORS) as problem:
-        reason = getattr(problem, "strerror", None) or "it is damaged, or has a password"
-        return Collected(name, None, f"it cannot be read: {reason}.")
+        if name.lower().endswith(".json"):
+            return Collected(name, None, "it is not UTF-8 text. Save it as UTF-8.")
+        return Collected(name, None, "it is not a hand-in.")

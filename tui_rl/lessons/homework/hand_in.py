@@ -54,8 +54,9 @@ def parse_hand_in(text: str) -> HandIn:
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError):
-        problem = "it is damaged" if FORMAT in text[:200] else "it is not a hand-in"
-        raise BadInput(f"{problem}: it cannot be read as JSON.") from None
+        if FORMAT in text[:200]:
+            raise BadInput("it is damaged: it cannot be read as JSON.") from None
+        raise BadInput("it is not a hand-in.") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise BadInput("it is not a hand-in.")
     match stored:
