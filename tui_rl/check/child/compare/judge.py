@@ -95,6 +95,8 @@ def _judge_td(judged: Judged, program: Program, is_alone: bool) -> None:
     if is_alone:
         found += wrong_exploring(reading, policy)
     found += training.nothing_learned(reading, policy)
+    if not found:
+        reading.notes += training.lucky_start(reading, policy)
     if not reading.reads and not found:
         found.append(Departure("not-followed", reading.updates[0].write.where))
     _say_what_is_left(reading, policy)

@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from .reading import Reading
 
 EXPLORING_HAS_ENDED = 0.05  # an ε at which a random walk of ten steps hardly ever happens
+MOSTLY_GREEDY = 0.5  # an ε at which the greedy action decides where the agent goes
 DIVERGED = 1e6  # times the largest reward: no sum over an episode of this length comes near it
+BREAK_TIES = (
+    "On a row of zeros, argmax always picks the first action. Break ties at random instead: "
+    "np.random.choice(np.flatnonzero(row == row.max())), where row is the state's Q-values."
+)
 
 
 def wrong_training(reading: Reading, sources: Sources) -> Iterator[Departure]:
@@ -124,8 +129,32 @@ def nothing_learned(reading: Reading, policy: Policy) -> Iterator[Departure]:
     elif len(policy.choices) > LEAST_CHOICES and all(c.is_first_best for c in policy.choices):
         where = moves[min(moves)].step.where
         yield Departure("no-reward", where, theirs=f"{theirs}. It always takes the first action")
+    elif epsilon <= MOSTLY_GREEDY:
+        theirs += f". Ties always give the first action, and ε is only {epsilon:.3g}"
+        yield Departure("no-reward-yet", policy.test, theirs=theirs)
     elif not reading.run.was_cut:
         yield Departure("no-reward-yet", policy.place, theirs=theirs)
     else:
         unknown = f"Whether it ever finds a reward: there was none in {episodes:,} episodes."
         reading.not_checked.append(unknown)
+
+
+def lucky_start(reading: Reading, policy: Policy) -> list[str]:
+    """A note for code that found its first reward with our seed, and may well not with theirs."""
+    rewarded = next((move for move in reading.moves.values() if move.reward), None)
+    if not rewarded or rewarded.episode == 1 or not policy.test:
+        return []
+    if reading.updates[0].write.new or list(policy.chances.values())[-1] > MOSTLY_GREEDY:
+        return []
+    exploring = set(policy.exploring)
+    tied = [
+        choice
+        for choice in policy.choices
+        if choice not in exploring and not any(any(row.values()) for row in choice.whole_rows)
+    ]
+    if len(tied) < LEAST_CHOICES or not all(choice.is_first_best for choice in tied):
+        return []
+    return [
+        f"It found its first reward by luck, in episode {rewarded.episode:,}. Another run may "
+        f"find none, and learn nothing. {BREAK_TIES}"
+    ]

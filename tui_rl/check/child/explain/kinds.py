@@ -1,4 +1,6 @@
-"""Each kind of mistake, and its likely cause. They say what is wrong, not what to write."""
+"""Each kind of mistake, and its likely cause. They say what is wrong, not what update to write."""
+
+from ..compare.training import BREAK_TIES
 
 MILD = ("resampled-action", "truncation-as-termination")
 
@@ -116,13 +118,13 @@ CAUSES = {
     "not-greedy": "When it does not explore, it often fails to take the best action in its own "
     "table. Look for the wrong row, a min, or a search for the best that starts at 0.",
     "no-reward": "Its updates are right, but it stops exploring before it has seen any reward, so "
-    "it has nothing to learn from. Break ties at random, or let ε fall more slowly.",
+    f"it has nothing to learn from. {BREAK_TIES}",
 }
 
 # These give `unchecked`, and say what to do next.
 LIMITS = {
-    "no-reward-yet": "Its updates are right, but its training ended before it had seen any reward, "
-    "so it learned nothing. Another seed may be luckier. Break ties at random, or explore more.",
+    "no-reward-yet": "Its updates are right, but it saw no reward while it was checked, so it "
+    f"learned nothing. {BREAK_TIES} If it does that already, train for more episodes.",
     "other-algorithm": "Its target is none of those that are known here, so it is not judged.",
     "not-followed": "Its target passes through code that cannot be followed, such as a compiled "
     "library. Work it out with plain arithmetic to have it checked.",

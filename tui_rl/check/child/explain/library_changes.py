@@ -16,11 +16,7 @@ def explain(error: BaseException, line: str, frames: list[FrameType]) -> str:
     message = str(error)
     named = dict(_variables(line, frames))
     if re.search(r"too many values to unpack \(expected 4(, got 5)?\)", message) and "step" in line:
-        return (
-            "Since gym 0.26, and in Gymnasium, step() returns five values, and this line unpacks "
-            "four. Write state, reward, terminated, truncated, info = env.step(action). The "
-            "episode is over when terminated or truncated is true."
-        )
+        return _five_values(line)
     if "(expected 5, got 4)" in message and "step" in line:
         return (
             "This line unpacks five values, but step() returns four here, as it did before gym "
@@ -49,6 +45,21 @@ def explain(error: BaseException, line: str, frames: list[FrameType]) -> str:
                 "Write state, info = env.reset()."
             )
     return ""
+
+
+def _five_values(line: str) -> str:
+    """The advice keeps their names, so that their loop still works when they copy it."""
+    left, _, call = line.partition("#")[0].partition("=")
+    names = [name.strip(" ()") for name in left.split(",")]
+    if len(names) != 4:
+        names, call = ["next_state", "reward", "done", "info"], "env.step(action)"
+    state, reward, done, info = names
+    return (
+        "Since gym 0.26, and in Gymnasium, step() returns five values, and this line unpacks four. "
+        f"Write {state}, {reward}, terminated, truncated, {info} = {call.strip()}, and on the next "
+        f"line {done} = terminated or truncated. Also, reset() now returns a pair, as in "
+        "state, info = env.reset()."
+    )
 
 
 def _missing_attribute(env: Any, name: str) -> str:

@@ -18,6 +18,7 @@ from .crashes import Stop, stop_of
 from .descriptions import settings, title
 from .findings import finding, finding_of_stop, root_causes
 from .kinds import CAUSES, LIMITS
+from .lakes import success_to_expect
 from .playback import playback
 from .unseen import why_nothing, why_unseen
 
@@ -116,6 +117,9 @@ class Verdicts:
         checked = _counted(updates, "update")
         checked += f" in {_counted(episodes, 'episode')}" if episodes else ""
         verdict = UNCHECKED if findings else OK
+        notes = list(dict.fromkeys(note for each in group for note in each.reading.notes))
+        if not findings:
+            notes += success_to_expect(main)
         return {
             "file": run.owner.file,
             "name": run.owner.name,
@@ -125,7 +129,7 @@ class Verdicts:
             "saw": ", ".join(filter(None, [title(main.reading), settings(main)])),
             "checked": f"{checked} of {_DRIVERS.get(run.driver, 'its own loop')}",
             "not_checked": not_checked,
-            "notes": list(dict.fromkeys(note for each in group for note in each.reading.notes)),
+            "notes": notes,
             "replay": playback(main, findings) if self.wants_replay else None,
         }
 
