@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tui_rl.export.study_text import KEY, is_measure_in_outcomes
 from tui_rl.paint import study_table
-from tui_rl.paint.palette import palette_for
 from tui_rl.paint.plot_layout import style_shape
 from tui_rl.paint.study import entries
 from tui_rl.studies.findings import Findings
@@ -15,7 +14,6 @@ from tui_rl.text import printable
 
 _MOST_OPEN_ROWS = 20  # a longer table is folded
 _MOST_ROWS = 200
-_COLUMN_GAP = re.compile(" {2,}")
 # Notebooks typeset what stands between dollar signs, except in elements of these classes.
 _NO_MATHEMATICS = "tex2jax_ignore mathjax_ignore"
 
@@ -30,9 +28,7 @@ def study_tables(findings: Findings) -> list[TextTable]:
     """The tables that the command line prints."""
     tables = []
     if not is_measure_in_outcomes(findings):
-        (title, columns), *lines = study_table.measure_table(palette_for(), findings)
-        headings = [title.text.strip(), *_COLUMN_GAP.split(columns.text.strip())]
-        rows = [_COLUMN_GAP.split(line[0].text) for line in lines]
+        headings, *rows = study_table.measure_rows(findings)
         tables.append(TextTable(headings, rows))
     if findings.outcomes:
         headings = [SUM_OF_REWARDS.title, *study_table.headings(findings.outcomes[0].plan)]

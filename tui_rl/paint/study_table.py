@@ -94,8 +94,8 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
     ]
 
 
-def measure_table(palette: Palette, findings: Findings) -> list[Line]:
-    """A row for each setting: the mean of the measure, ± its standard error."""
+def measure_rows(findings: Findings) -> list[list[str]]:
+    """The headings, and a row for each setting: the mean of the measure, ± its standard error."""
     experiment = findings.experiment
     unit = "step" if experiment.is_by_step else "episode"
     spans = {_early_span(curve.x) for curve in findings.curves}
@@ -110,6 +110,11 @@ def measure_table(palette: Palette, findings: Findings) -> list[Line]:
             errors = np.append(curve.span_sds, curve.sd[-1]) / np.sqrt(curve.plan.runs)
             note = [f"{percent(curve.diverged)} diverged"] if curve.diverged else []
             rows.append([name, *map(_with_error, means, errors), *note])
+    return rows
+
+
+def measure_table(palette: Palette, findings: Findings) -> list[Line]:
+    rows = measure_rows(findings)
     sizes = [max(len(row[column]) for row in rows) for column in range(5)]
     lines: list[Line] = []
     for name, *figures in rows:
