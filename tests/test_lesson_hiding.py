@@ -51,6 +51,17 @@ async def test_a_hidden_part_is_nowhere_on_the_page_until_x(tmp_path, scene, par
         assert re.search(pattern, await user.press("x"))
 
 
+@pytest.mark.parametrize("scene", [WATCH, RACE, STUDY], ids=["watch", "race", "study"])
+@in_app
+async def test_the_notes_on_panes_use_no_hidden_symbol(tmp_path, scene):
+    text = 'version = 2\n[[page]]\ntitle = "A"\ntext = ""\nworld = "tiny"\nhide = ["symbols"]\n'
+    page = page_for(LessonSession(lesson_from(tmp_path, text + scene)))
+    async with User(page, (120, 40)) as user:
+        explained = await user.press("!")
+        assert "hide these notes" in explained
+        assert not re.search("[αγεδ]", explained), explained
+
+
 def test_hide_stays_until_a_page_gives_it_again(tmp_path):
     scenes = ["", 'hide = ["arrows"]', 'study = "example-6.6"', 'world = "tiny"', "hide = []"]
     pages = "".join(f'[[page]]\ntitle = "A"\ntext = ""\n{scene}\n' for scene in scenes)

@@ -8,9 +8,9 @@ from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.marking import Grade, Key
 from tui_rl.lessons.staging import Staged
 from tui_rl.lessons.text import PARAGRAPH, Text
-from tui_rl.paint.lines import Line, packed, width_of, wrapped
+from tui_rl.paint.lines import Line, packed, width_of
 from tui_rl.paint.palette import Palette
-from tui_rl.ui.panes.rich_text import beside, run_together, text_lines
+from tui_rl.ui.panes.rich_text import beside, run_together, text_lines, wrapped_words
 
 _HOW_TO_ANSWER = {
     "cell": "Click it, or use the arrow keys and Enter.",
@@ -70,7 +70,7 @@ class _Setter(NamedTuple):
             return []
         label = "Your answer is saved: " if lesson_session.IS_HOMEWORK else "You wrote: "
         words = [self.palette.accent(label), self.palette.bold(lesson_session.own_answer)]
-        return wrapped(words, self.width)
+        return wrapped_words(words, self.width)
 
     def _question(self, staged: Staged, kind: str, typed: str) -> list[Line]:
         palette = self.palette
@@ -108,10 +108,10 @@ class _Setter(NamedTuple):
             if key.kind != "drive":
                 verdict.append(palette.text(f" {key.sentence}"))
         gap: list[Line] = [[]] if key.explain and not self.is_compact else []
-        return wrapped(verdict, self.width) + gap + self._text(key.explain)
+        return wrapped_words(verdict, self.width) + gap + self._text(key.explain)
 
     def _labelled(self, label: Segment, text: Text) -> list[Line]:
         """The text's first paragraph goes on from the label."""
         opening = text[:1] if text and text[0].kind == PARAGRAPH else ()
-        lines = wrapped([label, *run_together(self.palette, opening)], self.width)
+        lines = wrapped_words([label, *run_together(self.palette, opening)], self.width)
         return lines + self._text(text[len(opening) :])

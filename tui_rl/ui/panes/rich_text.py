@@ -1,5 +1,8 @@
 """Sets a lesson's text in lines: paragraphs, lists and displayed formulas."""
 
+import re
+from itertools import accumulate, pairwise
+
 from rich.segment import Segment
 
 from tui_rl.lessons.text import (
@@ -17,6 +20,8 @@ from tui_rl.paint.lines import Line, joined, width_of, wrapped
 from tui_rl.paint.palette import Palette, Pen
 
 _FORMULA_INDENT = "    "
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+_AFTER_A_SYMBOL = re.compile(r"(?<=\b\w) = ")
 
 
 def text_lines(
@@ -47,8 +52,23 @@ def run_together(palette: Palette, text: Text, pen: Pen | None = None) -> Line:
 def beside(palette: Palette, label: Segment, words: Line, width: int) -> list[Line]:
     """The words, wrapped to the right of their label."""
     indent = width_of([label])
-    first, *rest = wrapped(words, width - indent)
+    first, *rest = wrapped_words(words, width - indent)
     return [[label, *first], *([palette.text(" " * indent), *line] for line in rest)]
+
+
+def wrapped_words(words: Line, width: int) -> list[Line]:
+    """As `wrapped`, but a setting such as "ε = 0.1" stays on one line."""
+    text = "".join(part.text for part in words)
+    text = _AFTER_A_SYMBOL.sub(f"{_NO_BREAK}={_NO_BREAK}", text)
+    spans = pairwise([0, *accumulate(len(part.text) for part in words)])
+    unbroken = [
+        Segment(text[start:end], part.style)
+        for part, (start, end) in zip(words, spans, strict=True)
+    ]
+    return [
+        [Segment(part.text.replace(_NO_BREAK, " "), part.style) for part in line]
+        for line in wrapped(unbroken, width)
+    ]
 
 
 def _needs_blank_line(before: Block, block: Block, is_compact: bool) -> bool:

@@ -94,3 +94,31 @@ GUIDE = {
         "Choose a lesson with the arrow keys, and press Enter. Your place in each is remembered.",
     ),
 }
+
+# For a lesson's page that hides α, γ, ε and δ, because it has not introduced them yet.
+GUIDE_WITHOUT_SYMBOLS = GUIDE | {
+    "world": (
+        "The world",
+        "The agent ● seeks a way from the start S to the goal G. ░ is a cliff, and ? marks a "
+        "random move. Any arrows are the moves that it thinks are best, and ◇ is a tie.",
+    ),
+    "values": (
+        "Q-values",
+        "A Q-value is the total reward that the agent expects after a move. Each row is one move.",
+    ),
+    "update": (
+        "The update: what this step taught",
+        "The agent moves its old value a part of the way towards a target. The target is the "
+        "reward plus the discounted value of what comes next.",
+    ),
+    "leaderboard": (
+        "The leaderboard",
+        "The left half ranks the agents while they learn, random moves included. The right half "
+        "shows what each would earn with only its best moves. ★ marks the leader of each half.",
+    ),
+    "study chart": (
+        "The average of many runs",
+        "Each line is one agent's mean over many runs with different luck. ↓ marks a line that "
+        "leaves the chart.",
+    ),
+}

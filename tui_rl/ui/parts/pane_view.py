@@ -1,6 +1,6 @@
 """Two other ways to see a screen's panes: one alone on the whole screen, or each explained."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from textual.geometry import Region
 
@@ -25,6 +25,7 @@ class PaneView(Part):
         super().__init__(screen)
         self.enlarged = ""  # a pane's name
         self.is_explaining = False
+        self.guide: Callable[[], Mapping[str, tuple[str, str]]] = lambda: GUIDE
         self._names: list[str] = []
 
     def hints(self) -> list[Hint]:
@@ -53,7 +54,7 @@ class PaneView(Part):
     def _with_note(self, pane: Pane) -> Iterator[Piece]:
         """The note covers as many of the pane's lower rows as it needs."""
         palette = self.screen.palette
-        title, text = GUIDE[pane.name]
+        title, text = self.guide()[pane.name]
         if pane.region.height < 3:  # there is no room for a frame
             line = [palette.key(f" {title}. "), palette.text(text)]
             yield Piece(pane.region, [fitted(palette, line, pane.region.width)])

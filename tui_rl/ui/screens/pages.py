@@ -30,6 +30,7 @@ from tui_rl.ui.parts.hand_driving import HandDriving
 from tui_rl.ui.parts.hiding_layers import HidingLayers
 from tui_rl.ui.parts.narration import Narration
 from tui_rl.ui.parts.page_scroll import PageScroll
+from tui_rl.ui.parts.pane_guide import GUIDE, GUIDE_WITHOUT_SYMBOLS
 from tui_rl.ui.screens.base import BaseScreen
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.session import SessionScreen
@@ -59,6 +60,7 @@ class LessonPage(BaseScreen):
         self.lesson_session = lesson_session
         self.narration = Narration(self, lesson_session, cursor)
         self.parts.insert(0, self.narration)
+        self.pane_view.guide = lambda: GUIDE_WITHOUT_SYMBOLS if "symbols" in self.hidden else GUIDE
         own_actions = ("turn_page(1)", "turn_page(-1)", "explore", "glossary")
         self.MAIN_ACTIONS = (*own_actions, *self.MAIN_ACTIONS[:4])
 
