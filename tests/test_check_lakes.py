@@ -40,10 +40,10 @@ FIRM = PROGRAM.format(options="is_slippery=False", epsilon=0.1)
 RANDOM_TIES = "np.random.choice(np.flatnonzero(row == row.max()))"
 
 
-def verdict_of(tmp_path, code):
+def verdict_of(tmp_path, code, **request):
     path = tmp_path / "lake.py"
     path.write_text(code)
-    (verdict,) = check(Submission.at(path), Request(), Event())
+    (verdict,) = check(Submission.at(path), Request(**request), Event())
     return verdict
 
 
@@ -63,6 +63,12 @@ def test_argmax_with_a_small_epsilon_is_not_ok_and_the_advice_makes_it_learn(tmp
     assert verdict_of(tmp_path, mended).verdict == "ok"
     assert not table_after(FIRM).any()
     assert table_after(mended)[0].max() == pytest.approx(0.99**5, abs=0.01)
+
+
+def test_an_agent_that_repeats_one_action_is_recorded_for_only_200_episodes(tmp_path):
+    verdict = verdict_of(tmp_path, FIRM.replace("epsilon = 0.1", "epsilon = 0.01"), replay=True)
+    assert [found.kind for found in verdict.findings] == ["no-reward"]
+    assert sum(is_first for *_, is_first in verdict.replay["steps"]) <= 201
 
 
 def test_a_reward_that_argmax_found_by_luck_is_noted(tmp_path):

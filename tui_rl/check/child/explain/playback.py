@@ -63,6 +63,8 @@ def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] |
     note = ""
     if findings and not remarks:
         note = f"No single update shows {findings[0]['kind']}. Quit to read about it."
+        if findings[0]["kind"] in ("no-reward", "no-reward-yet"):
+            note = "It never finds a reward, so its values stay 0. Quit to read what to change."
     usual, columns = next(iter(first_values.values())), actions.numbers.values()
     table = [
         [first_values.get((row, at), usual) for at in columns] for row in states.numbers.values()

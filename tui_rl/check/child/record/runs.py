@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import sys
 import time
+from collections import Counter
 from types import FrameType
 from typing import TYPE_CHECKING, Any, Callable
 
@@ -27,6 +28,7 @@ MOST_RUNS = 4  # of the same code
 MOST_LISTED = 40  # agents and settings that a loop goes through
 STEPS = 24_000  # for one run: ShortCut's first 110 episodes take about 17,000
 UNREWARDED_STEPS = 60_000  # whether a reward ever comes can only be told at the end of training
+STUCK_STEPS, STUCK_SHARE = 1_000, 0.9  # the latest steps, and the share that take one action
 ENOUGH_WRITES = 300  # for a run that ends by itself
 WRITES = 8_000  # planning and traces make many for each step
 STEPLESS_WRITES = 2_000  # where no step is seen, all is traced
@@ -120,9 +122,14 @@ class Runs:
         has_episodes = self.episode - run.first_episode >= run.wanted_episodes
         is_enough = has_episodes or steps > STEPS * run.wanted_episodes // EPISODES
         if is_enough and steps < UNREWARDED_STEPS and run.wanted_episodes >= EPISODES:
-            is_enough = run.tables[0].has_changed()
+            is_enough = run.tables[0].has_changed() or (self.is_for_replay and self._is_stuck())
         if is_enough or self._is_costly(run, has_steps=steps > 0):
             self._cut(run)
+
+    def _is_stuck(self) -> bool:
+        """Does it repeat one action? More of that is slow to record, and shows nothing new."""
+        actions = Counter(step.arguments for step in self.steps[-STUCK_STEPS:])
+        return max(actions.values(), default=0) > STUCK_SHARE * STUCK_STEPS
 
     def _is_costly(self, run: Run, has_steps: bool) -> bool:
         if self.loops.rounds - run.first_round > ROUNDS:
