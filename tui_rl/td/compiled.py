@@ -7,6 +7,8 @@ from types import FunctionType
 from typing import Any
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from tui_rl.td.cache import cache_folder
@@ -43,5 +45,27 @@ def _include_helpers(function: Loop) -> None:
 
 @cache
 def _include(helper: Loop) -> None:
-    register_jitable(forceinline=True, **_OPTIONS)(helper)
+    register_jitable(forceinline=True, pipeline_class=_HelperCompiler, **_OPTIONS)(helper)
     _include_helpers(helper)
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    """Takes a helper only as far as it must go to be inlined into a loop."""
+
+    def define_pipelines(self) -> Any:
+        name = self.state.func_id.func_qualname
+        self.state.library = _InlineOnlyLibrary(self.state.targetctx.codegen(), name)
+        return super().define_pipelines()
+
+
+class _InlineOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """numba would optimise each helper with all that it calls, and make machine code for it.
+
+    Nothing runs that code, and making it takes over a third of the time. The method below has a
+    private name. If numba stops calling it, compiling is slower and nothing else changes.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self.get_defined_functions():
+            if function.linkage.name == "external":
+                function.linkage = "available_externally"  # LLVM may inline it, but not emit it
