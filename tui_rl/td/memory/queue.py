@@ -12,7 +12,6 @@ from tui_rl.td.learner import Learner
 from tui_rl.td.log import note_priority
 from tui_rl.td.memory.buffer import Buffer, new_buffer
 from tui_rl.td.records import Index, Record, unsigned
-from tui_rl.td.rows import larger
 
 ABSENT = -1
 
@@ -61,19 +60,24 @@ def pop_first(learner: Learner, queue: Queue) -> tuple[int, int]:
     note_priority(learner.log, pairs[0].priority)
     span.end -= 1
     last = span.end
-    place, child, priority = 0, 1, pairs[last].priority
+    place, child, last_rank = 0, 1, rank(pairs[unsigned(last)])
     while child < last:
         # The higher child is chosen without a branch, which the processor could not guess. The
         # second one may be the last pair itself: if that is the higher, the loop rightly ends.
-        left, right = pairs[unsigned(child)].priority, pairs[unsigned(child + 1)].priority
+        left, right = rank(pairs[unsigned(child)]), rank(pairs[unsigned(child + 1)])
         child += int(right > left)
-        if larger(left, right) <= priority:
+        if max(left, right) <= last_rank:
             break
         move(queue, child, place)
         place, child = child, 2 * child + 1
     move(queue, last, place)
     queue.places[state, action] = ABSENT
     return state, action
+
+
+def rank(pair: Queued) -> np.int64:
+    """Its priority's bits. Positive numbers keep their order so, and are quicker to compare."""
+    return np.float64(pair.priority).view(np.int64)
 
 
 def move(queue: Queue, origin: int, place: int) -> None:
