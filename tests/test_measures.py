@@ -9,6 +9,7 @@ import pytest
 
 import tui_rl
 from tui_rl.studies.measures import MEASURES, usual_measure
+from tui_rl.td import engine
 from tui_rl.world.catalogue import BUILT_IN
 from tui_rl.world.measure_names import MEASURE_NAMES
 
@@ -127,3 +128,23 @@ def test_the_command_gives_another_measure_beside_the_sum_of_rewards(command, tm
     with (tmp_path / "a.csv").open() as file:
         assert [float(row["y"]) for row in csv.DictReader(file)] == found["y"]
     assert f"{np.mean(found['y']):,.1f} ±" in command(*arguments)[1]
+
+
+@pytest.mark.parametrize("measure", ["steps", "greedy-value"])
+def test_another_measure_gives_the_same_outcomes_from_one_pass(measure, monkeypatch):
+    size = {"runs": 20, "episodes": 60, "seed": 3, "smoothing": 5}
+    (expected,) = tui_rl.study("sarsa", "windy", measure="sum-of-rewards", **size)
+    seeds, block = [], engine.Block
+
+    def counted(program, fresh, results, *measurements):
+        seeds.extend(range(results.first_seed, results.first_seed + len(results.steps)))
+        return block(program, fresh, results, *measurements)
+
+    engine.compile_now([engine.Program(expected.agent.algorithm, engine.MEASURED_STUDY)])
+    monkeypatch.setattr(engine, "Block", counted)
+    (found,) = tui_rl.study("sarsa", "windy", measure=measure, **size)
+    assert sorted(seeds) == list(range(3, 23))
+    for name in ("steps", "overall", "early", "late", "falls", "run_steps", "policies"):
+        np.testing.assert_array_equal(getattr(found, name), getattr(expected, name))
+    for name in ("mean_return", "sd", "smoothed", "smoothed_sd"):
+        np.testing.assert_allclose(getattr(found, name), getattr(expected, name))

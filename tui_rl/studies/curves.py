@@ -17,7 +17,6 @@ import numpy as np
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.studies.blocks import Job, in_slices, results_in_order
-from tui_rl.studies.certain_prospects import certain_prospects, has_one_path_from_each_state
 from tui_rl.studies.measures import (
     GREEDY_VALUE,
     RMS_ERROR,
@@ -25,17 +24,19 @@ from tui_rl.studies.measures import (
     Measure,
     exact_values,
 )
-from tui_rl.studies.outcome import EDGE, Outcome, Plan
+from tui_rl.studies.outcome import Outcome, Plan, rank_seeds
+from tui_rl.studies.outcome import edge_of as edge_of
+from tui_rl.studies.policy_prospects import by_stage, policy_prospects
 from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size, check_total
 from tui_rl.studies.smoothing import centred_mean
+from tui_rl.studies.study import Summary, outcome_of_summary, summary_of
 from tui_rl.td import engine
 from tui_rl.td.inspection import DIVERGED, has_diverged
 from tui_rl.td.measuring import Measurements, new_measurements
 from tui_rl.td.results import new_results
 from tui_rl.td.storage import Storage
 from tui_rl.world.model import World
-from tui_rl.world.routes import prospects
 
 MOST_STEP_POINTS = 10_000
 MOST_POLICY_POINTS = 100  # each is an exact evaluation of a policy
@@ -60,6 +61,11 @@ class CurvePlan(NamedTuple):
         return max(1, self.length // 20) if self.is_by_step else self.length
 
     @property
+    def recorded_episodes(self) -> int:
+        """Those whose sums of rewards a run leaves behind."""
+        return 0 if self.is_by_step else self.length
+
+    @property
     def points(self) -> Array:
         """The episodes or steps after which a run is measured, counted from 1."""
         most = MOST_STEP_POINTS if self.is_by_step else self.length
@@ -76,6 +82,7 @@ class _Sums(NamedTuple):
     spans: RunningVariance  # of each run's mean over all its points, its early and its late ones
     diverged: int
     first_means: Array  # [run]: over all its points
+    summary: Summary | None = None  # if an outcome is wanted
 
     def plus(self, other: "_Sums") -> "_Sums":
         return _Sums(
@@ -84,6 +91,7 @@ class _Sums(NamedTuple):
             self.spans.plus(other.spans),
             self.diverged + other.diverged,
             np.append(self.first_means, other.first_means)[:RANKED_RUNS],
+            self.summary and other.summary and self.summary.plus(other.summary),
         )
 
 
@@ -127,6 +135,16 @@ def measure_curves(
     threads: int | None = None,
 ) -> list[Curve]:
     """`progress` is called with the share done, and may raise to stop the work."""
+    return measure_runs(wanted, None, progress, threads)[0]
+
+
+def measure_runs(
+    wanted: Sequence[tuple[CurvePlan, Agent]],
+    outcome_plan: Plan | None,
+    progress: Callable[[float], object],
+    threads: int | None,
+) -> tuple[list[Curve], list[Outcome]]:
+    """The curves and, if there is a plan for them, the outcomes of the same runs."""
     check_curves(wanted)
     engine.compile_now(program_for(plan, agent) for plan, agent in wanted)
     blocks = [_blocks_of(plan) for plan, _ in wanted]
@@ -141,16 +159,18 @@ def measure_curves(
                 exact = solved(plan.world, agent.settings.gamma)
             for first in firsts:
                 seeds = range(first, min(first + firsts.step, firsts.stop))
-                work = partial(_measure_block, plan, agent, fresh, exact, seeds)
+                work = partial(_measure_block, plan, outcome_plan, agent, fresh, exact, seeds)
                 yield Job(work, len(seeds) * plan.length)
 
-    curves = []
+    curves, outcomes = [], []
     with results_in_order(jobs(), lambda done: progress(done / total), threads) as results:
         for (plan, agent), firsts in zip(wanted, blocks, strict=True):
             with np.errstate(all="ignore"):
                 sums = reduce(_Sums.plus, islice(results, len(firsts)))
             curves.append(_curve(plan, agent, sums))
-    return curves
+            if outcome_plan and sums.summary:
+                outcomes.append(outcome_of_summary(outcome_plan, agent, sums.summary))
+    return curves, outcomes
 
 
 def curve_of_outcome(plan: CurvePlan, outcome: Outcome) -> Curve:
@@ -176,37 +196,39 @@ def _blocks_of(plan: CurvePlan) -> range:
     values_a_run = len(plan.points) * (
         plan.world.state_count if plan.measure == GREEDY_VALUE else 1
     )
-    fits = _BLOCK_VALUES // max(values_a_run, plan.world.state_count)
+    fits = _BLOCK_VALUES // max(values_a_run, plan.world.state_count, plan.recorded_episodes)
     shared_out = max(plan.runs // 4, 1_000 // plan.length)  # a small study needs threads too
     size = max(2, min(fits, shared_out) // 2 * 2)
     return range(plan.seed, plan.seed + plan.runs, size)
 
 
 def _measure_block(
-    plan: CurvePlan, agent: Agent, fresh: Storage, exact: Array, seeds: range, stop: Event
+    plan: CurvePlan,
+    outcome_plan: Plan | None,
+    agent: Agent,
+    fresh: Storage,
+    exact: Array,
+    seeds: range,
+    stop: Event,
 ) -> _Sums:
     program, measure = program_for(plan, agent), plan.measure
+    results = new_results(seeds, plan.recorded_episodes, fresh.parts.q.shape)
     if program.kind == engine.MEASURED_STUDY:
         block = new_measurements(
-            seeds, measure.code, plan.is_by_step, plan.points, measure.pair, exact
+            len(seeds), measure.code, plan.is_by_step, plan.points, measure.pair, exact
         )
-        in_slices(engine.Block(program, fresh, block).work, stop)
-        values, diverged = block.values, block.largest_q >= DIVERGED
+        in_slices(engine.Block(program, fresh, results, block).work, stop)
+        values = block.values
         if measure == GREEDY_VALUE and not stop.is_set():
             values = _greedy_values(plan.world, agent.settings.gamma, block)
     else:
-        results = new_results(seeds, plan.length, fresh.parts.q.shape)
         in_slices(engine.Block(program, fresh, results).work, stop)
-        values, diverged = results.returns, has_diverged(plan.world, results.q)
+        values = results.returns
     with np.errstate(all="ignore"):
         if measure == RMS_ERROR:
             values[~(values < DIVERGED)] = np.nan
-        return _sums_of(plan, values, int(diverged.sum()))
-
-
-def edge_of(points: int) -> int:
-    """How many of a run's points count as early, and as late."""
-    return min(EDGE, max(1, points // 2))
+        sums = _sums_of(plan, values, int(has_diverged(plan.world, results.q).sum()))
+    return sums._replace(summary=summary_of(outcome_plan, results)) if outcome_plan else sums
 
 
 def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
@@ -226,21 +248,14 @@ def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
 def _greedy_values(world: World, gamma: float, block: Measurements) -> Array:
     """Each in the world as it stood at the time, and within its step cap."""
     values = np.zeros(block.values.shape)
-    stage_at = np.searchsorted([stage.after for stage in world.stages], block.values) - 1
-    for index, (_, stage) in enumerate(world.stages):
-        if (stage_at == index).any():
-            policies, which = np.unique(
-                block.policies[stage_at == index], axis=0, return_inverse=True
-            )
-            evaluate = certain_prospects if has_one_path_from_each_state(stage) else prospects
-            by_start = evaluate(stage, policies, gamma).value
-            values[stage_at == index] = (by_start @ stage.start_chances)[which.ravel()]
+    for stage, is_in_stage in by_stage(world, block.values):
+        policies, which = np.unique(block.policies[is_in_stage], axis=0, return_inverse=True)
+        by_start = policy_prospects(stage, policies, gamma).value
+        values[is_in_stage] = (by_start @ stage.start_chances)[which.ravel()]
     return values
 
 
 def _curve(plan: CurvePlan, agent: Agent, sums: _Sums) -> Curve:
-    order = np.argsort(sums.first_means * (plan.measure.better or 1), kind="stable")
-    ranks = {"best": -1, "median": len(order) // 2, "worst": 0}
     with np.errstate(all="ignore"):
         return Curve(
             plan=plan,
@@ -253,5 +268,5 @@ def _curve(plan: CurvePlan, agent: Agent, sums: _Sums) -> Curve:
             span_means=sums.spans.total / plan.runs,
             span_sds=sums.spans.sd,
             diverged=sums.diverged / plan.runs,
-            ranked_seeds={name: plan.seed + int(order[rank]) for name, rank in ranks.items()},
+            ranked_seeds=rank_seeds(sums.first_means * (plan.measure.better or 1), plan.seed),
         )

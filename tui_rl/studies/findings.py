@@ -8,12 +8,12 @@ import numpy as np
 
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
-from tui_rl.studies.curves import Curve, curve_of_outcome, measure_curves, program_for
+from tui_rl.studies.curves import Curve, curve_of_outcome, measure_curves, measure_runs, program_for
 from tui_rl.studies.experiment import Experiment
 from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.size import check_size
-from tui_rl.studies.study import programs_for, study
+from tui_rl.studies.study import study
 from tui_rl.td.engine import Program
 
 
@@ -94,12 +94,9 @@ def check_experiment(experiment: Experiment, with_outcomes: bool) -> None:
     experiment.check_size()
 
 
-def programs_needed(experiment: Experiment, with_outcomes: bool) -> list[Program]:
-    programs = [program_for(plan, agent) for plan, agent in experiment.wanted]
-    if with_outcomes:
-        agents = [agent for _, agent in experiment.wanted]
-        programs += programs_for(plan_of_outcomes(experiment), agents)
-    return list(dict.fromkeys(programs))
+def programs_needed(experiment: Experiment, with_outcomes: bool = False) -> list[Program]:
+    """Outcomes come from the same loops as the curves."""
+    return list(dict.fromkeys(program_for(plan, agent) for plan, agent in experiment.wanted))
 
 
 def run_experiment(
@@ -118,6 +115,5 @@ def run_experiment(
         outcomes = study(plan, agents, progress, threads)
         curves = [curve_of_outcome(wanted[0][0], outcome) for outcome in outcomes]
     else:
-        curves = measure_curves(wanted, lambda share: progress(share / 2), threads)
-        outcomes = study(plan, agents, lambda share: progress((1 + share) / 2), threads)
+        curves, outcomes = measure_runs(wanted, plan, progress, threads)
     return Findings(experiment, curves, outcomes)

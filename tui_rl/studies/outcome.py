@@ -1,6 +1,5 @@
 """What many runs of one setting came to."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,10 +9,10 @@ import numpy as np
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.slow_imports import load
-from tui_rl.studies.certain_prospects import certain_prospects, has_one_path_from_each_state
+from tui_rl.studies.policy_prospects import by_stage, policy_prospects
 from tui_rl.world import solver
 from tui_rl.world.model import World
-from tui_rl.world.routes import Prospects, prospects
+from tui_rl.world.routes import Prospects
 
 EDGE = 100  # episodes that count as early, and as late
 SAMPLES = 1_000
@@ -31,7 +30,7 @@ class Plan(NamedTuple):
 
     @property
     def edge(self) -> int:
-        return min(EDGE, max(1, self.episodes // 2))
+        return edge_of(self.episodes)
 
     @property
     def sampled_episodes(self) -> Array:
@@ -111,9 +110,7 @@ class Outcome:
     @cached_property
     def ranked_seeds(self) -> dict[str, int]:
         """By mean return over the whole run."""
-        order = np.argsort(self.overall, kind="stable")
-        ranks = {"best": -1, "median": len(order) // 2, "worst": 0}
-        return {name: self.seeds[order[rank]] for name, rank in ranks.items()}
+        return rank_seeds(self.overall, self.plan.seed)
 
     @cached_property
     def prospects(self) -> Prospects:
@@ -121,22 +118,9 @@ class Outcome:
         world = self.plan.world
         found = np.zeros((len(Prospects._fields), self.plan.runs, len(world.starts)))
         gamma = self.agent.settings.gamma
-        for stage, runs in self._by_stage():
-            is_quick = has_one_path_from_each_state(stage)
-            evaluate = certain_prospects if is_quick else prospects
-            nodes_a_run = world.state_count * (1 if is_quick else len(world.starts))
-            at_once = max(1, 600_000 // nodes_a_run)
-            for first in range(0, len(runs), at_once):
-                some = runs[first : first + at_once]
-                found[:, some] = evaluate(stage, self.policies[some], gamma)
+        for stage, runs in by_stage(world, self.run_steps):
+            found[:, runs] = policy_prospects(stage, self.policies[runs], gamma)
         return Prospects(*found)
-
-    def _by_stage(self) -> Iterator[tuple[World, Array]]:
-        """Each stage of the world in which runs ended, and those runs."""
-        stages = self.plan.world.stages
-        last = np.searchsorted([stage.after for stage in stages], self.run_steps) - 1
-        for index in np.unique(last):
-            yield stages[index].world, np.flatnonzero(last == index)
 
     @cached_property
     def greedy(self) -> Greedy:
@@ -146,7 +130,7 @@ class Outcome:
             steps = (np.where(arrives, found.steps, 0) * found.success).sum(axis=0)
             steps /= found.success.sum(axis=0)
         gaps = np.zeros(found.total.shape)
-        for stage, runs in self._by_stage():
+        for stage, runs in by_stage(world, self.run_steps):
             gaps[runs] = np.maximum(solver.best_sums(stage) - found.total[runs], 0)
         if not world.only_goal_pays:
             # A quick end in a hole, or idling until a short cap, could earn more than arriving.
@@ -154,6 +138,18 @@ class Outcome:
         # A mean would be ∞ as soon as one run in a hundred failed.
         gap = np.percentile(gaps @ world.start_chances, 90, method="higher")
         return Greedy(float(found.success.mean(axis=0) @ world.start_chances), steps, float(gap))
+
+
+def edge_of(points: int) -> int:
+    """How many of a run's points count as early, and as late."""
+    return min(EDGE, max(1, points // 2))
+
+
+def rank_seeds(scores: Array, first_seed: int) -> dict[str, int]:
+    """The seeds of the best, the median and the worst run. A higher score is better."""
+    order = np.argsort(scores, kind="stable")
+    ranks = {"best": -1, "median": len(order) // 2, "worst": 0}
+    return {name: first_seed + int(order[rank]) for name, rank in ranks.items()}
 
 
 def estimate(by_run: Array) -> Estimate:

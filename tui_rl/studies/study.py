@@ -5,7 +5,7 @@ so the number of threads cannot change a single bit.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from threading import Event
 from typing import NamedTuple
@@ -27,12 +27,20 @@ from tui_rl.world.model import World
 
 
 class Summary(NamedTuple):
-    """Of one block of runs."""
+    """Of some blocks of runs."""
 
     steps: int
     raw: RunningVariance
     smoothed: RunningVariance
-    by_run: tuple[Array, ...]  # as in Outcome, from `overall` on
+    by_run: list[tuple[Array, ...]]  # for each block, as in Outcome from `overall` on
+
+    def plus(self, other: "Summary") -> "Summary":
+        return Summary(
+            self.steps + other.steps,
+            self.raw.plus(other.raw),
+            self.smoothed.plus(other.smoothed),
+            self.by_run + other.by_run,
+        )
 
 
 def usual_episodes(world: World) -> int:
@@ -74,7 +82,10 @@ def study(
 
     total = len(agents) * plan.runs * plan.episodes
     with results_in_order(jobs(), lambda done: progress(done / total), threads) as blocks:
-        return [_gather(plan, agent, islice(blocks, len(parts))) for agent in agents]
+        return [
+            outcome_of_summary(plan, agent, reduce(Summary.plus, islice(blocks, len(parts))))
+            for agent in agents
+        ]
 
 
 def _block_size(plan: Plan) -> int:
@@ -89,6 +100,10 @@ def _train(
     plan: Plan, program: engine.Program, fresh: Storage, results: Results, stop: Event
 ) -> Summary:
     in_slices(engine.Block(program, fresh, results).work, stop)
+    return summary_of(plan, results)
+
+
+def summary_of(plan: Plan, results: Results) -> Summary:
     returns = results.returns
     raw = RunningVariance.of(returns)
     curves = centred_mean(returns, plan.smoothing) if plan.smoothing > 1 else returns
@@ -102,16 +117,10 @@ def _train(
         results.q.argmax(axis=2).astype(np.uint8),
         curves[:, plan.sampled_episodes],
     )
-    return Summary(int(results.steps.sum()), raw, smoothed, by_run)
+    return Summary(int(results.steps.sum()), raw, smoothed, [by_run])
 
 
-def _gather(plan: Plan, agent: Agent, blocks: Iterator[Summary]) -> Outcome:
-    steps, raw, smoothed, first = next(blocks)
-    by_run = [first]
-    for block in blocks:
-        steps = steps + block.steps
-        raw = raw.plus(block.raw)
-        smoothed = smoothed.plus(block.smoothed)
-        by_run.append(block.by_run)
+def outcome_of_summary(plan: Plan, agent: Agent, summary: Summary) -> Outcome:
+    steps, raw, smoothed, by_run = summary
     curves = [part for s in (raw, smoothed) for part in (s.total / s.runs, s.sd)]
     return Outcome(plan, agent, steps, *curves, *map(np.concatenate, zip(*by_run, strict=True)))

@@ -4,13 +4,12 @@ Each algorithm's loops are compiled when they are first needed, and kept on disk
 """
 
 import gc
-import subprocess
 import sys
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 from pickle import UnpicklingError
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,11 +79,20 @@ def learn(
 class Block:
     """Some runs of a study."""
 
-    def __init__(self, program: Program, fresh: Storage, results: Results | Measurements) -> None:
+    def __init__(
+        self,
+        program: Program,
+        fresh: Storage,
+        results: Results,
+        measurements: Measurements | None = None,
+    ) -> None:
+        """`measurements` are for a MEASURED_STUDY."""
         self._program = program
-        count = 1 if program.kind == MEASURED_STUDY else 2
-        workers = [_worker(fresh.thawed()) for _ in range(count)]
-        self.arguments = (*workers, fresh.block, results)
+        self.arguments: tuple[Any, ...]
+        if program.kind == MEASURED_STUDY:
+            self.arguments = _worker(fresh), fresh.block, results, measurements
+        else:
+            self.arguments = _worker(fresh), _worker(fresh), fresh.block, results
 
     def work(self, turns: int) -> bool:
         """Each worker takes that many steps. True once all the runs are done."""
@@ -107,29 +115,35 @@ def compile_now(programs: Iterable[Program]) -> None:
     """Blocks for half a second, or for a second or two each the first time on a machine."""
     wanted = [each for each in dict.fromkeys(programs) if not is_compiled(each)]
     new = [each for each in wanted if not is_cached(each)]
-    shared = new[len(new) // 2 :] if len(new) > 1 else []
-    with ThreadPoolExecutor(1) as pool:  # a second core takes half of the work
-        child = pool.submit(_compile_in_child, shared)
-        for program in sorted(wanted, key=lambda each: each in shared):
-            if program in shared:
-                child.result()
-            _compile(program)
+    for_child = new[len(new) // 2 :] if len(new) > 1 else []  # a second core takes half of the work
+    _compile_with_child(wanted, for_child)
 
 
 def compile_in_background(programs: Iterable[Program]) -> None:
     """For a background thread. A first compile goes to a child, so that it holds up no frames."""
-    for program in programs:
-        if not is_cached(program):
-            _compile_in_child([program])
-        _compile(program)
+    wanted = list(dict.fromkeys(programs))
+    _compile_with_child(wanted, [each for each in wanted if not is_cached(each)])
 
 
-def _compile_in_child(programs: list[Program]) -> None:
-    if programs and cache_folder():
-        names = [f"{each.algorithm.step.__module__}:{each.kind}" for each in programs]
-        command = [sys.executable, "-P", "-m", "tui_rl.td.precompile", *names]
-        quiet = subprocess.DEVNULL
-        subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet)
+def _compile_with_child(programs: list[Program], for_child: list[Program]) -> None:
+    """One child compiles all its programs into the cache, since they share most of their helpers.
+
+    Each is loaded as soon as it is there. If the child fails, it is compiled here instead.
+    """
+    if not for_child or cache_folder() is None:
+        for program in programs:
+            _compile(program)
+        return
+    names = [f"{each.algorithm.step.__module__}:{each.kind}" for each in for_child]
+    command = [sys.executable, "-P", "-m", "tui_rl.td.precompile", *names]
+    with Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=DEVNULL) as child:
+        assert child.stdout
+        for program in programs:
+            if program not in for_child:
+                _compile(program)
+        for program in for_child:
+            child.stdout.readline()
+            _compile(program)
 
 
 def _compile(program: Program) -> None:
@@ -172,12 +186,11 @@ def _sample_arguments(program: Program) -> tuple[Any, ...]:
     if program.kind in (RUN, LOGGED_RUN):
         log = empty_log(0, 0, weather_of(world)) if program.kind == LOGGED_RUN else None
         return storage.learner(log), storage.parts.memory, storage.parts.scores, 0, 0
-    if program.kind == MEASURED_STUDY:
-        block = new_measurements(range(1), STEPS, False, np.array([1]), (0, 0), np.zeros((1, 4)))
-        return *Block(program, storage.frozen(), block).arguments, 0
-    results = new_results(range(2), 1, storage.parts.q.shape)
-    return *Block(program, storage.frozen(), results).arguments, 0
+    results = new_results(range(1), 1, storage.parts.q.shape)
+    measurements = new_measurements(1, STEPS, False, np.array([1]), (0, 0), np.zeros((1, 4)))
+    return *Block(program, storage.frozen(), results, measurements).arguments, 0
 
 
-def _worker(storage: Storage) -> loop.Worker:
+def _worker(fresh: Storage) -> loop.Worker:
+    storage = fresh.thawed()
     return loop.Worker(storage.learner(), storage.parts.memory, storage.block, np.array([NO_RUN]))

@@ -76,13 +76,20 @@ def next_episode(worker: Worker, fresh: Array, results: Results) -> bool:
         if learner.current.episodes == results.returns.shape[1]:
             record_run(results, run, learner)
             worker.run[0] = run = NO_RUN
-    if run == NO_RUN:
-        if results.counts.begun == len(results.steps):
-            return False
-        for index in range(len(fresh)):
-            worker.storage[index] = fresh[index]
-        worker.run[0] = results.counts.begun
-        seed_run(learner.current, np.uint64(results.first_seed + results.counts.begun))
-        results.counts.begun += 1
+    if run == NO_RUN and not begin_run(worker, fresh, results):
+        return False
     start_episode(learner)
+    return True
+
+
+def begin_run(worker: Worker, fresh: Array, results: Results) -> bool:
+    """Give the worker the next run. False if none is left."""
+    run = results.counts.begun
+    if run == len(results.steps):
+        return False
+    for index in range(len(fresh)):
+        worker.storage[index] = fresh[index]
+    worker.run[0] = run
+    seed_run(worker.learner.current, np.uint64(results.first_seed + run))
+    results.counts.begun += 1
     return True

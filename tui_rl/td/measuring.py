@@ -1,9 +1,9 @@
-"""The loop of a study that measures something other than each episode's sum of rewards.
+"""The loop of a study that measures something besides each episode's sum of rewards.
 
 It is a loop of its own, so that a study that asks for nothing else pays nothing for it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from tui_rl.arrays import Array
 from tui_rl.td.algorithm import Algorithm
 from tui_rl.td.environment import start_episode
 from tui_rl.td.learner import Learner
-from tui_rl.td.loop import Loop, Worker, finish_episode, seed_run
+from tui_rl.td.loop import Loop, Worker, begin_run, finish_episode
 from tui_rl.td.records import Record
+from tui_rl.td.results import NO_RUN, Results, record_episode, record_run
 
 # What can be measured. The first five belong to the latest episode that has ended.
 REWARDS, RETURN, STEPS, GOAL, ACTION, REWARD_SO_FAR, EPISODES, RMS_ERROR, POLICY = range(9)
@@ -33,7 +34,6 @@ class Tally(Record):
 class Measurements(NamedTuple):
     """A block of runs."""
 
-    first_seed: int
     measure: int
     is_by_step: bool
     points: Array  # the episodes or steps after which to measure, counted from 1
@@ -43,18 +43,19 @@ class Measurements(NamedTuple):
     tally: Tally
     values: Array  # [run, point]. For POLICY, the steps taken by then
     policies: Array  # [run, point, state], for POLICY only
-    largest_q: Array  # [run]: the largest size of a value at the end
 
 
 def measuring_loop(algorithm: Algorithm) -> Loop:
     begin_episode, step = algorithm.begin_episode, algorithm.step
 
-    def measure_runs(worker: Worker, fresh: Array, block: Measurements, steps: int) -> bool:
-        """Do all the runs of `block`. False if `steps` ran out first: call again."""
+    def measure_runs(
+        worker: Worker, fresh: Array, results: Results, block: Measurements, steps: int
+    ) -> bool:
+        """Do all the runs of `results`. False if `steps` ran out first: call again."""
         learner, memory, tally = worker.learner, worker.memory, block.tally
         current = learner.current
         for _ in range(steps):
-            if tally.point == len(block.points) and not next_run(worker, fresh, block):
+            if tally.point == len(block.points) and not next_run(worker, fresh, results, block):
                 return True
             if current.episode_is_over:
                 start_episode(learner)
@@ -65,6 +66,8 @@ def measuring_loop(algorithm: Algorithm) -> Loop:
             tally.discounted += tally.discount * (current.episode_return - earned_before)
             tally.discount *= learner.settings.gamma
             if current.episode_is_over:
+                if not block.is_by_step:  # then the number of episodes is known beforehand
+                    record_episode(results, tally.run, learner)
                 measure_episode(learner, block)
                 finish_episode(learner)
             time = current.step if block.is_by_step else current.episodes
@@ -76,17 +79,14 @@ def measuring_loop(algorithm: Algorithm) -> Loop:
     return measure_runs
 
 
-def next_run(worker: Worker, fresh: Array, block: Measurements) -> bool:
+def next_run(worker: Worker, fresh: Array, results: Results, block: Measurements) -> bool:
     """False if no runs are left."""
     tally = block.tally
-    if tally.run >= 0:
-        block.largest_q[tally.run] = largest_value(worker.learner)
-    if tally.run + 1 == len(block.values):
+    if tally.run != NO_RUN:
+        record_run(results, tally.run, worker.learner)
+    if not begin_run(worker, fresh, results):
         return False
-    tally.run += 1
-    for index in range(len(fresh)):
-        worker.storage[index] = fresh[index]
-    seed_run(worker.learner.current, np.uint64(block.first_seed + tally.run))
+    tally.run = worker.run[0]
     tally.point, tally.latest, tally.earned, tally.taken_before = 0, np.nan, 0.0, 0
     return True
 
@@ -144,28 +144,18 @@ def first_best_action(learner: Learner, state: int) -> int:
     return best
 
 
-def largest_value(learner: Learner) -> Any:
-    largest = 0.0
-    for state in range(len(learner.q)):
-        for action in range(learner.environment.action_counts[state]):
-            size = abs(learner.q[state, action])
-            largest = np.inf if np.isnan(size) else max(largest, size)
-    return largest
-
-
 def new_measurements(
-    seeds: range,
+    runs: int,
     measure: int,
     is_by_step: bool,
     points: Array,
     pair: tuple[int, int],
     exact: Array,
 ) -> Measurements:
-    runs, tally = len(seeds), Tally.one()
-    tally.run, tally.point = -1, len(points)  # so that the loop begins with a new run
+    tally = Tally.one()
+    tally.run, tally.point = NO_RUN, len(points)  # so that the loop begins with a new run
     policy_points = len(points) if measure == POLICY else 0
     return Measurements(
-        first_seed=seeds.start,
         measure=measure,
         is_by_step=is_by_step,
         points=points,
@@ -175,5 +165,4 @@ def new_measurements(
         tally=tally,
         values=np.zeros((runs, len(points))),
         policies=np.zeros((runs, policy_points, exact.shape[1]), np.uint8),
-        largest_q=np.zeros(runs),
     )

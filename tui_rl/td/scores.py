@@ -41,7 +41,7 @@ def new_measurer(
     measure: int = REWARDS, pair: tuple[int, int] = (0, 0), exact: Array | None = None
 ) -> Measurements:
     exact = np.zeros((0, 0)) if exact is None else exact
-    return new_measurements(range(0), measure, False, np.zeros(0, np.int64), pair, exact)
+    return new_measurements(0, measure, False, np.zeros(0, np.int64), pair, exact)
 
 
 def score_episode(scores: Scores, learner: Learner) -> None:
