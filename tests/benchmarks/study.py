@@ -35,13 +35,35 @@ def command(*arguments):
     return time.perf_counter() - began, int(status.split("VmHWM:")[1].split()[0]) / 1000
 
 
+def one_core_rate():
+    began = time.process_time()
+    (outcome,) = tui_rl.study("q-learning", runs=1000, threads=1)
+    return outcome.steps / (time.process_time() - began)
+
+
+def against_loops():
+    """All take turns, five times, and medians are compared. Returns Q-learning's rate."""
+    loops = [*baselines.NUMPY_LOOPS.values(), baselines.with_lists]
+    rate("q-learning", runs=2)
+    rounds = [
+        (rate("q-learning"), one_core_rate(), *map(baselines.steps_a_second, loops))
+        for _ in range(5)
+    ]
+    all_cores, one_core, *with_numpy, with_lists = map(statistics.median, zip(*rounds, strict=True))
+    for style, baseline in zip(baselines.NUMPY_LOOPS, with_numpy, strict=True):
+        show(f"NumPy loop: {style}", baseline, "steps/s")
+    show("a loop with Python's lists in place of NumPy", with_lists, "steps/s")
+    for cores, ours in (("all cores", all_cores), ("one core", one_core)):
+        show(f"Q-learning, 1,000 runs, {cores}", ours / 1e6, "million/s")
+        show("  against the quickest NumPy loop", ours / max(with_numpy), "times")
+        show("  against the median NumPy loop", ours / statistics.median(with_numpy), "times")
+        show("  against the slowest NumPy loop", ours / min(with_numpy), "times")
+        show("  against the loop with lists", ours / with_lists, "times")
+    return all_cores
+
+
 def run():
-    rate("sarsa", runs=2)
-    rounds = [(baselines.numpy_loop(), rate("q-learning")) for _ in range(5)]
-    baseline, ours = map(statistics.median, zip(*rounds, strict=True))
-    show("baseline: the per-step NumPy loop", baseline, "steps/s")
-    show("Q-learning, 1,000 runs", ours / 1e6, "million/s")
-    show("  against the baseline", ours / baseline, "times", "≥ 1,000")
+    ours = against_loops()
     for agent, runs in (
         ("sarsa", 1000),
         ("expected-sarsa", 1000),
