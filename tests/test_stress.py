@@ -1,5 +1,6 @@
 """Random use, and random input to each parser."""
 
+import random
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.app import in_app
-from tests.support.monkey import random_walk
+from tests.support.monkey import random_walk, starting_points
 from tests.support.runs import moment_at, read_log, simulate
 from tests.test_lessons import OWN
 from tests.test_saving import GOLDEN
@@ -156,7 +157,24 @@ def test_edge_settings_draw_finite_numbers(rule, edge):
         assert not {"?", "∞"} & set(text.replace("n = ∞", ""))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "screen"),
+    [
+        ("watch", "WatchScreen"),
+        ("race", "RaceScreen"),
+        ("study", "StudyScreen"),
+        ("book", "StudyScreen"),
+        ("edit", "EditScreen"),
+        ("recording", "WatchScreen"),
+        ("course", "LearnScreen"),
+        ("lesson", "Page"),
+        ("homework", "HomeworkScreen"),
+    ],
+)
 @in_app
-async def test_a_random_walk_raises_nothing(tmp_path):
-    met = await random_walk(500, seed=0, folder=tmp_path)
-    assert len(met) >= 5
+async def test_a_random_walk_raises_nothing(kind, screen, tmp_path):
+    """tests/benchmarks/endurance.py walks from every starting point, and this from one of each."""
+    start = random.Random(0).choice(starting_points()[kind])
+    met = await random_walk(start, 100, seed=0, folder=tmp_path)
+    assert any(name.endswith(screen) for name in met)
