@@ -1,11 +1,12 @@
 """Evaluates a run's greedy policy every so often, and finds where it has settled."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.arrays import Array
-from tui_rl.runs.jobs import Job
+from tui_rl.runs.jobs import Job, on_another_thread
 from tui_rl.runs.live_measure import exact_for
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.timeline import Timeline
@@ -40,7 +41,9 @@ def check_policies(lane: Timeline, episodes: int) -> Job[list[PolicyCheck]]:
     for episode in sorted({*early, *later}):
         step = yield from lane.reach(MOST_STEPS, episode)
         moment = yield from lane.moment(step)
-        checks.append(_check(moment))
+        # On a large map, one evaluation takes as long as many frames.
+        check = yield from on_another_thread(partial(_check, moment), step)
+        checks.append(check)
         yield step
         if moment.diverged or step == MOST_STEPS:
             break

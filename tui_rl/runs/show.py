@@ -99,7 +99,8 @@ class WatchShow(Show):
         if not self._parts:
             seconds = max(SHORTEST_SCRIPT_SECONDS, SECONDS - self.seconds)
             *middle, end = self._highlights
-            untold = [each for each in middle if each.caption != self.caption]
+            # If the opening stopped for the first fall, the show may still be at that step.
+            untold = [each for each in middle if each.step > step or not self._held_seconds]
             self._parts, self._script_began = script([*untold, end], step, seconds), self.seconds
         part, due = position(self._parts, self.seconds - self._script_began)
         self.wants_paths |= part.is_about_route
@@ -108,11 +109,10 @@ class WatchShow(Show):
         )
 
     def _opening_cue(self, elapsed: float) -> Job[Cue]:
-        """A first compile makes the opening long, so it stops for the first fall by itself."""
+        """The script leaves out the steps that the opening took, so this stops for a fall."""
         moment = self.session.moments[0]
         row = moment.record.row if moment.record else None
-        may_hold = self.seconds >= self._opening_seconds and self._held_seconds < HOLD_SECONDS
-        if row and row.fell and moment.falls == 1 and may_hold:
+        if row and row.fell and moment.falls == 1 and self._held_seconds < HOLD_SECONDS:
             self._held_seconds += elapsed
             return Cue(self.session.place, captions.first_fall(row).caption, is_highlight=True)
         due = self._first_step + math.ceil((self.seconds - self._held_seconds) * OPENING_RATE)
