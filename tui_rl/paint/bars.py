@@ -19,9 +19,13 @@ _BLOCKS = np.array([ord(block) for block in " ▁▂▃▄▅▆▇█"], np.uin
 def axis_for_bars(charts: Sequence[Array], scale: str, rows: int) -> Axis:
     """One for all the charts. It cuts off an early plunge, as a plot's axis does."""
     series = tuple(Series("", np.arange(len(values)), values) for values in charts)
-    axis = y_axis_in_rows(Plot(series, "", "", Axes(y_scale=scale)), rows)
-    if axis.low < 0 and not any((values < 0).any() for values in charts):
-        # Bars rise from zero. The ticks are then at the feet of their rows, not at the middles.
+    plot = Plot(series, "", "", Axes(y_scale=scale))
+    rises_from_zero = not any((values < 0).any() for values in charts)
+    if rises_from_zero and scale == LINEAR:  # or else a small change would look like a large one
+        plot = plot._replace(levels=(("", 0.0),))
+    axis = y_axis_in_rows(plot, rows)
+    if axis.low < 0 and rises_from_zero:
+        # The ticks are then at the feet of their rows, not at the middles.
         return axis._replace(low=0.0, high=axis.high - axis.low)
     return axis
 

@@ -24,6 +24,12 @@ class WatchLayout(NamedTuple):
     rewards: Region
     update: Region
 
+    @property
+    def history(self) -> Region:
+        """A value's history takes the place of the chart, and of the values if they adjoin it."""
+        both = self.values.union(self.rewards)
+        return self.rewards if both.overlaps(self.grid) else both
+
     @classmethod
     @lru_cache(maxsize=8)
     def of(cls, body: Region, world: World) -> "WatchLayout":
@@ -36,12 +42,18 @@ class WatchLayout(NamedTuple):
             cell = labelled_cell_size(world, body.width - least_side - 2, top.height - 2)
             if stacked := cls._stacked(body, world, update_height, least_side + 2, cell):
                 return stacked
-            needed = labelled_size(world, cell)[0] + 2
+            map_width, map_height = labelled_size(world, cell)
+            spare_rows = top.height - map_height - 3  # after its frame and the gap above its key
+            needed = map_width + 2
             padded = min(needed + 4, body.width - least_side - 2)
             wanted = max(needed, padded, body.width * 2 // 5)
         else:
             wanted = body.width // 2 if world.view == "taxi" else body.width * 3 // 5
+            spare_rows = 0
         grid, side = top.split_vertical(max(38, min(wanted, body.width - least_side)))
+        if spare_rows >= VALUES_HEIGHT and grid.width >= 2 * least_side:
+            grid, under = grid.split_horizontal(-VALUES_HEIGHT)
+            return cls(grid, *under.split_vertical(under.width // 2), side, update)
         rows = values_height(world, side.height - _LEAST_REWARDS)
         values, rest = side.split_horizontal(rows)
         if rest.height < rows + 15:

@@ -37,6 +37,7 @@ def add_activity(scene: Scene, moment: Moment) -> None:
     has_traces = moment.remembers(Traces) is not None
     if has_traces:
         _add_traces(scene, moment)
+        scene.glow = "trace"
     elif window := moment.remembers(Window):
         _add_waiting(scene, moment, window)
     if is_planning.any():
@@ -44,7 +45,8 @@ def add_activity(scene: Scene, moment: Moment) -> None:
         scene.signs = ((PLANNED, "planned"),)
     elif has_traces or len(updates) > 1:
         _add_news(scene, updates, has_traces)
-        scene.signs = ((ROSE, "rose"), (FELL, "fell")) if has_traces else ()
+        # Beside a cliff or a hole, "fell" would be read as the agent's fall.
+        scene.signs = ((ROSE + FELL, "value up, down"),) if has_traces else ()
     if _shows_cut(moment):
         for state, strength in _strongest(scene, updates["state"], updates["eligibility"]):
             scene.mark(state, tint="explore", strength=0.25 + 0.45 * strength, before=CUT)

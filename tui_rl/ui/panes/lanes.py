@@ -89,8 +89,8 @@ def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:
         both = ([*ending, palette.dim(", "), label, target] for ending in endings)
         return first_fit(width - 3, *both, *endings)
     working = palette.text(f"{working_of(update, decimals)} = ")
-    # The bare word "target" can be read as a score to reach.
-    names = ["planned "] if update.kind == PLANNING else ["update target ", "TD target ", "target "]
+    # The bare word "target" can be read as a score to reach, so it is the last choice.
+    names = ["planned "] if update.kind == PLANNING else ["update target ", "target "]
     forms = [[palette.dim(name), working, target] for name in names]
     if width >= 28 and update.kind != PLANNING:  # narrow lanes all keep to one form
         forms.append([working, target])

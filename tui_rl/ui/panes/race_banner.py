@@ -8,6 +8,15 @@ from tui_rl.paint.palette import Palette
 from tui_rl.runs.race_sentences import standings_sentence
 from tui_rl.text import plural
 from tui_rl.ui.panes.lanes import Lane
+from tui_rl.ui.views.grid_key import sign_key
+from tui_rl.world.grid import GridWorld
+
+
+def lanes_key(palette: Palette, world: GridWorld, width: int) -> Line:
+    """The lanes have no room for a key, so it is shown until there are standings."""
+    return sign_key(
+        palette, world, has_agent=True, has_arrows=True, path="text", more=(), width=width
+    )
 
 
 def standings_line(palette: Palette, lanes: Sequence[Lane], width: int) -> Line:

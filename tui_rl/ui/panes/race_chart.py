@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tui_rl.paint.axis import extremes
 from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.plot import draw_plot
 from tui_rl.runs.moment import ROLLING
 from tui_rl.runs.other_seeds import RUNS, Spread
 from tui_rl.runs.race import Typical
-from tui_rl.studies.measures import RMS_ERROR
-from tui_rl.studies.plot import Axes, Plot, Series
+from tui_rl.studies.measures import RMS_ERROR, STEPS, SUM_OF_REWARDS
+from tui_rl.studies.plot import LINEAR, Axes, Plot, Series
 from tui_rl.text import short
 from tui_rl.ui.panes.lanes import Lane
 from tui_rl.ui.panes.measure_text import measure_title
@@ -52,8 +53,27 @@ def chart_panel(
     if optimum is not None and np.isfinite(optimum):
         plot = plot._replace(levels=(("", optimum),))
         corner = [palette.dim(f"┈┈ best possible {short(optimum, 2)}")]
+    if scale == LINEAR and lanes[0].moment.returns.measure in (SUM_OF_REWARDS, STEPS):
+        plot = plot._replace(axes=plot.axes._replace(y_range=_later_range(plot)))
     chosen = next((index for index, lane in enumerate(lanes) if lane.chosen), None)
     return Panel(draw_plot(palette, plot, width, height, chosen), title, corner)
+
+
+def _later_range(plot: Plot) -> tuple[float, float] | None:
+    """The range of the curves after their first quarter, if their start would flatten that.
+
+    One run's first episodes are far more erratic than a study's means, for which the usual
+    range is made.
+    """
+    levels = np.array([value for _, value in plot.levels])
+    whole = extremes([levels, *(each.y for each in plot.series)])
+    later = extremes([levels, *(each.y[len(each.y) // 4 :] for each in plot.series)])
+    if not whole or not later:
+        return None
+    size = max(later[1] - later[0], min(abs(later[0]), abs(later[1])))
+    if not size or whole[1] - whole[0] < 2 * size:
+        return None
+    return max(whole[0], later[0] - size / 4), min(whole[1], later[1] + size / 4)
 
 
 def _curve(lane: Lane, length: int) -> Series:

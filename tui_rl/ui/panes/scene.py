@@ -191,8 +191,10 @@ def route_caption(
     verdicts = [written(route.verdict, route) for _, route in shown]
     figures = [written(route.verdict.replace(" steps", ""), route) for _, route in shown]
     listed = joined(comma, verdicts)
-    if len(shown) > 1 and all(route.verdict.endswith(" steps") for _, route in shown):
-        listed = [*joined(comma, figures[:-1]), palette.dim(" and "), *verdicts[-1]]
+    for ending in (" steps", " get there"):
+        if len(shown) > 1 and all(route.verdict.endswith(ending) for _, route in shown):
+            others = [written(route.verdict.removesuffix(ending), route) for _, route in shown[:-1]]
+            listed = [*joined(comma, others), palette.dim(" and "), *verdicts[-1]]
     bare = joined(comma, figures)
     name = palette.dim(f"{whose} path: ")
     if whose == "greedy":

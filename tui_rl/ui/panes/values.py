@@ -10,6 +10,7 @@ from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, Panel, clipped, first_fit, fitted, joined, width_of
 from tui_rl.paint.palette import Palette, Pen, shape
 from tui_rl.runs.moment import Moment, StepRecord
+from tui_rl.runs.race import decimals_to_tell_apart
 from tui_rl.td.inspection import greedy_actions
 from tui_rl.td.log import READS_ACTION, READS_EXPECTATION, READS_MAX, READS_NOTHING
 from tui_rl.td.memory.model import Model
@@ -23,6 +24,7 @@ from tui_rl.ui.panes.targets import usual_target
 from tui_rl.world.grid import CLIFF, GOAL, HOLE, KINDS, WALL, GridWorld
 from tui_rl.world.model import World
 
+_MOST_MORE_DECIMALS = 2
 _ENDS = "The episode ends here, so it is worth 0."
 _NO_VALUES = {
     GOAL: _ENDS,
@@ -133,7 +135,7 @@ def _next_values(
         else:
             marks.append([maximum("best" if action in best else "")])
     heading = _state_heading(palette, world, "S′", row.next_state)
-    values = _numbers(heading, world, record.next_values[actions], pens)
+    values = _ranked_numbers(heading, world, record.next_values[actions], pens)
     if world.action_count == 1:
         return [values]
     if "chances" in hidden:
@@ -208,7 +210,7 @@ def cell_values(
     pens = [palette.bold if action in best else palette.text for action in actions]
     letter = "V" if world.action_count == 1 else "Q"
     columns = _names(palette, world, state, actions)
-    columns.append(_numbers([palette.dim(letter)], world, values[actions], pens))
+    columns.append(_ranked_numbers([palette.dim(letter)], world, values[actions], pens))
     tried = _texts(palette, "visits", (squeezed(int(visits[action]), 6) for action in actions), 2)
     if exact is None:
         remembered = _remembered(palette, moment, state, actions)
@@ -315,8 +317,17 @@ def _names(palette: Palette, world: World, state: int, actions: list[int]) -> li
     return [Column([], [clipped([palette.dim(signs[action])], 8) for action in actions], True)]
 
 
-def _numbers(heading: Line, world: World, values: Array, pens: Sequence[Pen]) -> Column:
-    texts = [within(value, world.decimals, 8) for value in values.tolist()]
+def _ranked_numbers(heading: Line, world: World, values: Array, pens: Sequence[Pen]) -> Column:
+    """They stand beside the chances, so a value that is not the best must not look like a tie."""
+    needed = decimals_to_tell_apart(values, values == values.max(), world.decimals)
+    more = needed - world.decimals
+    return _numbers(heading, world, values, pens, more if more <= _MOST_MORE_DECIMALS else 0)
+
+
+def _numbers(
+    heading: Line, world: World, values: Array, pens: Sequence[Pen], more_decimals: int = 0
+) -> Column:
+    texts = [within(value, world.decimals + more_decimals, 8) for value in values.tolist()]
     # A least width keeps the columns still while the run plays.
     heading = [heading[0]._replace(text=heading[0].text.rjust(7))]
     return Column(heading, [[pen(text)] for pen, text in zip(pens, texts, strict=True)])

@@ -40,11 +40,13 @@ from tui_rl.ui.throttled import Throttled
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.choose import fit_view
 from tui_rl.world import solver
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
 VIEWS = ("board", "chart", "sums")
 STANDINGS_SECONDS = 0.5  # during play, figures that changed more often could not be read
 LEAST_LANE_ROWS = 6  # the result takes the lanes' place if it would leave them fewer
+LEAST_ROWS_WITH_CHART = 17  # under the result, fewer would leave the chart no room for its axis
 
 
 class RaceScreen(SessionScreen):
@@ -141,7 +143,12 @@ class RaceScreen(SessionScreen):
             )
         if top.height:
             at = RaceLayout.above_board(
-                top, self.session.world, len(lanes), self.playback.lane, self.view == "chart"
+                top,
+                self.session.world,
+                len(lanes),
+                self.playback.lane,
+                wants_chart=self.view == "chart",
+                may_chart=not result or top.height >= LEAST_ROWS_WITH_CHART,
             )
             yield from self.upper_panes(lanes, at)
         yield Pane("leaderboard", bottom, partial(self._board_pieces, lanes, result))
@@ -159,7 +166,12 @@ class RaceScreen(SessionScreen):
         return race_banner.result_panel(self.palette, lanes, sentences, inside(region))
 
     def _standings_piece(self, lanes: list[Lane], region: Region) -> Piece:
-        line = race_banner.standings_line(self.palette, self._steady(lanes)[0], region.width)
+        ranked, world = self._steady(lanes)[0], self.session.world
+        has_standings = all(lane.moment.returns.count for lane in ranked)
+        if isinstance(world, GridWorld) and not has_standings:
+            line = race_banner.lanes_key(self.palette, world, region.width)
+        else:
+            line = race_banner.standings_line(self.palette, ranked, region.width)
         return Piece(region, [fitted(self.palette, line, region.width)])
 
     def _steady(self, lanes: list[Lane]) -> tuple[list[Lane], Place]:
@@ -284,7 +296,8 @@ class RaceScreen(SessionScreen):
             clock = f"episode {result.finish.episodes:,}"
         else:
             ranked, place = self._steady(lanes)
-            routes, clock = self._qualities(ranked), _clock_text(place)
+            # The routes do not lag, since they must agree with the paths that the lanes draw.
+            routes, clock = self._qualities(lanes), _clock_text(place)
         panel = board.leaderboard_panel(palette, ranked, routes, gamma, clock, width, detail)
         if len(lanes) > (width + 2) // NARROWEST_LANE:
             panel.corner = [palette.dim("} shows the next lane")]

@@ -91,18 +91,25 @@ class WatchScreen(SessionScreen):
             return self.moment
         return pseudocode.part_way(self.moment, self.phase)
 
+    @property
+    def values_moment(self) -> Moment:
+        """A step's values are those before its update, but only that says which table it is for."""
+        shown = self.shown_moment
+        return self.moment if shown.record else shown
+
     def panes(self, body: Region) -> Iterator[Pane]:
         at = WatchLayout.of(body, self.moment.world)
         yield self.world_pane(at.grid)
-        if self.history.is_open:
-            history = partial(self.history.history_piece, series=self.series)
-            yield Pane("history", at.values.union(at.rewards), history)
-        else:
+        if not self.history.is_open or not at.history.overlaps(at.values):
             yield Pane("values", at.values, partial(self.values_piece, has_cell_pane=bool(at.cell)))
             if at.cell:
                 yield Pane(
                     "cell", at.cell, lambda region: self.boxed(region, self.cell_panel(region))
                 )
+        if self.history.is_open:
+            history = partial(self.history.history_piece, series=self.series)
+            yield Pane("history", at.history, history)
+        else:
             yield Pane("chart", at.rewards, self.rewards_piece)
         yield Pane("update", at.update, self._update_pieces)
 
@@ -171,8 +178,7 @@ class WatchScreen(SessionScreen):
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
         if not has_cell_pane and (self.cursor.inspected is not None or self.overlay.exact):
             return self.boxed(region, self.cell_panel(region))
-        moment = self.shown_moment
-        return self.boxed(region, step_values(self.palette, moment, *inside(region)))
+        return self.boxed(region, step_values(self.palette, self.values_moment, *inside(region)))
 
     def cell_panel(self, region: Region) -> Panel:
         moment, solution = self.shown_moment, self.exact.solution()

@@ -91,6 +91,7 @@ class GridView(View):
                     scene.path,
                     scene.signs,
                     self.width,
+                    scene.glow,
                 )
             )
         if self.has_scale:

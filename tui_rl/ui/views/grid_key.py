@@ -23,6 +23,7 @@ def sign_key(
     path: str,
     more: tuple[tuple[str, str], ...],
     width: int,
+    glow: str = "trail",
 ) -> Line:
     """As many entries as fit, the least obvious first. `path` is the colour of the path, if any."""
     signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
@@ -35,7 +36,7 @@ def sign_key(
         if kind in world.cells:
             signs.append((palette.pen(colour, ground)(fill), KINDS[kind]))
     if has_agent and palette.blends:
-        signs.append((palette.pen("text", palette.mix("page", "trail", 0.45))(" "), "trail"))
+        signs.append((palette.pen("text", palette.mix("page", "trail", 0.45))(" "), glow))
     for kind, colours in SOLID.items():
         if kind in world.cells:
             signs.append((palette.block(*colours)(kind), KINDS[kind]))

@@ -57,6 +57,7 @@ class Scene:
     marks: dict[int, Mark] = field(default_factory=dict)
     exact: Array | None = None  # the true values, which a row draws beside the estimates
     signs: tuple[tuple[str, str], ...] = ()  # more entries for the key, each with its meaning
+    glow: str = "trail"  # what the key calls the tint behind the agent
     path: str = ""  # the colour of the paths, if they are drawn
     shows_values: bool = True  # in any form: as numbers, as shading or as bars
     shows_arrows: bool = True
