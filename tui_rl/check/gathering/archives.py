@@ -17,7 +17,8 @@ MOST_BYTES_IN_ALL = 4_000_000_000
 MOST_MEMBERS_IN_ALL = 200_000
 DEEPEST_ZIP = 3  # a class's zip, a student's zip in it, and one in that
 DEEPEST_PATH = 20
-_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
+# A damaged LZMA header can ask for gigabytes of memory.
+_DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, MemoryError)
 
 
 class Unpacker:

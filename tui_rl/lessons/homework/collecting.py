@@ -21,7 +21,16 @@ MOST_INNER_ZIP_MEGABYTES = 100
 DEEPEST_ZIP = 3  # a class's zip, a student's zip in it, and one in that
 _NOBODYS_WORK = ("__MACOSX", "Thumbs.db", "desktop.ini", "index.html")  # the last is Brightspace's
 # What Python's zipfile raises for a damaged member, a password or an unknown compression.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+# A damaged LZMA header can ask for gigabytes of memory.
+_ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    MemoryError,
+)
 
 
 class Collected(NamedTuple):
