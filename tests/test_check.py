@@ -239,7 +239,7 @@ def test_a_class_of_submissions_is_summed_up_and_left_as_it_was(command, tmp_pat
     status, out, _ = command("check", folder, "--csv", tmp_path / "marks.csv")
     assert status == 1 and "1 ok, 1 mistake, 1 unchecked" in out
     assert {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")} == before
-    with open(tmp_path / "marks.csv") as file:
+    with open(tmp_path / "marks.csv", encoding="utf-8-sig") as file:
         rows = [(Path(row["submission"]).name, row["kind"]) for row in csv.DictReader(file)]
     assert rows == [("=ann", ""), ("bo", "reset-as-state"), ("results", "not-run")]
 

@@ -87,7 +87,8 @@ def test_a_program_gets_its_stated_verdict(name):
     ],
 )
 def test_a_submission_gets_its_stated_verdict(command, tmp_path, monkeypatch, name, expected):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
     rows = json.loads(command("check", "--json", CASES / "submissions" / name)[1])
     findings = [(row, found) for row in rows for found in row["findings"]]
     named = [(Path(row["submission"]).name, row["class"], found["kind"]) for row, found in findings]

@@ -57,7 +57,7 @@ def test_a_study_replaces_nothing_of_the_users(refusal, folder, options, message
 def test_a_study_replaces_its_own_table(command, folder):
     for episodes in (3, 5):
         assert command(*STUDY, "--episodes", episodes, "--csv", "curves.CSV")[0] == 0
-        assert len((folder / "curves.CSV").read_text().splitlines()) == 1 + episodes
+        assert len((folder / "curves.CSV").read_bytes().splitlines()) == 1 + episodes
 
 
 @needs_posix

@@ -92,11 +92,11 @@ def test_the_command_prints_and_writes(command, tmp_path):
         ("n-step-sarsa", 0.5, "inf", 3),
     ]
     assert rows[0]["steps"] == sum(tui_rl.train("sarsa", "tiny", seed=k).steps for k in range(3))
-    with open(tmp_path / "c.csv") as file:
+    with open(tmp_path / "c.csv", encoding="utf-8-sig") as file:
         assert [float(row["mean_return"]) for row in csv.DictReader(file)] == [
             x for row in rows for x in row["mean_return"]
         ]
-    assert "<svg" in (tmp_path / "p.SVG").read_text()
+    assert "<svg" in (tmp_path / "p.SVG").read_text("utf-8")
     out = command(*options)[1]
     assert "SARSA α 0.9" in out and f"{rows[1]['overall']['mean']:.3f} ±" in out
     assert (
@@ -170,5 +170,5 @@ async def test_the_study_screen_exports_what_the_command_does(command, tmp_path,
         assert ".png, .svg, .pdf" in await user.type("curves.doc")
         await user.press("ctrl+x", "1", "enter")
     command("study", "--world", "tiny", "--csv", "printed.csv")
-    assert (tmp_path / "study.csv").read_text() == (tmp_path / "printed.csv").read_text()
+    assert (tmp_path / "study.csv").read_bytes() == (tmp_path / "printed.csv").read_bytes()
     assert (tmp_path / "study.png").read_bytes().startswith(b"\x89PNG")

@@ -45,8 +45,8 @@ def test_a_worlds_file_is_found_beside_the_study_and_may_name_the_measure(read, 
         tmp_path / "m.toml", replace(cliff, defaults=replace(cliff.defaults, measure="steps"))
     )
     assert read(SARSA.replace("cliff", "m.toml")).measure.name == "steps"
-    text = (tmp_path / "m.toml").read_text().replace('"steps"', '"stairs"')
-    (tmp_path / "m.toml").write_text(text)
+    text = (tmp_path / "m.toml").read_text("utf-8").replace('"steps"', '"stairs"')
+    (tmp_path / "m.toml").write_text(text, "utf-8")
     line = text[: text.index("stairs")].count("\n") + 1
     with pytest.raises(BadInput, match=f"m.toml, line {line}, .*unknown measure"):
         load_world(tmp_path / "m.toml")

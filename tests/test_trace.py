@@ -63,6 +63,6 @@ def test_bad_input_gets_one_message(refusal, arguments, words):
 
 def test_help_loads_nothing_heavy():
     arguments = [sys.executable, "-X", "importtime", "-m", "tui_rl", "--help"]
-    result = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    result = subprocess.run(arguments, capture_output=True, encoding="utf-8", check=True)
     assert "trace" in result.stdout and "argparse" in result.stderr
     assert not any(name in result.stderr for name in ("textual", "numba", "numpy"))

@@ -42,7 +42,8 @@ class Terminal:
         self.screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self.screen)
         self._set_size(size)
-        self.modes_before = termios.tcgetattr(self.slave)
+        # The modes are read from the master, since macOS revokes the slave when the app exits.
+        self.modes_before = termios.tcgetattr(self.master)
         self.output = bytearray()
         self._parsed = 0
         inherited = {
@@ -130,7 +131,7 @@ class Terminal:
             return self.output.rfind(off) > self.output.rfind(on) >= 0
 
         return (
-            termios.tcgetattr(self.slave) == self.modes_before
+            termios.tcgetattr(self.master) == self.modes_before
             and undone(b"\x1b[?1049h", b"\x1b[?1049l")
             and undone(b"\x1b[?25l", b"\x1b[?25h")
             and undone(b"\x1b[?1003h", b"\x1b[?1003l")
