@@ -8,7 +8,6 @@ from tui_rl.agents.registry import LINE_UP
 from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.reader import course
 from tui_rl.studies.editing import usual_experiment
-from tui_rl.ui.parts.pane_guide import GUIDE
 from tui_rl.ui.screens.base import Setup
 from tui_rl.ui.screens.pages import page_for
 from tui_rl.ui.screens.race import RaceScreen
@@ -53,8 +52,8 @@ async def test_each_pane_is_explained_in_full_on_the_smallest_screen(name):
     async with User(SCREENS[name]()) as user:
         assert "! what is this?" in await user.press(".")
         before = user.screen.stage.text
-        text = await user.press("!")
-        shown = [note for title, note in GUIDE.values() if f"─ {title} ─" in text]
+        text, guide = await user.press("!"), user.screen.pane_view.guide()
+        shown = [note for title, note in guide.values() if f"─ {title} ─" in text]
         assert len(shown) >= 2 and "shows the rest" not in text
         assert all(note.split()[-1] in text for note in shown)
         assert [len(row) for row in user.screen.stage.text.split("\n")] == [80] * 24
