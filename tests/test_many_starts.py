@@ -1,14 +1,15 @@
 """Starts that share the solver's work get the figures that each would get alone."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import tui_rl
-from tui_rl.world import solver
+from tui_rl.world import episode_figures, solver
 from tui_rl.world.grid import GridWorld, Rewards, Wind
-from tui_rl.world.routes import route_from, verdicts_from
+from tui_rl.world.routes import prospects, routes
 
 WEATHER = {"calm": {}, "rough": {"slip": 0.2, "wind": Wind(2, 0.2)}}
 
@@ -70,8 +71,24 @@ def test_a_large_world_earns_what_working_back_from_the_cap_gives(cliffs):
 
 @pytest.mark.parametrize("gamma", [0.5, 1])
 @pytest.mark.parametrize("cliffs", [0, 10])
-def test_a_large_worlds_verdicts_are_those_of_its_routes(cliffs, gamma):
+def test_a_large_worlds_prospects_are_those_of_taking_every_step(monkeypatch, cliffs, gamma):
     world = random_map(32, 5, 2, cliffs, max_steps=2_001, **WEATHER["rough"])
-    policy, starts = solver.solve(world, gamma, 0, world.starts[0]).policy, list(world.starts)
-    expected = [route_from(world, policy, start).verdict for start in starts]
-    assert verdicts_from(world, policy, starts) == expected
+    best = solver.solve(world, gamma, 0, world.starts[0]).policy
+    policies = np.array([best, np.random.default_rng(0).integers(4, size=len(best))])
+    found, found_routes = prospects(world, policies, 0.999), routes(world, best)
+    monkeypatch.setattr(episode_figures, "_FEW_STATES", world.state_count)
+    stepped = prospects(world, policies, 0.999)
+    for name in ("value", "total", "success", "falls", "cut_off", "endless"):
+        np.testing.assert_allclose(getattr(found, name), getattr(stepped, name), 1e-8, 1e-8)
+    arrives = stepped.success > 0.01
+    np.testing.assert_allclose(found.steps[arrives], stepped.steps[arrives], 1e-7)
+    assert found_routes == routes(replace(world, name="not in the cache"), best)
+
+
+def test_falls_that_keep_time_until_the_cap_are_counted_exactly():
+    # The wind blows into the edge, so the agent falls on every 40th step.
+    rows = ("S" + "." * 39 + "C", *["." * 41] * 29, "." * 40 + "G")
+    world = GridWorld("", rows, wind=Wind(0, 0.5))
+    found = prospects(world, np.full((1, world.state_count), 3), 1.0)
+    assert found.falls.item() == pytest.approx(100_000 / 40, abs=1e-6)
+    assert found.endless.item()

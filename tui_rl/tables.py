@@ -12,6 +12,11 @@ from tui_rl.values import Range
 REQUIRED: Any = object()
 # tomllib takes time and memory as the square of a dotted key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){300}""")
+_PASTED_SIGNS = {
+    "\N{NO-BREAK SPACE}": "this is a no-break space. Type an ordinary space in its place.",
+    "\N{MINUS SIGN}": "this is a typeset minus sign. Type - in its place.",
+    **dict.fromkeys("“”‘’„", 'this is a curly quote. Type " in its place.'),
+}
 
 
 class Source(NamedTuple):
@@ -22,6 +27,15 @@ class Source(NamedTuple):
         line = self.text.count("\n", 0, offset) + 1
         column = offset - self.text.rfind("\n", 0, offset)
         return BadInput(f"{self.name}, line {line}, column {column}: {message}")
+
+
+def _refuse_pasted_sign(source: Source, complaint: str) -> None:
+    """Says so if tomllib stopped at a sign that looks right, from a word processor or web page."""
+    if place := re.search(r"at line (\d+), column (\d+)", complaint):
+        earlier_lines = source.text.split("\n")[: int(place[1]) - 1]
+        offset = sum(len(line) + 1 for line in earlier_lines) + int(place[2]) - 1
+        if advice := _PASTED_SIGNS.get(source.text[offset : offset + 1]):
+            raise source.problem(offset, advice) from None
 
 
 class Table:
@@ -41,6 +55,7 @@ class Table:
         try:
             table = cls(tomllib.loads(source.text), source)
         except (ValueError, RecursionError) as problem:
+            _refuse_pasted_sign(source, str(problem))
             raise BadInput(f"{source.name} is not a readable {kind}: {problem}.") from None
         if "version" not in table.data:
             raise source.problem(0, f"a {kind} begins with `version = {version}`.")
@@ -96,10 +111,13 @@ class Table:
             raise self.problem(key, f"{key} must be a list of texts.")
         return found
 
-    def choice(self, key: str, options: Collection[str], default: Any = REQUIRED) -> str:
+    def choice(
+        self, key: str, options: Collection[str], default: Any = REQUIRED, what: str = ""
+    ) -> str:
+        """`what` names the choice in a message, where its key would not."""
         chosen = self.text(key, default)
         if chosen is not default and (chosen := chosen.strip().lower()) not in options:
-            raise self.problem(key, unknown(key, chosen, options))
+            raise self.problem(key, unknown(what or key, chosen, options))
         return chosen
 
     def number(self, key: str, allowed: Range, default: Any = REQUIRED) -> float:

@@ -16,13 +16,21 @@ from tests.benchmarks.measure import (
     timed,
 )
 from tests.support.terminal import Terminal
+from tui_rl.world.grid import GridWorld
 
 
-def random_map(folder, side, seed, extra=""):
+def random_map(folder, side, seed, extra="", starts=1, cliffs=4):
     choose = random.Random(seed)
-    rows = ["".join(choose.choices(".#C", (86, 10, 4), k=side)) for _ in range(side)]
+    rows = ["".join(choose.choices(".#C", (90 - cliffs, 10, cliffs), k=side)) for _ in range(side)]
     rows[:2] = ["S.." + rows[0][3:], "..." + rows[1][3:]]
     rows[-2:] = [rows[-2][:-3] + "...", rows[-1][:-3] + "..G"]
+    if starts > 1:
+        floor = GridWorld("", tuple(rows))
+        connected = sorted(floor.transitions.can_reach_goal())
+        cells = list(floor.cells)
+        for state in choose.sample([at for at in connected if cells[at] == "."], starts - 1):
+            cells[state] = "S"
+        rows = ["".join(cells[at : at + side]) for at in range(0, len(cells), side)]
     path = Path(folder, f"{side}-{seed}.toml")
     path.write_text('version = 1\nmap = """\n' + "\n".join(rows) + f'\n"""\n{extra}')
     return path
@@ -68,6 +76,10 @@ def run():
             world = tui_rl.load_world(random_map(folder, 200, 3 + len(extra), extra))
             seconds = sum(timed(tui_rl.solve, world, epsilon=epsilon) for epsilon in (0, 0.1))
             show(f"200×200, {name}: optimal and ε-greedy", seconds, "s", "≤ 5")
+        for name, cliffs, epsilon in (("no cliffs", 0, 0.1), ("cliffs", 4, 0), ("cliffs", 4, 0.1)):
+            world = tui_rl.load_world(random_map(folder, 200, 5, starts=200, cliffs=cliffs))
+            seconds = timed(tui_rl.solve, world, epsilon=epsilon)
+            show(f"200×200, 200 starts, {name}: ε {epsilon}", seconds, "s", "≤ 15")
     for world in ("shortcut", "windy"):
         with Terminal("edit", "--world", world, size=LARGE) as terminal:
             settle(terminal)

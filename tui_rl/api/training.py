@@ -20,7 +20,7 @@ from tui_rl.values import EPISODES, SEED
 from tui_rl.world.catalogue import AnyWorld, load_world
 from tui_rl.world.grid import FLOOR, GridWorld
 from tui_rl.world.model import World
-from tui_rl.world.routes import routes
+from tui_rl.world.routes import verdicts_from
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,10 +56,11 @@ class Run:
     def paths(self) -> dict[Any, str]:
         """What the greedy policy does from each start: by (row, column), or else by state."""
         world = self.world.at(self.steps)
-        found = zip(world.starts, routes(world, self.policy), strict=True)
+        starts = list(world.starts)
+        found = zip(starts, verdicts_from(world, self.policy, starts), strict=True)
         if isinstance(world, GridWorld):
-            return {world.place(start): route.verdict for start, route in found}
-        return {start: route.verdict for start, route in found}
+            return {world.place(start): verdict for start, verdict in found}
+        return dict(found)
 
     def plot(self, ax: "Axes | None" = None, *, start: int | None = None) -> "Axes":
         """Draws its values and its greedy policy, with the path from `start` if that is given."""

@@ -18,6 +18,8 @@ from tui_rl.world.model import World
 
 AnyWorld: TypeAlias = str | os.PathLike[str] | World | Iterable[Iterable[object]]
 
+_LONGEST_PATH = 4_096
+
 BUILT_IN = {
     "shortcut": "a short corridor between cliffs, or the long way round",
     "windy": "ShortCut, with gusts that push the agent down",
@@ -73,6 +75,8 @@ def file_of(world: World) -> Path | None:
 
 
 def _find(name: str, folder: Path) -> World:
+    if len(name) > _LONGEST_PATH:
+        raise BadInput(f"{name[:30]!r}… is too long for a world's name or path, and is not a map.")
     if is_gym_name(name):
         return gym_world(name)
     is_path = any(sign in name for sign in "./\\")

@@ -71,11 +71,9 @@ def factorise(chain: MarkovChain, weights: Array) -> Any:
 
 
 def hops_to(chain: MarkovChain, nodes: Array) -> Array:
+    if not len(nodes):
+        return np.full(len(chain.can_end), np.inf)
     return sparse().csgraph.dijkstra(chain.backwards, indices=nodes, unweighted=True, min_only=True)
-
-
-def hops_from(chain: MarkovChain, node: int) -> Array:
-    return sparse().csgraph.dijkstra(chain.backwards.T, indices=node, unweighted=True)
 
 
 def reachable_from(forwards: Any, nodes: Array) -> Array:

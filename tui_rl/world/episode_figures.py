@@ -7,96 +7,109 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.world import chains
+from tui_rl.world.grid import GridWorld
 from tui_rl.world.long_sums import discount_for, long_sums
 from tui_rl.world.model import World
-from tui_rl.world.occupancy import occupancy
+from tui_rl.world.occupancy import Occupancy, occupancy
 from tui_rl.world.policy_chain import PolicyChain
 
-_FEW_STATES = 1_000  # in a world as small as this, stepping is quick
-_SHORT_CAP = 2_000
+_FEW_STATES = 1_000
+_FEW_STEPS = 200  # these are quicker to take one by one than to skip
+_FADED = 30  # a cycle that fades by this many factors of e is too faint to change any figure
 
 
 def is_large(world: World) -> bool:
     """Would it be slow to follow an episode's chances one step at a time?"""
-    return world.state_count > _FEW_STATES and world.max_steps > _SHORT_CAP
+    return world.state_count > _FEW_STATES
 
 
 class EpisodeFigures:
     def __init__(self, world: World, chain: PolicyChain) -> None:
         self.chain, self.cap = chain, world.max_steps
-        self.is_large = is_large(world)
-        # With no chance involved, stepping is quick and keeps whole numbers whole.
-        self._is_certain = world.is_certain and not chain.moves.epsilon
+        self._is_large = is_large(world)
+        # With no chance involved, stepping is quick and keeps whole numbers whole. In a table, any
+        # loop can pay in a cycle, which `long_sums` would miss. On a map, only falls can.
+        has_chance = not world.is_certain or chain.moves.epsilon > 0
+        is_long = self._is_large and self.cap > _FEW_STEPS
+        self._skips_steps = is_long and has_chance and isinstance(world, GridWorld)
         self._restarts = chain.expected(chain.moves.restart_chance)
 
     def sums_of_rewards(self, starts: list[int]) -> list[float]:
-        return self.sums([self.chain.moves.reward], starts)[:, 0, 0].tolist()
+        return self.sums([self.chain.moves.reward], starts).visits[:, 0].tolist()
 
     def cut_off_chances(self, starts: list[int]) -> Array:
-        return 1 - self.sums([self.chain.moves.end_chance], starts)[:, 0, 0]
+        return 1 - self.sums([self.chain.moves.end_chance], starts).visits[:, 0]
 
-    def sums(self, gains: list[Array], starts: list[int]) -> Array:
-        """[start, 2, gain]: each gain[action, state] summed over an episode, on average.
-
-        In the second row, step t counts t times.
-        """
+    def sums(self, gains: list[Array], starts: list[int], gamma: float = 1.0) -> Occupancy:
+        """Each is [start, gain]: gain[action, state] summed over an episode, on average."""
         by_state = np.array([self.chain.expected(gain) for gain in gains])
-        found = self._without_restarts(by_state, starts) if self.is_large else {}
-        for start in starts:
-            if start not in found:
-                found[start] = self._from_one_start(by_state, start)
-        return np.array([found[start] for start in starts])
+        states = np.array(starts)
+        found = np.full((3, len(starts), len(gains)), np.nan)
+        if self._skips_steps and (chosen := ~self._falls_in_a_cycle[states]).any():
+            found[:, chosen] = long_sums(
+                self._factors.solve, by_state, self._restarts, states[chosen], gamma, self.cap
+            )
+        if self._is_large and np.isnan(found).any():
+            hops_to_fall = chains.hops_to(self.chain.until_fall, np.flatnonzero(self._restarts))
+            chosen = np.isnan(found[0, :, 0]) & (hops_to_fall[states] >= self.cap)
+            if chosen.sum() > len(gains):
+                found[:, chosen] = self._by_stepping_back(by_state, states[chosen], gamma)
+        for index in np.flatnonzero(np.isnan(found[0, :, 0])):
+            found[:, index] = np.array(self._by_stepping(starts[index], gamma)) @ by_state.T
+        return Occupancy(*found)
+
+    def visits(self, start: int) -> Array:
+        """[state]: how many steps an episode takes from there, on average."""
+        if self._skips_steps and not self._falls_in_a_cycle[start]:
+            visits = self._visits_by_long_sums(start)
+            if not np.isnan(visits).any():
+                return visits
+        return self._by_stepping(start, 1.0).visits
 
     @cached_property
     def _factors(self) -> Any:
         chain = self.chain.until_fall
         return chains.factorise(chain, discount_for(self.cap) * chain.chance)
 
-    def _without_restarts(self, gains: Array, starts: list[int]) -> dict[int, Array]:
-        """The starts from which the agent never falls back have one chain, and share the work."""
-        falls = self._factors.solve(self._restarts)
-        safe = [start for start in starts if falls[start] == 0]
-        if len(safe) <= len(gains):
-            return {}
-        by_gain = []
-        for gain in gains:
-            sums = None
-            if not self._is_certain:
-                sums = long_sums(self._factors.solve, gain, self.cap, lambda vector: vector[safe])
-            if sums is None:
-                sums = self._by_stepping_back(gain, safe)
-            by_gain.append(sums)
-        return dict(zip(safe, np.array(by_gain).T, strict=True))
+    @cached_property
+    def _falls_in_a_cycle(self) -> Array:
+        """[start]: are its falls so sure and so regular that they still keep time at the cap?"""
+        chance = self._factors.solve(self._restarts)
+        once = self._factors.solve(chance)
+        twice = self._factors.solve(once)
+        with np.errstate(all="ignore"):  # where the agent never falls
+            period = once / chance
+            variance = 2 * twice / chance - period - period**2
+            # The solves are discounted, which this takes out of the chance of a fall.
+            log_chance = np.log(chance) - (period - 1) * np.log(discount_for(self.cap))
+            fading_a_cycle = 2 * np.pi**2 * variance / period**2 - np.minimum(log_chance, 0)
+            return (chance > 1e-12) & (fading_a_cycle * self.cap / period < _FADED)
 
-    def _by_stepping_back(self, gain: Array, starts: list[int]) -> Array:
-        """[2, start], for starts from which the agent never falls back."""
+    def _by_stepping(self, start: int, gamma: float) -> Occupancy:
+        chain = self.chain.moves.chain(self.chain.action_chances, start)
+        return occupancy(chain, np.array([start]), gamma, self.cap)
+
+    def _by_stepping_back(self, gains: Array, starts: Array, gamma: float) -> Array:
+        """[3, start, gain], for starts that share one chain because the agent never falls back."""
         forwards = self.chain.until_fall.backwards.T.tocsr()
-        live = chains.reachable_from(forwards, np.array(starts))
-        forwards, gain, places = forwards[live][:, live], gain[live], np.searchsorted(live, starts)
-        negligible = 1e-20 * np.abs(gain).max()
-        sums = np.zeros((2, len(starts)))
-        for step in range(1, self.cap + 1):
-            sums[0] += gain[places]
-            sums[1] += step * gain[places]
-            gain = forwards @ gain
+        live = chains.reachable_from(forwards, starts)
+        forwards, places = forwards[live][:, live], np.searchsorted(live, starts)
+        ahead = gains.T[live]
+        negligible = 1e-20 * np.abs(ahead).max(axis=0)
+        sums = np.zeros((3, len(starts), len(gains)))
+        for step in range(self.cap):
+            sums += np.multiply.outer([1, gamma**step, step + 1], ahead[places])
+            ahead = forwards @ ahead
             if step % 64 == 0:
-                gain[np.abs(gain) < negligible] = 0
-                if not gain.any():
+                ahead[np.abs(ahead) < negligible] = 0
+                if not ahead.any():
                     break
         return sums
 
-    def _from_one_start(self, gains: Array, start: int) -> Array:
-        if self.is_large and not self._is_certain:
-            sums = self._by_long_sums(gains, start)
-            if sums is not None:
-                return sums
-        chain = self.chain.moves.chain(self.chain.action_chances, start)
-        visited = occupancy(chain, np.array([start]), 1.0, self.cap)
-        return np.array([gains @ visited.visits, gains @ visited.timed])
-
-    def _by_long_sums(self, gains: Array, start: int) -> Array | None:
-        at_start = np.zeros(len(self._restarts))
-        at_start[start] = 1
+    def _visits_by_long_sums(self, start: int) -> Array:
+        """The chain is transposed, so that it carries the chance of being in each state."""
+        states = np.arange(len(self._restarts))
+        at_start = (states == start).astype(float)
         restarts = discount_for(self.cap) * self._restarts
         first_attempt = self._factors.solve(at_start, "T")
         all_attempts = first_attempt / (1 - restarts @ first_attempt)
@@ -106,4 +119,6 @@ class EpisodeFigures:
             visits = self._factors.solve(chances, "T")
             return visits + (restarts @ visits) * all_attempts
 
-        return long_sums(solve, at_start, self.cap, lambda visits: gains @ visits)
+        return long_sums(solve, at_start[None], np.zeros(len(states)), states, 1.0, self.cap)[
+            0, :, 0
+        ]

@@ -2,7 +2,8 @@
 
 The method is shift-and-invert Arnoldi. With P the chain's matrix and d a discount just under 1,
 repeated solves with I - dP span the slow modes of P, and only those outlast a long step cap. The
-sums are then taken in that small space, which grows until they stop changing.
+sums are then taken in that small space, which grows until they stop changing. The method does not
+see a mode that oscillates, so the caller must rule out one that lasts until the cap.
 """
 
 from collections.abc import Callable
@@ -10,9 +11,13 @@ from collections.abc import Callable
 import numpy as np
 
 from tui_rl.arrays import Array
+from tui_rl.world.occupancy import by_doubling
 
-_MOST_SOLVES = 70
-_SETTLED = 1e-11  # a share of each sum
+_CHECKS = (4, 6, 8, 11, 15, 20, 25, 30, 36, 42, 50)  # solves for each vector, at each estimate
+# The share of itself by which each of Occupancy's sums may change between two estimates. The timed
+# sum gives only a mean number of steps, which is shown to one decimal.
+_SETTLED = np.array([1e-10, 1e-10, 1e-7])[:, None, None]
+_ROUNDING_FROM = 25  # solves, after which what still changes is rounding, so more is allowed
 
 
 def discount_for(cap: int) -> float:
@@ -21,61 +26,81 @@ def discount_for(cap: int) -> float:
 
 
 def long_sums(
-    solve: Callable[[Array], Array], vector: Array, cap: int, read: Callable[[Array], Array]
-) -> Array | None:
-    """[2, figure]: the sums of read(Pᵗ vector) and of (t + 1) read(Pᵗ vector), for t below `cap`.
+    solve: Callable[[Array], Array],
+    gains: Array,
+    restarts: Array,
+    starts: Array,
+    gamma: float,
+    cap: int,
+) -> Array:
+    """[3, start, gain]: gains[gain, state] summed over `cap` steps, in each of Occupancy's ways.
 
-    `solve` applies the inverse of I - dP, and `read` is linear. The result is None if the sums do
-    not settle, as when most episodes end at about the cap.
+    `solve` applies the inverse of I - dP. `restarts` is each state's chance of going back to the
+    start, which P leaves out. A start whose sums do not settle gets NaN, as when most of its
+    episodes end at about the cap.
     """
-    length = np.linalg.norm(vector)
-    if length == 0:
-        return np.array([read(vector)] * 2)
-    basis = np.empty((_MOST_SOLVES + 1, len(vector)))
-    basis[0] = vector / length
-    projected = np.zeros((_MOST_SOLVES + 1, _MOST_SOLVES))
-    readings, estimates = [], []
-    for size in range(1, _MOST_SOLVES + 1):
-        known = basis[:size]
-        readings.append(length * read(known[-1]))
-        new = solve(known[-1])
-        for _ in range(2):  # a second pass removes what rounding left of the first
-            overlap = known @ new
-            new -= overlap @ known
-            projected[:size, size - 1] += overlap
-        remainder = np.linalg.norm(new)
+    space = _Space(solve, np.vstack([gains, restarts]))
+    found = np.full((3, len(starts), len(gains)), np.nan)
+    last, waiting = found.copy(), np.arange(len(starts))
+    smallest = np.array([1, 1, 100])[:, None, None]  # below this, a sum's own size sets no bar
+    for solves in _CHECKS:
+        space.grow(solves)
         with np.errstate(all="ignore"):  # an early estimate can overflow
-            estimates.append(_small_sums(projected[:size, :size], cap) @ np.array(readings))
-            is_whole_space = remainder <= 1e-14 * np.abs(projected[:, size - 1]).max()
-            if is_whole_space or _have_settled(estimates, cap):
-                return estimates[-1] if np.isfinite(estimates[-1]).all() else None
-        projected[size, size - 1] = remainder
-        basis[size] = new / remainder
-    return None
+            estimate = space.sums(starts[waiting], gamma, cap)
+            change = np.abs(estimate - last[:, waiting]) / (np.abs(estimate) + smallest)
+        allowed = _SETTLED if solves < _ROUNDING_FROM else 100 * _SETTLED
+        is_settled = (change <= allowed).all(axis=(0, 2))
+        found[:, waiting[is_settled]] = estimate[:, is_settled]
+        last[:, waiting] = estimate
+        waiting = waiting[~is_settled]
+        if not len(waiting):
+            break
+    return found
 
 
-def _have_settled(estimates: list[Array], cap: int) -> bool:
-    if len(estimates) < 3:
-        return False
-    allowed = _SETTLED * (np.abs(estimates[-1]) + np.array([[1], [cap]]))
-    return bool((np.ptp(estimates[-3:], axis=0) <= allowed).all())
+class _Space:
+    """An orthonormal basis for some vectors, and for what repeated solves make of them."""
 
+    def __init__(self, solve: Callable[[Array], Array], vectors: Array) -> None:
+        room = len(vectors) * (_CHECKS[-1] + 1)
+        self._solve = solve
+        self._basis = np.empty((room, vectors.shape[1]))
+        self._projected = np.zeros((room, room))  # the solve, in that basis
+        self._size = self._solved = 0
+        self._vectors = np.column_stack([self._add(vector) for vector in vectors])
+        self._width = self._size
 
-def _small_sums(projected: Array, cap: int) -> Array:
-    """[2, basis vector]: both sums, for the first vector of the basis."""
-    identity = np.eye(len(projected))
-    advance = (identity - np.linalg.inv(projected)) / discount_for(cap)
-    # The plain and the timed sum over a block of steps, whose length doubles in each round.
-    block, length = np.array([identity[0], identity[0]]), 1
-    total = np.zeros(block.shape)
+    def grow(self, solves: int) -> None:
+        while self._solved < min(self._size, solves * self._width):
+            solved = self._solve(self._basis[self._solved])
+            self._projected[:, self._solved] = self._add(solved)
+            self._solved += 1
 
-    def block_and_then(later: Array) -> Array:
-        plain, timed = later @ advance.T
-        return block + np.array([plain, timed + length * plain])
+    def sums(self, starts: Array, gamma: float, cap: int) -> Array:
+        size = self._solved
+        inverse = np.linalg.inv(self._projected[:size, :size])
+        advance = (np.eye(size) - inverse) / discount_for(cap)
+        gains, restarts = self._vectors[:size, :-1], self._vectors[:size, -1]
+        at_starts = self._basis[:size, starts].T
+        if not restarts.any():
+            return at_starts @ np.array(by_doubling(advance, gains, gamma, cap))
+        by_start = [
+            np.array(by_doubling(advance.T + np.outer(here, restarts), here, gamma, cap)) @ gains
+            for here in at_starts
+        ]
+        return np.stack(by_start, axis=1)
 
-    while length <= cap:
-        if cap & length:
-            total = block_and_then(total)
-        block = block_and_then(block)
-        advance, length = advance @ advance, 2 * length
-    return total
+    def _add(self, vector: Array) -> Array:
+        """Extends the basis to hold `vector`, and returns its coordinates."""
+        known, coordinates = self._basis[: self._size], np.zeros(len(self._basis))
+        remainder = vector
+        for _ in range(2):  # a second pass removes what rounding left of the first
+            overlap = known @ remainder
+            remainder = remainder - overlap @ known
+            coordinates[: self._size] += overlap
+        length = np.linalg.norm(remainder)
+        if length > 1e-14 * np.linalg.norm(vector):
+            coordinates[self._size] = length
+            self._basis[self._size] = remainder / length
+            self._size += 1
+        return coordinates

@@ -72,7 +72,7 @@ def _grid_world_from(table: Table, name: str, must_reach_goal: bool) -> GridWorl
     grid, problem = _grid(table, legend)
     rewards = table.table("rewards").only(*asdict(Rewards()))
     world = GridWorld(
-        world_name(table.text("name", name)),
+        world_name(table.text("name", "").strip() or name),
         grid.rows,
         Rewards(**{key: rewards.number(key, REWARD) for key in rewards.data}),
         _wind(table.table("wind"), len(grid.rows[0])),
@@ -139,7 +139,9 @@ def legend_of(table: Table) -> dict[str, str]:
     for key in table.data:
         if len(key.upper()) != 1 or key.isspace() or key in SEPARATORS:
             raise table.problem(key, 'a legend entry is one letter and its kind, like X = "cliff".')
-    return {key.upper(): letters[table.choice(key, letters)] for key in table.data}
+    return {
+        key.upper(): letters[table.choice(key, letters, what="kind of cell")] for key in table.data
+    }
 
 
 def _wind(table: Table, width: int) -> Wind:

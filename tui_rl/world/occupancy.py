@@ -13,6 +13,7 @@ from tui_rl.arrays import Array
 from tui_rl.world.chains import MarkovChain, parts_of, reachable_from
 
 NEGLIGIBLE = 1e-15  # a chance this small changes no figure that is shown
+SHORT_CAP = 2_000  # steps that are quick to take one by one
 _STEPS_AT_ONCE = 128
 
 
@@ -34,7 +35,7 @@ def occupancy(chain: MarkovChain, roots: Array, gamma: float, cap: int) -> Occup
     while taken < cap and len(nodes):
         count = cap - taken
         if taken and _doubling_is_cheaper(advance, count):
-            part = _by_doubling(advance, chances, gamma, count)
+            part = by_doubling(advance, chances, gamma, count)
         else:
             count = min(count, _STEPS_AT_ONCE)
             part, chances = _by_stepping(advance, chances, gamma, count)
@@ -62,10 +63,10 @@ def _by_stepping(advance: Any, chances: Array, gamma: float, count: int) -> tupl
     return Occupancy(*weights @ history), chances
 
 
-def _by_doubling(advance: Any, chances: Array, gamma: float, count: int) -> Occupancy:
+def by_doubling(advance: Any, chances: Array, gamma: float, count: int) -> Occupancy:
     """The sums over `count` steps, from a block for each binary digit of `count`."""
     block, length = Occupancy(chances, chances, chances), 1
-    total = Occupancy(*np.zeros((3, len(chances))))
+    total = Occupancy(*np.zeros((3, *chances.shape)))
 
     def block_and_then(later: Occupancy) -> Occupancy:
         moved = Occupancy(*(advance @ sums for sums in later))

@@ -84,6 +84,7 @@ class Attempt(NamedTuple):
     """[state]: discounted expectations, from there until the episode ends or restarts."""
 
     earned: Array
+    steps: Array
     falls: Array  # the weight of the start's value
     escapes: Array  # 1 - falls, worked out by itself because `falls` can be almost 1
 
@@ -121,14 +122,15 @@ class PolicyChain:
     def _attempt(self, gamma: float) -> Attempt:
         moves, chain = self.moves, self.until_fall
         reward, restarts = self.expected(moves.reward), self.expected(moves.restart_chance)
+        ones = np.ones(moves.size)
         if not restarts.any():
-            earned = chains.totals(chain, reward[:, None], gamma)[:, 0]
-            return Attempt(earned, np.zeros(moves.size), np.ones(moves.size))
+            earned, steps = chains.totals(chain, np.column_stack([reward, ones]), gamma).T
+            return Attempt(earned, steps, np.zeros(moves.size), ones)
         escapes = 1 - gamma + gamma * self.expected(moves.end_chance)
         if gamma == 1:
             # An agent that enters a loop which it never leaves does not fall either.
             is_stuck = chain.trapped
             enters = is_stuck[chain.destination] & ~is_stuck[chain.origin]
             escapes += np.bincount(chain.origin, chain.chance * enters, moves.size)
-        gains = np.column_stack([reward, gamma * restarts, escapes])
+        gains = np.column_stack([reward, ones, gamma * restarts, escapes])
         return Attempt(*chains.totals(chain, gains, gamma).T)

@@ -10,11 +10,12 @@ from tui_rl.text import percent, plural, short
 from tui_rl.world import chains
 from tui_rl.world.episode_figures import EpisodeFigures, is_large
 from tui_rl.world.model import World
-from tui_rl.world.occupancy import occupancy
+from tui_rl.world.occupancy import SHORT_CAP, occupancy
 from tui_rl.world.policy_chain import PolicyChain, moves_of
 
 RARE = 0.005  # a chance that rounds to 0%
-_UNRESOLVED = 1e-9  # in a large world, a smaller chance cannot be told from none
+_UNRESOLVED = 1e-15  # in a large world, a smaller chance cannot be told from none
+_MOST_NODES = 200_000  # states × starts, up to which all starts are followed in one chain
 OFTEN = 0.3  # visits in an episode, from which a state counts as part of a route
 
 
@@ -39,7 +40,11 @@ def prospects(
     world: World, policies: Array, gamma: float, starts: tuple[int, ...] = ()
 ) -> Prospects:
     """Evaluate many policies ([policy, state] → action) together."""
-    return _evaluate(world, policies, starts or world.starts, gamma)[0]
+    starts = starts or world.starts
+    if not _spreads_widely(world):
+        return _evaluate(world, policies, starts, gamma)[0]
+    by_policy = [_in_large_world(world, _figures(world, each), starts, gamma) for each in policies]
+    return Prospects(*map(np.concatenate, zip(*by_policy, strict=True)))
 
 
 def routes(world: World, policy: Array) -> tuple[Route, ...]:
@@ -60,27 +65,10 @@ def verdicts(world: World, found: Prospects, policy: int = 0) -> tuple[str, ...]
 
 def verdicts_from(world: World, policy: Array, starts: list[int]) -> list[str]:
     """The verdicts of those starts' routes, which in a large world are quicker without cells."""
-    if world.is_certain or not is_large(world):
-        return [route_from(world, policy, start).verdict for start in starts]
-    moves = moves_of(world, 0.0)
-    chain = PolicyChain(moves, policy)
-    sums = EpisodeFigures(world, chain).sums([moves.win_chance, moves.fall_chance], starts)
-    found = []
-    for start, ((success, falls), (timed, _)) in zip(starts, sums, strict=True):
-        if success > _UNRESOLVED:
-            found.append(_verdict(world, min(success, 1), timed / success, falls, False))
-        else:
-            found.append(_verdict_of_failing(world, chain, start, falls))
-    return found
-
-
-def _verdict_of_failing(world: World, chain: PolicyChain, start: int, falls: float) -> str:
-    """The chance of arriving is too small to measure, so the links tell whether there is any."""
-    whole = chain.moves.chain(chain.action_chances, start)
-    hops = chains.hops_from(whole, start)
-    can_arrive = chain.expected(chain.moves.win_chance)[hops < world.max_steps].any()
-    is_endless = bool(whole.trapped[np.isfinite(hops)].any())
-    return _verdict(world, _UNRESOLVED if can_arrive else 0, np.inf, falls, is_endless)
+    if not _spreads_widely(world):
+        found = _routes(world, policy.astype(np.uint8).tobytes(), tuple(starts))
+        return [route.verdict for route in found]
+    return list(verdicts(world, prospects(world, policy[None], 1.0, tuple(starts))))
 
 
 def _verdict(world: World, success: float, steps: float, falls: float, endless: bool) -> str:
@@ -99,7 +87,13 @@ def _verdict(world: World, success: float, steps: float, falls: float, endless: 
 def _routes(world: World, policy: bytes, starts: tuple[int, ...]) -> tuple[Route, ...]:
     if world.is_certain:
         return tuple(_walk(world, policy, start) for start in starts)
-    found, nodes, visits = _evaluate(world, np.frombuffer(policy, np.uint8)[None], starts, 1.0)
+    actions = np.frombuffer(policy, np.uint8)
+    if _spreads_widely(world):
+        figures = _figures(world, actions)
+        in_words = verdicts(world, _in_large_world(world, figures, starts, 1.0))
+        cells = (np.flatnonzero(figures.visits(start) >= OFTEN).tolist() for start in starts)
+        return tuple(map(Route, map(frozenset, cells), in_words))
+    found, nodes, visits = _evaluate(world, actions[None], starts, 1.0)
     trips, states = np.divmod(nodes[visits >= OFTEN], world.state_count)
     return tuple(
         Route(frozenset(states[trips == trip].tolist()), verdict)
@@ -120,6 +114,46 @@ def _walk(world: World, policy: bytes, start: int) -> Route:
     in_time = ended and len(path) <= world.max_steps
     verdict = _verdict(world, in_time and not falls, len(path), in_time and falls, not ended)
     return Route(frozenset([*path, state][: world.max_steps + 1]), verdict)
+
+
+def _spreads_widely(world: World) -> bool:
+    """Would one chain of all the starts' episodes take too long to follow, or too much memory?"""
+    is_costly = world.max_steps > SHORT_CAP or world.state_count * len(world.starts) > _MOST_NODES
+    return is_costly and is_large(world) and not world.is_certain
+
+
+def _figures(world: World, policy: Array) -> EpisodeFigures:
+    return EpisodeFigures(world, PolicyChain(moves_of(world, 0.0), policy))
+
+
+def _in_large_world(
+    world: World, figures: EpisodeFigures, starts: tuple[int, ...], gamma: float
+) -> Prospects:
+    """The prospects of one policy, whose starts share the work."""
+    moves, chain = figures.chain.moves, figures.chain.until_fall
+    gains = [moves.reward, moves.win_chance, moves.fall_chance, moves.end_chance]
+    sums = figures.sums(gains, list(starts), gamma)
+    total, success, falls, ends = sums.visits.T
+
+    def hops_to(is_wanted: Array) -> Array:
+        return chains.hops_to(chain, np.flatnonzero(is_wanted))[list(starts)]
+
+    # The sums cannot tell a tiny chance from none, but the links between states can.
+    can_arrive = hops_to(figures.chain.expected(moves.win_chance)) < world.max_steps
+    can_end = np.isfinite(hops_to(figures.chain.expected(moves.end_chance)))
+    success = np.where(can_arrive, success.clip(_UNRESOLVED, 1), 0)
+    steps = np.full(len(starts), np.inf)
+    np.divide(sums.timed[:, 1], success, out=steps, where=can_arrive)
+    found = Prospects(
+        value=sums.discounted[:, 0],
+        total=total,
+        success=success,
+        steps=np.where(can_arrive, steps.clip(1, world.max_steps), np.inf),
+        falls=falls.clip(0),
+        cut_off=(1 - ends).clip(0, 1),
+        endless=np.isfinite(hops_to(chain.trapped)) | ~can_end,
+    )
+    return Prospects(*(each[None] for each in found))
 
 
 def _evaluate(

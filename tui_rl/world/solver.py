@@ -16,13 +16,12 @@ from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.world.episode_figures import EpisodeFigures
 from tui_rl.world.model import World
+from tui_rl.world.occupancy import SHORT_CAP
 from tui_rl.world.policy_chain import PolicyChain, moves_of
 
 _ALMOST_ONE = 1 - 1e-9
 _SWEEPS = 40  # cheap back-ups between exact evaluations, so that few of those are needed
-_SWEEPS_WHEN_CLOSE = 8  # for a search that begins with the policy of a similar start
 _MOST_ROUNDS = 200
-_SHORT_CAP = 2_000  # steps that are quick to work back through, one by one
 _FEW_STARTS = 4  # these are each solved afresh, so that they break ties as `solve` does
 
 
@@ -59,7 +58,7 @@ def solve_from(world: World, gamma: float, epsilon: float, start: int, policy: A
     if not world.restarts or len(world.starts) <= _FEW_STARTS:
         return solve(world, gamma, epsilon, start)
     first = PolicyChain(moves_of(world, epsilon), policy.astype(int))
-    return _solution(_improved(first, gamma, start, _SWEEPS), gamma, start)
+    return _solution(_improved(first, gamma, start), gamma, start)
 
 
 def solve_starts(world: World, gamma: float, epsilon: float) -> Iterator[SolvedStarts]:
@@ -68,7 +67,10 @@ def solve_starts(world: World, gamma: float, epsilon: float) -> Iterator[SolvedS
         values = [chain.attempt(gamma).start_value(start) for start in starts]
         for start, value in zip(starts, values, strict=True):
             _require_finite(world, start, value)
-        sums = EpisodeFigures(world, chain).sums_of_rewards(starts)
+        if gamma == 1 and _ends_long_before_cap(world, chain, starts):
+            sums = values
+        else:
+            sums = EpisodeFigures(world, chain).sums_of_rewards(starts)
         yield SolvedStarts(chain.policy.astype(np.uint8), starts, values, sums)
 
 
@@ -76,8 +78,11 @@ def solve_starts(world: World, gamma: float, epsilon: float) -> Iterator[SolvedS
 def best_sums(world: World) -> Array:
     """[start]: the most that any way of acting can earn in an episode, within the step cap."""
     sums: dict[int, float] = {}
-    if world.max_steps > _SHORT_CAP:
+    if world.max_steps > SHORT_CAP:
         for chain, starts in _best_policies(world, 1.0, 0.0):
+            if _ends_long_before_cap(world, chain, starts):
+                sums |= {start: chain.attempt(1.0).start_value(start) for start in starts}
+                continue
             figures = EpisodeFigures(world, chain)
             totals, cut_offs = figures.sums_of_rewards(starts), figures.cut_off_chances(starts)
             for start, total, cut_off in zip(starts, totals, cut_offs, strict=True):
@@ -97,9 +102,18 @@ def _best_within_cap(world: World, start: int) -> Array:
     for steps_left in range(world.max_steps - 1, -1, -1):
         longer = moves.back_up(values, 1.0, start).max(axis=0)
         values, gain, last_gain = longer, longer - values, gain
-        if world.max_steps > _SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
+        if world.max_steps > SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
             return values + steps_left * gain
     return values
+
+
+def _ends_long_before_cap(world: World, chain: PolicyChain, starts: list[int]) -> bool:
+    """If episodes last at most m steps on average from anywhere, under 1e-19 last 50 m."""
+    attempt = chain.attempt(1.0)
+    counting_steps = attempt._replace(earned=attempt.steps)
+    lengths = counting_steps.values(max(starts, key=counting_steps.start_value))
+    is_finite = np.isfinite(lengths)  # a state from which episodes end leads only to other such
+    return bool(is_finite[starts].all() and 50 * lengths[is_finite].max() < world.max_steps)
 
 
 def _anchor(world: World, start: int) -> int:
@@ -125,7 +139,7 @@ def _solution(chain: PolicyChain, gamma: float, start: int) -> Solution:
 
 def _solved_afresh(world: World, gamma: float, epsilon: float, start: int) -> PolicyChain:
     moves = moves_of(world, epsilon)
-    return _improved(PolicyChain(moves, moves.towards_goals(start)), gamma, start, _SWEEPS)
+    return _improved(PolicyChain(moves, moves.towards_goals(start)), gamma, start)
 
 
 def _best_policies(
@@ -145,7 +159,7 @@ def _best_policies(
     waiting = list(world.starts)
     while waiting:
         best = max(waiting, key=chain.attempt(discount).start_value)
-        chain = _improved(chain, gamma, best, _SWEEPS_WHEN_CLOSE)
+        chain = _improved(chain, gamma, best)
         served = [start for start in waiting if _also_serves(chain, discount, best, start)]
         yield chain, served
         waiting = [start for start in waiting if start not in served]
@@ -169,7 +183,7 @@ def _search_discount(gamma: float) -> float:
     return min(gamma, _ALMOST_ONE)
 
 
-def _improved(chain: PolicyChain, gamma: float, start: int, sweeps: int) -> PolicyChain:
+def _improved(chain: PolicyChain, gamma: float, start: int) -> PolicyChain:
     """Improves a policy until it is the best in every state, for episodes from `start`."""
     moves, discount = chain.moves, _search_discount(gamma)
     states = np.arange(moves.size)
@@ -178,11 +192,10 @@ def _improved(chain: PolicyChain, gamma: float, start: int, sweeps: int) -> Poli
         q = moves.back_up(values, discount, start)
         if (q.max(axis=0) - q[policy, states] <= _noise(values)).all():
             return chain
-        for _ in range(min(sweeps, 2 * math.isqrt(moves.size))):
+        for _ in range(min(_SWEEPS, 2 * math.isqrt(moves.size))):
             q = moves.back_up(moves.state_values(q), discount, start)
         is_beaten = q.max(axis=0) > q[policy, states]
         chain = PolicyChain(moves, np.where(is_beaten, q.argmax(axis=0), policy))
-        sweeps = min(2 * sweeps, _SWEEPS)
     raise BadInput("the exact values of this world do not settle. Try γ below 1.")
 
 

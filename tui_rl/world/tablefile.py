@@ -34,7 +34,7 @@ def table_world_from(table: Table, name: str, must_reach_goal: bool) -> TableWor
     endings = [outcome for outcome in outcomes if outcome.terminated]
     max_steps = TableWorld.max_steps if endings else _CONTINUING_MAX_STEPS
     world = TableWorld(
-        world_name(table.text("name", name)),
+        world_name(table.text("name", "").strip() or name),
         states,
         view,
         max_steps=table.count("max_steps", MAX_STEPS, max_steps),
