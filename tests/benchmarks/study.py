@@ -54,9 +54,10 @@ def against_loops():
         show(f"NumPy loop: {style}", baseline, "steps/s")
     show("a loop with Python's lists in place of NumPy", with_lists, "steps/s")
     for cores, ours in (("all cores", all_cores), ("one core", one_core)):
+        goal = "≥ 1,000" if cores == "all cores" else ""
         show(f"Q-learning, 1,000 runs, {cores}", ours / 1e6, "million/s")
         show("  against the quickest NumPy loop", ours / max(with_numpy), "times")
-        show("  against the median NumPy loop", ours / statistics.median(with_numpy), "times")
+        show("  against the median NumPy loop", ours / statistics.median(with_numpy), "times", goal)
         show("  against the slowest NumPy loop", ours / min(with_numpy), "times")
         show("  against the loop with lists", ours / with_lists, "times")
     return all_cores

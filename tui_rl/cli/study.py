@@ -115,7 +115,7 @@ def _show(
         return open_study_file(experiment)
     world_file = file_of(experiment.world)
     table, picture = _outputs(arguments, [*inputs, *([world_file] if world_file else [])])
-    programs = programs_needed(experiment, with_outcomes)
+    programs = programs_needed(experiment)
     if console(stderr=True).is_terminal and not all(map(engine.is_cached, programs)):
         console(stderr=True).print(engine.FIRST_WAIT)
     with progress_bar("Learning") as progress:

@@ -9,9 +9,8 @@ from tui_rl.paint.lines import Line, clipped, spread, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.paint.plot_layout import style_colour, style_shape
 from tui_rl.paint.study import Entry
-from tui_rl.studies.curves import edge_of
 from tui_rl.studies.findings import Findings
-from tui_rl.studies.outcome import Outcome, Plan, estimate
+from tui_rl.studies.outcome import Outcome, Plan, edge_of, estimate
 from tui_rl.text import fixed, percent, short
 
 

@@ -24,8 +24,7 @@ from tui_rl.studies.measures import (
     Measure,
     exact_values,
 )
-from tui_rl.studies.outcome import Outcome, Plan, rank_seeds
-from tui_rl.studies.outcome import edge_of as edge_of
+from tui_rl.studies.outcome import Outcome, Plan, edge_of, rank_seeds
 from tui_rl.studies.policy_prospects import by_stage, policy_prospects
 from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size, check_total

@@ -94,8 +94,7 @@ def check_experiment(experiment: Experiment, with_outcomes: bool) -> None:
     experiment.check_size()
 
 
-def programs_needed(experiment: Experiment, with_outcomes: bool = False) -> list[Program]:
-    """Outcomes come from the same loops as the curves."""
+def programs_needed(experiment: Experiment) -> list[Program]:
     return list(dict.fromkeys(program_for(plan, agent) for plan, agent in experiment.wanted))
 
 

@@ -21,10 +21,12 @@ class BackgroundCompiler:
 
     def request(self, algorithms: Iterable[Algorithm]) -> None:
         """This is cheap enough to call on every draw."""
-        for algorithm in algorithms:
-            if algorithm not in self._requested:
-                self._requested.add(algorithm)
-                self._waiting.put(partial(engine.compile_in_background, engine.to_watch(algorithm)))
+        new = [algorithm for algorithm in algorithms if algorithm not in self._requested]
+        if new:
+            # They share most of their helpers, so compiling them together takes half the time.
+            self._requested.update(new)
+            programs = [program for algorithm in new for program in engine.to_watch(algorithm)]
+            self._waiting.put(partial(engine.compile_in_background, programs))
 
     def start(self, on_progress: Callable[[], None]) -> None:
         """`on_progress` is called from the other thread."""

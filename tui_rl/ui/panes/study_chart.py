@@ -12,9 +12,9 @@ from tui_rl.paint.palette import Palette
 from tui_rl.paint.plot import draw_plot
 from tui_rl.paint.plot_layout import one_group
 from tui_rl.paint.study import Entry
-from tui_rl.studies.curves import edge_of
 from tui_rl.studies.editing import unit_of
 from tui_rl.studies.findings import Findings
+from tui_rl.studies.outcome import edge_of
 from tui_rl.studies.plot import COMPRESSED, LINEAR, Plot
 from tui_rl.td.settings import SETTINGS
 
