@@ -129,15 +129,25 @@ class Outcome:
         with np.errstate(invalid="ignore"):
             steps = (np.where(arrives, found.steps, 0) * found.success).sum(axis=0)
             steps /= found.success.sum(axis=0)
+        return Greedy(float(found.success.mean(axis=0) @ world.start_chances), steps, self._gap())
+
+    def _gap(self) -> float:
+        """How far below the best nine greedy policies in ten stay."""
+        found, world = self.prospects, self.plan.world
+
+        def of_nine_in_ten(gaps: Array) -> float:
+            # A mean would be ∞ as soon as one run in a hundred failed.
+            return float(np.percentile(gaps @ world.start_chances, 90, method="higher"))
+
         gaps = np.zeros(found.total.shape)
-        for stage, runs in by_stage(world, self.run_steps):
-            gaps[runs] = np.maximum(solver.best_sums(stage) - found.total[runs], 0)
         if not world.only_goal_pays:
             # A quick end in a hole, or idling until a short cap, could earn more than arriving.
-            gaps[~arrives & ~np.isin(world.starts, world.stranded_starts)] = np.inf
-        # A mean would be ∞ as soon as one run in a hundred failed.
-        gap = np.percentile(gaps @ world.start_chances, 90, method="higher")
-        return Greedy(float(found.success.mean(axis=0) @ world.start_chances), steps, float(gap))
+            gaps[(found.success <= 0) & ~np.isin(world.starts, world.stranded_starts)] = np.inf
+        if of_nine_in_ten(gaps) == np.inf:
+            return np.inf  # whatever the best is, which in a large world is slow to find
+        for stage, runs in by_stage(world, self.run_steps):
+            gaps[runs] += np.maximum(solver.best_sums(stage) - found.total[runs], 0)
+        return of_nine_in_ten(gaps)
 
 
 def edge_of(points: int) -> int:
