@@ -168,6 +168,7 @@ def test_edge_settings_draw_finite_numbers(rule, edge):
         ("edit", "EditScreen"),
         ("recording", "WatchScreen"),
         ("course", "LearnScreen"),
+        ("practice", "Page"),
         ("lesson", "Page"),
         ("homework", "HomeworkScreen"),
     ],

@@ -174,7 +174,8 @@ def starting_points():
         "book": [partial(book_figure, name) for name in BOOK],
         "edit": [partial(editor, world) for world in WORLDS],
         "recording": [partial(recording, case) for case in CASES],
-        "course": [course_list, practice],
+        "course": [course_list],
+        "practice": [practice],
         "lesson": [partial(lesson_page, lesson) for lesson in course()],
         "homework": [partial(homework, lesson) for lesson in course() if lesson.question_pages],
     }
