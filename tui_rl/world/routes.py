@@ -15,6 +15,7 @@ from tui_rl.world.policy_chain import PolicyChain, moves_of
 
 RARE = 0.005  # a chance that rounds to 0%
 _UNRESOLVED = 1e-15  # in a large world, a smaller chance cannot be told from none
+_FEW_NODES = 200  # a policy that keeps to so few is quicker to follow than to solve for
 _MOST_NODES = 200_000  # states × starts, up to which all starts are followed in one chain
 OFTEN = 0.3  # visits in an episode, from which a state counts as part of a route
 
@@ -43,7 +44,12 @@ def prospects(
     starts = starts or world.starts
     if not _spreads_widely(world):
         return _evaluate(world, policies, starts, gamma)[0]
-    by_policy = [_in_large_world(world, _figures(world, each), starts, gamma) for each in policies]
+    by_policy = []
+    for policy in policies:
+        if _reaches_far(world, policy, starts):
+            by_policy.append(_in_large_world(world, _figures(world, policy), starts, gamma))
+        else:
+            by_policy.append(_evaluate(world, policy[None], starts, gamma)[0])
     return Prospects(*map(np.concatenate, zip(*by_policy, strict=True)))
 
 
@@ -88,7 +94,7 @@ def _routes(world: World, policy: bytes, starts: tuple[int, ...]) -> tuple[Route
     if world.is_certain:
         return tuple(_walk(world, policy, start) for start in starts)
     actions = np.frombuffer(policy, np.uint8)
-    if _spreads_widely(world):
+    if _spreads_widely(world) and _reaches_far(world, actions, starts):
         figures = _figures(world, actions)
         in_words = verdicts(world, _in_large_world(world, figures, starts, 1.0))
         cells = (np.flatnonzero(figures.visits(start) >= OFTEN).tolist() for start in starts)
@@ -120,6 +126,10 @@ def _spreads_widely(world: World) -> bool:
     """Would one chain of all the starts' episodes take too long to follow, or too much memory?"""
     is_costly = world.max_steps > SHORT_CAP or world.state_count * len(world.starts) > _MOST_NODES
     return is_costly and is_large(world) and not world.is_certain
+
+
+def _reaches_far(world: World, policy: Array, starts: tuple[int, ...]) -> bool:
+    return _Trips(world, policy[None], starts).reached(most=_FEW_NODES) is None
 
 
 def _figures(world: World, policy: Array) -> EpisodeFigures:
@@ -156,38 +166,54 @@ def _in_large_world(
     return Prospects(*(each[None] for each in found))
 
 
+class _Trips:
+    """A trip is one policy from one start. A node is a state on a trip, because a fall returns to
+    the episode's own start."""
+
+    def __init__(self, world: World, policies: Array, starts: tuple[int, ...]) -> None:
+        self.table, self.size = world.transitions, world.state_count
+        self.policies, self.starts = policies, starts
+        self.count = len(policies) * len(starts)
+        self.roots = np.arange(self.count) * self.size + np.tile(starts, len(policies))
+
+    def follow(self, nodes: Array) -> tuple[tuple[slice, Array, Array], Array]:
+        """Where the nodes' moves are in the table, and the nodes that they lead to."""
+        trip, state = np.divmod(nodes, self.size)
+        moves = slice(None), state, self.policies[trip // len(self.starts), state]
+        landings = trip * self.size + self.table.landing[moves]
+        return moves, np.where(self.table.restarts[moves], self.roots[trip], landings)
+
+    def reached(self, most: float = np.inf) -> Array | None:
+        """The nodes that can be reached, or None if they are more than `most`."""
+        is_reached = np.zeros(self.count * self.size, bool)
+        frontier, count = self.roots, 0
+        while len(frontier):
+            count += len(frontier)
+            if count > most:
+                return None
+            is_reached[frontier] = True
+            moves, onward = self.follow(frontier)
+            goes_on = (self.table.chance[moves] > 0) & ~self.table.terminated[moves]
+            frontier = np.unique(onward[goes_on & ~is_reached[onward]])
+        return np.flatnonzero(is_reached)
+
+
 def _evaluate(
     world: World, policies: Array, starts: tuple[int, ...], gamma: float
 ) -> tuple[Prospects, Array, Array]:
     """The prospects, the nodes that can be reached, and how often each of those is visited."""
     table, size = world.transitions, world.state_count
-    # A trip is one policy from one start. A node is a state on a trip, because a fall returns to
-    # the episode's own start.
-    trips = np.arange(len(policies) * len(starts))
-    roots = trips * size + np.tile(starts, len(policies))
-
-    def follow(nodes: Array) -> tuple[tuple[slice, Array, Array], Array]:
-        """Where the nodes' moves are in the table, and the nodes that they lead to."""
-        trip, state = np.divmod(nodes, size)
-        moves = slice(None), state, policies[trip // len(starts), state]
-        onward = np.where(table.restarts[moves], roots[trip], trip * size + table.landing[moves])
-        return moves, onward
-
-    reached, frontier = np.zeros(len(trips) * size, bool), roots
-    while len(frontier):
-        reached[frontier] = True
-        moves, onward = follow(frontier)
-        goes_on = (table.chance[moves] > 0) & ~table.terminated[moves]
-        frontier = np.unique(onward[goes_on & ~reached[onward]])
-    nodes = np.flatnonzero(reached)
-    moves, onward = follow(nodes)
+    trips = _Trips(world, policies, starts)
+    nodes = trips.reached()
+    assert nodes is not None
+    moves, onward = trips.follow(nodes)
     chance, ends = table.chance[moves], table.terminated[moves]
     origin = np.broadcast_to(np.arange(len(nodes)), chance.shape)
     chain = chains.link(len(nodes), origin, np.searchsorted(nodes, onward), chance, ends)
-    sums = occupancy(chain, np.searchsorted(nodes, roots), gamma, world.max_steps)
+    sums = occupancy(chain, np.searchsorted(nodes, trips.roots), gamma, world.max_steps)
 
     def by_trip(by_node: Array) -> Array:
-        return np.bincount(nodes // size, by_node, len(trips)).reshape(-1, len(starts))
+        return np.bincount(nodes // size, by_node, trips.count).reshape(-1, len(starts))
 
     def expected(by_outcome: Array) -> Array:
         return (chance * by_outcome).sum(axis=0)
