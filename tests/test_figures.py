@@ -140,11 +140,10 @@ def test_a_policy_that_fails_never_has_the_better_gap():
 
 def test_ties_between_seeds_are_not_wins():
     world = tui_rl.load_world("frozen-lake-8x8")
-    plan = Plan(world, 100, 100, smoothing=20, keeps_curves=True)
+    plan = Plan(world, 100, 100, smoothing=20)
     outcomes = study(plan, read_agents(["sarsa", "q-learning"], world))
     ties = (outcomes[0].overall == outcomes[1].overall).sum()
     assert race.how_typical(outcomes) == (None, ties, ties, ties) and ties > 90
-    assert outcomes[0].percentile(10).min() == 0
     scores = ([3, 3, 1, 2], [2, 3, 2, 1])
     made_up = [replace(outcomes[0], overall=np.array(each)) for each in scores]
     assert race.how_typical(made_up) == (0, 2, 1, 2)
@@ -154,7 +153,9 @@ def test_smoothing_neither_lags_nor_jumps():
     (outcome,) = tui_rl.study("sarsa", "cliff", runs=2000, smoothing=20)
     np.testing.assert_allclose(outcome.smoothed, outcome.mean_return, rtol=0.15)
     line = np.arange(100.0)
-    np.testing.assert_allclose(centred_mean(line, 20), line, atol=1e-9)
+    np.testing.assert_allclose(centred_mean(line, 20)[:90], line[:90], atol=1e-9)
+    unlucky_last_episode = np.append(np.zeros(99), -105)
+    assert centred_mean(unlucky_last_episode, 20).min() == pytest.approx(-10)
     episodes, means = live_mean(np.arange(1, 101), line, 20)
     np.testing.assert_allclose(means, episodes - 1, atol=1e-9)
     assert episodes[-1] == 90

@@ -15,10 +15,13 @@ def window_widths(episodes: Array, longest: int) -> Array:
 
 
 def centred_mean(returns: Array, longest: int) -> Array:
-    """Along the last axis. The window narrows again at the end, so that it stays centred."""
+    """Along the last axis. The last windows are cut short by the end of the run.
+
+    Narrowing them on both sides would leave the last episode unsmoothed, as a spike.
+    """
     count = returns.shape[-1]
     episodes = np.arange(1, count + 1)
-    widths = np.minimum(window_widths(episodes, longest), 2 * (count - episodes) + 1)
+    widths = window_widths(episodes, longest)
     sums = returns.cumsum(axis=-1)
 
     def sum_up_to(ends: Array) -> Array:
@@ -27,7 +30,8 @@ def centred_mean(returns: Array, longest: int) -> Array:
         return sums[..., last] - (last + 1 - ends) * returns[..., last]
 
     middles = episodes - 0.5
-    return (sum_up_to(middles + widths / 2) - sum_up_to(middles - widths / 2)) / widths
+    first, last = middles - widths / 2, np.minimum(middles + widths / 2, count)
+    return (sum_up_to(last) - sum_up_to(first)) / (last - first)
 
 
 def live_mean(ends: Array, totals: Array, longest: int) -> tuple[Array, Array]:
