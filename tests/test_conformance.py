@@ -6,6 +6,7 @@ Compiling is slow, so most of these tests take few steps with the interpreted lo
 import ast
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,12 @@ import pytest
 
 import tui_rl
 from tests.support.runs import fingerprint, moment_at, read_log, session_of, simulate
-from tui_rl.agents.registry import ALGORITHMS
+from tui_rl.agents.agent import Agent
+from tui_rl.agents.registry import ALGORITHMS, find_algorithm
 from tui_rl.cli.arguments import parse
 from tui_rl.cli.options import run_of
 from tui_rl.export.run import command_line
+from tui_rl.paint.palette import palette_for
 from tui_rl.runs import history
 from tui_rl.runs.conditions import Condition
 from tui_rl.runs.jobs import finish
@@ -25,9 +28,15 @@ from tui_rl.runs.runfile import load_run, save_run
 from tui_rl.runs.simulation import Simulation
 from tui_rl.runs.timeline import Fork
 from tui_rl.td import engine, log
+from tui_rl.td import updates as updating
+from tui_rl.td.environment import take_action
 from tui_rl.td.learner import NEVER
 from tui_rl.td.packing import weather_of
+from tui_rl.td.policy import choose_action
 from tui_rl.td.storage import Storage
+from tui_rl.td.values import best_value, expected_value
+from tui_rl.ui.panes.update import update_panel
+from tui_rl.world.catalogue import load_world
 
 every_algorithm = pytest.mark.parametrize("name", [each.name for each in ALGORITHMS])
 # A map with wind and falls, states with different actions and normal rewards, and one action.
@@ -106,7 +115,7 @@ def test_each_update_adds_up_and_names_what_it_read(name, world, uncompiled):
             values = read_from[row.read_table, row.read_state]
             if row.reads == log.READS_NOTHING:
                 assert row.future == 0
-            elif row.reads == log.READS_EXPECTATION:
+            elif row.reads in (log.READS_EXPECTATION, log.READS_SEVERAL):
                 assert values[values > -np.inf].min() - 1e-9 <= row.future <= values.max() + 1e-9
             else:
                 assert row.future == values[row.read_action]
@@ -246,3 +255,22 @@ def test_nothing_asks_which_algorithm_is_running():
         if isinstance(node, ast.Compare) and asks_which_algorithm(node)
     ]
     assert found == []
+
+
+def test_a_target_that_combines_two_values_is_shown_as_its_own():
+    def step(learner, memory):
+        state = learner.current.state
+        action = choose_action(learner, state)
+        reward, next_state, _ = take_action(learner, state, action)
+        future = (best_value(learner, next_state) + expected_value(learner, next_state)) / 2
+        updating.update(learner, state, action, reward + learner.settings.gamma * future)
+
+    world = load_world("cliff")
+    algorithm = replace(find_algorithm("q-learning"), step=step)
+    moment = moment_at(Simulation(world, Agent.with_world_defaults(algorithm, world), 0), 3000)
+    row, made = moment.record.row, moment.record.first_update
+    assert row.next_max != row.next_expected
+    assert made.future == pytest.approx((row.next_max + row.next_expected) / 2)
+    panel = update_panel(palette_for(True, None), moment, 100, 12)
+    marked = [text for line in panel.lines if "▸" in (text := "".join(each.text for each in line))]
+    assert len(marked) == 1 and "its own" in marked[0]

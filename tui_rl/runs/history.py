@@ -9,7 +9,7 @@ from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import StepRecord
 from tui_rl.runs.search import strides
 from tui_rl.runs.timeline import Timeline
-from tui_rl.td.log import READS_EXPECTATION, READS_NOTHING, Log, UpdateRow
+from tui_rl.td.log import READS_EXPECTATION, READS_NOTHING, READS_SEVERAL, Log, UpdateRow
 
 ENOUGH_UPDATES = 100
 ENOUGH_STEPS = 400_000  # further back than this, checkpoints are close enough together to plot
@@ -57,7 +57,7 @@ def bootstrap_pair(update: UpdateRow, record: StepRecord) -> Pair | None:
     """The entry that one of the step's updates read. Of an expectation, the heaviest."""
     if update.reads == READS_NOTHING:
         return None
-    if update.reads == READS_EXPECTATION:
+    if update.reads in (READS_EXPECTATION, READS_SEVERAL):
         heaviest = np.abs(record.next_chances * record.next_values).argmax()
         return Pair(update.read_state, int(heaviest))
     return Pair(update.read_state, update.read_action)

@@ -16,8 +16,8 @@ NO_ACTION = 255
 DIRECT, TRACE, PLANNING = range(3)
 KIND_NAMES = ("direct", "trace", "planning")
 # What a target reads at its last state. The first three are those of SARSA, Q-learning and
-# Expected SARSA.
-READS_ACTION, READS_MAX, READS_EXPECTATION, READS_NOTHING = range(4)
+# Expected SARSA. A target that combines them, as Q(σ) does, reads several.
+READS_ACTION, READS_MAX, READS_EXPECTATION, READS_NOTHING, READS_SEVERAL = range(5)
 ALL_PAIRS, NO_PAIRS = -1, -2
 
 
@@ -130,6 +130,8 @@ def note_read(
 ) -> None:
     if log is not None:
         terms = log.terms
+        if terms.reads != READS_NOTHING:
+            reads, action = READS_SEVERAL, NO_ACTION
         terms.reads, terms.read_state, terms.read_action = reads, state, action
         terms.future, terms.read_table = value, table
 

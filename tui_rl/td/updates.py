@@ -3,7 +3,7 @@
 import math
 
 from tui_rl.td.learner import Learner
-from tui_rl.td.log import ALL_PAIRS, DIRECT, PLANNING, Log
+from tui_rl.td.log import ALL_PAIRS, DIRECT, PLANNING, READS_SEVERAL, TRACE, Log
 from tui_rl.td.policy import action_count
 from tui_rl.td.settings import ONE_OVER_N
 
@@ -51,7 +51,11 @@ def note_update(
         notes.updates += 1
         if notes.updates > len(log.updates):
             return
-        log.updates[notes.updates - 1] = log.terms
+        terms = log.terms
+        if terms.reads == READS_SEVERAL and terms.discount and kind != TRACE:
+            # Only the target tells how the values that it read were combined.
+            terms.future = (numbers[1] - terms.rewards - terms.bonus) / terms.discount
+        log.updates[notes.updates - 1] = terms
         row = log.updates[notes.updates - 1]
         row.step, row.kind, row.table = learner.current.step, kind, table
         row.state, row.action, row.old_q = state, action, learner.q[state, action]

@@ -11,6 +11,7 @@ from tui_rl.td.log import (
     READS_EXPECTATION,
     READS_MAX,
     READS_NOTHING,
+    READS_SEVERAL,
     UpdateRow,
 )
 from tui_rl.td.memory.two_tables import TwoTables
@@ -39,7 +40,7 @@ def running_target(record: StepRecord) -> int | None:
         return None
     if find(record.memory_before, TwoTables) or update.read_table != update.table:
         return None
-    if reads_past_the_end(record):
+    if has_own_target(record):
         return None
     if update.reads != READS_NOTHING:
         return update.reads
@@ -55,12 +56,13 @@ def usual_target(record: StepRecord) -> int:
     return READS_ACTION if algorithm.chooses_ahead else READS_EXPECTATION
 
 
-def reads_past_the_end(record: StepRecord) -> bool:
-    """Did a one-step update read a value although the episode had ended? A faulty agent may."""
+def has_own_target(record: StepRecord) -> bool:
+    """Is a one-step target none of the three? It may combine them, or read past the end."""
     update = record.first_update
-    if not update or not record.row.terminated or update.kind == PLANNING or len(record.window):
+    if not update or update.kind == PLANNING or len(record.window):
         return False
-    return update.reads != READS_NOTHING
+    reads_past_the_end = record.row.terminated and update.reads != READS_NOTHING
+    return reads_past_the_end or update.reads == READS_SEVERAL
 
 
 def own_target_line(palette: Palette, world: World, update: UpdateRow, series: int) -> Line:

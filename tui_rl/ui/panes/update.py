@@ -26,8 +26,8 @@ from tui_rl.ui.panes.numbers import (
 )
 from tui_rl.ui.panes.targets import (
     has_number_line,
+    has_own_target,
     own_target_line,
-    reads_past_the_end,
     running_target,
     shown_targets,
     target_headings,
@@ -103,9 +103,9 @@ def _explanation(
     elif direct and two_tables:
         middle += _two_tables(palette, world, direct, record.agent.algorithm.series, hidden)
         why = ("One table chooses and the other values, so noise is not mistaken for value.",)
-    elif direct and reads_past_the_end(record):
+    elif direct and has_own_target(record):
         middle.append(own_target_line(palette, world, direct, record.agent.algorithm.series))
-        why = ("On this step, the agent's own target follows none of the textbook's rules.",)
+        why = ("On this step, the agent's own target is none of the three usual ones.",)
     labels: Line = []
     place = len(middle)
     if direct:

@@ -198,7 +198,7 @@ class WatchPage(RunPage, WatchScreen):
             return super().values_piece(region, has_cell_pane)
         moment, state, (width, height) = self.shown_moment, self.cursor.inspected, inside(region)
         if state is None:
-            panel = step_values(self.palette, moment, width, height, self.hidden)
+            panel = step_values(self.palette, self.values_moment, width, height, self.hidden)
         else:
             panel = cell_values(self.palette, moment, state, width, None, height, self.hidden)
         return self.boxed(region, _lowered(panel, region, usual_rows=len(panel.lines)))
