@@ -43,7 +43,7 @@ def data_folder() -> Path:
 
 
 def keep_quietly(name: str, text: str) -> None:
-    """In the data folder, if that can be written."""
+    """Writes a file in the data folder, and does nothing if that cannot be written."""
     with suppress(BadInput, OSError):
         data_folder().mkdir(parents=True, exist_ok=True)
         write_text(data_folder() / name, text)
@@ -56,10 +56,11 @@ def output_path(text: str, suffixes: Collection[str], inputs: Iterable[Path] = (
     is one of the command's `inputs`.
     """
     path = user_path(text)
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
-        problem = "it is a folder" if os.path.isdir(path) else "its folder does not exist"
-        raise BadInput(f"cannot write {path}: {problem}.")
-    if os.path.isfile(path) and any(is_same_file(path, each) for each in inputs):
+    if os.path.isdir(path):
+        raise BadInput(f"cannot write {path}: it is a folder.")
+    if not os.path.isdir(path.parent):
+        raise BadInput(f"cannot write {path}: its folder does not exist.")
+    if os.path.isfile(path) and any(is_same_file(path, source) for source in inputs):
         raise BadInput(f"cannot write {path}: it is an input of this command. Choose another name.")
     # A link is followed when the output is written, so its target's kind is what counts.
     if _would_replace(path) and Path(os.path.realpath(path)).suffix.lower() not in suffixes:
@@ -122,14 +123,15 @@ def _standard_descriptor(path: Path) -> int | None:
 
 
 def read_text(path: Path, megabytes: int = 2) -> str:
+    longest = megabytes * 1_000_000
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(megabytes * 1_000_000 + 1)
+            text = file.read(longest + 1)
     except OSError as problem:
         raise BadInput(f"cannot read {path}: {problem.strerror}.") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    if len(text) > megabytes * 1_000_000:
+    if len(text) > longest:
         raise BadInput(f"{path} is too large: the limit is {megabytes} MB.")
     return text
 
@@ -184,13 +186,13 @@ def _csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
     line = StringIO()
     table = csv.writer(line)
     for row in rows:
-        table.writerow(map(_inert, row))
+        table.writerow(map(_escape_formula, row))
         yield line.getvalue()
         line.seek(0)
         line.truncate()
 
 
-def _inert(value: object) -> object:
+def _escape_formula(value: object) -> object:
     """A spreadsheet would run text that begins like a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
+    looks_like_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if looks_like_formula else value

@@ -38,7 +38,8 @@ class WorldEnvironment(gymnasium.Env[int, int]):
     def __init__(
         self, world: Any = "shortcut", render_mode: str | None = None, wind: str | None = None
     ) -> None:
-        self.world, self.render_mode = load_world(world, wind), render_mode
+        self.world = load_world(world, wind)
+        self.render_mode = render_mode
         _require_supported(self.world)
         self.observation_space = gymnasium.spaces.Discrete(self.world.state_count)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(self.world.action_count)  # type: ignore[assignment]
@@ -92,7 +93,7 @@ class _RegisteredCap(int):
 
 def with_worlds_cap(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
     """Gives a map from `world=` its own step cap, unless `max_episode_steps` was given."""
-    cap = env.spec and env.spec.max_episode_steps
+    cap = env.spec.max_episode_steps if env.spec else None
     if isinstance(env, TimeLimit) and isinstance(cap, _RegisteredCap):
         return TimeLimit(env.env, cast(WorldEnvironment, env.unwrapped).world.max_steps)
     return env

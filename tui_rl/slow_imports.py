@@ -5,7 +5,7 @@ from importlib import import_module
 from threading import RLock
 from typing import Any
 
-# Two threads that import one web of modules at once can each meet the other's half-made ones.
+# Two threads that import the same modules at once can each see the other's half-imported ones.
 one_at_a_time = RLock()
 
 

@@ -12,7 +12,7 @@ from tui_rl.world.model import World
 _USUAL = dict(zip(SETTINGS, Settings(), strict=True))
 _FROM_WORLD = ("alpha", "gamma", "epsilon", "initial")
 _ALWAYS_SHOWN = ("alpha", "gamma", "epsilon")
-_SPELLINGS = {each.symbol.replace(" ", "_"): name for name, each in SETTINGS.items()}
+_SPELLINGS = {setting.symbol.replace(" ", "_"): name for name, setting in SETTINGS.items()}
 _SPELLINGS |= {"eps": "epsilon", "lambda_": "lambda"}
 
 
@@ -26,7 +26,7 @@ def setting_named(typed: str) -> str:
 
 @dataclass(frozen=True)
 class Agent:
-    """A setting that it does not use always has its usual value, so like agents are equal."""
+    """A setting that the agent does not use has its usual value, so like agents are equal."""
 
     algorithm: Algorithm
     settings: Settings
@@ -69,7 +69,7 @@ class Agent:
         }
 
     def why_unused(self, name: str) -> str:
-        """Nothing, if it reads that setting."""
+        """Says why the agent does not read that setting, or returns "" if it does."""
         if not SETTINGS[name].for_all and name not in self.algorithm.settings:
             return f"{self.name} has no setting {name}"
         if name.startswith("epsilon") and self.settings.temperature != NO_SOFTMAX:
@@ -79,41 +79,48 @@ class Agent:
         return ""
 
     def changed(self, settings: Mapping[str, object], strict: bool = True) -> "Agent":
-        """With these settings, as text or numbers, checked. None leaves a setting as it is.
+        """Applies these settings, which are text or numbers. None leaves a setting as it is.
 
         A setting that it would not read is refused or, unless `strict`, left out.
         """
-        given = {setting_named(name): each for name, each in settings.items() if each is not None}
-        values = self.values | {name: SETTINGS[name].read(name, given[name]) for name in given}
+        given = {
+            setting_named(name): value for name, value in settings.items() if value is not None
+        }
+        values = self.values
+        for name, value in given.items():
+            values[name] = SETTINGS[name].read(name, value)
         agent = replace(self, settings=Settings(*values.values()))
-        for name in given if strict else ():
-            if reason := agent.why_unused(name):
-                raise BadInput(f"{reason}.")
-        return agent._tidied()
+        if strict:
+            for name in given:
+                if reason := agent.why_unused(name):
+                    raise BadInput(f"{reason}.")
+        return agent._with_unused_reset()
 
     def with_algorithm(self, algorithm: Algorithm) -> "Agent":
-        return replace(self, algorithm=algorithm)._tidied()
+        return replace(self, algorithm=algorithm)._with_unused_reset()
 
     def moved(self, old: World, new: World) -> "Agent":
-        """For another world: settings that were the old world's defaults become the new one's."""
+        """Settings that were the old world's defaults become the new world's defaults."""
         kept = [name for name in _FROM_WORLD if self.values[name] == getattr(old.defaults, name)]
         return self.changed({name: getattr(new.defaults, name) for name in kept}, strict=False)
 
     def needs_restart_for(self, other: "Agent") -> str:
-        """Why a run cannot go on with the other's settings. Nothing, if it can."""
+        """Says why a run cannot go on with the other's settings, or returns "" if it can."""
         if other.algorithm is not self.algorithm:
             return "a run keeps its algorithm"
         if other.settings.initial != self.settings.initial:
             return "initial only counts at the beginning of a run"
-        if other.settings.alpha == ONE_OVER_N != self.settings.alpha:
+        if other.settings.alpha == ONE_OVER_N and self.settings.alpha != ONE_OVER_N:
             return "alpha=1/n counts updates from the beginning of a run"
         return ""
 
     def title_in(self, world: World) -> str:
         """With one action Q is V, and some algorithms go by other names."""
-        title = self.algorithm.state_value_title if world.action_count == 1 else ""
+        title = self.algorithm.title
+        if world.action_count == 1 and self.algorithm.state_value_title:
+            title = self.algorithm.state_value_title
         written = {name: self.written(name).replace("inf", "∞") for name in self.algorithm.settings}
-        return (title or self.algorithm.title).format(**written)
+        return title.format(**written)
 
     def written(self, name: str) -> str:
         return SETTINGS[name].written(self.values[name])
@@ -124,12 +131,15 @@ class Agent:
         return self._spec(list(self.notable))
 
     def spec_in(self, world: World) -> str:
-        """The same, with whatever it takes to override that world's defaults."""
-        names = [*self.notable, *(["initial"] if world.defaults.initial else [])]
+        """Returns `spec`, with whatever it takes to override that world's defaults."""
+        names = list(self.notable)
+        if world.defaults.initial:
+            names.append("initial")
         return self._spec([name for name in SETTINGS if name in names])
 
     def _spec(self, names: list[str]) -> str:
         return f"{self.name}:" + ",".join(f"{name}={self.written(name)}" for name in names)
 
-    def _tidied(self) -> "Agent":
-        return replace(self, settings=Settings(*(_USUAL | self.used).values()))
+    def _with_unused_reset(self) -> "Agent":
+        values = _USUAL | self.used
+        return replace(self, settings=Settings(*values.values()))

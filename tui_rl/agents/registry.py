@@ -11,10 +11,16 @@ from tui_rl.world.model import World
 
 
 def _discover(declared_as: str) -> tuple[Algorithm, ...]:
-    names = pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}.")
-    modules = [import_module(each.name) for each in names]
-    found = [getattr(module, declared_as) for module in modules if hasattr(module, declared_as)]
-    return tuple(sorted(found, key=lambda each: [int(part) for part in each.section.split(".")]))
+    found = []
+    for module_info in pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}."):
+        module = import_module(module_info.name)
+        if hasattr(module, declared_as):
+            found.append(getattr(module, declared_as))
+    return tuple(sorted(found, key=_section_numbers))
+
+
+def _section_numbers(algorithm: Algorithm) -> list[int]:
+    return [int(part) for part in algorithm.section.split(".")]
 
 
 ALGORITHMS = _discover("ALGORITHM")  # in the order of the book
@@ -24,14 +30,14 @@ FAULTY_ALGORITHMS = _discover("FAULTY_ALGORITHM")
 
 
 def find_algorithm(name: str) -> Algorithm:
-    wanted = _plain(name)
+    wanted = _lookup_key(name)
     for algorithm in ALGORITHMS + FAULTY_ALGORITHMS:
-        if wanted in map(_plain, (algorithm.name, algorithm.title, *algorithm.nicknames)):
+        if wanted in map(_lookup_key, (algorithm.name, algorithm.title, *algorithm.nicknames)):
             return algorithm
     raise unknown("agent", name, (algorithm.name for algorithm in ALGORITHMS))
 
 
-def _plain(name: str) -> str:
+def _lookup_key(name: str) -> str:
     return slug(name.lower().replace("+", "plus").replace("λ", "lambda"))
 
 

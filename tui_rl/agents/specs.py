@@ -18,7 +18,7 @@ Lists = Mapping[str, Sequence[object]]
 def read_agents(
     specs: Iterable[str], world: World, shared: Lists | None = None, strict: bool = True
 ) -> list[Agent]:
-    """Every distinct combination. An agent's own settings replace the `shared` ones.
+    """Returns every distinct combination. An agent's own settings replace the `shared` ones.
 
     An agent must read all its own settings, and some agent must read each shared one. Unless
     `strict`, the others are left out.
@@ -30,21 +30,30 @@ def read_agents(
         base = Agent.with_world_defaults(find_algorithm(name), world)
         own = read_settings(typed)
         lists = {**shared, **own}
-        if len(agents) + math.prod(map(len, lists.values())) > MOST_AGENTS:
+        combination_count = math.prod(len(values) for values in lists.values())
+        if len(agents) + combination_count > MOST_AGENTS:
             raise BadInput(f"those lists make more than {MOST_AGENTS:,} settings.")
-        for values in product(*lists.values()):
-            agents.append(base.changed(dict(zip(lists, values, strict=True)), strict=False))
-        for setting in own if strict else ():
-            _require_used(setting, agents[-math.prod(map(len, lists.values())) :])
-    for setting in shared if strict else ():
-        _require_used(setting, agents)
+        combinations = [
+            base.changed(dict(zip(lists, values, strict=True)), strict=False)
+            for values in product(*lists.values())
+        ]
+        if strict:
+            for setting in own:
+                _require_used(setting, combinations)
+        agents += combinations
+    if strict:
+        for setting in shared:
+            _require_used(setting, agents)
     return list(dict.fromkeys(agents))
 
 
 def _require_used(name: str, agents: Sequence[Agent]) -> None:
     if agents and all(agent.why_unused(name) for agent in agents):
-        users = ", ".join(each.name for each in ALGORITHMS if name in each.settings)
-        raise BadInput(f"{agents[0].why_unused(name)}." + (f" It is for {users}." if users else ""))
+        message = f"{agents[0].why_unused(name)}."
+        readers = [algorithm.name for algorithm in ALGORITHMS if name in algorithm.settings]
+        if readers:
+            message += f" It is for {', '.join(readers)}."
+        raise BadInput(message)
 
 
 def read_agent(spec: str, world: World, shared: Lists | None = None) -> Agent:
@@ -68,9 +77,11 @@ def with_settings(agent: Agent, text: str) -> Agent:
 
 
 def read_settings(text: str) -> dict[str, list[str]]:
+    """Returns each setting's values. A word with no `=` is one more value of the last one."""
     settings: dict[str, list[str]] = {}
     name = None
-    for word in re.findall(r"[^\s,;]+", "=".join(part.strip() for part in text.split("="))):
+    without_spaces_round_equals = "=".join(part.strip() for part in text.split("="))
+    for word in re.findall(r"[^\s,;]+", without_spaces_round_equals):
         if "=" in word:
             typed, _, word = word.lower().partition("=")
             name = setting_named(typed)
@@ -99,8 +110,7 @@ def labels(agents: Sequence[Agent], world: World) -> list[str]:
     def label(agent: Agent) -> str:
         words = [agent.title_in(world)]
         for name in agent.notable:
-            is_in_title = f"{{{name}}}" in agent.algorithm.title
-            if name not in shared and not is_in_title:
+            if name not in shared and not agent.algorithm.title_shows(name):
                 words.append(f"{SETTINGS[name].symbol} {agent.written(name)}")
         return " ".join(words)
 

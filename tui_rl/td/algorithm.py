@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 class NoMemory(NamedTuple):
-    """For an algorithm that remembers nothing but Q."""
+    """The memory of an algorithm that remembers nothing but Q."""
 
     unused: int = 0  # numba cannot pass an empty named tuple
 
@@ -30,7 +30,7 @@ def no_memory(q: Array, max_steps: int) -> NoMemory:
 
 
 def nothing_to_begin(learner: Learner, memory: Any) -> None:
-    """For an algorithm that does nothing special when an episode begins."""
+    """This is `begin_episode` for an algorithm that has nothing to do then."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,3 +54,7 @@ class Algorithm:
     @property
     def chapter(self) -> int:
         return int(self.section.split(".")[0])
+
+    def title_shows(self, setting: str) -> bool:
+        """Does the title hold that setting's value, as "5-step SARSA" holds n?"""
+        return "{" + setting + "}" in self.title

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 @cache
 def cache_folder() -> Path | None:
-    """None if it cannot be written; the loop is then compiled afresh each time.
+    """Returns None if the folder cannot be written. The loops are then compiled each time.
 
     The name is a digest of the source, because numba notices edits to one file only.
     """

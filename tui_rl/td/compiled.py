@@ -19,20 +19,23 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 
 def compiled(loop: Loop, name: str, sample_arguments: tuple[Any, ...]) -> Loop:
-    """`name` tells it, in the cache, from the other loops that are made from the same source."""
+    """Compiles `loop`. In the cache, `name` tells it from other loops with the same source."""
     _include_helpers(loop)
     loop.__qualname__ = name
-    config, folder = numba.config, cache_folder()
-    theirs = config.CACHE_DIR, config.LOOP_VECTORIZE
+    config = numba.config
+    folder = cache_folder()
+    # The user's own program may use numba too, so its configuration is put back afterwards.
+    previous_config = config.CACHE_DIR, config.LOOP_VECTORIZE
+    config.CACHE_DIR = str(folder)
     # Our inner loops are too short to gain from vector instructions, which are slow to compile.
-    config.CACHE_DIR, config.LOOP_VECTORIZE = str(folder), False
+    config.LOOP_VECTORIZE = False
     try:
         function = numba.njit(loop, nogil=True, cache=folder is not None, **_OPTIONS)
         with suppress(OSError):  # a full disk: the loop is compiled, and only its cache is lost
             function(*sample_arguments)
         return function
     finally:
-        config.CACHE_DIR, config.LOOP_VECTORIZE = theirs
+        config.CACHE_DIR, config.LOOP_VECTORIZE = previous_config
 
 
 def _include_helpers(function: Loop) -> None:

@@ -4,9 +4,9 @@ import numpy as np
 
 from tui_rl.td.learner import Learner
 from tui_rl.td.log import NO_ACTION, Log, note_rewards
-from tui_rl.td.packing import FALLS_AND_RESTARTS, NO_FALL
+from tui_rl.td.packing import FALLS_AND_RESTARTS, GUST_FLAG, NO_FALL, SLIP_FLAG
 from tui_rl.td.policy import action_count, sample_action
-from tui_rl.td.randomness import draw, standard_normal
+from tui_rl.td.randomness import OUTCOME_SHIFT, draw, standard_normal
 from tui_rl.td.rows import row_max
 from tui_rl.td.values import policy_mean
 
@@ -14,15 +14,17 @@ from tui_rl.td.values import policy_mean
 def start_episode(learner: Learner) -> None:
     current = learner.current
     current.start = current.state = next_start(learner)
-    current.episode_step, current.episode_return, current.episode_falls = 0, 0.0, 0
+    current.episode_step = 0
+    current.episode_return = 0.0
+    current.episode_falls = 0
     current.episode_is_over = False
 
 
 def next_start(learner: Learner) -> int:
     environment, current = learner.environment, learner.current
     roll = np.int64(draw(current.start_key, current.episodes) >> np.uint64(32))
-    # With equal chances the first guess is right.
-    index = roll * len(environment.starts) >> 32
+    # The search begins at the start that the roll would give if all had the same chance.
+    index = (roll * len(environment.starts)) >> 32
     while roll >= environment.start_thresholds[index]:
         index += 1
     while index > 0 and roll < environment.start_thresholds[index - 1]:
@@ -44,9 +46,11 @@ def take_action(learner: Learner, state: int, action: int) -> tuple[float, int, 
         learner.visits[state, action] += 1
         for after in environment.changes:
             if current.step > after:
-                row += len(learner.q)
+                row += len(learner.q)  # each stage of the world has a row for each state
 
-    roll, index = current.draw >> np.uint64(40), 0
+    # Counting the thresholds that the roll reaches finds its outcome without a branch.
+    roll = current.draw >> OUTCOME_SHIFT
+    index = 0
     for earlier in range(len(environment.outcomes) - 1):
         index += roll >= environment.outcomes[earlier, row, action].threshold
     outcome = environment.outcomes[index, row, action]
@@ -70,22 +74,32 @@ def take_action(learner: Learner, state: int, action: int) -> tuple[float, int, 
 def note_step(
     log: Log | None, learner: Learner, state: int, reward: float, index: tuple[int, int, int]
 ) -> None:
-    """With all three one-step targets, whichever algorithm is running."""
+    """Logs the step, with all three one-step targets, whichever algorithm is running."""
     if log is not None:
         current, notes, gamma = learner.current, log.notes, learner.settings.gamma
         note_rewards(log, reward, 1, gamma)
-        notes.given_action, notes.given_explored = notes.given_next_action, False
+        notes.given_action = notes.given_next_action
+        notes.given_explored = False
         notes.given_next_action = NO_ACTION
         notes.steps += 1
         if notes.steps > len(log.steps):
             return
-        row, outcome = log.steps[notes.steps - 1], learner.environment.outcomes[index]
-        row.step, row.episode = current.step, current.episodes + 1
-        row.episode_step, row.episode_return = current.episode_step, current.episode_return
-        row.start, row.state, row.action = current.start, state, index[2]
-        row.landing, row.next_state, row.reward = outcome.landing, current.state, reward
-        row.explored, row.fell = current.explored, outcome.fall != NO_FALL
-        row.gust, row.slipped = log.weather[index] & 1 > 0, log.weather[index] & 2 > 0
+        outcome = learner.environment.outcomes[index]
+        row = log.steps[notes.steps - 1]
+        row.step = current.step
+        row.episode = current.episodes + 1
+        row.episode_step = current.episode_step
+        row.episode_return = current.episode_return
+        row.start = current.start
+        row.state = state
+        row.action = index[2]
+        row.landing = outcome.landing
+        row.next_state = current.state
+        row.reward = reward
+        row.explored = current.explored
+        row.fell = outcome.fall != NO_FALL
+        row.gust = (log.weather[index] & GUST_FLAG) > 0
+        row.slipped = (log.weather[index] & SLIP_FLAG) > 0
         row.terminated = outcome.terminated
         row.truncated = current.episode_is_over and not outcome.terminated
         row.traces_cut = row.wrong = False

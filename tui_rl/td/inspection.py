@@ -12,7 +12,7 @@ DIVERGED = 1e15
 
 
 def greedy_actions(values: Array) -> list[int]:
-    """Those that tie for the best of one state's values. All do, if the best is NaN."""
+    """Returns the actions that tie for the best of a state's values. All do, if that is NaN."""
     numbers = values.tolist()
     best = max(numbers)
     return [action for action, value in enumerate(numbers) if not value < best]
@@ -22,7 +22,7 @@ def action_chances(values: Array, settings: Settings, epsilon: float) -> Array:
     """π(·|S), from the values of S's actions."""
     if settings.temperature != NO_SOFTMAX:
         numbers = values.tolist()
-        weights = [softmax_weight(each, max(numbers), settings.temperature) for each in numbers]
+        weights = [softmax_weight(value, max(numbers), settings.temperature) for value in numbers]
         return np.array(weights) / sum(weights)
     greedy = greedy_actions(values)
     if settings.ties != RANDOM:
@@ -33,6 +33,6 @@ def action_chances(values: Array, settings: Settings, epsilon: float) -> Array:
 
 
 def has_diverged(world: World, q: Array) -> Array:
-    """For one table [state, action], or for each of many."""
+    """Answers for one table [state, action], or for each table of [run, state, action]."""
     is_sound = (np.abs(q) < DIVERGED) | ~world.transitions.available
     return np.asarray(~is_sound.all(axis=(-2, -1)))

@@ -26,7 +26,8 @@ class Worker(NamedTuple):
 
 def seed_run(current: RunState, seed: Any) -> None:
     scrambled = draw(seed, 1)
-    current.step_key, current.start_key = draw(scrambled, 1), draw(scrambled, 2)
+    current.step_key = draw(scrambled, 1)
+    current.start_key = draw(scrambled, 2)
     current.draw = draw(current.step_key, 0)
 
 
@@ -40,26 +41,28 @@ def finish_episode(learner: Learner) -> None:
 def study_loop(algorithm: Algorithm, is_simple: bool) -> Loop:
     begin_episode, step = algorithm.begin_episode, algorithm.step
 
-    def take_turn(worker: Worker, fresh: Array, results: Results) -> None:
+    def take_turn(worker: Worker, fresh_block: Array, results: Results) -> None:
         # Here `is_simple` is a constant, so the compiler can leave out what it rules out.
         environment, settings, current, q, visits, update_counts, log, _ = worker.learner
         learner = Learner(environment, settings, current, q, visits, update_counts, log, is_simple)
         if is_simple:
             assert q.shape[1] == environment.outcomes.shape[2] == 4
         if current.episode_is_over:
-            if not next_episode(worker, fresh, results):
+            if not next_episode(worker, fresh_block, results):
                 return
             begin_episode(learner, worker.memory)
         step(learner, worker.memory)
 
-    def learn_runs(one: Worker, other: Worker, fresh: Array, results: Results, turns: int) -> bool:
-        """Do all the runs of `results`. False if `turns` ran out first: call again.
+    def learn_runs(
+        one: Worker, other: Worker, fresh_block: Array, results: Results, turns: int
+    ) -> bool:
+        """Do all the runs of `results`. Returns False if `turns` ran out first: call again.
 
-        Two take turns, because the processor can work on one while the other waits for memory.
+        Two workers take turns, so the processor has work while one of them waits for memory.
         """
         for _ in range(turns):
-            take_turn(one, fresh, results)
-            take_turn(other, fresh, results)
+            take_turn(one, fresh_block, results)
+            take_turn(other, fresh_block, results)
             if results.counts.finished == len(results.steps):
                 return True
         return False
@@ -67,8 +70,8 @@ def study_loop(algorithm: Algorithm, is_simple: bool) -> Loop:
     return learn_runs
 
 
-def next_episode(worker: Worker, fresh: Array, results: Results) -> bool:
-    """Start the worker's next episode, in this run or a new one. False if no runs are left."""
+def next_episode(worker: Worker, fresh_block: Array, results: Results) -> bool:
+    """Start the next episode, in this run or a new one. Returns False if no runs are left."""
     learner, run = worker.learner, worker.run[0]
     if run != NO_RUN:
         record_episode(results, run, learner)
@@ -76,19 +79,19 @@ def next_episode(worker: Worker, fresh: Array, results: Results) -> bool:
         if learner.current.episodes == results.returns.shape[1]:
             record_run(results, run, learner)
             worker.run[0] = run = NO_RUN
-    if run == NO_RUN and not begin_run(worker, fresh, results):
+    if run == NO_RUN and not begin_run(worker, fresh_block, results):
         return False
     start_episode(learner)
     return True
 
 
-def begin_run(worker: Worker, fresh: Array, results: Results) -> bool:
-    """Give the worker the next run. False if none is left."""
+def begin_run(worker: Worker, fresh_block: Array, results: Results) -> bool:
+    """Give the worker the next run. Returns False if none is left."""
     run = results.counts.begun
     if run == len(results.steps):
         return False
-    for index in range(len(fresh)):
-        worker.storage[index] = fresh[index]
+    for index in range(len(fresh_block)):
+        worker.storage[index] = fresh_block[index]
     worker.run[0] = run
     seed_run(worker.learner.current, np.uint64(results.first_seed + run))
     results.counts.begun += 1

@@ -32,7 +32,7 @@ class Tally(Record):
 
 
 class Measurements(NamedTuple):
-    """A block of runs."""
+    """What to measure in a block of runs, and the tables that receive the measurements."""
 
     measure: int
     is_by_step: bool
@@ -49,13 +49,15 @@ def measuring_loop(algorithm: Algorithm) -> Loop:
     begin_episode, step = algorithm.begin_episode, algorithm.step
 
     def measure_runs(
-        worker: Worker, fresh: Array, results: Results, block: Measurements, steps: int
+        worker: Worker, fresh_block: Array, results: Results, block: Measurements, steps: int
     ) -> bool:
-        """Do all the runs of `results`. False if `steps` ran out first: call again."""
+        """Do all the runs of `results`. Returns False if `steps` ran out first: call again."""
         learner, memory, tally = worker.learner, worker.memory, block.tally
         current = learner.current
         for _ in range(steps):
-            if tally.point == len(block.points) and not next_run(worker, fresh, results, block):
+            if tally.point == len(block.points) and not next_run(
+                worker, fresh_block, results, block
+            ):
                 return True
             if current.episode_is_over:
                 start_episode(learner)
@@ -79,15 +81,18 @@ def measuring_loop(algorithm: Algorithm) -> Loop:
     return measure_runs
 
 
-def next_run(worker: Worker, fresh: Array, results: Results, block: Measurements) -> bool:
-    """False if no runs are left."""
+def next_run(worker: Worker, fresh_block: Array, results: Results, block: Measurements) -> bool:
+    """Record the run that has ended, and begin another. Returns False if none is left."""
     tally = block.tally
     if tally.run != NO_RUN:
         record_run(results, tally.run, worker.learner)
-    if not begin_run(worker, fresh, results):
+    if not begin_run(worker, fresh_block, results):
         return False
     tally.run = worker.run[0]
-    tally.point, tally.latest, tally.earned, tally.taken_before = 0, np.nan, 0.0, 0
+    tally.point = 0
+    tally.latest = np.nan
+    tally.earned = 0.0
+    tally.taken_before = 0
     return True
 
 
@@ -104,7 +109,8 @@ def measure_episode(learner: Learner, block: Measurements) -> None:
         tally.latest = 1.0 if current.reached_goal else 0.0
     elif block.measure == ACTION:
         taken = learner.visits[block.state, block.action]
-        tally.latest, tally.taken_before = taken - tally.taken_before, taken
+        tally.latest = taken - tally.taken_before
+        tally.taken_before = taken
 
 
 def measure_now(learner: Learner, block: Measurements) -> float:
@@ -123,7 +129,7 @@ def measure_now(learner: Learner, block: Measurements) -> float:
 
 
 def rms_error(learner: Learner, exact: Array) -> float:
-    """Of each state's best value, over the states in which the agent can stand."""
+    """Compares each state's best value with the exact one, wherever the agent can stand."""
     stage = 0
     for after in learner.environment.changes:
         stage += learner.current.step > after
@@ -153,7 +159,8 @@ def new_measurements(
     exact: Array,
 ) -> Measurements:
     tally = Tally.one()
-    tally.run, tally.point = NO_RUN, len(points)  # so that the loop begins with a new run
+    tally.run = NO_RUN
+    tally.point = len(points)  # so that the loop begins with a new run
     policy_points = len(points) if measure == POLICY else 0
     return Measurements(
         measure=measure,

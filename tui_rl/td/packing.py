@@ -12,10 +12,11 @@ from tui_rl.td.records import Index, Record, Small
 from tui_rl.world.model import World
 
 NO_FALL, FALLS, FALLS_AND_RESTARTS = range(3)
+GUST_FLAG, SLIP_FLAG = 1, 2
 
 
 class Outcome(Record):
-    """Sixteen bytes, so that a small world stays in the processor's nearest cache."""
+    """It takes sixteen bytes, so that a small world stays in the processor's nearest cache."""
 
     reward: float
     threshold: Index  # a roll of this or more goes to a later outcome
@@ -26,7 +27,10 @@ class Outcome(Record):
 
 @lru_cache(maxsize=16)
 def environment_of(world: World) -> Environment:
-    chance, deviations = _over_stages(world, "chance"), _over_stages(world, "deviation")
+    chance = _over_stages(world, "chance")
+    deviations = _over_stages(world, "deviation")
+    if not deviations.any():
+        deviations = deviations[:0]  # an empty array tells the loop that no reward is normal
     outcomes = Outcome.array(*chance.shape)
     for name in ("reward", "landing", "terminated"):
         outcomes[name] = _over_stages(world, name)
@@ -35,7 +39,7 @@ def environment_of(world: World) -> Environment:
     outcomes["threshold"] = _thresholds(chance, ROLLS)
     return Environment(
         outcomes=outcomes,
-        deviations=np.array(deviations if deviations.any() else deviations[:0], order="C"),
+        deviations=np.array(deviations, order="C"),
         action_counts=world.transitions.action_counts.astype(np.int64),
         starts=np.array(world.starts, np.uint32),
         start_thresholds=_thresholds(world.start_chances, 2**32),
@@ -46,17 +50,20 @@ def environment_of(world: World) -> Environment:
 
 @lru_cache(maxsize=16)
 def weather_of(world: World) -> Array:
-    """For the log."""
-    flags = _over_stages(world, "gust") + 2 * _over_stages(world, "slipped")
+    """Says which outcomes are gusts or slips. Only the log needs to know."""
+    flags = GUST_FLAG * _over_stages(world, "gust") + SLIP_FLAG * _over_stages(world, "slipped")
     return np.array(flags, np.uint8, order="C")
 
 
 def _over_stages(world: World, name: str) -> Array:
-    return np.concatenate([getattr(each.transitions, name) for _, each in world.stages], axis=1)
+    """Joins one table of transitions from all the stages, as [outcome, row, action]."""
+    tables = [getattr(stage.world.transitions, name) for stage in world.stages]
+    return np.concatenate(tables, axis=1)
 
 
 def _thresholds(chances: Array, rolls: int) -> Array:
-    """Along the first axis. The last outcome that can happen takes whatever rounding leaves."""
+    """Returns the running totals of the chances along the first axis, out of `rolls`."""
     thresholds = np.ceil(chances.cumsum(axis=0) * rolls).astype(np.int64)
-    later = chances[::-1].cumsum(axis=0)[::-1] - chances
-    return np.where(later > 0, thresholds, rolls)
+    chance_of_later = chances[::-1].cumsum(axis=0)[::-1] - chances
+    # The last outcome that can happen takes whatever rounding leaves.
+    return np.where(chance_of_later > 0, thresholds, rolls)

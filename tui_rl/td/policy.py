@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_rl.td.learner import Learner
 from tui_rl.td.log import NO_ACTION, Log
-from tui_rl.td.randomness import ROLLS
+from tui_rl.td.randomness import EXPLORE_MASK, EXPLORE_SHIFT, PICK_MASK, ROLLS
 from tui_rl.td.rows import pick_from_row, row_max, softmax_pick
 from tui_rl.td.settings import NO_SOFTMAX, RANDOM
 
@@ -16,16 +16,16 @@ def choose_action(learner: Learner, state: int) -> int:
 
 
 def sample_action(learner: Learner, state: int) -> tuple[int, bool]:
-    """An action, and whether it explores. It changes nothing, so asking again gives the same."""
+    """Returns an action and whether it explores. Asking again in one step gives the same."""
     q, current, settings = learner.q, learner.current, learner.settings
     count = action_count(learner, state)
-    explore_roll = int(np.int64((current.draw >> np.uint64(16)) & np.uint64(ROLLS - 1))) / ROLLS
+    explore_roll = int(np.int64((current.draw >> EXPLORE_SHIFT) & EXPLORE_MASK)) / ROLLS
     if not learner.is_simple and settings.temperature != NO_SOFTMAX:
         action = softmax_pick(q, state, count, settings.temperature, explore_roll)
         explores = q[state, action] < row_max(q, state, count)
         return unless_given(learner.log, learner, action, explores)
     explores = explore_roll < current.epsilon
-    pick_roll = int(np.int64(current.draw & np.uint64(0xFFFF)))
+    pick_roll = int(np.int64(current.draw & PICK_MASK))
     if settings.ties != RANDOM and not explores:
         pick_roll = 0
     action = pick_from_row(q, state, count, explores, pick_roll)

@@ -18,8 +18,14 @@ def unsigned(index: int) -> int:
     return np.uint64(index)  # type: ignore[return-value]
 
 
+def _numpy_type(hint: Any) -> Any:
+    if hint in _PLAIN:
+        return _PLAIN[hint]
+    return hint.__metadata__[0]  # the second argument of `Annotated`
+
+
 class Record:
-    """Never instantiated: a subclass names the fields of the elements of `array`."""
+    """A subclass names the fields of a NumPy record. It is never instantiated itself."""
 
     dtype: np.dtype[Any]
     _tuple: Any
@@ -27,7 +33,7 @@ class Record:
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         del hints["dtype"], hints["_tuple"]
-        fields = [(name, _PLAIN.get(hint) or hint.__metadata__[0]) for name, hint in hints.items()]
+        fields = [(name, _numpy_type(hint)) for name, hint in hints.items()]
         cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
         cls._tuple = namedtuple(cls.__name__, hints)  # type: ignore[misc]
 

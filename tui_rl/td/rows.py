@@ -9,14 +9,21 @@ import math
 import numpy as np
 
 from tui_rl.arrays import Array
+from tui_rl.td.randomness import PICK_BITS
 
-# [set of candidates, face of a die]. Bit a of the set stands for action a, and twelve faces split
-# evenly among one to four candidates.
-_FACES = 12
-_PICKS_OF_FOUR = np.zeros((16, 16), np.uint32)
-for _bits in range(1, 16):
-    _members = [action for action in range(4) if _bits >> action & 1]
-    _PICKS_OF_FOUR[_bits, :_FACES] = np.repeat(_members, _FACES // len(_members))
+_FACES = 12  # a die with twelve faces splits evenly among one, two, three or four candidates
+
+
+def _picks_of_four() -> Array:
+    """Tabulates the action for [set of candidates, face]. Bit a of a set stands for action a."""
+    picks = np.zeros((16, 16), np.uint32)
+    for bits in range(1, 16):
+        candidates = [action for action in range(4) if (bits >> action) & 1]
+        picks[bits, :_FACES] = np.repeat(candidates, _FACES // len(candidates))
+    return picks
+
+
+_PICKS_OF_FOUR = _picks_of_four()
 
 
 def larger(one: float, other: float) -> float:
@@ -42,22 +49,23 @@ def row_mean(table: Array, state: int, count: int) -> float:
     return total / count
 
 
-def pick_from_row(table: Array, state: int, count: int, anything: bool, roll: int) -> int:
-    """A greedy action or, with `anything`, any action. `roll` is below 2¹⁶, and 0 gives the first.
+def pick_from_row(table: Array, state: int, count: int, explores: bool, roll: int) -> int:
+    """Picks a greedy action, or any if it `explores`. A `roll` of 0 picks the first candidate.
 
     No value is below NaN, so an agent whose values have diverged picks among all its actions.
     """
     best = row_max(table, state, count)
     if count == 4:  # the same result, from a table
-        bits = 0b1111 * anything
+        bits = 0b1111 * explores
         for action in range(4):
             bits |= (not table[state, action] < best) << action
-        return _PICKS_OF_FOUR[bits, roll * _FACES >> 16]
-    least = -math.inf if anything else best
+        return _PICKS_OF_FOUR[bits, (roll * _FACES) >> PICK_BITS]
+    least = -math.inf if explores else best
     candidates = 0
     for action in range(count):
         candidates += not table[state, action] < least
-    wanted = roll * candidates >> 16
+    wanted = (roll * candidates) >> PICK_BITS
+    # Counting the actions that come before the wanted candidate gives that candidate's number.
     seen = chosen = 0
     for action in range(count - 1):
         seen += not table[state, action] < least
@@ -66,7 +74,7 @@ def pick_from_row(table: Array, state: int, count: int, anything: bool, roll: in
 
 
 def softmax_weight(value: float, best: float, temperature: float) -> float:
-    """Relative to the best value, so that it cannot overflow."""
+    """The weight is relative to the best value's, so that it cannot overflow."""
     return math.exp((value - best) / temperature) if value < best else 1.0
 
 
@@ -76,10 +84,10 @@ def softmax_pick(table: Array, state: int, count: int, temperature: float, roll:
     total = 0.0
     for action in range(count):
         total += softmax_weight(table[state, action], best, temperature)
-    left = roll * total
+    remaining = roll * total
     for action in range(count - 1):
-        left -= softmax_weight(table[state, action], best, temperature)
-        if left < 0:
+        remaining -= softmax_weight(table[state, action], best, temperature)
+        if remaining < 0:
             return action
     return count - 1
 

@@ -47,18 +47,19 @@ def new_measurer(
 def score_episode(scores: Scores, learner: Learner) -> None:
     """Call it before the episode is counted."""
     buckets, current = scores.buckets, learner.current
-    if current.episodes >> current.bucket_shift == len(buckets):
+    if (current.episodes >> current.bucket_shift) == len(buckets):
         merge_neighbours(buckets)
         current.bucket_shift += 1
     score = scores.latest[current.episodes % len(scores.latest)]
-    score.total, score.steps = current.episode_return, current.episode_step
+    score.total = current.episode_return
+    score.steps = current.episode_step
     score.falls = current.episode_falls
     measure_episode(learner, scores.measurer)
     score.measured = measure_now(learner, scores.measurer)
-    add(buckets[current.episodes >> current.bucket_shift], score)
+    add_score(buckets[current.episodes >> current.bucket_shift], score)
 
 
-def add(score: Score, more: Score) -> None:
+def add_score(score: Score, more: Score) -> None:
     score.total += more.total
     score.steps += more.steps
     score.falls += more.falls
@@ -69,7 +70,8 @@ def merge_neighbours(buckets: Array) -> None:
     half = len(buckets) // 2
     for index in range(half):
         buckets[index] = buckets[2 * index]
-        add(buckets[index], buckets[2 * index + 1])
+        add_score(buckets[index], buckets[2 * index + 1])
     for index in range(half, len(buckets)):
         emptied = buckets[index]
-        emptied.total, emptied.steps, emptied.falls, emptied.measured = 0.0, 0, 0, 0.0
+        emptied.total = emptied.measured = 0.0
+        emptied.steps = emptied.falls = 0

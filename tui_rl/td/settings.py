@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple, get_type_hints
 
 from tui_rl.errors import BadInput, unknown
-from tui_rl.text import setting as written
+from tui_rl.text import setting as number_text
 from tui_rl.values import LOOKAHEAD, REWARD, SHARE, Range
 
 # A setting that is typed as a word is held as a number, so that compiled code can read it.
@@ -26,26 +26,30 @@ class Setting:
     for_all: bool = True  # otherwise only for the algorithms that name it
 
     def read(self, name: str, given: object) -> float:
-        """`given`, as text or as a number, checked. `name` is what the user calls it."""
-        word = "".join(str(given).lower().split()) if isinstance(given, str) else ""
-        if word in self.words:
-            return self.words[word]
+        """Checks `given`, which is text or a number. `name` is what the user calls it."""
+        if isinstance(given, str):
+            word = "".join(given.lower().split())
+            if word in self.words:
+                return self.words[word]
         if self.numbers is None:
             raise unknown(f"value of {name}", str(given), self.words)
         try:
             return self.numbers.read(name, given)
         except BadInput as problem:
-            others = "".join(f" It can also be {each}." for each in self.words)
+            others = "".join(f" It can also be {word}." for word in self.words)
             raise BadInput(f"{problem}{others}") from None
 
     def shown(self, value: float) -> float | str:
-        """Its word, if it has one."""
-        return next((word for word, number in self.words.items() if number == value), value)
+        """Returns the word for that value if there is one, and otherwise the value."""
+        for word, number in self.words.items():
+            if number == value:
+                return word
+        return value
 
     def written(self, value: float) -> str:
-        """As `read` takes it."""
+        """Writes a value so that `read` takes it back."""
         shown = self.shown(value)
-        return shown if isinstance(shown, str) else written(shown)
+        return shown if isinstance(shown, str) else number_text(shown)
 
 
 _DECAYS = (0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 1)

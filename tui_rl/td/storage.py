@@ -48,11 +48,16 @@ class _Items(NamedTuple):
 
 
 class Storage:
-    """A frozen one holds only the used part of each buffer, and must be thawed before it runs."""
+    """A run's tables and records, which are views of one block, and its buffers.
+
+    A frozen copy holds only the used part of each buffer, and must be thawed before it runs.
+    """
 
     def __init__(self, world: World, layout: Any, block: Array, buffers: list[Array]) -> None:
-        self.world, self.block = world, block
-        self._layout, self._buffers = layout, buffers
+        self.world = world
+        self.block = block
+        self._layout = layout  # the same tree as `parts`, with a _Slot or _Items for each array
+        self._buffers = buffers
 
     @classmethod
     def new(
@@ -71,18 +76,24 @@ class Storage:
         current.episode_is_over = True  # so that the first step begins one
         with np.errstate(over="ignore"):
             seed_run(current, np.uint64(seed))
-        parts = Parts(
-            current,
-            np.array([tuple(settings)], _SETTINGS)[0],
-            q,
-            np.zeros(q.shape, np.int64),
-            np.zeros((2 if settings.alpha == ONE_OVER_N else 0, *q.shape), np.int64),
-            Scores(
-                Score.array(buckets), Score.array(min(buckets, LATEST)), measurer or new_measurer()
-            ),
-            algorithm.new_memory(q, world.max_steps),
+        # Updates are counted only for α = 1/n, and an algorithm may have two tables.
+        counted_tables = 2 if settings.alpha == ONE_OVER_N else 0
+        scores = Scores(
+            buckets=Score.array(buckets),
+            latest=Score.array(min(buckets, LATEST)),
+            measurer=measurer or new_measurer(),
         )
-        return cls(world, *_packed(parts))
+        parts = Parts(
+            current=current,
+            settings=np.array([tuple(settings)], _SETTINGS)[0],
+            q=q,
+            visits=np.zeros(q.shape, np.int64),
+            update_counts=np.zeros((counted_tables, *q.shape), np.int64),
+            scores=scores,
+            memory=algorithm.new_memory(q, world.max_steps),
+        )
+        layout, block, buffers = _packed(parts)
+        return cls(world, layout, block, buffers)
 
     @cached_property
     def parts(self) -> Parts:
@@ -99,7 +110,9 @@ class Storage:
     def learner(self, log: Log | None = None) -> Learner:
         current, settings, q, visits, update_counts, _, _ = self.parts
         environment = environment_of(self.world)
-        return Learner(environment, settings, current, q, visits, update_counts, log, False)
+        return Learner(
+            environment, settings, current, q, visits, update_counts, log, is_simple=False
+        )
 
     def frozen(self) -> "Storage":
         used = [items[span.first : span.end] for items, span in find_all(self.parts.memory, Buffer)]
@@ -129,7 +142,7 @@ def starting_values(world: World, initial: float) -> Array:
 
 
 def find_all(memory: Any, kind: type[T]) -> Iterator[T]:
-    """The parts of an algorithm's memory that are of that kind, such as Traces."""
+    """Yields the parts of an algorithm's memory that are of that kind, such as Traces."""
     if isinstance(memory, kind):
         yield memory
     elif isinstance(memory, tuple) and not isinstance(memory, _Slot | _Items):
@@ -142,7 +155,7 @@ def find(memory: Any, kind: type[T]) -> T | None:
 
 
 def _packed(parts: Parts) -> tuple[Any, Array, list[Array]]:
-    """The layout, the block and the buffers."""
+    """Copies the parts into one block. Returns the layout, the block and the buffers."""
     buffers = [buffer.items for buffer in find_all(parts, Buffer)]
     block = bytearray()
 
@@ -153,7 +166,8 @@ def _packed(parts: Parts) -> tuple[Any, Array, list[Array]]:
         if not isinstance(part, np.ndarray | np.void):
             return part
         slot = _Slot(part.shape, part.dtype, len(block))
-        block.extend(part.tobytes() + bytes(-part.nbytes % 8))
+        padding = bytes(-part.nbytes % 8)  # so that each part begins on a 64-bit word
+        block.extend(part.tobytes() + padding)
         return slot
 
     layout = _mapped(parts, place)
@@ -161,12 +175,12 @@ def _packed(parts: Parts) -> tuple[Any, Array, list[Array]]:
 
 
 def _mapped(tree: Any, change: Callable[[Any], Any]) -> Any:
-    """The same nest of named tuples, with everything else in it changed."""
+    """Returns the same tree of named tuples, with `change` applied to each leaf."""
     if isinstance(tree, tuple) and not isinstance(tree, _Slot | _Items):
         return type(tree)(*[_mapped(part, change) for part in tree])
     return change(tree)
 
 
 def _copy(records: Array) -> Array:
-    """Through raw bytes, because NumPy copies records field by field, ten times slower."""
+    """Copies raw bytes, because NumPy copies records field by field, ten times slower."""
     return records.view(np.uint8).copy().view(records.dtype)

@@ -33,9 +33,14 @@ class Model(NamedTuple):
 
 def new_model(q: Array) -> Model:
     predictions = Prediction.array(*q.shape)
-    predictions["next_state"] = np.arange(len(q))[:, None]  # an untried action stays, for nothing
-    counts = np.zeros(len(q), np.uint8)
-    return Model(predictions, new_buffer(Visited, len(q)), np.zeros(q.shape, np.uint8), counts)
+    # An action that was never tried is predicted to stay in place, for no reward.
+    predictions["next_state"] = np.arange(len(q))[:, None]
+    return Model(
+        predictions=predictions,
+        visited=new_buffer(Visited, len(q)),
+        tried=np.zeros(q.shape, np.uint8),
+        tried_counts=np.zeros(len(q), np.uint8),
+    )
 
 
 def remember(
@@ -55,8 +60,10 @@ def remember(
             model.visited.span.end += 1
         model.tried[state, model.tried_counts[state]] = action
         model.tried_counts[state] += 1
-    prediction.reward, prediction.next_state = reward, next_state
-    prediction.terminated, prediction.last_tried = terminated, learner.current.step
+    prediction.reward = reward
+    prediction.next_state = next_state
+    prediction.terminated = terminated
+    prediction.last_tried = learner.current.step
 
 
 def predict(learner: Learner, model: Model, state: int, action: int) -> tuple[float, int, bool]:

@@ -22,9 +22,13 @@ class Predecessors(NamedTuple):
 
 
 def new_predecessors(q: Array) -> Predecessors:
-    following, preceding, leads_to = (np.full(q.size, NONE, np.int32) for _ in range(3))
-    first = np.full(len(q), NONE, np.int32)
-    return Predecessors(first, following, preceding, leads_to, q.shape[1])
+    return Predecessors(
+        first=np.full(len(q), NONE, np.int32),
+        following=np.full(q.size, NONE, np.int32),
+        preceding=np.full(q.size, NONE, np.int32),
+        leads_to=np.full(q.size, NONE, np.int32),
+        actions=q.shape[1],
+    )
 
 
 def link(lists: Predecessors, state: int, action: int, next_state: int) -> None:
@@ -42,8 +46,10 @@ def link(lists: Predecessors, state: int, action: int, next_state: int) -> None:
     head = lists.first[next_state]
     if head != NONE:
         lists.preceding[head] = pair
-    lists.preceding[pair], lists.following[pair] = NONE, head
-    lists.first[next_state], lists.leads_to[pair] = pair, next_state
+    lists.preceding[pair] = NONE
+    lists.following[pair] = head
+    lists.first[next_state] = pair
+    lists.leads_to[pair] = next_state
 
 
 def state_and_action(lists: Predecessors, pair: int) -> tuple[int, int]:

@@ -37,7 +37,8 @@ def is_empty(queue: Queue) -> bool:
 
 def insert(queue: Queue, state: int, action: int, priority: float) -> None:
     """A pair that is already waiting keeps the higher of its two priorities."""
-    pairs, place = queue.pairs.items, int(queue.places[state, action])
+    pairs = queue.pairs.items
+    place = int(queue.places[state, action])
     if place == ABSENT:
         place = queue.pairs.span.end
         queue.pairs.span.end += 1
@@ -60,7 +61,9 @@ def pop_first(learner: Learner, queue: Queue) -> tuple[int, int]:
     note_priority(learner.log, pairs[0].priority)
     span.end -= 1
     last = span.end
-    place, child, last_rank = 0, 1, rank(pairs[unsigned(last)])
+    # The last pair fills the gap at the top, and moves down while a child has a higher priority.
+    last_rank = rank(pairs[unsigned(last)])
+    place, child = 0, 1
     while child < last:
         # The higher child is chosen without a branch, which the processor could not guess. The
         # second one may be the last pair itself: if that is the higher, the loop rightly ends.
@@ -76,7 +79,7 @@ def pop_first(learner: Learner, queue: Queue) -> tuple[int, int]:
 
 
 def rank(pair: Queued) -> np.int64:
-    """Its priority's bits. Positive numbers keep their order so, and are quicker to compare."""
+    """Reads the priority's bits as an integer, which keeps the order and compares quicker."""
     return np.float64(pair.priority).view(np.int64)
 
 

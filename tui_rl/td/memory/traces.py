@@ -15,7 +15,7 @@ from tui_rl.td.records import Index, Record
 from tui_rl.td.settings import ACCUMULATING
 from tui_rl.td.updates import learning_rate, note_update
 
-SMALLEST = 1e-6  # a trace below this is dropped
+SMALLEST_TRACE = 1e-6  # a trace below this is dropped
 
 
 class Traced(Record):
@@ -47,7 +47,9 @@ def cut_traces(learner: Learner, traces: Traces) -> None:
 def mark(learner: Learner, traces: Traces, state: int, action: int) -> None:
     """z(S,A) ← 1, or with accumulating traces z(S,A) ← z(S,A) + 1"""
     pairs, span = traces.pairs.items, traces.pairs.span
-    place, trace = traces.places[state, action], 1.0
+    place = traces.places[state, action]
+    trace = 1.0
+    # `places` is never cleared, so an entry counts only if the pair is really in that place.
     if place >= span.end or pairs[place].state != state or pairs[place].action != action:
         place = span.end
         span.end += 1
@@ -68,7 +70,8 @@ def update_all(learner: Learner, traces: Traces, error: float) -> None:
         alpha = learning_rate(learner, 0, state, action)
         new = old + alpha * error * trace
         numbers = (old, old + error, new, alpha, trace, new)
-        note_update(learner.log, learner, TRACE if place else DIRECT, 0, state, action, numbers)
+        kind = DIRECT if place == 0 else TRACE  # the first pair is the one that was just taken
+        note_update(learner.log, learner, kind, 0, state, action, numbers)
         learner.q[state, action] = new
 
 
@@ -77,7 +80,7 @@ def fade(traces: Traces, factor: float) -> None:
     pairs, span = traces.pairs.items, traces.pairs.span
     for place in range(span.end - 1, -1, -1):
         pairs[place].eligibility *= factor
-        if pairs[place].eligibility < SMALLEST:
+        if pairs[place].eligibility < SMALLEST_TRACE:
             span.end -= 1
             move(traces, span.end, place)
 

@@ -8,7 +8,7 @@ from tui_rl.arrays import Array
 from tui_rl.td.learner import Learner
 from tui_rl.td.log import DIRECT, READS_ACTION, note_read
 from tui_rl.td.policy import action_count
-from tui_rl.td.randomness import random_index
+from tui_rl.td.randomness import PICK_ROLLS, random_index
 from tui_rl.td.rows import pick_from_row
 from tui_rl.td.settings import RANDOM
 from tui_rl.td.updates import learning_rate, note_update
@@ -25,7 +25,7 @@ def new_two_tables(q: Array) -> TwoTables:
 def best_action_in(learner: Learner, tables: TwoTables, table: int, state: int) -> int:
     """argmax Qₜ(S,·)"""
     values, count = tables.values[table], action_count(learner, state)
-    roll = random_index(learner, 2**16) if learner.settings.ties == RANDOM else 0
+    roll = random_index(learner, PICK_ROLLS) if learner.settings.ties == RANDOM else 0
     return pick_from_row(values, state, count, False, roll)
 
 
@@ -42,7 +42,8 @@ def update_in(
     """Qₜ(S,A) ← Qₜ(S,A) + α [target - Qₜ(S,A)]"""
     old = tables.values[table, state, action]
     alpha = learning_rate(learner, table, state, action)
-    new = tables.values[table, state, action] = old + alpha * (target - old)
+    new = old + alpha * (target - old)
+    tables.values[table, state, action] = new
     mean = (new + tables.values[1 - table, state, action]) / 2
     numbers = (old, target, new, alpha, 1.0, mean)
     note_update(learner.log, learner, DIRECT, table, state, action, numbers)

@@ -78,7 +78,7 @@ def pop_oldest(window: Window) -> tuple[int, int]:
 
 
 def pop_newest(window: Window) -> tuple[int, int, float]:
-    """For going back through a whole episode. Clear the window before pushing again."""
+    """This goes back through a whole episode. Clear the window before pushing again."""
     window.steps.span.end -= 1
     newest = window.steps.items[window.steps.span.end]
     return newest.state, newest.action, newest.reward
@@ -92,4 +92,5 @@ def fold(window: Window, gamma: float) -> None:
         tail_return = step.reward + gamma * tail_return
         tail_discount *= gamma
         step.tail_return, step.tail_discount = tail_return, tail_discount
-    sums.folded, sums.fresh_return, sums.fresh_discount = span.end, 0.0, 1.0
+    sums.folded = span.end
+    sums.fresh_return, sums.fresh_discount = 0.0, 1.0
