@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import tui_rl
+from tui_rl.agents.specs import read_agent
+from tui_rl.studies.curves import CurvePlan, measure_curves
 from tui_rl.studies.measures import MEASURES, usual_measure
 from tui_rl.td import engine
 from tui_rl.world.catalogue import BUILT_IN
@@ -148,3 +150,18 @@ def test_another_measure_gives_the_same_outcomes_from_one_pass(measure, monkeypa
         np.testing.assert_array_equal(getattr(found, name), getattr(expected, name))
     for name in ("mean_return", "sd", "smoothed", "smoothed_sd"):
         np.testing.assert_allclose(getattr(found, name), getattr(expected, name))
+
+
+def test_a_run_that_diverged_is_the_worst_and_never_the_best():
+    world = tui_rl.load_world("random-walk-19")
+    spec, episodes, runs = "td-lambda:alpha=0.25,lambda=1,traces=accumulating", 10, 20
+    diverged = {
+        seed
+        for seed in range(runs)
+        if tui_rl.train(spec, world, episodes=episodes, seed=seed).diverged
+    }
+    assert 0 < len(diverged) < runs
+    plan = CurvePlan(world, MEASURES["rms-error"], runs, episodes)
+    (curve,) = measure_curves([(plan, read_agent(spec, world))])
+    assert curve.ranked_seeds["worst"] in diverged
+    assert curve.ranked_seeds["best"] not in diverged

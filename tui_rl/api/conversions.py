@@ -13,8 +13,11 @@ def with_nan_for_missing_actions(world: World, q: Array) -> Array:
 
 
 def as_lists(settings: dict[str, Any]) -> dict[str, list[object]]:
-    return {
-        name: list(given) if np.iterable(given) and not isinstance(given, str) else [given]
-        for name, given in settings.items()
-        if given is not None
-    }
+    """Makes a list of each setting's values. A setting that is None is left out."""
+    lists: dict[str, list[object]] = {}
+    for name, given in settings.items():
+        if np.iterable(given) and not isinstance(given, str):
+            lists[name] = list(given)
+        elif given is not None:
+            lists[name] = [given]
+    return lists

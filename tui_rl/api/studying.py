@@ -60,8 +60,9 @@ class Study(list[Any]):
 
     def __repr__(self) -> str:
         """The table that the command line prints."""
-        plot, plain = titled_plot(self._findings), palette_for(depth=None, page=False)
-        lines = table_lines(plain, self._findings, _TABLE_WIDTH, _TABLE_WIDTH)
+        plot = titled_plot(self._findings)
+        plain_palette = palette_for(depth=None, page=False)
+        lines = table_lines(plain_palette, self._findings, _TABLE_WIDTH, _TABLE_WIDTH)
         texts = ["".join(segment.text for segment in line) for line in lines]
         text = "\n".join([f"{printable(plot.title)}: {plot.method}", *texts])
         # Windows gives pipes and files a code page that has no α or ●, and printing must not fail.
@@ -72,7 +73,8 @@ class Study(list[Any]):
         from tui_rl.export.plot_figure import plot_figure
         from tui_rl.notebook.display import show
 
-        plot, notes = titled_plot(self._findings), [self.caption]
+        plot = titled_plot(self._findings)
+        notes = [self.caption]
         if len(plot.series) > _MOST_CURVES_SHOWN:
             notes.append(
                 f"The first {_MOST_CURVES_SHOWN} of {len(plot.series):,} curves are drawn."
@@ -96,15 +98,15 @@ def study(
     **settings: Any,
 ) -> Study:
     """Many runs of each combination of agent and settings. A setting may be a list."""
-    place = load_world(world)
+    loaded_world = load_world(world)
     if agents is None:
-        agents = [algorithm.name for algorithm in line_up_in(place)]
-    entrants = read_agents(
-        [agents] if isinstance(agents, str) else agents, place, as_lists(settings)
-    )
+        agents = [algorithm.name for algorithm in line_up_in(loaded_world)]
+    elif isinstance(agents, str):
+        agents = [agents]
+    combinations = read_agents(agents, loaded_world, as_lists(settings))
     experiment = requested_experiment(
-        place,
-        entrants,
+        loaded_world,
+        combinations,
         runs=RUNS.count("runs", runs),
         episodes=None if episodes is None else EPISODES.count("episodes", episodes),
         steps=None if steps is None else EPISODES.count("steps", steps),
@@ -113,8 +115,9 @@ def study(
         x=x,
         smoothing=EPISODES.count("smoothing", smoothing),
     )
-    threads = threads and THREADS.count("threads", threads)
-    with_outcomes = experiment.x == EPISODE and bool(entrants)
+    if threads:
+        threads = THREADS.count("threads", threads)
+    with_outcomes = experiment.x == EPISODE and bool(combinations)
     return Study(run_experiment(experiment, with_outcomes, threads=threads))
 
 

@@ -13,7 +13,7 @@ from tui_rl.export.learning_curve import learning_curve
 from tui_rl.export.value_picture import ValuePicture, learned_picture
 from tui_rl.notebook.tables import TextTable
 from tui_rl.runs.training import Training
-from tui_rl.studies.curves import edge_of
+from tui_rl.studies.outcome import edge_of
 from tui_rl.td.inspection import has_diverged
 from tui_rl.text import fixed
 from tui_rl.values import EPISODES, SEED
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 
     from tui_rl.notebook.animation import Animation
 
-_LISTED = 10  # starts that a printed run names
+# A printed run names no more than these.
+_MOST_LISTED_STARTS = 10
+_MOST_LISTED_STATES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,49 +90,51 @@ class Run:
         show(run_figure(self._picture(), curve), [self._table()], repr(self))
 
     def _table(self) -> TextTable:
-        edge, decimals = edge_of(len(self.returns)), self.world.decimals - 1
-        spans = (self.returns, self.returns[:edge], self.returns[-edge:])
-        counts = (len(self.returns), self.steps, int(self.falls.sum()))
-        return TextTable(
-            ["", "overall", f"first {edge}", f"last {edge}", "episodes", "steps", "falls"],
-            [
-                [
-                    "mean sum of rewards",
-                    *(fixed(span.mean(), decimals) for span in spans),
-                    *(f"{count:,}" for count in counts),
-                ]
-            ],
-        )
+        edge = edge_of(len(self.returns))
+        headings = ["", "overall", f"first {edge}", f"last {edge}", "episodes", "steps", "falls"]
+        row = ["mean sum of rewards"]
+        for span in (self.returns, self.returns[:edge], self.returns[-edge:]):
+            row.append(fixed(span.mean(), self.world.decimals - 1))
+        for count in (len(self.returns), self.steps, int(self.falls.sum())):
+            row.append(f"{count:,}")
+        return TextTable(headings, [row])
 
     def __repr__(self) -> str:
-        """In ASCII, so that it can be printed to any pipe or file."""
+        """The text is ASCII, so that it can be printed to any pipe or file."""
         world = self.world.at(self.steps)
         lines = [f"{self.agent.title_in(world)} in {world.name}, {len(self.returns):,} episodes"]
         if self.diverged:
             lines.append("Its values have diverged.")
         else:
             lines += self._arrows(world) if isinstance(world, GridWorld) else self._values(world)
-            found = zip(world.starts[:_LISTED], self.paths.values(), strict=False)
-            paths = ", ".join(f"{world.label(start)} {path}" for start, path in found)
-            lines.append(f"greedy path from {paths}" + ", ..." * (len(world.starts) > _LISTED))
+            lines.append(self._paths_line(world))
         text = "\n".join(lines).replace("≈", "about ").replace("λ", "lambda").replace("∞", "inf")
         return text.encode("ascii", "backslashreplace").decode()
 
+    def _paths_line(self, world: World) -> str:
+        listed = zip(world.starts[:_MOST_LISTED_STARTS], self.paths.values(), strict=False)
+        paths = [f"{world.label(start)} {path}" for start, path in listed]
+        if len(world.starts) > _MOST_LISTED_STARTS:
+            paths.append("...")
+        return f"greedy path from {', '.join(paths)}"
+
     def _arrows(self, world: GridWorld) -> list[str]:
-        signs = np.where(self.visits.any(axis=1), np.array(list("^v<>"))[self.policy], ".")
+        arrows = np.array(list("^v<>"))[self.policy]
+        floor_signs = np.where(self.visits.any(axis=1), arrows, ".")
         cells = np.array(list(world.cells))
-        return [
-            " ".join(row)
-            for row in np.where(cells == FLOOR, signs, cells).reshape(world.height, -1)
-        ]
+        signs = np.where(cells == FLOOR, floor_signs, cells)
+        return [" ".join(row) for row in signs.reshape(world.height, -1)]
 
     def _values(self, world: World) -> list[str]:
-        states, policy = np.flatnonzero(world.stands).tolist(), self.policy
+        states = np.flatnonzero(world.stands).tolist()
+        policy = self.policy
         lines = []
-        for state in states[: 2 * _LISTED]:
+        for state in states[:_MOST_LISTED_STATES]:
             action = world.action_names(state)[policy[state]] if world.action_count > 1 else ""
             lines.append(f"{world.label(state):>8} {self.q[state, policy[state]]:10.4f}  {action}")
-        return lines + ["     ..."] * (len(states) > 2 * _LISTED)
+        if len(states) > _MOST_LISTED_STATES:
+            lines.append("     ...")
+        return lines
 
 
 def train(
@@ -142,14 +146,22 @@ def train(
     **settings: Any,
 ) -> Run:
     """Train one agent. The settings are those of the command line: alpha, lambda_ and so on."""
-    place = load_world(world)
-    learner = read_agent(agent, place, as_lists(settings))
-    count = EPISODES.count("episodes", place.defaults.episodes if episodes is None else episodes)
-    training = Training(place, learner, SEED.count("seed", seed), count)
-    parts = training.until(count)
-    returns, falls, measured = (
-        parts.scores.buckets[name].copy() for name in ("total", "falls", "measured")
+    loaded_world = load_world(world)
+    chosen_agent = read_agent(agent, loaded_world, as_lists(settings))
+    if episodes is None:
+        episodes = loaded_world.defaults.episodes
+    episodes = EPISODES.count("episodes", episodes)
+    seed = SEED.count("seed", seed)
+    parts = Training(loaded_world, chosen_agent, seed, episodes).until(episodes)
+    scores = parts.scores.buckets
+    return Run(
+        world=loaded_world,
+        agent=chosen_agent,
+        seed=seed,
+        steps=int(parts.current.step),
+        q=with_nan_for_missing_actions(loaded_world, parts.q),
+        visits=parts.visits,
+        returns=scores["total"].copy(),
+        falls=scores["falls"].copy(),
+        _measured=scores["measured"].copy(),
     )
-    q = with_nan_for_missing_actions(place, parts.q)
-    steps = int(parts.current.step)
-    return Run(place, learner, seed, steps, q, parts.visits, returns, falls, measured)

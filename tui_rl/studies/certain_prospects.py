@@ -32,11 +32,11 @@ def has_one_path_from_each_state(world: World) -> bool:
 def certain_prospects(world: World, policies: Array, gamma: float) -> Prospects:
     """The same as `routes.prospects`, for a world that has one path from each state."""
     table, size = world.transitions, world.state_count
-    moves = 0, np.arange(size), policies
+    moves = 0, np.arange(size), policies  # indexes [outcome, state, action]: there is one outcome
     first_nodes = np.arange(len(policies))[:, None] * size
-    ends, falls, reward = (
-        each[moves].ravel() for each in (table.terminated, table.falls, table.reward)
-    )
+    ends = table.terminated[moves].ravel()
+    falls = table.falls[moves].ravel()
+    reward = table.reward[moves].ravel()
     one_step = _Paths(
         length=1,
         last=(first_nodes + table.landing[moves]).ravel(),

@@ -4,6 +4,7 @@ Only sums over the runs are kept, so memory does not grow with their number. Blo
 added up in order, so the number of threads cannot change a single bit.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ import numpy as np
 
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
-from tui_rl.studies.blocks import Job, in_slices, results_in_order
+from tui_rl.studies.blocks import MOST_BLOCK_VALUES, Job, even_size, in_slices, results_in_order
 from tui_rl.studies.measures import (
     GREEDY_VALUE,
     RMS_ERROR,
@@ -29,7 +30,7 @@ from tui_rl.studies.policy_prospects import by_stage, policy_prospects
 from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size, check_total
 from tui_rl.studies.smoothing import centred_mean
-from tui_rl.studies.study import Summary, outcome_of_summary, summary_of
+from tui_rl.studies.summary import Summary, outcome_of_summary, summary_of
 from tui_rl.td import engine
 from tui_rl.td.inspection import DIVERGED, has_diverged
 from tui_rl.td.measuring import Measurements, new_measurements
@@ -40,7 +41,8 @@ from tui_rl.world.model import World
 MOST_STEP_POINTS = 10_000
 MOST_POLICY_POINTS = 100  # each is an exact evaluation of a policy
 RANKED_RUNS = 1_000  # among which the best, median and worst are picked
-_BLOCK_VALUES = 50_000  # small enough to stay in the processor's cache
+STEPS_PER_EPISODE = 20  # in a usual episode, for converting a run's length between the two units
+_LEAST_BLOCK_LENGTH = 1_000  # episodes or steps in all its runs, so that it is worth a thread
 
 
 class CurvePlan(NamedTuple):
@@ -56,41 +58,48 @@ class CurvePlan(NamedTuple):
 
     @property
     def episodes(self) -> int:
-        """For judging its size. A usual episode takes about twenty steps."""
-        return max(1, self.length // 20) if self.is_by_step else self.length
+        """The number of episodes in a run, or an estimate of it for judging the study's size."""
+        return max(1, self.length // STEPS_PER_EPISODE) if self.is_by_step else self.length
 
     @property
     def recorded_episodes(self) -> int:
-        """Those whose sums of rewards a run leaves behind."""
+        """The number of episodes whose sums of rewards a run keeps."""
         return 0 if self.is_by_step else self.length
 
     @property
     def points(self) -> Array:
         """The episodes or steps after which a run is measured, counted from 1."""
-        most = MOST_STEP_POINTS if self.is_by_step else self.length
-        most = MOST_POLICY_POINTS if self.measure == GREEDY_VALUE else most
-        stride = -(-self.length // most)
+        if self.measure == GREEDY_VALUE:
+            most_points = MOST_POLICY_POINTS
+        elif self.is_by_step:
+            most_points = MOST_STEP_POINTS
+        else:
+            most_points = self.length
+        stride = math.ceil(self.length / most_points)
         return np.append(np.arange(stride, self.length, stride), self.length)
 
 
 class _Sums(NamedTuple):
-    """Of some runs."""
+    """What is kept of some runs' measurements. Those of two blocks can be added together."""
 
     raw: RunningVariance  # at each point
     smoothed: RunningVariance
     spans: RunningVariance  # of each run's mean over all its points, its early and its late ones
     diverged: int
-    first_means: Array  # [run]: over all its points
+    first_means: Array  # [run]: the mean over all its points, for the first RANKED_RUNS runs
     summary: Summary | None = None  # if an outcome is wanted
 
     def plus(self, other: "_Sums") -> "_Sums":
+        summary = None
+        if self.summary and other.summary:
+            summary = self.summary.plus(other.summary)
         return _Sums(
-            self.raw.plus(other.raw),
-            self.smoothed.plus(other.smoothed),
-            self.spans.plus(other.spans),
-            self.diverged + other.diverged,
-            np.append(self.first_means, other.first_means)[:RANKED_RUNS],
-            self.summary and other.summary and self.summary.plus(other.summary),
+            raw=self.raw.plus(other.raw),
+            smoothed=self.smoothed.plus(other.smoothed),
+            spans=self.spans.plus(other.spans),
+            diverged=self.diverged + other.diverged,
+            first_means=np.append(self.first_means, other.first_means)[:RANKED_RUNS],
+            summary=summary,
         )
 
 
@@ -143,29 +152,29 @@ def measure_runs(
     progress: Callable[[float], object],
     threads: int | None,
 ) -> tuple[list[Curve], list[Outcome]]:
-    """The curves and, if there is a plan for them, the outcomes of the same runs."""
+    """Returns the curves and, if there is a plan for them, the outcomes of the same runs."""
     check_curves(wanted)
     engine.compile_now(program_for(plan, agent) for plan, agent in wanted)
     blocks = [_blocks_of(plan) for plan, _ in wanted]
     total = sum(plan.runs * plan.length for plan, _ in wanted)
-    solved = cache(exact_values)
+    cached_exact_values = cache(exact_values)
 
     def jobs() -> Iterator[Job[_Sums]]:
-        for (plan, agent), firsts in zip(wanted, blocks, strict=True):
+        for (plan, agent), first_seeds in zip(wanted, blocks, strict=True):
             fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
             exact = np.zeros((1, plan.world.state_count))
             if plan.measure == RMS_ERROR:
-                exact = solved(plan.world, agent.settings.gamma)
-            for first in firsts:
-                seeds = range(first, min(first + firsts.step, firsts.stop))
+                exact = cached_exact_values(plan.world, agent.settings.gamma)
+            for first in first_seeds:
+                seeds = range(first, min(first + first_seeds.step, first_seeds.stop))
                 work = partial(_measure_block, plan, outcome_plan, agent, fresh, exact, seeds)
                 yield Job(work, len(seeds) * plan.length)
 
     curves, outcomes = [], []
     with results_in_order(jobs(), lambda done: progress(done / total), threads) as results:
-        for (plan, agent), firsts in zip(wanted, blocks, strict=True):
+        for (plan, agent), first_seeds in zip(wanted, blocks, strict=True):
             with np.errstate(all="ignore"):
-                sums = reduce(_Sums.plus, islice(results, len(firsts)))
+                sums = reduce(_Sums.plus, islice(results, len(first_seeds)))
             curves.append(_curve(plan, agent, sums))
             if outcome_plan and sums.summary:
                 outcomes.append(outcome_of_summary(outcome_plan, agent, sums.summary))
@@ -173,7 +182,7 @@ def measure_runs(
 
 
 def curve_of_outcome(plan: CurvePlan, outcome: Outcome) -> Curve:
-    """The sum of rewards by episode, from runs that have already been made."""
+    """Makes the curve of the sum of rewards by episode, from runs already made."""
     spans = RunningVariance.of(np.stack([outcome.overall, outcome.early, outcome.late], axis=1))
     return Curve(
         plan=plan,
@@ -183,7 +192,7 @@ def curve_of_outcome(plan: CurvePlan, outcome: Outcome) -> Curve:
         sd=outcome.sd,
         smoothed=outcome.smoothed,
         smoothed_sd=outcome.smoothed_sd,
-        span_means=spans.total / plan.runs,
+        span_means=spans.mean,
         span_sds=spans.sd,
         diverged=outcome.diverged,
         ranked_seeds=outcome.ranked_seeds,
@@ -191,13 +200,15 @@ def curve_of_outcome(plan: CurvePlan, outcome: Outcome) -> Curve:
 
 
 def _blocks_of(plan: CurvePlan) -> range:
-    """The first seed of each block. Their size depends on the plan alone."""
-    values_a_run = len(plan.points) * (
-        plan.world.state_count if plan.measure == GREEDY_VALUE else 1
-    )
-    fits = _BLOCK_VALUES // max(values_a_run, plan.world.state_count, plan.recorded_episodes)
-    shared_out = max(plan.runs // 4, 1_000 // plan.length)  # a small study needs threads too
-    size = max(2, min(fits, shared_out) // 2 * 2)
+    """Returns the first seed of each block. The size of a block depends on the plan alone."""
+    values_per_run = len(plan.points)
+    if plan.measure == GREEDY_VALUE:
+        values_per_run *= plan.world.state_count  # each point is a whole policy
+    largest_table = max(values_per_run, plan.world.state_count, plan.recorded_episodes)
+    runs_in_cache = MOST_BLOCK_VALUES // largest_table
+    # A small study needs threads too, so it is cut into about four blocks.
+    runs_per_thread = max(plan.runs // 4, _LEAST_BLOCK_LENGTH // plan.length)
+    size = even_size(min(runs_in_cache, runs_per_thread))
     return range(plan.seed, plan.seed + plan.runs, size)
 
 
@@ -227,17 +238,20 @@ def _measure_block(
         if measure == RMS_ERROR:
             values[~(values < DIVERGED)] = np.nan
         sums = _sums_of(plan, values, int(has_diverged(plan.world, results.q).sum()))
-    return sums._replace(summary=summary_of(outcome_plan, results)) if outcome_plan else sums
+    if outcome_plan:
+        return sums._replace(summary=summary_of(outcome_plan, results))
+    return sums
 
 
 def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
     raw = smoothed = RunningVariance.of(values)
-    is_waiting = plan.is_by_step and plan.measure.is_of_episode  # for its first episode to end
-    if plan.smoothing > 1 and not is_waiting:
+    # Against step, a run's measure of an episode is NaN until its first episode has ended.
+    may_begin_with_nan = plan.is_by_step and plan.measure.is_of_episode
+    if plan.smoothing > 1 and not may_begin_with_nan:
         smoothed = RunningVariance.of(centred_mean(values, plan.smoothing))
     edge = edge_of(values.shape[1])
     spans = (values, values[:, :edge], values[:, -edge:])
-    if is_waiting:
+    if may_begin_with_nan:
         means = [np.nansum(span, axis=1) / (~np.isnan(span)).sum(axis=1) for span in spans]
     else:
         means = [span.mean(axis=1) for span in spans]
@@ -245,27 +259,31 @@ def _sums_of(plan: CurvePlan, values: Array, diverged: int) -> _Sums:
 
 
 def _greedy_values(world: World, gamma: float, block: Measurements) -> Array:
-    """Each in the world as it stood at the time, and within its step cap."""
+    """Evaluates each policy in the world as it stood at the time, within its step cap."""
     values = np.zeros(block.values.shape)
     for stage, is_in_stage in by_stage(world, block.values):
-        policies, which = np.unique(block.policies[is_in_stage], axis=0, return_inverse=True)
+        policies, policy_index = np.unique(block.policies[is_in_stage], axis=0, return_inverse=True)
         by_start = policy_prospects(stage, policies, gamma).value
-        values[is_in_stage] = (by_start @ stage.start_chances)[which.ravel()]
+        values[is_in_stage] = (by_start @ stage.start_chances)[policy_index.ravel()]
     return values
 
 
 def _curve(plan: CurvePlan, agent: Agent, sums: _Sums) -> Curve:
+    is_less_better = plan.measure.better < 0
+    scores = -sums.first_means if is_less_better else sums.first_means
+    # A run with no mean has diverged or never ended an episode. Sorting would put NaN on top.
+    scores = np.where(np.isnan(scores), -np.inf, scores)
     with np.errstate(all="ignore"):
         return Curve(
             plan=plan,
             agent=agent,
             x=plan.points,
-            mean=sums.raw.total / plan.runs,
+            mean=sums.raw.mean,
             sd=sums.raw.sd,
-            smoothed=sums.smoothed.total / plan.runs,
+            smoothed=sums.smoothed.mean,
             smoothed_sd=sums.smoothed.sd,
-            span_means=sums.spans.total / plan.runs,
+            span_means=sums.spans.mean,
             span_sds=sums.spans.sd,
             diverged=sums.diverged / plan.runs,
-            ranked_seeds=rank_seeds(sums.first_means * (plan.measure.better or 1), plan.seed),
+            ranked_seeds=rank_seeds(scores, plan.seed),
         )

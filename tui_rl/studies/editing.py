@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tui_rl.agents.agent import Agent
 from tui_rl.errors import BadInput
+from tui_rl.studies.curves import STEPS_PER_EPISODE
 from tui_rl.studies.experiment import EPISODE, STEP, Entry, Experiment, entries_of
 from tui_rl.studies.measures import Measure, usual_measure
 from tui_rl.studies.plot import LINEAR, LOGARITHMIC, Axes
@@ -15,7 +16,7 @@ from tui_rl.text import plural
 from tui_rl.values import USUAL_RUNS
 from tui_rl.world.model import World
 
-STEPS_AN_EPISODE = 20  # turns a run's length in episodes into one in steps, and back
+_HIGHEST_FIRST_SEED = 2**62  # it leaves room for the seeds of all the runs that follow
 # Other settings are swept through all their usual values.
 _SWEEPS = {
     "alpha": (0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9),
@@ -41,7 +42,7 @@ def usual_experiment(
     world: World, agents: Iterable[Agent], seed: int, runs: int = USUAL_RUNS
 ) -> Experiment:
     measure, episodes = usual_measure(world), usual_episodes(world)
-    return experiment_of(world, agents, measure, runs, episodes, min(seed, 2**62))
+    return experiment_of(world, agents, measure, runs, episodes, min(seed, _HIGHEST_FIRST_SEED))
 
 
 def agents_in(experiment: Experiment) -> list[Agent]:
@@ -49,7 +50,7 @@ def agents_in(experiment: Experiment) -> list[Agent]:
 
 
 def unit_of(experiment: Experiment) -> str:
-    """Of a run's length."""
+    """Returns the unit in which a run's length is given."""
     return STEP if experiment.is_by_step else EPISODE
 
 
@@ -59,26 +60,29 @@ def used_settings(experiment: Experiment) -> list[str]:
 
 
 def with_agents(experiment: Experiment, agents: Sequence[Agent]) -> Experiment:
-    """For an experiment that is not a sweep."""
+    """Replaces the agents of an experiment that is not a sweep."""
     first = experiment.entries[0]
     entries = entries_of(agents, experiment.world, experiment.x, first.runs, first.length)
-    return replace(experiment, entries=entries, axes=_unbounded(experiment), title="", caption="")
+    return replace(
+        experiment, entries=entries, axes=_axes_without_y_range(experiment), title="", caption=""
+    )
 
 
 def with_measure(experiment: Experiment, measure: Measure) -> Experiment:
     if measure == experiment.measure:
         return experiment
     smoothing = _smoothing_for(measure, experiment.entries[0].length)
-    return replace(experiment, measure=measure, smoothing=smoothing, axes=_unbounded(experiment))
+    return replace(
+        experiment, measure=measure, smoothing=smoothing, axes=_axes_without_y_range(experiment)
+    )
 
 
 def with_settings(
     experiment: Experiment, change: Callable[[Agent], Agent], only: int | None
 ) -> Experiment:
     """Changes the agents of every entry, or of only one."""
-    entries = tuple(
-        entry._replace(agents=tuple(map(change, entry.agents))) if only in (None, at) else entry
-        for at, entry in enumerate(experiment.entries)
+    entries = _changed_entries(
+        experiment, only, lambda entry: entry._replace(agents=tuple(map(change, entry.agents)))
     )
     changed = replace(experiment, entries=entries)
     if experiment.is_sweep:
@@ -91,9 +95,8 @@ def with_settings(
 
 
 def with_runs(experiment: Experiment, change: Callable[[int], int], only: int | None) -> Experiment:
-    entries = tuple(
-        entry._replace(runs=change(entry.runs)) if only in (None, at) else entry
-        for at, entry in enumerate(experiment.entries)
+    entries = _changed_entries(
+        experiment, only, lambda entry: entry._replace(runs=change(entry.runs))
     )
     return replace(experiment, entries=entries)
 
@@ -101,20 +104,19 @@ def with_runs(experiment: Experiment, change: Callable[[int], int], only: int | 
 def with_length(
     experiment: Experiment, change: Callable[[int], int], only: int | None
 ) -> Experiment:
-    entries = tuple(
-        entry._replace(length=change(entry.length)) if only in (None, at) else entry
-        for at, entry in enumerate(experiment.entries)
+    entries = _changed_entries(
+        experiment, only, lambda entry: entry._replace(length=change(entry.length))
     )
     if entries == experiment.entries:
         return experiment
-    changed = replace(experiment, entries=entries, axes=_unbounded(experiment))
+    changed = replace(experiment, entries=entries, axes=_axes_without_y_range(experiment))
     if _has_mixed_lengths(experiment) or _has_mixed_lengths(changed):
         return _relabelled(changed)
     return changed
 
 
 def against_time(experiment: Experiment, x: str, point: int = 0) -> Experiment:
-    """Against EPISODE or STEP. Each line of a sweep becomes the curve of that point."""
+    """Plots against EPISODE or STEP. Each line of a sweep becomes the curve of that point."""
     if x == experiment.x:
         return experiment
     entries = tuple(
@@ -124,14 +126,14 @@ def against_time(experiment: Experiment, x: str, point: int = 0) -> Experiment:
     axes = Axes(LINEAR, experiment.axes.y_scale)
     changed = replace(experiment, entries=entries, x=x, is_by_step=x == STEP, axes=axes)
     if x == STEP and not experiment.is_by_step:
-        changed = with_length(changed, lambda episodes: episodes * STEPS_AN_EPISODE, None)
+        changed = with_length(changed, lambda episodes: episodes * STEPS_PER_EPISODE, None)
     elif x == EPISODE and experiment.is_by_step:
-        changed = with_length(changed, lambda steps: max(1, steps // STEPS_AN_EPISODE), None)
+        changed = with_length(changed, lambda steps: max(1, steps // STEPS_PER_EPISODE), None)
     return changed
 
 
 def swept(experiment: Experiment, name: str) -> Experiment:
-    """For an experiment that is not a sweep. Agents without that setting are left out."""
+    """Makes a sweep of an experiment that is not one. Agents without the setting are dropped."""
     texts = [SETTINGS[name].written(value) for value in _SWEEPS.get(name, SETTINGS[name].usual)]
     lines: dict[tuple[tuple[Agent, ...], int], Entry] = {}
     for entry in experiment.entries:
@@ -142,14 +144,25 @@ def swept(experiment: Experiment, name: str) -> Experiment:
         raise BadInput(f"none of these agents has the setting {name}.")
     axes = Axes(LOGARITHMIC if name in _LOGARITHMIC else LINEAR, experiment.axes.y_scale)
     changed = replace(experiment, entries=tuple(lines.values()), x=name, axes=axes)
-    return _relabelled(changed) if _labels_may_tell(experiment, name) else changed
+    return _relabelled(changed) if _labels_depend_on(experiment, name) else changed
+
+
+def _changed_entries(
+    experiment: Experiment, only: int | None, change: Callable[[Entry], Entry]
+) -> tuple[Entry, ...]:
+    """Changes the entry with the index `only`, or every entry if that is None."""
+    entries = list(experiment.entries)
+    for index, entry in enumerate(entries):
+        if only is None or index == only:
+            entries[index] = change(entry)
+    return tuple(entries)
 
 
 def _smoothing_for(measure: Measure, length: int) -> int:
     return usual_smoothing(length) if measure.is_of_episode else 1
 
 
-def _unbounded(experiment: Experiment) -> Axes:
+def _axes_without_y_range(experiment: Experiment) -> Axes:
     """A range that was chosen for other curves could hide the new ones."""
     return experiment.axes._replace(y_range=None)
 
@@ -159,7 +172,7 @@ def _has_mixed_lengths(experiment: Experiment) -> bool:
 
 
 def _relabelled(experiment: Experiment) -> Experiment:
-    """With labels that are told from the settings, and from the runs' lengths if those differ."""
+    """Makes the labels afresh from the settings, and from the runs' lengths if those differ."""
     entries = tuple(entry._replace(label="") for entry in experiment.entries)
     if _has_mixed_lengths(experiment):
         labels = replace(experiment, entries=entries).labels
@@ -172,18 +185,19 @@ def _relabelled(experiment: Experiment) -> Experiment:
 
 def _labels_may_be_wrong(before: Experiment, after: Experiment) -> bool:
     pairs = list(zip(before.entries, after.entries, strict=True))
-    changed = [
-        name
-        for name in SETTINGS
-        if any(old.agents[0].values[name] != new.agents[0].values[name] for old, new in pairs)
-    ]
-    return any(_labels_may_tell(each, name) for name in changed for each in (before, after))
+    for name in SETTINGS:
+        has_changed = any(
+            old.agents[0].values[name] != new.agents[0].values[name] for old, new in pairs
+        )
+        if has_changed and (_labels_depend_on(before, name) or _labels_depend_on(after, name)):
+            return True
+    return False
 
 
-def _labels_may_tell(experiment: Experiment, name: str) -> bool:
+def _labels_depend_on(experiment: Experiment, name: str) -> bool:
     """Does that setting tell the lines apart, or does one of their own labels speak of it?"""
-    firsts = [entry.agents[0] for entry in experiment.entries]
-    values = {agent.used[name] for agent in firsts if name in agent.used}
+    first_agents = [entry.agents[0] for entry in experiment.entries]
+    values = {agent.used[name] for agent in first_agents if name in agent.used}
     words = "|".join([name, SETTINGS[name].symbol, *map(SETTINGS[name].written, values)])
     labels = " ".join(entry.label for entry in experiment.entries)
     return len(values) > 1 or bool(re.search(rf"\b({words})\b", labels))

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_rl.agents.agent import Agent, setting_named
 from tui_rl.agents.specs import labels
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput, unknown
 from tui_rl.studies.curves import Curve, CurvePlan, check_curves
 from tui_rl.studies.measures import Measure
@@ -49,14 +50,19 @@ class Experiment:
 
     def plan_of(self, entry: Entry) -> CurvePlan:
         smoothing = 1 if self.is_sweep else self.smoothing
-        length, is_by_step = entry.length, self.is_by_step
         return CurvePlan(
-            self.world, self.measure, entry.runs, length, is_by_step, self.seed, smoothing
+            world=self.world,
+            measure=self.measure,
+            runs=entry.runs,
+            length=entry.length,
+            is_by_step=self.is_by_step,
+            seed=self.seed,
+            smoothing=smoothing,
         )
 
     @property
     def wanted(self) -> list[tuple[CurvePlan, Agent]]:
-        """What to hand to `measure_curves`."""
+        """The plan and the agent of each curve, as `measure_curves` takes them."""
         return [(self.plan_of(entry), agent) for entry in self.entries for agent in entry.agents]
 
     def by_entry(self, curves: Sequence[Curve]) -> list[list[Curve]]:
@@ -64,12 +70,12 @@ class Experiment:
         return [[next(remaining) for _ in entry.agents] for entry in self.entries]
 
     def setting_of(self, agent: Agent) -> Any:
-        """A number, or a word where users type one."""
+        """Returns the agent's place on the x axis of a sweep: a number or a word."""
         value = getattr(agent, self.x)
         return "∞" if value == math.inf else value
 
     def with_runs(self, runs: int) -> "Experiment":
-        return replace(self, entries=tuple(each._replace(runs=runs) for each in self.entries))
+        return replace(self, entries=tuple(entry._replace(runs=runs) for entry in self.entries))
 
     def check_size(self) -> None:
         check_curves(self.wanted)
@@ -83,34 +89,35 @@ class Experiment:
                     raise BadInput(f"a log axis has no place for {self.x} = 0.")
 
     def plot(self, curves: Sequence[Curve], is_smoothed: bool = True) -> Plot:
-        """A band is one standard error either way."""
-        values = [self.setting_of(each.agent) for each in curves] if self.is_sweep else []
-        is_words = any(isinstance(value, str) for value in values)
-        words = tuple(dict.fromkeys(map(_word, values))) if is_words else ()
-        algorithms = [entry.agents[0].algorithm for entry in self.entries]
-        has_repeats = len({algorithm.series for algorithm in algorithms}) < len(algorithms)
+        """Makes a series of each entry's curves, with a band of one standard error either way."""
+        words = self._x_words(curves)
+        styles = [entry.agents[0].algorithm.series for entry in self.entries]
+        are_styles_distinct = len(set(styles)) == len(styles)
         series = []
-        for entry, label, own in zip(self.entries, self.labels, self.by_entry(curves), strict=True):
+        by_entry = self.by_entry(curves)
+        for entry, label, own_curves in zip(self.entries, self.labels, by_entry, strict=True):
+            first = own_curves[0]
             if self.is_sweep:
-                settings = [self.setting_of(each.agent) for each in own]
-                x = np.array(
-                    [words.index(_word(each)) for each in settings] if words else settings, float
-                )
-                y = np.array([each.span_means[0] for each in own])
-                sd = np.array([each.span_sds[0] for each in own])
+                x = self._sweep_x(own_curves, words)
+                y, sd = whole_run_means(own_curves)
+            elif is_smoothed:
+                x, y, sd = first.x, first.smoothed, first.smoothed_sd
             else:
-                x = own[0].x
-                y, sd = (
-                    (own[0].smoothed, own[0].smoothed_sd)
-                    if is_smoothed
-                    else (own[0].mean, own[0].sd)
-                )
+                x, y, sd = first.x, first.mean, first.sd
             error = sd / np.sqrt(entry.runs)
-            has_diverged = any(each.diverged for each in own)
-            style = None if has_repeats else entry.agents[0].algorithm.series
-            band = y - error, y + error
-            series.append(Series(label, x, y, *band, has_diverged, entry.family, style))
-        changes = [stage.after for stage in self.world.stages[1:] if self.x == STEP]
+            series.append(
+                Series(
+                    label=label,
+                    x=x,
+                    y=y,
+                    low=y - error,
+                    high=y + error,
+                    has_diverged=any(curve.diverged for curve in own_curves),
+                    family=entry.family,
+                    style=entry.agents[0].algorithm.series if are_styles_distinct else None,
+                )
+            )
+        changes = [stage.after for stage in self.world.stages[1:]] if self.x == STEP else []
         longest = max(entry.length for entry in self.entries)
         return Plot(
             series=tuple(series),
@@ -124,13 +131,34 @@ class Experiment:
             method=self._method(is_smoothed),
         )
 
+    def _x_words(self, curves: Sequence[Curve]) -> tuple[str, ...]:
+        """If any value of a sweep is a word, the axis has a label for each value and no scale."""
+        if not self.is_sweep:
+            return ()
+        values = [self.setting_of(curve.agent) for curve in curves]
+        if not any(isinstance(value, str) for value in values):
+            return ()
+        return tuple(dict.fromkeys(map(_word, values)))
+
+    def _sweep_x(self, curves: Sequence[Curve], words: tuple[str, ...]) -> Array:
+        values = [self.setting_of(curve.agent) for curve in curves]
+        if words:
+            values = [words.index(_word(value)) for value in values]
+        return np.array(values, float)
+
     def _method(self, is_smoothed: bool) -> str:
-        runs = sorted({entry.runs for entry in self.entries})
-        words = [plural(runs[0], "run") if len(runs) == 1 else f"{runs[0]:,} to {runs[-1]:,} runs"]
+        fewest_runs = min(entry.runs for entry in self.entries)
+        most_runs = max(entry.runs for entry in self.entries)
+        if fewest_runs == most_runs:
+            phrases = [plural(most_runs, "run")]
+        else:
+            phrases = [f"{fewest_runs:,} to {most_runs:,} runs"]
         if not self.is_sweep:
             smoothing = self.smoothing if is_smoothed else 1
-            words.append(f"smoothed over {smoothing}" if smoothing > 1 else "not smoothed")
-        return ", ".join(words + (["± standard error"] if runs[-1] > 1 else []))
+            phrases.append(f"smoothed over {smoothing}" if smoothing > 1 else "not smoothed")
+        if most_runs > 1:
+            phrases.append("± standard error")
+        return ", ".join(phrases)
 
     @property
     def labels(self) -> list[str]:
@@ -138,15 +166,24 @@ class Experiment:
         return [entry.label or label for entry, label in zip(self.entries, usual, strict=True)]
 
     def _y_label(self) -> str:
-        lengths = {entry.length for entry in self.entries}
         if not self.is_sweep:
             return self.measure.title
-        span = f"{STEP if self.is_by_step else EPISODE}s 1 to {min(lengths):,}"
-        return f"{self.measure.title}, mean of {span if len(lengths) == 1 else 'the whole run'}"
+        lengths = {entry.length for entry in self.entries}
+        if len(lengths) > 1:
+            return f"{self.measure.title}, mean of the whole run"
+        unit = STEP if self.is_by_step else EPISODE
+        return f"{self.measure.title}, mean of {unit}s 1 to {lengths.pop():,}"
+
+
+def whole_run_means(curves: Sequence[Curve]) -> tuple[Array, Array]:
+    """Returns a sweep's points: each curve's mean over the run, and its spread between runs."""
+    means = np.array([curve.span_means[0] for curve in curves])
+    sds = np.array([curve.span_sds[0] for curve in curves])
+    return means, sds
 
 
 def find_x(typed: str, is_by_step: bool) -> str:
-    """EPISODE, STEP or a setting. With nothing typed, whichever a run's length is given in."""
+    """Returns EPISODE, STEP or a setting. The default is the unit of a run's length."""
     name = typed.strip().lower()
     if not name:
         return STEP if is_by_step else EPISODE
@@ -182,8 +219,8 @@ def entries_of(
             line.sort(key=lambda agent: agent.values[x])
     names = [label] * len(lines)
     if label and len(lines) > 1:
-        firsts = [line[0] for line in lines.values()]
-        names = [f"{usual}, {label}" for usual in _line_labels(firsts, world, x)]
+        first_agents = [line[0] for line in lines.values()]
+        names = [f"{usual}, {label}" for usual in _line_labels(first_agents, world, x)]
     algorithms = list(dict.fromkeys(agent.name for agent in agents))
     return tuple(
         Entry(tuple(line), runs, length, name, algorithms.index(line[0].name))
@@ -191,14 +228,14 @@ def entries_of(
     )
 
 
-def _line_labels(firsts: list[Agent], world: World, x: str) -> list[str]:
+def _line_labels(first_agents: list[Agent], world: World, x: str) -> list[str]:
     if x not in SETTINGS:
-        return labels(firsts, world)
+        return labels(first_agents, world)
     # The swept setting is on the axis, so it must neither tell lines apart nor be in their names.
-    alike = [each.changed({x: getattr(firsts[0], x)}) for each in firsts]
+    alike = [agent.changed({x: getattr(first_agents[0], x)}) for agent in first_agents]
     found = []
     for agent, label in zip(alike, labels(alike, world), strict=True):
-        if f"{{{x}}}" in agent.algorithm.title:
+        if agent.algorithm.title_shows(x):
             label = label.replace(agent.written(x).replace("inf", "∞"), x, 1)
         found.append(label)
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from tui_rl.agents.agent import Agent
 from tui_rl.arrays import Array
 from tui_rl.studies.curves import Curve, curve_of_outcome, measure_curves, measure_runs, program_for
-from tui_rl.studies.experiment import Experiment
+from tui_rl.studies.experiment import Experiment, whole_run_means
 from tui_rl.studies.measures import SUM_OF_REWARDS
 from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.size import check_size
@@ -53,17 +53,21 @@ class Findings:
 
     @cached_property
     def lines(self) -> list[MeasuredLine]:
-        experiment, lines = self.experiment, []
+        experiment = self.experiment
         by_entry = experiment.by_entry(self.curves)
-        for entry, label, own in zip(experiment.entries, experiment.labels, by_entry, strict=True):
-            x, y, sd = own[0].x, own[0].mean, own[0].sd
+        lines = []
+        for entry, label, curves in zip(
+            experiment.entries, experiment.labels, by_entry, strict=True
+        ):
             if experiment.is_sweep:
                 settings = [getattr(agent, experiment.x) for agent in entry.agents]
-                has_words = any(isinstance(each, str) for each in settings)
+                has_words = any(isinstance(value, str) for value in settings)
                 x = np.array(settings, object if has_words else float)
-                y = np.array([each.span_means[0] for each in own])
-                sd = np.array([each.span_sds[0] for each in own])
-            measure, error = experiment.measure.name, sd / np.sqrt(entry.runs)
+                y, sd = whole_run_means(curves)
+            else:
+                x, y, sd = curves[0].x, curves[0].mean, curves[0].sd
+            error = sd / np.sqrt(entry.runs)
+            measure = experiment.measure.name
             lines.append(MeasuredLine(label, entry.agents, measure, entry.runs, x, y, error))
         return lines
 
@@ -71,7 +75,7 @@ class Findings:
     def measured_outcomes(self) -> list[MeasuredOutcome]:
         return [
             MeasuredOutcome(
-                **{each.name: getattr(outcome, each.name) for each in fields(Outcome)},
+                **{member.name: getattr(outcome, member.name) for member in fields(Outcome)},
                 label=line.label,
                 measure=line.measure,
                 x=line.x,
@@ -83,9 +87,9 @@ class Findings:
 
 
 def plan_of_outcomes(experiment: Experiment) -> Plan:
-    """For an experiment by episode, whose entries are all of one size."""
-    _, runs, episodes, *_ = experiment.entries[0]
-    return Plan(experiment.world, runs, episodes, experiment.seed, experiment.smoothing)
+    """The experiment must be by episode, and its entries must all be of one size."""
+    entry = experiment.entries[0]
+    return Plan(experiment.world, entry.runs, entry.length, experiment.seed, experiment.smoothing)
 
 
 def check_experiment(experiment: Experiment, with_outcomes: bool) -> None:
@@ -109,10 +113,11 @@ def run_experiment(
     wanted = experiment.wanted
     if not with_outcomes:
         return Findings(experiment, measure_curves(wanted, progress, threads))
-    plan, agents = plan_of_outcomes(experiment), [agent for _, agent in wanted]
+    plan = plan_of_outcomes(experiment)
     if experiment.measure == SUM_OF_REWARDS:
-        outcomes = study(plan, agents, progress, threads)
-        curves = [curve_of_outcome(wanted[0][0], outcome) for outcome in outcomes]
+        outcomes = study(plan, [agent for _, agent in wanted], progress, threads)
+        curve_plan = experiment.plan_of(experiment.entries[0])
+        curves = [curve_of_outcome(curve_plan, outcome) for outcome in outcomes]
     else:
         curves, outcomes = measure_runs(wanted, plan, progress, threads)
     return Findings(experiment, curves, outcomes)

@@ -22,19 +22,29 @@ class Measure(NamedTuple):
     pair: tuple[int, int] = (0, 0)  # the state and the action that are counted
 
 
-SUM_OF_REWARDS = Measure("sum-of-rewards", "sum of rewards", measuring.REWARDS, 1)
-STEPS = Measure("steps", "steps in the episode", measuring.STEPS, -1)
-GOAL_SHARE = Measure("goal-share", "share of episodes that reach the goal", measuring.GOAL, 1)
-RMS_ERROR = Measure("rms-error", "RMS error", measuring.RMS_ERROR, -1, False)
+SUM_OF_REWARDS = Measure("sum-of-rewards", "sum of rewards", measuring.REWARDS, better=1)
+STEPS = Measure("steps", "steps in the episode", measuring.STEPS, better=-1)
+GOAL_SHARE = Measure(
+    "goal-share", "share of episodes that reach the goal", measuring.GOAL, better=1
+)
+RMS_ERROR = Measure("rms-error", "RMS error", measuring.RMS_ERROR, better=-1, is_of_episode=False)
 GREEDY_VALUE = Measure(
-    "greedy-value", "exact value of the greedy policy", measuring.POLICY, 1, False
+    "greedy-value",
+    "exact value of the greedy policy",
+    measuring.POLICY,
+    better=1,
+    is_of_episode=False,
 )
 _ALL = (
     SUM_OF_REWARDS,
-    Measure("discounted-return", "discounted return", measuring.RETURN, 1),
+    Measure("discounted-return", "discounted return", measuring.RETURN, better=1),
     STEPS,
-    Measure("reward-so-far", "reward so far", measuring.REWARD_SO_FAR, 1, False),
-    Measure("episodes-finished", "episodes finished", measuring.EPISODES, 1, False),
+    Measure(
+        "reward-so-far", "reward so far", measuring.REWARD_SO_FAR, better=1, is_of_episode=False
+    ),
+    Measure(
+        "episodes-finished", "episodes finished", measuring.EPISODES, better=1, is_of_episode=False
+    ),
     GOAL_SHARE,
     RMS_ERROR,
     GREEDY_VALUE,
@@ -43,18 +53,19 @@ MEASURES = {measure.name: measure for measure in _ALL}
 
 
 def find_measure(typed: str, world: World) -> Measure:
-    """One of MEASURES, or such as `action:left@A`."""
+    """Returns one of MEASURES, or a count of one action, such as `action:left@A`."""
     found = read_measure(typed, world)
     if isinstance(found, str):
         return MEASURES[found]
     state, action = found
-    name, label = world.action_names(state)[action].lower(), world.label(state)
+    name = world.action_names(state)[action].lower()
+    label = world.label(state)
     title = f"times an episode takes {name} in {label}"
-    return Measure(f"action:{name}@{label}", title, measuring.ACTION, 0, True, found)
+    return Measure(f"action:{name}@{label}", title, measuring.ACTION, better=0, pair=found)
 
 
 def usual_measure(world: World) -> Measure:
-    """The one that shows learning there. A world may name it, and otherwise its rewards tell."""
+    """Returns the measure that shows learning. A world names it, or its rewards tell."""
     if world.defaults.measure:
         return find_measure(world.defaults.measure, world)
     if world.action_count == 1:

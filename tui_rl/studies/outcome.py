@@ -15,7 +15,6 @@ from tui_rl.world.model import World
 from tui_rl.world.routes import Prospects
 
 EDGE = 100  # episodes that count as early, and as late
-SAMPLES = 1_000
 
 
 class Plan(NamedTuple):
@@ -26,17 +25,10 @@ class Plan(NamedTuple):
     episodes: int
     seed: int = 0
     smoothing: int = 1  # the most episodes in the mean round each episode
-    keeps_curves: bool = False  # a sample of each run's own curve, for percentiles
 
     @property
     def edge(self) -> int:
         return edge_of(self.episodes)
-
-    @property
-    def sampled_episodes(self) -> Array:
-        """Where each run's own curve is kept, counted from 0."""
-        count = min(self.episodes, SAMPLES) if self.keeps_curves else 0
-        return np.linspace(0, self.episodes - 1, count).astype(int)
 
 
 class Estimate(NamedTuple):
@@ -73,7 +65,6 @@ class Outcome:
     run_steps: Array  # [run]
     has_diverged: Array  # [run]: its values have
     policies: Array  # [run, state]: the greedy action at the end
-    curves: Array  # [run, sampled episode]: smoothed
 
     def __repr__(self) -> str:
         size = f"{self.plan.runs} runs of {self.plan.episodes} episodes"
@@ -90,15 +81,6 @@ class Outcome:
         return _margin(self.smoothed_sd, self.plan.runs)
 
     @property
-    def smoothed_error(self) -> Array:
-        """[episode]: the standard error of `smoothed`."""
-        return self.smoothed_sd / np.sqrt(self.plan.runs)
-
-    def percentile(self, percent: float) -> Array:
-        """[sampled episode]: always a value that one of the runs had."""
-        return np.percentile(self.curves, percent, axis=0, method="nearest")
-
-    @property
     def diverged(self) -> float:
         """The share of runs whose values diverged."""
         return float(self.has_diverged.mean())
@@ -109,12 +91,12 @@ class Outcome:
 
     @cached_property
     def ranked_seeds(self) -> dict[str, int]:
-        """By mean return over the whole run."""
+        """The seeds of the best, the median and the worst run, by mean return."""
         return rank_seeds(self.overall, self.plan.seed)
 
     @cached_property
     def prospects(self) -> Prospects:
-        """Of each run's final greedy policy, in the world as it stood when the run ended."""
+        """Evaluates each run's final greedy policy, in the world as it stood at the end."""
         world = self.plan.world
         found = np.zeros((len(Prospects._fields), self.plan.runs, len(world.starts)))
         gamma = self.agent.settings.gamma
@@ -129,7 +111,8 @@ class Outcome:
         with np.errstate(invalid="ignore"):
             steps = (np.where(arrives, found.steps, 0) * found.success).sum(axis=0)
             steps /= found.success.sum(axis=0)
-        return Greedy(float(found.success.mean(axis=0) @ world.start_chances), steps, self._gap())
+        success = found.success.mean(axis=0) @ world.start_chances
+        return Greedy(float(success), steps, self._gap())
 
     def _gap(self) -> float:
         """How far below the best nine greedy policies in ten stay."""

@@ -4,43 +4,23 @@ Runs are trained in blocks whose size depends on the plan alone, and blocks are 
 so the number of threads cannot change a single bit.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import islice
 from threading import Event
-from typing import NamedTuple
-
-import numpy as np
 
 from tui_rl.agents.agent import Agent
-from tui_rl.arrays import Array
-from tui_rl.studies.blocks import Job, in_slices, results_in_order
+from tui_rl.studies.blocks import MOST_BLOCK_VALUES, Job, even_size, in_slices, results_in_order
 from tui_rl.studies.outcome import Outcome, Plan
-from tui_rl.studies.running_variance import RunningVariance
 from tui_rl.studies.size import check_size
-from tui_rl.studies.smoothing import centred_mean
+from tui_rl.studies.summary import Summary, outcome_of_summary, summary_of
 from tui_rl.td import engine
-from tui_rl.td.inspection import has_diverged
 from tui_rl.td.results import Results, new_results
 from tui_rl.td.storage import Storage
 from tui_rl.world.model import World
 
-
-class Summary(NamedTuple):
-    """Of some blocks of runs."""
-
-    steps: int
-    raw: RunningVariance
-    smoothed: RunningVariance
-    by_run: list[tuple[Array, ...]]  # for each block, as in Outcome from `overall` on
-
-    def plus(self, other: "Summary") -> "Summary":
-        return Summary(
-            self.steps + other.steps,
-            self.raw.plus(other.raw),
-            self.smoothed.plus(other.smoothed),
-            self.by_run + other.by_run,
-        )
+_LEAST_BLOCK_EPISODES = 10_000  # in all its runs, so that a block is worth a thread
 
 
 def usual_episodes(world: World) -> int:
@@ -67,33 +47,34 @@ def study(
     check_size(plan, len(agents))
     programs = programs_for(plan, agents)
     engine.compile_now(programs)
-    seeds, size = range(plan.seed, plan.seed + plan.runs), _block_size(plan)
-    parts = [seeds[first : first + size] for first in range(0, plan.runs, size)]
+    seeds = range(plan.seed, plan.seed + plan.runs)
+    size = _block_size(plan)
+    seed_blocks = [seeds[first : first + size] for first in range(0, plan.runs, size)]
 
-    def job(program: engine.Program, fresh: Storage, part: range) -> Job[Summary]:
-        results = new_results(part, plan.episodes, fresh.parts.q.shape)
+    def job(program: engine.Program, fresh: Storage, block_seeds: range) -> Job[Summary]:
+        results = new_results(block_seeds, plan.episodes, fresh.parts.q.shape)
         work = partial(_train, plan, program, fresh, results)
         return Job(work, results.returns.size, lambda: int(results.counts.episodes))
 
     def jobs() -> Iterator[Job[Summary]]:
         for agent, program in zip(agents, programs, strict=True):
             fresh = Storage.new(plan.world, agent.algorithm, agent.settings, 0, buckets=0).frozen()
-            yield from (job(program, fresh, part) for part in parts)
+            yield from (job(program, fresh, block_seeds) for block_seeds in seed_blocks)
 
     total = len(agents) * plan.runs * plan.episodes
     with results_in_order(jobs(), lambda done: progress(done / total), threads) as blocks:
         return [
-            outcome_of_summary(plan, agent, reduce(Summary.plus, islice(blocks, len(parts))))
+            outcome_of_summary(plan, agent, reduce(Summary.plus, islice(blocks, len(seed_blocks))))
             for agent in agents
         ]
 
 
 def _block_size(plan: Plan) -> int:
-    """Even, since runs go in pairs; long enough to be worth a thread; small enough to cache."""
-    wanted = max(10_000 // plan.episodes, plan.runs // 32)
-    fits = min(50_000 // plan.episodes, 50_000 // plan.world.state_count)
-    shared_out = (plan.runs + 7) // 8 * 2  # a small study of a slow algorithm needs threads too
-    return max(2, min(wanted, fits, shared_out) // 2 * 2)
+    runs_worth_a_thread = max(_LEAST_BLOCK_EPISODES // plan.episodes, plan.runs // 32)
+    runs_in_cache = MOST_BLOCK_VALUES // max(plan.episodes, plan.world.state_count)
+    # A small study of a slow algorithm needs threads too, so it is cut into about four blocks.
+    quarter_of_runs = 2 * math.ceil(plan.runs / 8)
+    return even_size(min(runs_worth_a_thread, runs_in_cache, quarter_of_runs))
 
 
 def _train(
@@ -101,26 +82,3 @@ def _train(
 ) -> Summary:
     in_slices(engine.Block(program, fresh, results).work, stop)
     return summary_of(plan, results)
-
-
-def summary_of(plan: Plan, results: Results) -> Summary:
-    returns = results.returns
-    raw = RunningVariance.of(returns)
-    curves = centred_mean(returns, plan.smoothing) if plan.smoothing > 1 else returns
-    smoothed = raw if curves is returns else RunningVariance.of(curves)
-    spans = (returns, returns[:, : plan.edge], returns[:, -plan.edge :])
-    by_run = (
-        *(span.mean(axis=1) for span in spans),
-        results.falls,
-        results.steps,
-        has_diverged(plan.world, results.q),
-        results.q.argmax(axis=2).astype(np.uint8),
-        curves[:, plan.sampled_episodes],
-    )
-    return Summary(int(results.steps.sum()), raw, smoothed, [by_run])
-
-
-def outcome_of_summary(plan: Plan, agent: Agent, summary: Summary) -> Outcome:
-    steps, raw, smoothed, by_run = summary
-    curves = [part for s in (raw, smoothed) for part in (s.total / s.runs, s.sd)]
-    return Outcome(plan, agent, steps, *curves, *map(np.concatenate, zip(*by_run, strict=True)))

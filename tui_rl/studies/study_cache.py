@@ -22,7 +22,7 @@ _curves: dict[tuple[CurvePlan, Agent], Curve] = {}
 
 
 def findings_of(experiment: Experiment, progress: Callable[[float], object]) -> Findings:
-    """For a background thread. Curves of the sum of rewards come with their runs' outcomes."""
+    """Call it in a background thread. Curves of the sum of rewards come with outcomes."""
     wanted = experiment.wanted
     if not _has_outcomes(experiment):
         return Findings(experiment, _curves_of(wanted, progress))
@@ -33,7 +33,8 @@ def findings_of(experiment: Experiment, progress: Callable[[float], object]) -> 
 
     for _, agent in wanted:
         outcomes.append(outcome_of(plan_of_outcomes(experiment), agent, report))
-    curves = [curve_of_outcome(wanted[0][0], outcome) for outcome in outcomes]
+    curve_plan = experiment.plan_of(experiment.entries[0])
+    curves = [curve_of_outcome(curve_plan, outcome) for outcome in outcomes]
     return Findings(experiment, curves, outcomes)
 
 
@@ -49,13 +50,16 @@ def _has_outcomes(experiment: Experiment) -> bool:
 def outcome_of(
     plan: Plan, agent: Agent, progress: Callable[[float], object] = lambda share: None
 ) -> Outcome:
-    """For a background thread."""
+    """Call it in a background thread."""
     global _outcomes
-    if not (outcome := _outcomes.get((plan, agent))):
+    outcome = _outcomes.get((plan, agent))
+    if outcome is None:
         engine.compile_in_background(programs_for(plan, [agent]))
         (outcome,) = study(plan, [agent], progress)
-        _ = outcome.greedy, outcome.margin  # here, rather than in the middle of a frame
-        _outcomes = dict([*_outcomes.items(), ((plan, agent), outcome)][-MOST_OUTCOMES:])
+        # These are slow the first time, so they are worked out here and not during a frame.
+        _ = outcome.greedy, outcome.margin
+        oldest_first = [*_outcomes.items(), ((plan, agent), outcome)]
+        _outcomes = dict(oldest_first[-MOST_OUTCOMES:])
     return outcome
 
 
