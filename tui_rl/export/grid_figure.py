@@ -12,10 +12,11 @@ from tui_rl.export.value_picture import ValuePicture
 from tui_rl.paint.palette import series_role
 from tui_rl.world.grid import CLIFF, GOAL, HOLE, START, WALL, GridWorld
 
-_GROUNDS = {GOAL: "goal", CLIFF: "chasm", HOLE: "chasm", WALL: "wall"}
-_LETTERS = {GOAL: "white", CLIFF: "cliff", HOLE: "cliff"}
+_BACKGROUND_ROLES = {GOAL: "goal", CLIFF: "chasm", HOLE: "chasm", WALL: "wall"}
+_LETTER_ROLES = {GOAL: "white", CLIFF: "cliff", HOLE: "cliff"}
 # The least side of a cell, in points, that has room for these.
 _ROOM_FOR_ARROWS, _ROOM_FOR_LETTERS, _ROOM_FOR_NUMBERS = 7, 14, 21
+_MOST_MARKS = 200  # of starts, and of goals, on a map whose cells are too small for letters
 
 
 def grid_inches(world: GridWorld) -> tuple[float, float]:
@@ -32,13 +33,15 @@ def draw_grid(axes: Axes, picture: ValuePicture, world: GridWorld) -> None:
     path_colour = colours[series_role(picture.series)]
     is_on_path = picture.is_on_path & world.stands
 
-    grounds = scale.to_rgba(np.where(np.isfinite(values), values, np.nan))
-    grounds[world.stands & ~np.isfinite(values)] = cells.unknown_colour(axes)
+    backgrounds = scale.to_rgba(np.where(np.isfinite(values), values, np.nan))
+    backgrounds[world.stands & ~np.isfinite(values)] = cells.unknown_colour(axes)
     if side < _ROOM_FOR_ARROWS:
-        grounds[is_on_path] = to_rgba(path_colour)
-    for kind, role in _GROUNDS.items():
-        grounds[world.is_kind(kind)] = to_rgba(colours[role])
-    cells.draw_cells(axes, grounds.reshape(world.height, world.width, 4), side >= _ROOM_FOR_LETTERS)
+        backgrounds[is_on_path] = to_rgba(path_colour)
+    for kind, role in _BACKGROUND_ROLES.items():
+        backgrounds[world.is_kind(kind)] = to_rgba(colours[role])
+    cells.draw_cells(
+        axes, backgrounds.reshape(world.height, world.width, 4), side >= _ROOM_FOR_LETTERS
+    )
     for axis, count in ((axes.xaxis, world.width), (axes.yaxis, world.height)):
         axis.set_major_locator(MaxNLocator(min(count, 13), integer=True, min_n_ticks=1))
     if picture.is_known.any():
@@ -66,10 +69,13 @@ def draw_policy(
     is_shown = picture.is_known & np.isfinite(middles[:, 0])
     # Where every action ties, as before any reward has been seen, there is no preference to show.
     is_shown &= ~picture.is_greedy.all(axis=1)
-    places = middles - (0, 0.14 * has_numbers)
-    length = 0.44 if has_numbers else 0.66
-    dim, is_on_path = palette_of(axes).colours["dim"], picture.is_on_path
-    others, path = is_shown & ~is_on_path, is_shown & is_on_path
+    if has_numbers:  # the arrow moves up and shrinks, to leave room for the number under it
+        places, length = middles - (0, 0.14), 0.44
+    else:
+        places, length = middles, 0.66
+    dim = palette_of(axes).colours["dim"]
+    path = is_shown & picture.is_on_path
+    others = is_shown & ~path
     cells.draw_arrows(axes, places[others], directions[others], length * 0.85, to_rgba(dim, 0.7))
     cells.draw_arrows(axes, places[path], directions[path], length * 1.2, path_colour)
 
@@ -87,12 +93,12 @@ def _mark_starts_and_ends(axes: Axes, world: GridWorld, middles: Array, side: fl
     if side < _ROOM_FOR_LETTERS:
         # A cell is too small to find, so a start or a goal gets a mark that is larger than it.
         for kind, role, marker in ((START, "start", "o"), (GOAL, "goal", "s")):
-            x, y = middles[world.is_kind(kind)][:200].T
+            x, y = middles[world.is_kind(kind)][:_MOST_MARKS].T
             axes.scatter(
                 x, y, 36, colours[role], marker=marker, ec="white", zorder=4, clip_on=False
             )
         return
-    for kind, role in _LETTERS.items():
+    for kind, role in _LETTER_ROLES.items():
         for x, y in middles[world.is_kind(kind)]:
             cells.write_in_cell(axes, x, y, kind, min(15, 0.4 * side), colours[role], kind == GOAL)
     for x, y in middles[list(world.starts)]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from tui_rl.arrays import Array
 from tui_rl.export.plot_scales import set_scale, use_automatic_ticks, values_at, visible_points
-from tui_rl.export.style import background, inches, new_figure, palette_of, set_heading
+from tui_rl.export.style import background, inches, new_figure, number_text, palette_of, set_heading
 from tui_rl.paint import dots
 from tui_rl.paint import plot_layout as layout
 from tui_rl.paint.axis import Axis, drawable, x_axis, y_axis
@@ -31,9 +31,10 @@ _MARKERS = {
     "+": ("P", True),
 }
 _DASHES = ("-", (0, (5, 2)), (0, (1.5, 1.5)), "-.")
-_GRID = (90, 160)  # rows and columns in which labels look for a clear place
+_LABEL_GRID = (90, 160)  # rows and columns in which labels look for a clear place
 _LONGEST_LABEL = 44
-_CHARACTER = 0.075  # inches that a character of a label takes, roughly
+_MARKS_PER_CURVE = 5
+_CHARACTER_INCHES = 0.075  # inches that a character of a label takes, roughly
 
 
 def plot_figure(plot: Plot) -> Figure:
@@ -42,23 +43,23 @@ def plot_figure(plot: Plot) -> Figure:
         figure = new_figure(8, 5)
         draw_plot_on(figure.subplots(), plot)
         return figure
-    across = 2 if len(groups) <= 4 else 3
-    down = math.ceil(len(groups) / across)
-    figure = new_figure(5.5 * across, 0.7 + 3.4 * down)
+    columns = 2 if len(groups) <= 4 else 3
+    rows = math.ceil(len(groups) / columns)
+    figure = new_figure(5.5 * columns, 0.7 + 3.4 * rows)
     for number, group in enumerate(groups, 1):
-        axes = figure.add_subplot(down, across, number)
+        axes = figure.add_subplot(rows, columns, number)
         _draw_group(axes, plot, group)
         axes.set_title(group.title, loc="left", fontsize=10, parse_math=False)
-    heading = "\n".join(filter(None, map(printable, (plot.title, plot.method))))
+    heading = "\n".join(printable(text) for text in (plot.title, plot.method) if text)
     figure.suptitle(heading, x=0.01, ha="left", fontsize=12, parse_math=False)
     return figure
 
 
 def draw_plot_on(axes: Axes, plot: Plot, faint: tuple[Series, ...] = ()) -> None:
-    """All of the plot's series in one panel, under its title. `faint` ones lie behind them."""
+    """Draws all the series in one panel, under the title. `faint` ones lie behind them."""
     group = layout.one_group(plot)
     _draw_group(axes, plot, group, faint)
-    details = " · ".join(filter(None, (group.title, printable(plot.method))))
+    details = " · ".join(text for text in (group.title, printable(plot.method)) if text)
     set_heading(axes, plot.title, [details], gap=12)
     axes.callbacks.connect("ylim_changed", _follow_new_y_range)
     if not plot.x_words:
@@ -80,7 +81,7 @@ def _draw_group(axes: Axes, plot: Plot, group: Group, faint: tuple[Series, ...] 
         x = x_axis(plot, 5)
     at_minima = layout.is_labelled_at_minima(plot, group)
     if at_minima:
-        x = layout.with_room_for_minima(group, x, y, _CHARACTER / inches(axes)[0])
+        x = layout.with_room_for_minima(group, x, y, _CHARACTER_INCHES / inches(axes)[0])
     _draw_frame(axes, plot, x, y)
     for series in faint:
         colour = layout.style_colour(palette_of(axes), series.style or 0)
@@ -109,7 +110,7 @@ def _draw_group(axes: Axes, plot: Plot, group: Group, faint: tuple[Series, ...] 
 
 
 def _draw_frame(axes: Axes, plot: Plot, x: Axis, y: Axis) -> None:
-    margin = 0.015 * plot.is_sweep  # for the marks at the ends
+    margin = 0.015 if plot.is_sweep else 0.0  # for the marks at the ends
     set_scale(axes.set_xscale, x)
     set_scale(axes.set_yscale, y)
     axes.set_xlim(*values_at(axes.xaxis, x, np.array([-margin, 1 + margin])))
@@ -117,8 +118,8 @@ def _draw_frame(axes: Axes, plot: Plot, x: Axis, y: Axis) -> None:
     axes.minorticks_off()
     for drawn, axis in ((axes.xaxis, x), (axes.yaxis, y)):
         places = [value for value, _ in axis.ticks]
-        is_words = axis is x and plot.x_words
-        texts = [printable(text) if is_words else text.replace("-", "−") for _, text in axis.ticks]
+        write = printable if axis is x and plot.x_words else number_text
+        texts = [write(text) for _, text in axis.ticks]
         drawn.set_ticks(places, texts, parse_math=False)
     axes.set_xlabel(layout.x_title(plot), parse_math=False)
     axes.set_ylabel(textwrap.fill(layout.y_title(plot), 48), parse_math=False)
@@ -147,9 +148,13 @@ def _draw_curve(
         is_readable = (y_scale.share(high) - y_scale.share(low) < 2) & (np.abs(up - 0.5) < 2)
         axes.fill_between(x, low, high, is_readable.tolist(), color=colour, alpha=0.15, lw=0)
     marker, is_filled = _MARKERS[layout.style_shape(curve.style)]
-    marked = np.searchsorted(across, (np.arange(5) + phase) / 5).clip(0, len(x) - 1)
-    if len(plot.series) == 1:
-        marked = marked[:0]  # marks only tell curves apart
+    if plot.is_sweep or len(x) < 2 * _MARKS_PER_CURVE:
+        marked: list[int] | None = None  # Matplotlib then marks every point
+    elif len(plot.series) == 1:
+        marked = []  # marks only tell curves apart
+    else:
+        mark_shares = (np.arange(_MARKS_PER_CURVE) + phase) / _MARKS_PER_CURVE
+        marked = np.searchsorted(across, mark_shares).clip(0, len(x) - 1).tolist()
     axes.plot(
         x,
         y,
@@ -160,16 +165,27 @@ def _draw_curve(
         marker=marker,
         markersize=3.5 if plot.is_sweep else 4.5,
         markerfacecolor=colour if is_filled else background(axes),
-        markevery=None if plot.is_sweep or len(x) < 10 else marked.tolist(),
+        markevery=marked,
     )
-    for edge, is_beyond, arrow in ((0, up < -1e-9, "↓"), (1, up > 1 + 1e-9, "↑")):
+    _mark_crossings(axes, x_scale, across, up, colour)
+
+
+def _mark_crossings(axes: Axes, x_scale: Axis, across: Array, up: Array, colour: str) -> None:
+    """Puts an arrow where a curve last crosses the panel's bottom, and one for its top.
+
+    `across` and `up` are its points, as shares of the panel's width and height.
+    """
+    bottom = (0, up < -1e-9, "↓", (3, 3))
+    top = (1, up > 1 + 1e-9, "↑", (-3, 2))
+    for edge, is_beyond, arrow, offset in (bottom, top):
         crosses = (is_beyond[1:] != is_beyond[:-1]) & np.isfinite(np.diff(up))
-        for at in np.flatnonzero(crosses)[-1:]:
-            part = (edge - up[at]) / (up[at + 1] - up[at])
-            crossing = across[at] + (across[at + 1] - across[at]) * part
-            place = values_at(axes.xaxis, x_scale, np.array([crossing]))[0], edge
-            offset = (-3, 2) if edge else (3, 3)
-            _write(axes, arrow, place, offset, colour, ("data", "axes fraction"))
+        if not crosses.any():
+            continue
+        before = np.flatnonzero(crosses)[-1]
+        fraction = (edge - up[before]) / (up[before + 1] - up[before])
+        crossing = across[before] + (across[before + 1] - across[before]) * fraction
+        (x,) = values_at(axes.xaxis, x_scale, np.array([crossing]))
+        _write(axes, arrow, (x, edge), offset, colour, ("data", "axes fraction"))
 
 
 def _label_ends(axes: Axes, group: Group, y: Axis) -> None:
@@ -182,8 +198,8 @@ def _label_ends(axes: Axes, group: Group, y: Axis) -> None:
 
 
 def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
-    rows, columns = _GRID
-    taken = np.zeros(_GRID)
+    rows, columns = _LABEL_GRID
+    taken = np.zeros(_LABEL_GRID)
     middles = 1 - (np.arange(rows)[:, None] + 0.5) / rows
     for curve in group.curves:
         order = np.argsort(curve.series.x)
@@ -195,7 +211,7 @@ def _label_minima(axes: Axes, group: Group, x: Axis, y: Axis) -> None:
         across, up = layout.minimum_of(curve.series, x, y)
         size = (
             round(0.17 / height * rows),
-            round(_CHARACTER * (len(curve.label) + 2) / width * columns),
+            round(_CHARACTER_INCHES * (len(curve.label) + 2) / width * columns),
         )
         point = (1 - up) * rows, across * columns
         row, column = layout.clear_place(taken, point, size, height / rows / (width / columns))
@@ -227,7 +243,7 @@ def _write(
     text: str,
     place: tuple[float, float],
     offset: tuple[float, float],
-    color: str,
+    colour: str,
     units: tuple[str, str] = ("axes fraction", "axes fraction"),
 ) -> None:
     """`place` is in `units`, and `offset` in points."""
@@ -238,7 +254,7 @@ def _write(
             offset,
             xycoords=units,
             textcoords="offset points",
-            color=color,
+            color=colour,
             fontsize=8.5,
             parse_math=False,
         )

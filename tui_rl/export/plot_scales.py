@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.ticker import AutoLocator, LogLocator
 
 from tui_rl.arrays import Array
+from tui_rl.export.style import number_text
 from tui_rl.paint.axis import Axis, tick_text
 from tui_rl.studies.plot import COMPRESSED, LOGARITHMIC, Series
 
@@ -23,7 +24,7 @@ def set_scale(setter: Callable[..., object], axis: Axis) -> None:
 
 def use_automatic_ticks(drawn: matplotlib.axis.Axis) -> None:
     drawn.set_major_locator(LogLocator() if drawn.get_scale() == "log" else AutoLocator())
-    drawn.set_major_formatter(lambda value, _: tick_text(value).replace("-", "−"))
+    drawn.set_major_formatter(lambda value, _: number_text(tick_text(value)))
 
 
 def values_at(drawn: matplotlib.axis.Axis, axis: Axis, shares: Array) -> Array:
@@ -35,7 +36,7 @@ def values_at(drawn: matplotlib.axis.Axis, axis: Axis, shares: Array) -> Array:
 
 
 def visible_points(series: Series, x_axis: Axis) -> Array:
-    """The indices of the points to draw, from left to right.
+    """Returns the indices of the points to draw, from left to right.
 
     A long curve keeps only its lowest and its highest point in each column of the picture.
     """

@@ -27,7 +27,7 @@ from tui_rl.paint import study_table as tables
 from tui_rl.paint.study import entries
 from tui_rl.runs.training import Training
 from tui_rl.studies.findings import Findings, run_experiment
-from tui_rl.studies.outcome import Outcome, Plan, estimate
+from tui_rl.studies.outcome import Outcome, Plan
 from tui_rl.studies.smoothing import centred_mean
 from tui_rl.studies.study_file import read_study
 from tui_rl.td.storage import Parts
@@ -39,13 +39,20 @@ _STUDY_FILES = Path(__file__).parent / "report_files"
 COURSE = ("q-learning", "sarsa", "expected-sarsa", "n-step-sarsa")  # each has a study file
 LONG_RUN = 10_000
 _TINY_SMOOTHING = 20
+_TINY_LAST_EPISODES = 50
+# Shares of the report's time, for the progress bar.
+_SHARE_PER_STUDY = 0.05
+_SHARE_PER_FIGURE = 0.12
 PAGE = "report.md"
 HEADING = "# Temporal-difference learning in ShortCut\n\nMade by `tui-rl report`."
 _STEMS = (*(algorithm.name for algorithm in LINE_UP), "best", "windy", "tiny")
 
 
 def write_report(folder: Path, runs: int, seed: int, progress: Callable[[float], object]) -> Path:
-    prepare(folder, [PAGE, *(stem + suffix for stem in _STEMS for suffix in (".png", ".csv"))])
+    names = [PAGE]
+    for stem in _STEMS:
+        names += [f"{stem}.png", f"{stem}.csv"]
+    prepare(folder, names)
     # An interrupted report must leave the folder as it was, so it is drafted elsewhere.
     with TemporaryDirectory(prefix="tui-rl-report-") as drafts:
         _draft(Path(drafts), runs, seed, progress)
@@ -57,13 +64,17 @@ def _draft(folder: Path, runs: int, seed: int, progress: Callable[[float], objec
     families = []
     for name in COURSE:
         families.append(_run_study_file(name, runs, seed))
-        progress(0.05 * len(families))
+        progress(_SHARE_PER_STUDY * len(families))
     outcomes = [outcome for family in families for outcome in family.outcomes]
-    sections = [_settings(outcomes[0].plan), _table(outcomes)]
+    sections = [_introduction(outcomes[0].plan), _results_section(outcomes)]
     for done, family in enumerate(families, 1):
-        sections.append(_family(folder, family))
-        progress(0.2 + 0.12 * done)
-    sections += [_best(folder, families), _windy(folder, seed), _tiny(folder, runs, seed)]
+        sections.append(_algorithm_section(folder, family))
+        progress(_SHARE_PER_STUDY * len(families) + _SHARE_PER_FIGURE * done)
+    sections += [
+        _best_section(folder, families),
+        _windy_section(folder, seed),
+        _tiny_section(folder, runs, seed),
+    ]
     write_text(folder / PAGE, "\n\n".join(sections) + "\n")
 
 
@@ -72,7 +83,7 @@ def _run_study_file(name: str, runs: int, seed: int) -> Findings:
     return run_experiment(replace(experiment, seed=seed).with_runs(runs), with_outcomes=True)
 
 
-def _settings(plan: Plan) -> str:
+def _introduction(plan: Plan) -> str:
     return (
         f"{HEADING} Each setting has {plan.runs:,} runs of {plan.episodes:,} episodes, with seeds "
         f"from {plan.seed}, γ 1 and ε 0.1. Q starts at 0 and ties are broken at random. Policies "
@@ -81,7 +92,7 @@ def _settings(plan: Plan) -> str:
     )
 
 
-def _table(outcomes: list[Outcome]) -> str:
+def _results_section(outcomes: list[Outcome]) -> str:
     rows = [[label, *tables.cells(outcome)] for outcome, label, _ in entries(outcomes)]
     key = " ".join(f"**{term}**: {meaning}." for term, meaning in tables.TABLE_KEY)
     return (
@@ -89,25 +100,31 @@ def _table(outcomes: list[Outcome]) -> str:
     )
 
 
-def _family(folder: Path, family: Findings) -> str:
-    plan, rule = family.outcomes[0].plan, family.outcomes[0].agent.algorithm
-    world, name = _grid("shortcut"), rule.title.format(n="n")
-    agent = read_agent(rule.name, world)
+def _algorithm_section(folder: Path, family: Findings) -> str:
+    plan = family.outcomes[0].plan
+    algorithm = family.outcomes[0].agent.algorithm
+    world = _grid("shortcut")
+    agent = read_agent(algorithm.name, world)
     figure = new_figure(14, 5.4)
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     draw_plot_on(left, titled_plot(family))
     q = _train_and_draw(right, world, agent, plan.seed, LONG_RUN).q
-    figures.save(figure, folder / f"{rule.name}.png")
-    write_curves(folder / f"{rule.name}.csv", family.outcomes)
-    write_q_csv(folder / f"{rule.name}-q.csv", world, q)
-    return _section(name, rule.name, f"{rule.name}.csv", f"{rule.name}-q.csv")
+    figures.save(figure, folder / f"{algorithm.name}.png")
+    write_curves(folder / f"{algorithm.name}.csv", family.outcomes)
+    write_q_csv(folder / f"{algorithm.name}-q.csv", world, q)
+    return _section(
+        algorithm.title.format(n="n"),
+        algorithm.name,
+        f"{algorithm.name}.csv",
+        f"{algorithm.name}-q.csv",
+    )
 
 
-def _best(folder: Path, families: list[Findings]) -> str:
+def _best_section(folder: Path, families: list[Findings]) -> str:
     chosen, curves, outcomes = [], [], []
-    for place, family in enumerate(families):
+    for index, family in enumerate(families):
         best = int(np.argmax([outcome.overall.mean() for outcome in family.outcomes]))
-        chosen.append(family.experiment.entries[best]._replace(family=place))
+        chosen.append(family.experiment.entries[best]._replace(family=index))
         curves.append(family.curves[best])
         outcomes.append(family.outcomes[best])
     title = "The best setting of each agent, by mean sum of rewards over all episodes"
@@ -117,11 +134,12 @@ def _best(folder: Path, families: list[Findings]) -> str:
     return _section("The best setting of each agent", "best", "best.csv")
 
 
-def _windy(folder: Path, seed: int) -> str:
-    world, figure, names = _grid("windy"), new_figure(12, 5.6), []
-    for axes, agent in zip(
-        figure.subplots(1, 2), read_agents(["q-learning", "sarsa"], world), strict=True
-    ):
+def _windy_section(folder: Path, seed: int) -> str:
+    world = _grid("windy")
+    agents = read_agents(["q-learning", "sarsa"], world)
+    figure = new_figure(12, 5.6)
+    names = []
+    for axes, agent in zip(figure.subplots(1, 2), agents, strict=True):
         q = _train_and_draw(axes, world, agent, seed, LONG_RUN).q
         names.append(f"windy-{agent.name}-q.csv")
         write_q_csv(folder / names[-1], world, q)
@@ -130,41 +148,42 @@ def _windy(folder: Path, seed: int) -> str:
     return f"{_section('Wind', 'windy', *names)} {note}"
 
 
-def _tiny(folder: Path, runs: int, seed: int) -> str:
-    world, figure = _grid("tiny"), new_figure(14, 4)
-    curves, *grids = figure.subplots(1, 3, width_ratios=(5, 2, 2))
+def _tiny_section(folder: Path, runs: int, seed: int) -> str:
+    world = _grid("tiny")
+    figure = new_figure(14, 4)
+    curve_axes, *grid_axes = figure.subplots(1, 3, width_ratios=(5, 2, 2))
     outcomes = _run_study_file("tiny", runs, seed).outcomes
-    episodes = np.arange(1, outcomes[0].plan.episodes + 1)
-    agents = [outcome.agent for outcome in outcomes]
-    columns, rows, names = {"episode": episodes}, [], ["tiny.csv"]
-    plots = []
-    for axes, agent, outcome in zip(grids, agents, outcomes, strict=True):
-        run = _train_and_draw(axes, world, agent, seed, len(episodes))
-        raw = columns[agent.name] = run.scores.buckets["total"]
-        plots.append(learning_curve(world, agent, seed, raw, _TINY_SMOOTHING))
-        columns[f"{agent.name}_mean_of_{_TINY_SMOOTHING}"] = centred_mean(raw, _TINY_SMOOTHING)
+    episodes = outcomes[0].plan.episodes
+    csv_columns = {"episode": np.arange(1, episodes + 1)}
+    names = ["tiny.csv"]
+    curves = []
+    table_rows = []
+    for axes, outcome in zip(grid_axes, outcomes, strict=True):
+        agent = outcome.agent
+        run = _train_and_draw(axes, world, agent, seed, episodes)
+        returns = run.scores.buckets["total"]
+        curves.append(learning_curve(world, agent, seed, returns, _TINY_SMOOTHING))
+        csv_columns[agent.name] = returns
+        csv_columns[f"{agent.name}_mean_of_{_TINY_SMOOTHING}"] = centred_mean(
+            returns, _TINY_SMOOTHING
+        )
         names.append(f"tiny-{agent.name}-q.csv")
         write_q_csv(folder / names[-1], world, run.q)
         means = (
-            raw.mean(),
-            raw[-50:].mean(),
-            estimate(outcome.overall).mean,
-            outcome.mean_return[-50:].mean(),
+            returns.mean(),
+            returns[-_TINY_LAST_EPISODES:].mean(),
+            outcome.overall.mean(),
+            outcome.mean_return[-_TINY_LAST_EPISODES:].mean(),
         )
-        rows.append([agent.title_in(world), *(fixed(mean, 4) for mean in means)])
-    draw_runs_on(curves, plots, heading(world, agents))
+        table_rows.append([agent.title_in(world), *(fixed(mean, 4) for mean in means)])
+    draw_runs_on(curve_axes, curves, heading(world, [outcome.agent for outcome in outcomes]))
     figures.save(figure, folder / "tiny.png")
-    write_csv(
-        folder / "tiny.csv",
-        list(columns),
-        zip(*(each.tolist() for each in columns.values()), strict=True),
-    )
-    spans = [
-        f"{who}, {span}"
-        for who in (f"seed {seed}", f"{runs:,} runs")
-        for span in ("all", "last 50")
-    ]
-    table = _markdown(["mean sum of rewards", *spans], rows)
+    csv_rows = zip(*(column.tolist() for column in csv_columns.values()), strict=True)
+    write_csv(folder / "tiny.csv", list(csv_columns), csv_rows)
+    headings = ["mean sum of rewards"]
+    for source in (f"seed {seed}", f"{runs:,} runs"):
+        headings += [f"{source}, all", f"{source}, last {_TINY_LAST_EPISODES}"]
+    table = _markdown(headings, table_rows)
     return f"{_section('The 2×2 world', 'tiny', *names)}\n\n{table}"
 
 
@@ -184,5 +203,5 @@ def _section(title: str, stem: str, *data: str) -> str:
 
 
 def _markdown(headings: list[str], rows: list[list[str]]) -> str:
-    rule = ["---", *["--:"] * (len(headings) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, rule, *rows))
+    alignments = ["---", *["--:"] * (len(headings) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, alignments, *rows))

@@ -8,6 +8,7 @@ from typing import Any
 
 from tui_rl.agents.agent import Agent
 from tui_rl.agents.specs import shared_settings
+from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.files import write_csv
 from tui_rl.paint.study import entries
@@ -26,12 +27,14 @@ _FIRST_COLUMNS = ("agent", "alpha", "gamma", "epsilon", "n", "ties")
 
 def findings_as_json(findings: Findings) -> list[dict[str, Any]]:
     """An object for each line. The setting that is swept is null, since `x` holds its values."""
-    experiment, objects = findings.experiment, []
+    experiment = findings.experiment
+    objects = []
     for index, (entry, line) in enumerate(zip(experiment.entries, findings.lines, strict=True)):
-        found = settings_of(line.agent) | {"runs": line.runs, "seed": experiment.seed}
-        found["steps_per_run" if experiment.is_by_step else "episodes"] = entry.length
         if findings.outcomes:
             found = as_json(findings.outcomes[index])
+        else:
+            found = settings_of(line.agent) | {"runs": line.runs, "seed": experiment.seed}
+            found["steps_per_run" if experiment.is_by_step else "episodes"] = entry.length
         if experiment.is_sweep:
             found[experiment.x] = None
         found |= {"label": line.label, "measure": line.measure, "x_axis": experiment.x}
@@ -44,12 +47,13 @@ def _points(experiment: Experiment, line: MeasuredLine) -> tuple[list[Any], list
     x = line.x.tolist()
     if experiment.is_sweep:
         x = [settings_of(agent)[experiment.x] for agent in line.agents]
-    y, errors = (list(map(_finite, each.tolist())) for each in (line.y, line.standard_error))
+    y = [_finite(value) for value in line.y.tolist()]
+    errors = [_finite(error) for error in line.standard_error.tolist()]
     return x, y, errors
 
 
 def write_findings(path: Path, findings: Findings) -> None:
-    """A row for each point of each line, not smoothed."""
+    """Writes a row for each point of each line, not smoothed."""
     experiment = findings.experiment
     if findings.outcomes:
         has_other_measure = experiment.measure != SUM_OF_REWARDS
@@ -59,7 +63,7 @@ def write_findings(path: Path, findings: Findings) -> None:
 
 
 def point_table(findings: Findings) -> tuple[tuple[str, ...], Iterator[tuple[object, ...]]]:
-    """The names of the columns, and a row for each point of each line."""
+    """Returns the names of the columns, and a row for each point of each line."""
     experiment = findings.experiment
     names = [*_FIRST_COLUMNS, *_further_columns([agent for _, agent in experiment.wanted])]
 
@@ -82,19 +86,15 @@ def _further_columns(agents: Sequence[Agent]) -> list[str]:
 
 def as_json(outcome: Outcome) -> dict[str, Any]:
     plan, greedy = outcome.plan, outcome.greedy
-    spans = {"overall": outcome.overall, "early": outcome.early, "late": outcome.late}
     return {
         **settings_of(outcome.agent),
         "runs": plan.runs,
         "episodes": plan.episodes,
         "seed": plan.seed,
         "steps": outcome.steps,
-        **{
-            name: dict(
-                zip(("mean", "standard_error", "ci95"), map(_finite, estimate(by_run)), strict=True)
-            )
-            for name, by_run in spans.items()
-        },
+        "overall": _estimate_as_json(outcome.overall),
+        "early": _estimate_as_json(outcome.early),
+        "late": _estimate_as_json(outcome.late),
         "falls": float(outcome.falls.mean()),
         "greedy_steps": [_finite(steps) for steps in greedy.steps.tolist()],
         "diverged": outcome.diverged,
@@ -103,6 +103,15 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
         "greedy_gap": _finite(greedy.gap),
         "seeds": outcome.ranked_seeds,
         "mean_return": outcome.mean_return.tolist(),
+    }
+
+
+def _estimate_as_json(by_run: Array) -> dict[str, float | None]:
+    found = estimate(by_run)
+    return {
+        "mean": _finite(found.mean),
+        "standard_error": _finite(found.standard_error),
+        "ci95": _finite(found.margin),
     }
 
 
@@ -115,15 +124,22 @@ def write_curves(
     def rows() -> Iterator[tuple[object, ...]]:
         for outcome, line in zip_longest(outcomes, lines):
             settings = settings_of(outcome.agent)
-            first, last = ([settings[name] for name in each] for each in (_FIRST_COLUMNS, further))
+            first_settings = [settings[name] for name in _FIRST_COLUMNS]
+            further_settings = [settings[name] for name in further]
+            runs = outcome.plan.runs
             figures = zip(outcome.mean_return.tolist(), outcome.margin.tolist(), strict=True)
             measured = _by_episode(line) if line else {}
             for episode, (mean, margin) in enumerate(figures, 1):
-                other = (line.measure, *measured.get(episode, (None, None))) if line else ()
-                yield *first, outcome.plan.runs, episode, mean, _finite(margin), *last, *other
+                row = (*first_settings, runs, episode, mean, _finite(margin), *further_settings)
+                if line:
+                    y, error = measured.get(episode, (None, None))
+                    row += (line.measure, y, error)
+                yield row
 
-    columns = (*_FIRST_COLUMNS, "runs", "episode", "mean_return", "ci95", *further)
-    write_csv(path, columns + (("measure", "y", "standard_error") if lines else ()), rows())
+    columns = [*_FIRST_COLUMNS, "runs", "episode", "mean_return", "ci95", *further]
+    if lines:
+        columns += ["measure", "y", "standard_error"]
+    write_csv(path, columns, rows())
 
 
 def _by_episode(line: MeasuredLine) -> dict[int, tuple[float | None, float | None]]:
@@ -136,7 +152,10 @@ def settings_of(agent: Agent) -> dict[str, object]:
     found: dict[str, object] = {"agent": agent.name, **dict.fromkeys(SETTINGS)}
     for name in agent.used:
         value = getattr(agent, name)
-        found[name] = {math.inf: "inf", "none": None}.get(value, value)
+        if value == math.inf:
+            found[name] = "inf"  # JSON has no infinity
+        elif value != "none":
+            found[name] = value
     return found
 
 
@@ -147,13 +166,13 @@ def _finite(value: float) -> float | None:
 def titled_plot(findings: Findings) -> Plot:
     """A study with no title of its own is named by its world and its settings."""
     experiment = findings.experiment
-    title = experiment.title or heading(experiment.world, [each for _, each in experiment.wanted])
+    title = experiment.title or heading(experiment.world, [agent for _, agent in experiment.wanted])
     plot = experiment.plot(findings.curves)._replace(title=title)
     if not findings.outcomes:
         return plot
     # Each curve has the colour and the shape of its row in the table.
     rows = zip(plot.series, entries(findings.outcomes), strict=True)
-    return plot._replace(series=tuple(each._replace(style=row.series) for each, row in rows))
+    return plot._replace(series=tuple(line._replace(style=row.series) for line, row in rows))
 
 
 def write_figure(path: Path, findings: Findings) -> None:
@@ -166,7 +185,7 @@ def heading(world: World, agents: Sequence[Agent]) -> str:
     shared = [
         f"{SETTINGS[name].symbol} {value}"
         for name, value in shared_settings(agents).items()
-        if not any(f"{{{name}}}" in agent.algorithm.title for agent in agents)
+        if not any(agent.algorithm.title_shows(name) for agent in agents)
     ]
     return ", ".join([world.caption, *shared])
 

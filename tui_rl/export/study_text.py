@@ -13,7 +13,7 @@ KEY = "  ".join(f"{term}: {meaning}." for term, meaning in study_table.TABLE_KEY
 
 
 def is_measure_in_outcomes(findings: Findings) -> bool:
-    """Then the measure needs no table of its own."""
+    """If the outcomes' table shows the measure, it needs no table of its own."""
     return bool(findings.outcomes) and findings.experiment.measure == SUM_OF_REWARDS
 
 

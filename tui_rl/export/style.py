@@ -14,15 +14,17 @@ from tui_rl.text import printable
 
 _DETAILS = "tui-rl-details"  # names the text under a title
 _LONGEST_NAME = 18
+_TITLE_LETTERS_PER_INCH = 12
+_DETAIL_LETTERS_PER_INCH = 16
 
 
 def new_figure(width: float, height: float) -> Figure:
-    """pyplot does not know of it, so it is never shown by itself."""
+    """Makes a figure that pyplot does not know of, so it is never shown by itself."""
     return Figure(figsize=(width, height), dpi=160, layout=_layout())
 
 
 def pyplot_axes(width: float, height: float) -> Axes:
-    """In a figure that `pyplot.show()` opens, and that a notebook shows when its cell ends."""
+    """Makes axes that `pyplot.show()` opens, and that a notebook shows when its cell ends."""
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=(width, height), layout=_layout()).subplots()
@@ -38,8 +40,9 @@ def inches(axes: Axes) -> tuple[float, float]:
 
 
 def background(axes: Axes) -> str:
-    """Transparent axes are taken to lie on a ground that suits the style's text."""
-    if to_rgba(axes.get_facecolor())[3]:
+    """Transparent axes are taken to lie on a background that suits the style's text."""
+    _, _, _, opacity = to_rgba(axes.get_facecolor())
+    if opacity > 0:
         return to_hex(axes.get_facecolor())
     return "white" if _is_dark(matplotlib.rcParams["text.color"]) else "black"
 
@@ -57,13 +60,13 @@ def set_heading(axes: Axes, title: str, details: list[str], gap: float = 7) -> N
     """Each of `details` begins a line under the title. `gap` is in points above the axes."""
     width = max(inches(axes)[0], 2.5)
     colours = palette_of(axes).colours
-    lines = [
-        line
-        for text in details
-        for line in textwrap.wrap(printable(text), round(width * 16), max_lines=3)
-    ]
+    lines = []
+    for detail in details:
+        lines += textwrap.wrap(
+            printable(detail), round(width * _DETAIL_LETTERS_PER_INCH), max_lines=3
+        )
     axes.set_title(
-        textwrap.fill(printable(title), round(width * 12), max_lines=4),
+        textwrap.fill(printable(title), round(width * _TITLE_LETTERS_PER_INCH), max_lines=4),
         loc="left",
         fontsize=12,
         color=colours["text"],
@@ -92,5 +95,5 @@ def short_name(name: str, longest: int = _LONGEST_NAME) -> str:
 
 
 def number_text(text: str) -> str:
-    """With the minus sign that Matplotlib's own numbers have."""
+    """Gives a number the minus sign that Matplotlib's own numbers have."""
     return text.replace("-", "−")

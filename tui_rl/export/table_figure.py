@@ -1,5 +1,7 @@
 """Draws the values of a world that has no map: as a line if it has one action, or as a table."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -15,6 +17,7 @@ LINE_INCHES = (4.8, 3.0)
 _MOST_ROWS = 40
 _MOST_COLUMNS = 10
 _MOST_MARKED = 60  # states on a line
+_TICK_LETTERS_PER_INCH = 11
 
 
 def draw_line(axes: Axes, picture: ValuePicture) -> None:
@@ -35,8 +38,9 @@ def draw_line(axes: Axes, picture: ValuePicture) -> None:
         axes.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
 
     names = [short_name(world.label(state), 12) for state in states.tolist()]
-    room = max(2, int(inches(axes)[0] * 11 / (max(map(len, names)) + 1)))
-    step = -(-len(states) // room)
+    longest_name = max(len(name) for name in names)
+    most_ticks = max(2, int(inches(axes)[0] * _TICK_LETTERS_PER_INCH / (longest_name + 1)))
+    step = math.ceil(len(states) / most_ticks)
     axes.set_xticks(places[::step], names[::step], parse_math=False)
     axes.set(xlabel="state", ylabel=picture.value_name)
     axes.grid(axis="y", alpha=0.2)
@@ -65,21 +69,21 @@ def draw_table(axes: Axes, picture: ValuePicture) -> None:
     aspect = min(0.8, (height / len(states)) / (width / columns))
     cells.draw_cells(axes, scale.to_rgba(drawable(table)), has_gaps=True, aspect=aspect)
 
-    letters = max(4, int(14 * width / columns))
-    size = min(8.5, 72 * height / len(states) / (1.4 if headings else 2.8))
+    longest_name = max(4, int(14 * width / columns))
+    font_size = min(8.5, 72 * height / len(states) / (1.4 if headings else 2.8))
     for row, column in np.argwhere(~np.isnan(table)):
         state, action = states[row], actions[row][column]
         text = cells.value_text(table[row, column], cells.decimals_for(limits))
         if not headings:
-            text = f"{short_name(world.action_names(state)[action], letters)}\n{text}"
+            text = f"{short_name(world.action_names(state)[action], longest_name)}\n{text}"
         is_greedy = picture.is_greedy[state, action]
-        cells.write_in_cell(axes, column, row, text, size, colours["text"], bold=is_greedy)
+        cells.write_in_cell(axes, column, row, text, font_size, colours["text"], bold=is_greedy)
         if is_greedy:
             cells.outline(axes, column, row, colours[series_role(picture.series)], height=0.84)
 
     names = [short_name(world.label(state)) for state in states]
-    axes.set_yticks(range(len(states)), names, fontsize=size, parse_math=False)
-    names = [short_name(name, letters) for name in headings]
+    axes.set_yticks(range(len(states)), names, fontsize=font_size, parse_math=False)
+    names = [short_name(name, longest_name) for name in headings]
     axes.set_xticks(range(len(headings)), names, fontsize=9, parse_math=False)
     axes.set_ylabel("state", fontsize=9, color=colours["dim"])
     axes.set_xlabel(_table_key(world), fontsize=9, color=colours["dim"], loc="left")
@@ -87,7 +91,8 @@ def draw_table(axes: Axes, picture: ValuePicture) -> None:
 
 def _table_key(world: World) -> str:
     lines = ["Q of each action. The greedy ones are outlined."]
-    if (count := int(world.stands.sum())) > _MOST_ROWS:
+    count = int(world.stands.sum())
+    if count > _MOST_ROWS:
         lines.append(f"These are the first {_MOST_ROWS} of {count:,} states.")
     if world.action_count > _MOST_COLUMNS:
         lines.append(f"A state shows only its best {_MOST_COLUMNS} actions.")

@@ -14,7 +14,7 @@ from tui_rl.world.taxi import EAST, IN_TAXI, NORTH, PICK_UP, SIDE, SOUTH, STANDS
 
 _COLUMNS = 2 * SIDE + 1  # two maps, and a gap
 _STATES = np.arange(np.prod(STATE_SHAPE)).reshape(STATE_SHAPE)
-_LETTERS = (*(stand.letter for stand in STANDS), "the taxi")  # by the passenger's number
+_PLACE_NAMES = (*(stand.letter for stand in STANDS), "the taxi")  # by the passenger's number
 TAXI_INCHES = (6.2, 6.2 * SIDE / _COLUMNS)
 
 
@@ -23,8 +23,8 @@ def draw_taxi(axes: Axes, picture: ValuePicture) -> None:
     _, _, passenger, destination = np.unravel_index(picture.starts[0], _STATES.shape)
     middles = np.full((_STATES.size, 2), np.nan)
     rows, columns = np.indices((SIDE, SIDE))
-    for left, where in ((0, passenger), (SIDE + 1, IN_TAXI)):
-        states = _STATES[:, :, where, destination]
+    for left, passenger_place in ((0, passenger), (SIDE + 1, IN_TAXI)):
+        states = _STATES[:, :, passenger_place, destination]
         middles[states] = np.stack([columns + left, rows], axis=-1)
         _draw_streets(axes, picture, states, left)
 
@@ -35,12 +35,12 @@ def draw_taxi(axes: Axes, picture: ValuePicture) -> None:
     table = np.full((SIDE, _COLUMNS), np.nan)
     x, y = middles[is_shown].astype(int).T
     table[y, x] = values[is_shown]
-    grounds = scale.to_rgba(table)
-    grounds[np.isnan(table) & (np.arange(_COLUMNS) != SIDE)] = cells.unknown_colour(axes)
-    cells.draw_cells(axes, grounds, has_gaps=True)
+    backgrounds = scale.to_rgba(table)
+    backgrounds[np.isnan(table) & (np.arange(_COLUMNS) != SIDE)] = cells.unknown_colour(axes)
+    cells.draw_cells(axes, backgrounds, has_gaps=True)
     captions = [
-        f"fetching the passenger from {_LETTERS[passenger]}",
-        f"taking the passenger to {_LETTERS[destination]}",
+        f"fetching the passenger from {_PLACE_NAMES[passenger]}",
+        f"taking the passenger to {_PLACE_NAMES[destination]}",
     ]
     axes.set_xticks([SIDE // 2, SIDE + 1 + SIDE // 2], captions, fontsize=9)
     axes.tick_params(pad=6)
@@ -48,12 +48,10 @@ def draw_taxi(axes: Axes, picture: ValuePicture) -> None:
     if picture.is_known.any():
         cells.add_colour_bar(axes, scale, picture.value_name, _COLUMNS, SIDE)
 
-    side, path_colour = (
-        cells.cell_points(axes, _COLUMNS, SIDE),
-        colours[series_role(picture.series)],
-    )
+    side = cells.cell_points(axes, _COLUMNS, SIDE)
+    path_colour = colours[series_role(picture.series)]
     directions = picture.is_greedy[:, [NORTH, SOUTH, WEST, EAST]]
-    draw_policy(axes, picture, middles, directions, True, path_colour)
+    draw_policy(axes, picture, middles, directions, has_numbers=True, path_colour=path_colour)
     write_values(axes, values, middles, side, cells.decimals_for(limits))
     is_on_path = picture.is_on_path
     for state in np.flatnonzero(~np.isnan(values) & ~directions.any(axis=1)):
@@ -64,7 +62,7 @@ def draw_taxi(axes: Axes, picture: ValuePicture) -> None:
 
 
 def _draw_streets(axes: Axes, picture: ValuePicture, states: Array, left: int) -> None:
-    """Its walls, and the letters of its stands."""
+    """Draws the walls of one map, and the letters of its stands."""
     colours = palette_of(axes).colours
     table = picture.world.transitions
     likeliest = table.chance[:, states, EAST].argmax(axis=0)

@@ -12,6 +12,7 @@ from tui_rl.arrays import Array
 from tui_rl.export.style import background, inches, number_text, palette_of
 from tui_rl.text import fixed_within
 
+_UNIT_VECTORS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])  # up, down, left and right
 # An arrow of length 1 that points along x from the origin.
 _ARROW = np.array(
     [(0, -0.07), (0.55, -0.07), (0.55, -0.27), (1, 0), (0.55, 0.27), (0.55, 0.07), (0, 0.07)]
@@ -26,12 +27,12 @@ def value_scale(axes: Axes, limits: tuple[float, float]) -> ScalarMappable:
 
 
 def unknown_colour(axes: Axes) -> tuple[float, float, float, float]:
-    """For a cell that has no value."""
+    """Returns the colour of a cell that has no value."""
     return to_rgba(palette_of(axes).colours["wall"], 0.1)
 
 
 def add_colour_bar(axes: Axes, scale: ScalarMappable, label: str, columns: int, rows: int) -> None:
-    """It is placed by the cells, so that it is as tall as they are however they are fitted."""
+    """The bar is placed by the cells, so that it is as tall as they are in any layout."""
     thickness = 0.025 * max(columns, rows)
     height = max(1, 0.2 * columns / rows)  # beside a thin map it needs room for its numbers
     place = axes.inset_axes((1 + thickness / columns, 1 - height, thickness / columns, height))
@@ -50,7 +51,7 @@ def draw_cells(axes: Axes, colours: Array, has_gaps: bool, aspect: float = 1) ->
     axes.imshow(colours, interpolation="nearest", aspect=aspect, origin="upper")
     if has_gaps:
         across = [[(-0.5, row - 0.5), (columns - 0.5, row - 0.5)] for row in range(rows + 1)]
-        down = [[(at - 0.5, -0.5), (at - 0.5, rows - 0.5)] for at in range(columns + 1)]
+        down = [[(column - 0.5, -0.5), (column - 0.5, rows - 0.5)] for column in range(columns + 1)]
         gaps = LineCollection(across + down, colors=background(axes), linewidths=1.2, zorder=1)
         axes.add_collection(gaps, autolim=False)
     axes.grid(False)
@@ -74,16 +75,19 @@ def draw_arrows(
     cells, actions = np.nonzero(directions)
     is_single = (directions.sum(axis=1) == 1)[cells, None, None]
     shapes = length * np.where(is_single, _ARROW - (0.5, 0), _ARROW * (0.58, 0.7))
-    along = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])[actions][:, None]
-    corners = middles[cells][:, None] + shapes[..., :1] * along + shapes[..., 1:] * along[..., ::-1]
+    along = _UNIT_VECTORS[actions][:, None]
+    sideways = along[..., ::-1]  # the arrow is symmetrical, so either side will do
+    corners = middles[cells][:, None] + shapes[..., :1] * along + shapes[..., 1:] * sideways
     arrows = PolyCollection(corners, facecolors=colour, linewidths=0, zorder=3)
     axes.add_collection(arrows, autolim=False)
 
 
 def decimals_for(limits: tuple[float, float]) -> int:
-    """Enough for three digits of the largest value."""
+    """Returns enough decimals to show three digits of the largest value."""
     largest = max(map(abs, limits))
-    return 3 if largest < 1 else 2 if largest <= 10 else 1
+    if largest < 1:
+        return 3
+    return 2 if largest <= 10 else 1
 
 
 def value_text(value: float, decimals: int) -> str:

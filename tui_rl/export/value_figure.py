@@ -18,7 +18,7 @@ _MARGINS = (1.35, 1.4)  # for the heading, the ticks and the key
 
 
 def panel_inches(world: World) -> tuple[float, float]:
-    """The room that its picture needs, with all that stands round it."""
+    """Returns the room that the world's picture needs, with its heading, ticks and key."""
     if isinstance(world, GridWorld):
         width, height = grid_inches(world)
     elif world.view == "taxi":
@@ -58,7 +58,7 @@ def plot_values(picture: ValuePicture, axes: Axes | None) -> Axes:
 
 
 def drawn_numbers(picture: ValuePicture) -> Array:
-    """Those that its scale must cover."""
+    """Returns the numbers that the picture's scale must cover."""
     world = picture.world
     if world.action_count > 1 and world.view not in ("grid", "taxi"):
         return picture.q[picture.is_known].ravel()

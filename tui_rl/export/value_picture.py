@@ -17,6 +17,7 @@ from tui_rl.world.model import World
 from tui_rl.world.routes import Route, route_from
 
 _MOST_STARTS = 3  # whose paths are shown together
+_MOST_LISTED_STARTS = 10  # in a message
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +47,13 @@ class ValuePicture:
 
     @cached_property
     def routes(self) -> list[Route]:
-        has_choice = self.world.action_count > 1
-        starts = self.starts if has_choice and self.is_known.any() else ()
-        return [route_from(self.world, self.policy, start) for start in starts]
+        if self.world.action_count == 1 or not self.is_known.any():
+            return []
+        return [route_from(self.world, self.policy, start) for start in self.starts]
 
     @property
     def is_on_path(self) -> Array:
-        """[state]"""
+        """[state]: does a greedy path pass through it?"""
         on_path = np.zeros(self.world.state_count, bool)
         for route in self.routes:
             on_path[list(route.cells)] = True
@@ -70,16 +71,19 @@ class ValuePicture:
     def range_of(self, numbers: Array) -> tuple[float, float]:
         """The range of a scale for those of its numbers that are drawn."""
         low, high = self.value_range or extremes([numbers]) or (0.0, 1.0)
-        if high - low <= 1e-9 * abs(high):
+        if high - low <= 1e-9 * abs(high):  # all are equal, and a scale needs some width
             return low, low + max(1.0, abs(low))
         return low, high
 
 
 def shown_starts(world: World, start: int | None) -> tuple[int, ...]:
     if start is None:
-        return world.starts[: 1 if world.view == "taxi" else _MOST_STARTS]
+        count = 1 if world.view == "taxi" else _MOST_STARTS
+        return world.starts[:count]
     if start not in world.starts:
-        listed = ", ".join(map(str, world.starts[:10])) + ", …" * (len(world.starts) > 10)
+        listed = ", ".join(map(str, world.starts[:_MOST_LISTED_STARTS]))
+        if len(world.starts) > _MOST_LISTED_STARTS:
+            listed += ", …"
         raise BadInput(f"no episode starts in state {start!r}. Choose from: {listed}.")
     return (int(start),)
 
