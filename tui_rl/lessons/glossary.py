@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 
 @cache
 def glossary() -> tuple[Entry, ...]:
-    """In alphabetical order."""
+    """Returns the entries in alphabetical order."""
     entries = (
         Entry(term["name"], tuple(term.get("also", ())), term["means"])
         for term in tomllib.loads(FILE.read_text("utf-8"))["term"]
@@ -42,7 +42,8 @@ def entries_for(texts: Sequence[Text]) -> list[Entry]:
     """The terms that these texts mark, and then the others that they use."""
     marked = [term for text in texts for term in terms_in(text)]
     used = _any_spelling().findall(" ".join(map(plain, texts)))
-    return list(dict.fromkeys(filter(None, map(look_up, marked + used))))
+    entries = [look_up(term) for term in marked + used]
+    return list(dict.fromkeys(entry for entry in entries if entry))
 
 
 def search(typed: str) -> list[Entry]:
@@ -51,7 +52,10 @@ def search(typed: str) -> list[Entry]:
     exact = look_up(wanted)
     named = [entry for entry in glossary() if wanted in " ".join(entry.spellings).lower()]
     mentioning = [entry for entry in glossary() if wanted in entry.means.lower()]
-    return list(dict.fromkeys(([exact] if exact else []) + named + mentioning))
+    found = named + mentioning
+    if exact:
+        found.insert(0, exact)
+    return list(dict.fromkeys(found))
 
 
 @cache
@@ -62,4 +66,5 @@ def _by_spelling() -> dict[str, Entry]:
 @cache
 def _any_spelling() -> re.Pattern[str]:
     longest_first = sorted(_by_spelling(), key=len, reverse=True)
-    return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})s?(?!\w)", re.I)
+    alternatives = "|".join(map(re.escape, longest_first))
+    return re.compile(rf"(?<!\w)({alternatives})s?(?!\w)", re.IGNORECASE)

@@ -22,7 +22,7 @@ class HandStep(NamedTuple):
 class HandDrive:
     def __init__(self, world: World, seed: int) -> None:
         self._world = world
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
         self._steps_taken = 0
         self.returns: list[float] = []  # of the finished episodes
         self.steps: list[HandStep] = []  # of this episode
@@ -30,7 +30,7 @@ class HandDrive:
 
     @property
     def world(self) -> World:
-        """As it stands for the next move, since a world's walls can change."""
+        """The world as it stands for the next move, since its walls can change."""
         return self._world.at(self._steps_taken + 1)
 
     @property
@@ -52,10 +52,10 @@ class HandDrive:
 
     def begin_episode(self) -> None:
         self.steps = []
-        self._start = self._chance.choice(self._world.starts)
+        self._start = self._random.choice(self._world.starts)
 
     def move(self, action: int) -> HandStep:
-        move = self.world.transitions.move(self._start, self.state, action, self._chance.random())
+        move = self.world.transitions.move(self._start, self.state, action, self._random.random())
         step = HandStep(
             self.state, action, move.reward, move.next_state, move.fell, move.terminated
         )

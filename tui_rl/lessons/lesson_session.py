@@ -42,7 +42,7 @@ class LessonSession:
             self.mistake = grade
 
     def keep_draft(self, text: str) -> None:
-        """Free text, while it is being written."""
+        """Keeps an answer in free text while it is being written."""
         if len(text) > LONGEST_ANSWER:
             excess = len(text) - LONGEST_ANSWER
             raise BadInput(f"an answer has up to {LONGEST_ANSWER:,} characters. Cut {excess:,}.")
@@ -54,7 +54,7 @@ class LessonSession:
         self.mistake = None
 
     def turn(self, pages: int) -> bool:
-        """Returns False if that ends the lesson."""
+        """Turns that many pages. Returns False if that ends the lesson."""
         index = max(0, self.index + pages)
         is_finished = not self.has_page(index)
         if not is_finished:
@@ -101,7 +101,8 @@ class LessonSession:
     @property
     def hand_drive(self) -> HandDrive:
         """The learner's own episodes on this page."""
-        scene, drive = self.scene, self._drives.get(self.index)
+        scene = self.scene
+        drive = self._drives.get(self.index)
         if drive is None or not drive.is_in(scene.world):
             drive = self._drives[self.index] = HandDrive(scene.world, scene.seed)
         return drive
@@ -113,7 +114,8 @@ class LessonSession:
     @property
     def closing_words(self) -> str:
         """What to say after the last page."""
-        progress, count = progress_in(self.lesson), len(self.lesson.question_pages)
+        progress = progress_in(self.lesson)
+        count = len(self.lesson.question_pages)
         right = len(progress.answered | self._answered_right())
         if progress.done or right == count:
             return f"That was the last page of {self.lesson.title}."
@@ -148,11 +150,13 @@ class LessonSession:
 
     def _remember(self, finished: bool) -> None:
         """`finished` says that the learner has just turned past the last page."""
-        before, questions = progress_in(self.lesson), self.lesson.question_pages
+        before = progress_in(self.lesson)
+        questions = self.lesson.question_pages
         right = before.answered | self._answered_right()
         missing = [index for index in questions if index not in right]
         # A lesson with no questions is done once it has been read to its end.
-        done = before.done or (not missing if questions else finished)
+        is_complete = not missing if questions else finished
+        done = before.done or is_complete
         page = self.index
         if finished:  # the next visit begins with what is left, unless that is everything
             page = missing[0] if right and not done else 0

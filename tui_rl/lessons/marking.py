@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from tui_rl.lessons.text import Text, paragraph
 
+_FLOAT_ERROR = 1e-9
+
 
 class Grade(NamedTuple):
     right: bool
@@ -41,7 +43,7 @@ class Key(NamedTuple):
 
     def mark(self, given: float, typed: str = "") -> Grade:
         """`typed` is a number as it was written, which tells how far it was rounded."""
-        if self.kind in ("drive", "text") and given >= self.answer - 1e-9:
+        if self.kind in ("drive", "text") and given >= self.answer - _FLOAT_ERROR:
             return Grade(True)
         nearest, feedback = min(
             [(self.answer, None), *self.wrong], key=lambda known: abs(known[0] - given)
@@ -59,16 +61,15 @@ class Key(NamedTuple):
 
     def fits(self, given: float, typed: str, value: float) -> bool:
         """Could the answer be this value, rounded?"""
-        tolerance = self._tolerance(typed) if self.kind == "number" else 1e-9
+        tolerance = self._tolerance(typed) if self.kind == "number" else _FLOAT_ERROR
         return abs(given - value) <= tolerance
 
     def _tolerance(self, typed: str) -> float:
         """Rounding is fine, so long as it keeps the answer to within a twentieth."""
         if self.within is not None:
-            return self.within + 1e-9
-        decimals = len(found[1]) if (found := re.search(r"[.,](\d*)", typed)) else 0
-        return (
-            min(0.5 * 10.0**-decimals, abs(self.answer) / 20)
-            + min(self.slack, abs(self.answer) / 50)
-            + 1e-9
-        )
+            return self.within + _FLOAT_ERROR
+        fraction = re.search(r"[.,](\d*)", typed)
+        decimals = len(fraction[1]) if fraction else 0
+        own_rounding = min(0.5 * 10.0**-decimals, abs(self.answer) / 20)
+        screen_rounding = min(self.slack, abs(self.answer) / 50)
+        return own_rounding + screen_rounding + _FLOAT_ERROR

@@ -75,14 +75,17 @@ class Practice(LessonSession):
         pattern that has no claims, and so suits any run.
         """
         if index not in self._pages:
-            chance = self._chance(index)
-            pattern = chance.choice([page for page in self.lesson.pages if not page.claims])
-            self._pages.setdefault(index, next(variations(pattern, chance)))
+            generator = self._generator(index)
+            pattern = generator.choice(
+                [pattern for pattern in self.lesson.pages if not pattern.claims]
+            )
+            page = next(variations(pattern, generator))
+            self._pages.setdefault(index, page)  # `stage` may have chosen one meanwhile
         return self._pages[index]
 
     def stage(self, index: int) -> None:
         if index not in self._pages:
-            page = checked_variation(self._pattern_at(index), self._chance(index))
+            page = checked_variation(self._pattern_at(index), self._generator(index))
             if page:
                 self._pages.setdefault(index, page)  # the screen may have chosen one meanwhile
         super().stage(index)
@@ -94,7 +97,7 @@ class Practice(LessonSession):
         random.Random(f"{self._seed} round {round_number}").shuffle(shuffled)
         return shuffled[place]
 
-    def _chance(self, index: int) -> random.Random:
+    def _generator(self, index: int) -> random.Random:
         return random.Random(f"{self._seed} question {index}")
 
     def _remember(self, finished: bool) -> None:
@@ -106,9 +109,9 @@ def patterns() -> Lesson:
     return read_lesson(FOLDER / "practice.toml", key="practice")
 
 
-def checked_variation(pattern: Page, chance: random.Random) -> Page | None:
+def checked_variation(pattern: Page, generator: random.Random) -> Page | None:
     """A variation on which the claims hold, so that the answer follows from what is on screen."""
-    for page in islice(variations(pattern, chance), MOST_ATTEMPTS):
+    for page in islice(variations(pattern, generator), MOST_ATTEMPTS):
         try:
             stage(page)
         except BadInput:
@@ -117,20 +120,20 @@ def checked_variation(pattern: Page, chance: random.Random) -> Page | None:
     return None
 
 
-def variations(pattern: Page, chance: random.Random) -> Iterator[Page]:
-    """They differ only in their seeds, so passing some over makes no answer likelier."""
+def variations(pattern: Page, generator: random.Random) -> Iterator[Page]:
+    """The pages differ only in their seeds, so skipping some makes no answer likelier."""
     assert pattern.question
     variety = VARIETIES[pattern.title]
-    agent = chance.choice(read_agents(list(variety.agents), pattern.scene.world))
-    episode = chance.choice(variety.episodes)
+    agent = generator.choice(read_agents(list(variety.agents), pattern.scene.world))
+    episode = generator.choice(variety.episodes)
     until = pattern.scene.until
     if variety.conditions:
-        until = Condition(chance.choice(variety.conditions))
+        until = Condition(generator.choice(variety.conditions))
 
     def varied(scene: LessonScene, seed: int) -> LessonScene:
         return replace(scene, agents=(agent,), seed=seed, episode=episode, until=until)
 
     while True:
-        seed = chance.randrange(10**6)
+        seed = generator.randrange(10**6)
         question = replace(pattern.question, then=varied(pattern.question.then, seed))
         yield replace(pattern, scene=varied(pattern.scene, seed), question=question)

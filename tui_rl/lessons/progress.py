@@ -70,7 +70,8 @@ def progress_in(lesson: Lesson) -> Progress:
 
 
 def remember(lesson: Lesson, progress: Progress) -> None:
-    stored, names = _stored(), _page_names(lesson)
+    stored = _stored()
+    names = _page_names(lesson)
     if stored["version"] == VERSION:  # a newer release's file is left as it is
         stored["lessons"][lesson.key] = {
             # The beginning has no title, so that it stays the beginning if a page is put first.
@@ -82,7 +83,7 @@ def remember(lesson: Lesson, progress: Progress) -> None:
 
 
 def _page_names(lesson: Lesson) -> list[str]:
-    """The titles. One that is used again gets a number."""
+    """Returns the pages' titles. A title that is used again gets a number."""
     uses: Counter[str] = Counter()
     names = []
     for page in lesson.pages:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from tui_rl.agents.specs import read_agents
 from tui_rl.errors import BadInput, unknown
@@ -12,7 +13,7 @@ from tui_rl.lessons.scene_reader import SCENE_KEYS, VERSION_2_KEYS, read_scene
 from tui_rl.lessons.text import Text
 from tui_rl.lessons.text_reader import read_markdown, read_paragraph
 from tui_rl.runs.expressions import Expression
-from tui_rl.tables import Source, Table
+from tui_rl.tables import REQUIRED, Source, Table
 from tui_rl.text import printable, slug
 from tui_rl.values import REWARD, Range
 from tui_rl.world.catalogue import built_in
@@ -32,13 +33,16 @@ def course() -> tuple[Lesson, ...]:
 
 
 def find_lesson(name: str) -> Lesson:
-    """A built-in one by its number or name, or a file."""
+    """Finds a built-in lesson by its number or its name, or else reads a file."""
     for lesson in course():
-        if slug(name) in map(slug, (lesson.key, *lesson.key.split("-", 1))) and "." not in name:
+        number, _, topic = lesson.key.partition("-")
+        if "." not in name and slug(name) in (slug(lesson.key), slug(number), slug(topic)):
             return lesson
-    if any(sign in name for sign in "./\\") or user_path(name).exists():
+    looks_like_path = any(sign in name for sign in "./\\")
+    if looks_like_path or user_path(name).exists():
         return read_lesson(user_path(name))
-    raise BadInput(f"{unknown('lesson', name, [each.key for each in course()])} Or give a file.")
+    keys = [lesson.key for lesson in course()]
+    raise BadInput(f"{unknown('lesson', name, keys)} Or give a file.")
 
 
 def read_lesson(path: Path, key: str = "") -> Lesson:
@@ -85,37 +89,32 @@ class _PageReader:
     def _question(self, table: Table, scene: LessonScene) -> Question:
         table.only(*QUESTION_KEYS)
         kind = table.choice("kind", KINDS, "choice" if "choice" in table.data else "number")
-        for key in ANSWER_KEYS if kind == "text" else ():
-            if key in table.data:
-                raise table.problem(key, f"free text is not marked, so leave out `{key}`.")
+        if kind == "text":
+            for key in ANSWER_KEYS:
+                if key in table.data:
+                    raise table.problem(key, f"free text is not marked, so leave out `{key}`.")
         then = scene
         if "then" in table.data:
             then = self._scene(table.table("then").only(*SCENE_KEYS), scene)
         if kind == "choice":
-            options = [self._choice(each) for each in table.tables("choice")]
+            options = [self._choice(choice) for choice in table.tables("choice")]
             if not 2 <= len(options) <= 6:
                 raise table.problem("choice", "a question has 2 to 6 choices.")
         else:
-            options = [self._wrong_answer(each) for each in table.tables("wrong")]
-        if kind in ("cell", "move") and not {"grid", "lanes"} & set(scene.show):
-            raise table.problem("kind", f"a {kind} question needs the grid or the lanes on show.")
-        if kind in ("cell", "move") and scene.drive:
-            raise table.problem(
-                "kind", f"a {kind} question needs the arrow keys, so set `drive = false`."
-            )
-        if kind == "drive" and not scene.drive:
-            raise table.problem("kind", "a drive question needs `drive = true` on its page.")
-        has_answer = "answer" in table.data if kind == "drive" else kind not in ("choice", "text")
+            options = [self._wrong_answer(wrong) for wrong in table.tables("wrong")]
+        _require_answerable(table, kind, scene)
+        needs_answer = kind in ("number", "cell", "move")
+        has_answer = needs_answer or (kind == "drive" and "answer" in table.data)
         return Question(
-            kind,
-            self._text(table, "ask"),
-            _expression(table, "answer") if has_answer else None,
-            abs(table.number("within", REWARD)) if "within" in table.data else None,
-            tuple(options),
-            self._text(table, "hint", ""),
-            self._text(table, "explain", ""),
-            then,
-            table.get("explore", bool, "true or false", False),
+            kind=kind,
+            ask=self._text(table, "ask"),
+            answer=_expression(table, "answer") if has_answer else None,
+            within=abs(table.number("within", REWARD)) if "within" in table.data else None,
+            options=tuple(options),
+            hint=self._text(table, "hint", ""),
+            explain=self._text(table, "explain", ""),
+            then=then,
+            explore=table.get("explore", bool, "true or false", False),
         )
 
     def _choice(self, table: Table) -> Option:
@@ -127,14 +126,28 @@ class _PageReader:
         table.only("value", "feedback")
         return Option(_expression(table, "value"), (), self._text(table, "feedback"))
 
-    def _text(self, table: Table, key: str, *default: str) -> Text:
-        written, longest = table.text(key, *default), LONGEST_TEXT[self.version]
+    def _text(self, table: Table, key: str, default: Any = REQUIRED) -> Text:
+        written = table.text(key, default)
+        longest = LONGEST_TEXT[self.version]
         # In version 1 a text is one paragraph, and its line breaks and indents are not counted.
         counted = " ".join(written.split()) if self.version == 1 else written
         with table.at(key):
             if len(counted) > longest:
                 raise BadInput(f"{key} has at most {longest:,} characters. Start another page.")
             return read_paragraph(written) if self.version == 1 else read_markdown(written)
+
+
+def _require_answerable(table: Table, kind: str, scene: LessonScene) -> None:
+    """Refuses a question whose scene gives the learner no way to answer it."""
+    if kind in ("cell", "move"):
+        if "grid" not in scene.show and "lanes" not in scene.show:
+            raise table.problem("kind", f"a {kind} question needs the grid or the lanes on show.")
+        if scene.drive:
+            raise table.problem(
+                "kind", f"a {kind} question needs the arrow keys, so set `drive = false`."
+            )
+    if kind == "drive" and not scene.drive:
+        raise table.problem("kind", "a drive question needs `drive = true` on its page.")
 
 
 def _expression(table: Table, key: str, is_test: bool = False) -> Expression:

@@ -22,7 +22,8 @@ from tui_rl.world.gym_worlds import is_gym_name
 from tui_rl.world.mapfile import world_from
 from tui_rl.world.model import World
 
-_EPISODE, _STEP = Range(0, 20_000, whole=True), Range(0, 1_000_000, whole=True)
+_EPISODE = Range(0, 20_000, whole=True)
+_STEP = Range(0, 1_000_000, whole=True)
 _MOMENT_KEYS = ("episode", "step", "until")
 _RUN_KEYS = ("world", "wind", "agents", "seed", *_MOMENT_KEYS, "show", "layers", "drive")
 SCENE_KEYS = (*_RUN_KEYS, "study", "hide")
@@ -36,7 +37,8 @@ def read_scene(table: Table, before: LessonScene, folder: Path) -> LessonScene:
         scene = _study_scene(table, folder)
     elif not before.study:
         scene = _run_scene(table, before, folder)
-    elif table.data.keys() & set(_RUN_KEYS):
+    elif any(key in table.data for key in _RUN_KEYS):
+        # A run that follows a study keeps only the study's world, first agent and seed.
         scene = _run_scene(table, LessonScene(before.world, before.agents[:1], before.seed), folder)
     else:
         scene = before
@@ -63,10 +65,11 @@ def _run_scene(table: Table, before: LessonScene, folder: Path) -> LessonScene:
         layers=_names(table, "layers", "layer", LAYERS, before.layers),
         drive=table.get("drive", bool, "true or false", before.drive),
     )
-    if given.keys() & set(_MOMENT_KEYS):
+    if any(key in given for key in _MOMENT_KEYS):
         with table.at("until"):
             until = Condition(table.text("until")) if "until" in given else None
-        episode, step = table.count("episode", _EPISODE, 0), table.count("step", _STEP, 0)
+        episode = table.count("episode", _EPISODE, 0)
+        step = table.count("step", _STEP, 0)
         scene = replace(scene, episode=episode, step=step, until=until)
     _require_showable(table, scene)
     return scene

@@ -35,8 +35,10 @@ def validate(lesson: Lesson) -> None:
 
 
 def _stage(page: Page) -> Staged:
-    question, before = page.question, Reading(page.scene)
-    after = Reading(question.then) if question and question.then != page.scene else before
+    question = page.question
+    before = after = Reading(page.scene)
+    if question and question.then != page.scene:
+        after = Reading(question.then)
     for reading in (before, after):
         if reading.scene.until:
             _ = reading.moments  # this refuses a condition that never comes true
@@ -80,6 +82,7 @@ def key_for(page: Page, reading: Reading) -> Key:
         if math.isfinite(value) and value != answer
     )
     hint, explain = _filled(question.hint, reading), _filled(question.explain, reading)
+    # The screen rounds its numbers, so an answer from them may be a last digit or so out.
     slack = 1.1 * 10.0**-page.scene.world.decimals
     return Key(question.kind, answer, shown, question.within, slack, wrong, hint, explain)
 
@@ -97,7 +100,8 @@ def _filled(text: Text, reading: Reading) -> Text:
 def _written(value: float, form: str, reading: Reading) -> str:
     world = reading.world
     if form in ("cell", "move"):
-        if value not in range(world.action_count if form == "move" else world.state_count):
+        count = world.action_count if form == "move" else world.state_count
+        if value not in range(count):
             raise BadInput(f"{short(value)} is not a {form}.")
         return world.move_name(int(value)) if form == "move" else world.label(int(value))
     return short(value, int(form or world.decimals))

@@ -40,9 +40,10 @@ class _OpenList(NamedTuple):
 
 
 def read_paragraph(written: str) -> Text:
-    """A text of a version 1 file: one paragraph, in which only *terms* are marked."""
+    """Reads a text of a version 1 file: one paragraph, in which only *terms* are marked."""
     source, blanks = _without_figures(printable(" ".join(written.split())))
     spans: list[Span] = []
+    # Splitting by a pattern with a group puts its matches at the odd indices.
     for index, part in enumerate(_VERSION_1_TERM.split(source)):
         spans += _spans(part, TERM if index % 2 else PLAIN, blanks)
     return (Block(tuple(spans)),) if spans else ()
@@ -61,20 +62,22 @@ def _parser() -> MarkdownIt:
 
 def _blocks(tokens: Sequence[Token], blanks: Iterator[Blank]) -> Iterator[Block]:
     lists: list[_OpenList] = []
-    number, marker = [], ""  # the next number in each open list, and a marker not yet written
+    next_numbers: list[int] = []  # of each open list
+    marker = ""  # of an item that has begun, until it is written
     for token in tokens:
         indent = lists[-1].indent + lists[-1].marker_width if lists else 0
         if token.type in ("bullet_list_open", "ordered_list_open"):
             if len(lists) == DEEPEST_LIST:
                 raise BadInput(f"lists go at most {DEEPEST_LIST} deep.")
             lists.append(_OpenList(indent, 0))
-            number.append(int(token.attrs.get("start", 1)))
+            next_numbers.append(int(token.attrs.get("start", 1)))
         elif token.type in ("bullet_list_close", "ordered_list_close"):
             lists.pop()
-            number.pop()
+            next_numbers.pop()
         elif token.type == "list_item_open":
-            marker = f"{number[-1]}. " if token.info else "• "
-            number[-1] += 1
+            is_numbered = bool(token.info)
+            marker = f"{next_numbers[-1]}. " if is_numbered else "• "
+            next_numbers[-1] += 1
             lists[-1] = lists[-1]._replace(marker_width=len(marker))
         elif token.type == "list_item_close" and marker:  # the item was empty
             yield Block((), ITEM, lists[-1].indent, marker)
@@ -115,12 +118,12 @@ def _spans(text: str, style: str, blanks: Iterator[Blank]) -> Iterator[Span]:
 
 
 def _without_figures(text: str) -> tuple[str, Iterator[Blank]]:
-    """The text with a placeholder for each figure, and those figures in order."""
+    """Returns the text with a placeholder for each figure, and those figures in order."""
     kept, blanks = [], []
     for index, part in enumerate(re.split(r"(\{\{|\}\}|\{[^{}]*\})", text)):
         if part in ("{{", "}}"):
             kept.append(part[0])
-        elif index % 2:
+        elif index % 2:  # the pattern's matches are at the odd indices
             kept.append(_PLACEHOLDER)
             blanks.append(_blank(part[1:-1]))
         elif "{" in part or "}" in part:

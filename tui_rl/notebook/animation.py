@@ -31,7 +31,7 @@ _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 350, 2500
 
 @dataclass(frozen=True, eq=False)
 class Animation:
-    """A notebook plays it."""
+    """A GIF that a notebook plays."""
 
     episodes: tuple[int, ...]  # after which its frames were taken
     gif: bytes = field(repr=False)
@@ -59,18 +59,19 @@ def animate(world: World, agent: Agent, seed: int, measured: Array) -> Animation
     value_range = extremes([drawn_numbers(picture) for picture in pictures])
     has_numbers = world.state_count <= _MOST_NUMBERS
     pictures = [
-        replace(each, value_range=value_range, has_numbers=has_numbers) for each in pictures
+        replace(picture, value_range=value_range, has_numbers=has_numbers) for picture in pictures
     ]
     frames = _frames(pictures, episodes, learning_curve(world, agent, seed, measured))
     return Animation(tuple(episodes), _as_gif(frames))
 
 
 def _frame_episodes(count: int) -> list[int]:
-    """They are closer together at first, when most changes."""
+    """Frames are closer together at first, when the values change most."""
     if count <= _MOST_FRAMES:
         return list(range(1, count + 1))
     shares = np.linspace(0, 1, _MOST_FRAMES) ** 3
-    return (np.arange(1, _MOST_FRAMES + 1) + (shares * (count - _MOST_FRAMES)).astype(int)).tolist()
+    skipped = (shares * (count - _MOST_FRAMES)).astype(int)  # episodes so far that have no frame
+    return (np.arange(1, _MOST_FRAMES + 1) + skipped).tolist()
 
 
 def _frames(
@@ -81,11 +82,11 @@ def _frames(
     figure.set_dpi(_PIXELS_PER_INCH)
     figure.set_facecolor(background(curve_axes))
     canvas: Any = FigureCanvasAgg(figure)  # its methods have no annotations
-    size = values_axes.get_position()
+    first_position = values_axes.get_position()
     draw_values(values_axes, max(pictures, key=lambda picture: len(picture.paths_text)))
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
-    place = values_axes.get_position(original=True)
+    final_position = values_axes.get_position(original=True)
     values_axes.set_visible(False)
     canvas.draw()
     backdrop = canvas.copy_from_bbox(figure.bbox)
@@ -97,9 +98,9 @@ def _frames(
     frames = []
     for episode, picture in zip(episodes, pictures, strict=True):
         values_axes.clear()
-        values_axes.set_position(size)  # the sizes of its texts are chosen as they were at first
+        values_axes.set_position(first_position)  # the sizes of its texts depend on this
         draw_values(values_axes, picture)
-        values_axes.set_position(place)
+        values_axes.set_position(final_position)
         future.set_bounds(episode, 0, end - episode, 1)
         now.set_xdata([episode, episode])
         canvas.restore_region(backdrop)
@@ -111,10 +112,10 @@ def _frames(
 
 def _as_gif(frames: list[Image.Image]) -> bytes:
     """All frames share one palette, so that what does not change does not flicker."""
-    samples = np.vstack([np.asarray(frames[at]) for at in (0, len(frames) // 2, -1)])
+    samples = np.vstack([np.asarray(frames[index]) for index in (0, len(frames) // 2, -1)])
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
     indexed = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
-    # The ground would otherwise be the nearest colour, which gives the whole picture a tint.
+    # The background would otherwise get the nearest colour, which tints the whole picture.
     colours = np.array(palette.getpalette(), np.uint8).reshape(-1, 3)
     colours[np.asarray(indexed[0])[0, 0]] = samples[0, 0]
     for frame in indexed:

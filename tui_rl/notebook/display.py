@@ -14,7 +14,7 @@ _MOST_TEXT = 20_000  # characters, for programs that show no HTML
 
 
 def show(figure: Figure, tables: list[TextTable], text: str, notes: Sequence[str] = ()) -> None:
-    """The picture has a ground of its own, so that it reads on a light page and on a dark one."""
+    """The picture has its own background, so that it reads on a light page and a dark one."""
     picture = BytesIO()
     figure.savefig(
         picture,

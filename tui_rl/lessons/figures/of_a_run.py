@@ -31,13 +31,13 @@ def greedy(reading: Reading, agent: float, row: float, column: float) -> int:
 
 
 def chance(reading: Reading, agent: float, row: float, column: float, action: float) -> float:
-    """That the agent's policy chooses the action there."""
+    """The chance that the agent's policy chooses the action there."""
     chances = reading.moment(agent).chances_at(reading.cell(row, column))
     return float(chances[index_of("action", action, len(chances), first=0)])
 
 
 def epsilon_now(reading: Reading, agent: float) -> float:
-    """As far as it has decayed."""
+    """The agent's ε, as far as it has decayed."""
     return reading.moment(agent).epsilon
 
 
@@ -102,6 +102,20 @@ def _finished(reading: Reading, agent: float) -> Returns:
 
 
 FIGURES = (
-    *(cell, q, v, mean_q, greedy, chance, epsilon_now, learned, visited),
-    *(path, crosses, value, earned, falls, length, error),
+    cell,
+    q,
+    v,
+    mean_q,
+    greedy,
+    chance,
+    epsilon_now,
+    learned,
+    visited,
+    path,
+    crosses,
+    value,
+    earned,
+    falls,
+    length,
+    error,
 )

@@ -45,7 +45,7 @@ def turning_point(reading: Reading, start: float) -> float:
 
 
 def fall_chance(reading: Reading, state: float, action: float) -> float:
-    """That this action ends in a cliff or a hole."""
+    """The chance that this action ends in a cliff or a hole."""
     world = reading.world_now
     state_index = index_of("state", state, world.state_count, first=0)
     action_index = index_of("action", action, world.action_count, first=0)

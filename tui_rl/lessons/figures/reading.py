@@ -18,6 +18,8 @@ from tui_rl.td.log import StepRow
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
+_MOST_INTERPRETED_STEPS = 500  # a scene that takes more is worth the wait for compiled code
+
 
 class Reading:
     """Agents, starts and curves are counted from 1, as a lesson's author counts them."""
@@ -29,7 +31,7 @@ class Reading:
     def moments(self) -> tuple[Moment, ...]:
         if self.scene.study:
             raise BadInput("this figure is about one run, and the page shows a study file.")
-        if self.scene.episode or self.scene.until or self.scene.step > 500:
+        if self.scene.episode or self.scene.until or self.scene.step > _MOST_INTERPRETED_STEPS:
             for agent in self.scene.agents:
                 engine.compile_in_background(engine.to_watch(agent.algorithm))
         session = session_for(self.scene)
@@ -76,7 +78,7 @@ class Reading:
         return self._lines[index_of("curve", number, len(self._lines))]
 
     def start(self, number: float) -> int:
-        """Its place among the world's starts."""
+        """Returns the index of that start among the world's starts."""
         return index_of("start", number, len(self.world.starts))
 
     def cell(self, row: float, column: float) -> int:

@@ -12,7 +12,7 @@ from tui_rl.studies.outcome import Plan
 from tui_rl.studies.study import usual_smoothing
 
 RUNS = 100
-SEARCHED = 2_000  # episodes in which `until` must come true
+_SEARCHED_EPISODES = 2_000  # episodes in which `until` must come true
 
 
 def session_for(scene: LessonScene) -> Session:
@@ -26,9 +26,11 @@ def arrive(session: Session, scene: LessonScene) -> Job[None]:
     if scene.step:
         yield from session.step(scene.step, exactly=True)
     if scene.until:
-        hit = yield from session.find([scene.until], 1, session.finished + SEARCHED)
+        hit = yield from session.find([scene.until], 1, session.finished + _SEARCHED_EPISODES)
         if not hit:
-            raise BadInput(f"`{scene.until.text}` does not come true within {SEARCHED:,} episodes.")
+            raise BadInput(
+                f"`{scene.until.text}` does not come true within {_SEARCHED_EPISODES:,} episodes."
+            )
         yield from session.go(hit.place)
 
 

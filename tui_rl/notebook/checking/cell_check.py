@@ -45,16 +45,18 @@ def check_cell(
         if all(map(_is_about_this_cell, in_context)):
             return in_context
     # That loop may be out of date, so the checker's own way to train the cell's code comes next.
-    made = {name for each in earlier for name in each.names.sets}
-    environments = [name for name in made if role_of(name) == "env"]
+    earlier_names = {name for statement in earlier for name in statement.names.sets}
+    environments = [name for name in earlier_names if role_of(name) == "env"]
     alone = _check_replay(Replay(statements, own, effects, kernel, environments), cell, request)
-    return in_context if in_context and all(each.verdict == UNCHECKED for each in alone) else alone
+    if in_context and all(verdict.verdict == UNCHECKED for verdict in alone):
+        return in_context
+    return alone
 
 
 def _is_about_this_cell(verdict: Verdict) -> bool:
     if verdict.verdict == UNCHECKED:
         return False
-    return verdict.verdict == OK or all(each.file == THIS_CELL for each in verdict.findings)
+    return verdict.verdict == OK or all(finding.file == THIS_CELL for finding in verdict.findings)
 
 
 def _check_replay(replay: Replay, cell: Cell, request: Request) -> list[Verdict]:
@@ -67,11 +69,11 @@ def _check_replay(replay: Replay, cell: Cell, request: Request) -> list[Verdict]
                 return [Verdict("", "", UNCHECKED, [Finding(NOT_RUN, f"Not checked: {reason}")])]
 
     # A module that the cell imports may hold other agents, which the checker also tries.
-    words = {word for each in replay.kept for word in re.findall(r"\w+", each.text)}
-    used = [each for each in verdicts if each.file == _FILE or each.name in words]
+    words = set(re.findall(r"\w+", "\n".join(statement.text for statement in replay.kept)))
+    used = [verdict for verdict in verdicts if verdict.file == _FILE or verdict.name in words]
     verdicts = used or verdicts
-    unrun = {each.cell.number for each in replay.kept if each.cell.is_check} - {cell.number}
-    for number in sorted(unrun):
+    check_cells = {statement.cell.number for statement in replay.kept if statement.cell.is_check}
+    for number in sorted(check_cells - {cell.number}):
         verdicts[-1].notes.append(f"It uses definitions from the %%check cell [{number}].")
     return verdicts
 
@@ -93,7 +95,7 @@ def _run(cells: Sequence[tuple[Cell | None, str]], cell: Cell, request: Request)
         verdicts = check(Submission(path, Path(_FILE)), request, Event())
     verdicts[-1].notes += notes
 
-    def placed(finding: Finding) -> Finding:
+    def located(finding: Finding) -> Finding:
         finding = replace(finding, message=finding.message.replace(_ADVICE_ON_PYTHON, ""))
         if finding.file != _FILE:
             return finding
@@ -102,7 +104,7 @@ def _run(cells: Sequence[tuple[Cell | None, str]], cell: Cell, request: Request)
             return replace(finding, file="", cell=None, line=None, code="")
         return replace(finding, file=_name_of(origin, cell), cell=None)
 
-    return [replace(each, findings=list(map(placed, each.findings))) for each in verdicts]
+    return [replace(verdict, findings=list(map(located, verdict.findings))) for verdict in verdicts]
 
 
 def _name_of(cell: Cell, current: Cell) -> str:

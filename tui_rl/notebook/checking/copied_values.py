@@ -23,7 +23,7 @@ class _Pickler(pickle.Pickler):
 
 
 def assignment(name: str, value: object) -> str | None:
-    """None if the value cannot be copied."""
+    """Returns a line that gives `name` that value, or None if it cannot be copied."""
     file = _Bounded()
     try:
         _Pickler(file, protocol=5).dump(value)

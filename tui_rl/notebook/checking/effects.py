@@ -11,6 +11,7 @@ from tui_rl.notebook.checking.names import (
     FUNCTIONS,
     called_name,
     globals_changed_by,
+    last_name,
     nodes_that_run,
     root_name,
     stored_into,
@@ -46,11 +47,15 @@ class Effects:
         self._cell_trains = cache(self._any_trains)
 
     def _reached(self, nodes: Iterable[ast.AST]) -> list[ast.AST]:
-        """Those nodes, and the nodes of all the functions that they lead to."""
-        reached, seen = list(nodes), set()
+        """Returns those nodes, and the nodes of all the functions that they lead to."""
+        reached = list(nodes)
+        followed: set[str] = set()
         for node in reached:  # it grows as calls are followed
-            if _may_call_own_code(node) and (name := called_name(node)) not in seen:
-                seen.add(name)
+            if not _may_call_own_code(node):
+                continue
+            name = called_name(node)
+            if name not in followed:
+                followed.add(name)
                 for function in self._functions.get(name, ()):
                     reached += ast.walk(function)
         return reached
@@ -71,11 +76,12 @@ class Effects:
             return False
         # It comes from a module, so only its name can tell.
         is_trainer = plain(name).startswith(("train", "runep", "runexp")) or bool(reads_named(name))
-        is_method = (
-            isinstance(call.func, ast.Attribute) and root_name(call.func) not in self._modules
-        )
         takes_steps = has_loop and STEP_CALL.match(name) is not None
-        return is_trainer or takes_steps or (is_method and plain(name) in TRAINERS)
+        return is_trainer or takes_steps or (self._is_method(call) and plain(name) in TRAINERS)
+
+    def _is_method(self, call: ast.Call) -> bool:
+        """`agent.train()` calls a method, and `np.zeros()` does not."""
+        return isinstance(call.func, ast.Attribute) and root_name(call.func) not in self._modules
 
     def defines_a_loop_of_steps(self, statement: Statement) -> bool:
         loops = [node for node in ast.walk(statement.node) if isinstance(node, ast.For | ast.While)]
@@ -83,7 +89,7 @@ class Effects:
         return any(isinstance(node, ast.Call) and called_name(node) == "step" for node in nodes)
 
     def is_costly(self, statement: Statement) -> bool:
-        """It trains, or else it may be what made its cell slow."""
+        """A statement is costly if it trains, or if it may be what made its cell slow."""
         if self.trains(statement):
             return True
         if statement.cell.seconds < _SLOW_SECONDS or self._cell_trains(statement.cell.number):
@@ -95,7 +101,7 @@ class Effects:
         return any(self.trains(each) for each in self._statements if each.cell.number == cell)
 
     def _changes(self, statement: Statement) -> set[str]:
-        """The names of the objects that it may change in place."""
+        """Returns the names of the objects that the statement may change in place."""
         nodes = list(nodes_that_run(statement.node))
         changed = stored_into(nodes)
         for node in nodes:
@@ -107,14 +113,15 @@ class Effects:
         return changed
 
     def _changed_by_call(self, call: ast.Call) -> set[str]:
-        """Its result is not used, so it is made for its effect."""
-        name, owner = called_name(call), root_name(call.func)
+        """The call's result is not used, so it is made for its effect."""
+        name = called_name(call)
         changed = set()
-        is_method = isinstance(call.func, ast.Attribute) and owner not in self._modules
-        if name == "seed" or (is_method and name not in _ONLY_SHOWING):
-            changed.add(owner)
+        if name == "seed" or (self._is_method(call) and name not in _ONLY_SHOWING):
+            changed.add(root_name(call.func))
         functions = self._functions.get(name, ())
-        if name in ("shuffle", "setattr") or any(stored_into(ast.walk(each)) for each in functions):
+        if name in ("shuffle", "setattr") or any(
+            stored_into(ast.walk(function)) for function in functions
+        ):
             changed |= {root_name(argument) for argument in call.args}
         return changed
 
@@ -127,9 +134,9 @@ def _prepares_imports(statement: Statement) -> bool:
     if isinstance(node, ast.Import):  # importing tui_rl.gym, for one, registers environments
         return any("gym" in alias.name or "env" in alias.name.lower() for alias in node.names)
     return any(
-        called_name(each) in _SETTING_UP or ast.unparse(each.func).startswith("sys.path.")
-        for each in nodes_that_run(node)
-        if isinstance(each, ast.Call)
+        called_name(call) in _SETTING_UP or ast.unparse(call.func).startswith("sys.path.")
+        for call in nodes_that_run(node)
+        if isinstance(call, ast.Call)
     )
 
 
@@ -145,11 +152,10 @@ def _is_update(node: ast.AST) -> bool:
     if not isinstance(node, ast.Assign | ast.AugAssign):
         return False
     target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-    products = [
-        each
-        for each in ast.walk(node.value)
-        if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Mult)
-    ]
-    factors = [side for product in products for side in (product.left, product.right)]
-    words = [getattr(factor, "id", None) or getattr(factor, "attr", "") for factor in factors]
-    return isinstance(target, ast.Subscript) and any(role_of(word) == "alpha" for word in words)
+    if not isinstance(target, ast.Subscript):
+        return False
+    factors = []
+    for part in ast.walk(node.value):
+        if isinstance(part, ast.BinOp) and isinstance(part.op, ast.Mult):
+            factors += [part.left, part.right]
+    return any(role_of(last_name(factor)) == "alpha" for factor in factors)

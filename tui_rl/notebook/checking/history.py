@@ -58,12 +58,14 @@ class History:
         )
 
     def _failed_line(self, result: Any) -> int:
-        source, error = result.info.raw_cell, result.error_in_exec
-        lines = [
-            line
-            for frame, line in traceback.walk_tb(error and error.__traceback__)
-            if frame.f_globals is self._shell.user_global_ns and frame.f_code.co_name[0] == "<"
-        ]
+        source = result.info.raw_cell
+        error = result.error_in_exec
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        lines = []
+        for frame, line in frames:
+            is_top_level = frame.f_code.co_name.startswith("<")  # such as "<module>"
+            if is_top_level and frame.f_globals is self._shell.user_global_ns:
+                lines.append(line)
         # IPython counts from the first line that is not blank.
         skipped = _leading_blank_lines(source)
         if source.lstrip().startswith("%%") and len(lines) > 1:

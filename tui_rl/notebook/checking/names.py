@@ -25,7 +25,7 @@ def names_of(statement: ast.AST) -> Names:
 
 
 def _visit(node: ast.AST, names: Names) -> None:
-    """In the order in which Python evaluates it."""
+    """Visits the node's parts in the order in which Python evaluates them."""
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         if node.id not in names.sets:
             names.reads.add(node.id)
@@ -37,12 +37,15 @@ def _visit(node: ast.AST, names: Names) -> None:
         _visit_all([ast.Name(node.target.id, ast.Load()), node.value, node.target], names)
     elif isinstance(node, ast.Assign):
         _visit_all([node.value, *node.targets], names)
-    elif isinstance(node, ast.AnnAssign | ast.NamedExpr):
-        annotation = getattr(node, "annotation", None)
-        _visit_all([annotation, node.value, node.value and node.target], names)
+    elif isinstance(node, ast.AnnAssign):
+        _visit(node.annotation, names)
+        if node.value:  # an annotation alone sets nothing
+            _visit_all([node.value, node.target], names)
+    elif isinstance(node, ast.NamedExpr):
+        _visit_all([node.value, node.target], names)
     elif isinstance(node, ast.For | ast.comprehension):
         others = [
-            each for each in ast.iter_child_nodes(node) if each not in (node.iter, node.target)
+            child for child in ast.iter_child_nodes(node) if child not in (node.iter, node.target)
         ]
         _visit_all([node.iter, node.target, *others], names)
     elif isinstance(node, ast.If):
@@ -113,9 +116,16 @@ def nodes_that_run(node: ast.AST) -> Iterator[ast.AST]:
             yield from nodes_that_run(child)
 
 
+def last_name(node: ast.AST) -> str:
+    """Returns `alpha` for both `alpha` and `self.alpha`, and "" for any other expression."""
+    if isinstance(node, ast.Name):
+        return node.id
+    return node.attr if isinstance(node, ast.Attribute) else ""
+
+
 def called_name(call: ast.Call) -> str:
-    """`step` for both `step()` and `env.step()`."""
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+    """Returns `step` for both `step()` and `env.step()`."""
+    return last_name(call.func)
 
 
 def root_name(node: ast.AST) -> str:

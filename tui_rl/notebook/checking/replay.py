@@ -8,6 +8,7 @@ import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from tui_rl.notebook.checking.copied_values import assignment
 from tui_rl.notebook.checking.effects import Effects
@@ -17,6 +18,14 @@ from tui_rl.notebook.checking.statements import Statement
 
 _MOST_LOOPS_TRIED = 20  # tracing each takes time, and a long session has hundreds
 _IPYTHONS_OWN = ("In", "Out", "display", "get_ipython", "exit", "quit", "open")
+
+
+class _Need(NamedTuple):
+    """A name that must be traced. The positions are among the statements."""
+
+    name: str
+    set_before: int
+    used_at: int
 
 
 class Replay:
@@ -30,26 +39,29 @@ class Replay:
         kernel: Mapping[str, object],
         also_needs: Iterable[str] = (),
     ) -> None:
-        self._statements, self._effects, self._kernel = statements, effects, kernel
+        self._statements = statements
+        self._effects = effects
+        self._kernel = kernel
         self._wanted = set(wanted)
         self._kept: set[int] = set()
         self._copied: dict[str, str] = {}  # the assignment of each name that comes from the kernel
         self._after: dict[str, int] = {}  # the position at which it is made
         self.missing: dict[str, Cell | None] = {}  # names that cannot be had, and who made them
-        self._has_star_import = any("*" in each.names.sets for each in statements)
+        self._has_star_import = any("*" in statement.names.sets for statement in statements)
 
-        # Each item is a name, the position before which it is set, and the one at which it is used.
-        self._waiting = [(name, len(statements), len(statements)) for name in also_needs]
+        end = len(statements)
+        self._waiting = [_Need(name, end, end) for name in also_needs]
         for position, statement in enumerate(statements):
             if statement in self._wanted:
-                self._keep(position, len(statements))
+                self._keep(position, end)
             elif effects.prepares_imports(statement) and not effects.is_costly(statement):
                 self._keep(position, position)
-        self._traced: set[tuple[str, int, int]] = set()
+        self._traced: set[_Need] = set()
         while self._waiting:
-            if (item := self._waiting.pop()) not in self._traced:
-                self._traced.add(item)
-                self._trace(*item)
+            need = self._waiting.pop()
+            if need not in self._traced:
+                self._traced.add(need)
+                self._trace(need.name, need.set_before, need.used_at)
 
     @property
     def kept(self) -> list[Statement]:
@@ -58,20 +70,22 @@ class Replay:
     @property
     def names(self) -> set[str]:
         """All that the kept statements need from one another."""
-        return {name for name, _, _ in self._traced}
+        return {need.name for need in self._traced}
 
     def _keep(self, position: int, used_at: int) -> None:
         self._kept.add(position)
         names = self._statements[position].names
         for name in names.reads:
-            self._waiting += [(name, position, position), (name, position, used_at)]
+            self._waiting += [_Need(name, position, position), _Need(name, position, used_at)]
         # A function looks its names up when it is called.
-        self._waiting += [(name, used_at, used_at) for name in names.reads_later]
+        self._waiting += [_Need(name, used_at, used_at) for name in names.reads_later]
         if not isinstance(self._statements[position].node, DEFINITIONS):
-            self._waiting += [(name, position, position) for name in names.reads_later]
+            self._waiting += [_Need(name, position, position) for name in names.reads_later]
 
     def _trace(self, name: str, before: int, used_at: int) -> None:
-        maker, is_set = None, False
+        """Keeps the statements that set or change the name, or else copies it from the kernel."""
+        maker = None  # the latest cell whose training may have set it
+        is_set = False
         for position in reversed(range(before)):
             statement = self._statements[position]
             names = statement.names
@@ -107,7 +121,8 @@ class Replay:
         if name not in self._copied and name not in self.missing:
             line = assignment(name, self._kernel[name]) if name in self._kernel else None
             if line:
-                self._copied[name], self._after[name] = line, position
+                self._copied[name] = line
+                self._after[name] = position
             else:
                 self.missing[name] = maker
 
@@ -130,10 +145,16 @@ class Replay:
 
 
 def _laid_out(statements: Iterable[Statement]) -> str:
+    """Joins statements of one cell, so that each is on the line that it had there."""
     code = ""
     for statement in statements:
         gap = statement.first_line - 1 - code.count("\n")
-        code += "; " if code and not gap else "\n" * max(gap, bool(code))
+        if not code:
+            code = "\n" * gap
+        elif gap == 0:
+            code += "; "  # it shares its line with the statement before it
+        else:
+            code += "\n" * max(gap, 1)
         code += statement.text
     return code
 
@@ -144,11 +165,14 @@ def replay_with_earlier_loop(
     effects: Effects,
     kernel: Mapping[str, object],
 ) -> tuple[Replay, Cell] | None:
-    """For a cell that only defines things: the latest training that uses them, run after it."""
-    defined = {
-        name for each in own if isinstance(each.node, DEFINITIONS) for name in each.names.sets
-    }
-    latest = {name: each for each in [*earlier, *own] for name in each.names.sets}
+    """Runs, after a cell that only defines things, the latest training that uses them."""
+    defined: set[str] = set()
+    for statement in own:
+        if isinstance(statement.node, DEFINITIONS):
+            defined |= statement.names.sets
+    latest: dict[str, Statement] = {}
+    for statement in [*earlier, *own]:
+        latest |= dict.fromkeys(statement.names.sets, statement)
 
     def is_replaced(statement: Statement) -> bool:
         is_definition = isinstance(statement.node, DEFINITIONS)
@@ -167,11 +191,12 @@ def replay_with_earlier_loop(
         if defined.isdisjoint(before.names):
             continue
         # What was made from the old definitions, such as an agent, is made again from the new.
-        stale, again = set(defined), []
+        stale = set(defined)
+        again = []
         for statement in before.kept:
             is_stale = statement is loop or not stale.isdisjoint(statement.names.reads)
             if is_stale and not is_replaced(statement):
-                again.append(replace(statement))
+                again.append(replace(statement))  # a copy, since it runs a second time
                 stale |= statement.names.may_set
         return Replay([*earlier, *own, *again], [*own, *again], effects, kernel), loop.cell
     return None

@@ -50,21 +50,23 @@ def _split(cell: Cell, code: str) -> list[Statement]:
             tree = ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
         return []
-    lines, statements = code.split("\n"), []
+    lines = code.split("\n")
+    statements = []
     for node in tree.body:
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        decorators = getattr(node, "decorator_list", ())
+        first_line = min(part.lineno for part in (node, *decorators))
         # Columns count bytes, and matter where statements share a line.
-        own = [line.encode() for line in lines[first - 1 : node.end_lineno]]
-        own[-1] = own[-1][: node.end_col_offset]
-        own[0] = own[0][node.col_offset :]
-        statements.append(Statement(cell, node, first, b"\n".join(own).decode()))
+        own_lines = [line.encode() for line in lines[first_line - 1 : node.end_lineno]]
+        own_lines[-1] = own_lines[-1][: node.end_col_offset]
+        own_lines[0] = own_lines[0][node.col_offset :]
+        statements.append(Statement(cell, node, first_line, b"\n".join(own_lines).decode()))
     return statements
 
 
 def earlier_statements(
     cells: Sequence[Cell], current: Cell, defined: Collection[str]
 ) -> list[Statement]:
-    """In the order in which they ran. `defined` are the names that the kernel has now.
+    """Returns statements in the order in which they ran. `defined` are the kernel's names.
 
     The statements of an earlier `%%check` cell count too, unless that cell has since been edited.
     """
@@ -80,7 +82,11 @@ def earlier_statements(
         if cell.is_check:
             found += _still_meant(statements, cell, [*cells[index + 1 :], current], defined)
         elif cell.failed_on is not None:
-            found += [each for each in statements if (each.node.end_lineno or 0) < cell.failed_on]
+            found += [
+                statement
+                for statement in statements
+                if (statement.node.end_lineno or 0) < cell.failed_on
+            ]
         elif not cell.was_watched or cell.source.lstrip().startswith("%%"):
             # A magic such as %%capture reports success even if the code under it has failed.
             found += _before_a_missing_name(statements, known)
@@ -93,11 +99,12 @@ def _still_meant(
     statements: list[Statement], cell: Cell, later: list[Cell], defined: Collection[str]
 ) -> list[Statement]:
     if cell.identity:
-        return [] if any(each.identity == cell.identity for each in later) else statements
-    if not any(_are_alike(cell, each) for each in later if each.is_check):
+        was_run_again = any(other.identity == cell.identity for other in later)
+        return [] if was_run_again else statements
+    if not any(_are_alike(cell, other) for other in later if other.is_check):
         return statements
     # It may be an old version of a later cell or another cell like it, so it replaces nothing.
-    return [each for each in statements if each.names.may_set.isdisjoint(defined)]
+    return [statement for statement in statements if statement.names.may_set.isdisjoint(defined)]
 
 
 def _are_alike(one: Cell, other: Cell) -> bool:
