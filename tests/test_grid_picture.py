@@ -66,12 +66,21 @@ def test_each_of_four_values_follows_its_own_arrow(width):
 
 
 @pytest.mark.parametrize("size", [(5, 2), (8, 1), (9, 3)])
-@pytest.mark.parametrize("value", [0.04, -0.04, 0.003, -0.003, 2e-7, -2e-7])
+@pytest.mark.parametrize("value", [0.04, -0.04, 0.003, -0.003, 0.0002])
 def test_a_small_value_is_not_written_as_zero(size, value):
     (shown,) = shown_values(np.full((1, 4), value), np.array([value]), size)
     text = "".join(text_of(draw_cell(palette_for(), size, ".", "page", 8, shown, PLAIN)))
     assert float(text.replace("→", "")) == pytest.approx(value)
     assert float(number(value, 2)) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("value", "written"), [(-0.001, "-.001"), (-0.0007, "-.001"), (-0.0001, "≈0"), (2e-7, "≈0")]
+)
+def test_a_small_value_has_no_exponent(value, written):
+    (shown,) = shown_values(np.full((1, 4), value), np.array([value]), (8, 1))
+    text = "".join(text_of(draw_cell(palette_for(), (8, 1), ".", "page", 8, shown, PLAIN)))
+    assert text.replace("→", "").strip() == written
 
 
 @pytest.mark.parametrize("name", ["cliff", "windy-gridworld", "frozen-lake", "dyna-maze"])

@@ -49,6 +49,11 @@ def test_an_early_plunge_is_cut_off_and_marked():
     assert len(set(np.diff(list(ticks)))) == len(set(np.diff(list(ticks.values())))) == 1
 
 
+def test_an_axis_of_nothing_but_zeros_runs_from_zero_to_one():
+    ticks = ticks_of(rows_of(plot_of(flat("no goal yet", 0))))
+    assert (min(ticks.values()), max(ticks.values())) == (0, 1)
+
+
 def test_steady_growth_is_not_cut_off():
     assert "cut off" not in rows_of(plot_of(Series("a", EPISODES, EPISODES**2)))[0]
 

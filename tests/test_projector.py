@@ -103,6 +103,16 @@ def test_a_narrow_lane_has_room_for_two_chances_of_arriving():
     assert text_of(caption) == "73% and 4% get there"
 
 
+def test_the_values_pane_explains_both_only_when_a_row_says_it():
+    run, seen = simulate("sarsa:epsilon=0.5"), set()
+    for step in range(200, 240):
+        panel = step_values(palette_for(), moment_at(run, step), 50)
+        has_row = any("both" in text_of(line) for line in panel.lines)
+        assert ("both" in text_of(panel.footer)) == has_row
+        seen.add(has_row)
+    assert seen == {True, False}
+
+
 def test_bars_of_an_error_rise_from_zero():
     assert axis_for_bars([np.linspace(0.52, 0.36, 6)], LINEAR, 8).low == 0
 

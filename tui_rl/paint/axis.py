@@ -107,6 +107,8 @@ def y_range(plot: Plot) -> tuple[float, float]:
             low = usual[0] - room / 2
         if room and high > usual[1] + 2 * room:
             high = usual[1] + room / 2
+    if low == high == 0:  # shares, counts and errors begin at zero, and are never below it
+        return 0.0, 1.0
     if high - low < 1e-9 * max(1, abs(high)):
         room = abs(high) / 4 or 1
         return low - room, high + room

@@ -77,7 +77,10 @@ def step_values(
         heading = _state_heading(palette, world, "S", row.state)
         left = [_numbers(heading, world, record.values[here], pens)]
         right = _next_values(palette, world, record, there, hidden)
-        if there and world.action_count > 1 and not _sole_mark(record, hidden):
+        is_next_best = row.next_action in there and row.next_action in greedy_actions(
+            record.next_values
+        )
+        if is_next_best and world.action_count > 1 and not _sole_mark(record, hidden):
             footer = _marks_key(palette)
     if not shows_next:
         right, footer = [], []

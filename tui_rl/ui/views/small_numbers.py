@@ -1,11 +1,26 @@
 """Keeps a value that is small from being read as one that is still 0."""
 
+NEARLY_ZERO = "≈0"
+
 
 def never_zero(text: str, value: float, width: int) -> str:
-    """`text` is the value as usually written. If that shows only zeros, an exponent is used."""
-    if value == 0 or text.strip("-0."):
+    """Returns `text`, the value as usually written, unless that shows only zeros.
+
+    The value then gets more decimals, up to its first digit. A beginner cannot read an exponent,
+    so a value that is too small for `width` is written as nearly zero.
+    """
+    if value == 0 or not _is_all_zeros(text):
         return text
-    with_exponent = f"{value:.0e}".replace("e-0", "e-")
-    if len(with_exponent) <= width:
-        return with_exponent
-    return ">0" if value > 0 else "<0"
+    exponent = int(f"{value:.0e}".partition("e")[2])
+    # With one decimal fewer, 0.0007 still rounds to 0.001.
+    for decimals in (-exponent, -exponent - 1):
+        longer = f"{value:.{max(decimals, 0)}f}"
+        if len(longer) > width:
+            longer = longer.replace("0.", ".", 1)
+        if len(longer) <= width and not _is_all_zeros(longer):
+            return longer
+    return NEARLY_ZERO
+
+
+def _is_all_zeros(text: str) -> bool:
+    return not text.strip("-0.")
