@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -210,10 +211,12 @@ def test_a_class_zip_gives_verdicts_reasons_and_lines(write, command, rows):
         "eve/report.pdf": "",
     }
     write({"class.zip": students, "ann.zip": students["ann.zip"]})
-    lines = command("check", "class.zip")[1].splitlines()
+    listing = command("check", "class.zip")[1].partition("\n\n")[0]
+    entries = re.split(r"\n(?! )", listing)  # a submission's classes are indented beneath it
     expected = ["max-target", "damaged", "ok", "Unpack it first", "only report.pdf"]
-    for line, name, reason in zip(lines[:5], students, expected, strict=True):
-        assert line.startswith(str(Path("class.zip", Path(name).parts[0]))) and reason in line
+    for entry, name, reason in zip(entries, students, expected, strict=True):
+        assert entry.startswith(str(Path("class.zip", Path(name).parts[0])))
+        assert reason in " ".join(entry.split())
     out = command("check", "ann.zip")[1]
     assert str(Path("ann.zip/work/ShortCutAgents.py")) in out
     assert "Helper.py line 1" in out and "return row.max()" in out

@@ -74,6 +74,25 @@ def test_the_python_is_named_once():
         assert "\n".join(texts(lines)).count(VERDICT.python) == 1
 
 
+@pytest.mark.parametrize("name", ["SARSAAgent", "ExpectedSarsaAgentWithEligibilityTracesAndDecay"])
+def test_a_class_download_fits_the_width_with_each_name_on_its_own_line(name):
+    ann = "download.zip/104233-88121 - Annabel de Vries - 3 March 2026 1142 PM"
+    bob = "download.zip/Bob Jansen_2291834_assignsubmission_file_"
+    kinds = ["truncation-as-termination", "explores-some-actions", "wrong-bootstrap-state"]
+    reason = "Not checked: it holds no Python file, only report.pdf, figures.docx, results.xlsx."
+    verdicts = [
+        Verdict("", "QLearningAgent", "ok", submission=ann),
+        Verdict("", name, "mistake", [Finding(kind, "") for kind in kinds], submission=ann),
+        Verdict("", "", "unchecked", [Finding("not-run", reason)], submission=bob),
+    ]
+    lines = texts(summary(PALETTE, verdicts, 80))
+    listing = lines[: lines.index("")]
+    assert max(map(len, lines)) < 80
+    assert [line for line in listing if not line.startswith("  ")] == [ann, bob]
+    words = " ".join(" ".join(listing).split())
+    assert f"mistake {name} {', '.join(kinds)} {bob}" in words and words.endswith(reason)
+
+
 def test_which_python_is_chosen(tmp_path, monkeypatch):
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     monkeypatch.delenv("CONDA_PREFIX", raising=False)

@@ -7,22 +7,30 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tui_rl.check.verdicts import MISTAKE, NOT_RUN, OK, Finding, Verdict
-from tui_rl.paint.lines import Line, first_fit, fitted, hanging, text_width, wrapped
+from tui_rl.check.verdicts import MISTAKE, NOT_RUN, OK, UNCHECKED, Finding, Verdict
+from tui_rl.paint.lines import Line, first_fit, fitted, hanging, text_width, width_of, wrapped
 from tui_rl.paint.palette import Palette, Pen
 from tui_rl.text import printable
 
 _MARGIN = 17  # the column in which the text beside a label begins
+_NARROW_INDENT = 6  # for a line of their code that does not fit at the margin
+_LEAST_FOR_KINDS = 28  # columns beside a class's name, which the longest kind needs
+_VERDICT_INDENT, _FINDING_INDENT = 2, 4  # of the labels beneath each
 
 
 def _sign(palette: Palette, verdict: Verdict) -> Line:
     """The word tells the verdict. The symbol is left out where it might be printed as "?"."""
-    start = 0 if Console().encoding.startswith("utf") else 2
     if verdict.verdict == OK:
-        return [palette.good("✓ ok       "[start:])]
-    if verdict.verdict != MISTAKE:
-        return [palette.series(0)("? unchecked"[start:])]
-    return [palette.warn(("~ mild     " if _is_mild(verdict) else "✕ mistake  ")[start:])]
+        pen, symbol, word = palette.good, "✓", OK
+    elif verdict.verdict != MISTAKE:
+        pen, symbol, word = palette.series(0), "?", UNCHECKED
+    elif _is_mild(verdict):
+        pen, symbol, word = palette.warn, "~", "mild"
+    else:
+        pen, symbol, word = palette.warn, "✕", MISTAKE
+    word = word.ljust(len(UNCHECKED))
+    can_show_symbol = Console().encoding.startswith("utf")
+    return [pen(f"{symbol} {word}" if can_show_symbol else word)]
 
 
 def in_full(palette: Palette, verdicts: list[Verdict], width: int, advise: bool) -> Iterator[Line]:
@@ -43,14 +51,17 @@ def verdict_lines(
     yield [*_sign(palette, verdict), palette.bold(f" {printable(verdict.name)}")]
     rows = [("saw", verdict.saw or verdict.rule), ("checked", verdict.checked)]
     rows += _listed("not checked", verdict.not_checked) + _listed("note", verdict.notes)
-    yield from _rows(palette, rows, 2, width)
+    yield from _rows(palette, rows, _VERDICT_INDENT, width)
     for finding in verdict.findings:
         yield from _finding(palette, finding, place_of(finding), width)
 
 
 def _place_in_file(finding: Finding) -> str:
     place = _numbered(cell=finding.cell, line=finding.line)
-    return place and f"{Path(finding.file).name}{',' if finding.cell else ''} {place}"
+    if not place:
+        return ""
+    name = Path(finding.file).name
+    return f"{name}, {place}" if finding.cell else f"{name} {place}"
 
 
 def _finding(palette: Palette, finding: Finding, place: str, width: int) -> Iterator[Line]:
@@ -71,12 +82,12 @@ def _finding(palette: Palette, finding: Finding, place: str, width: int) -> Iter
         ("target", finding.terms),
         ("run with", finding.settings),
     ]
-    source = _rows(palette, [("where", place)], 4, width)
+    source = _rows(palette, [("where", place)], _FINDING_INDENT, width)
     if code := printable(finding.code):  # it is not wrapped, so that it looks as it does there
-        indents = ([palette.text(" " * indent + code)] for indent in (_MARGIN, 6))
+        indents = ([palette.text(" " * indent + code)] for indent in (_MARGIN, _NARROW_INDENT))
         source.append(first_fit(width - 1, *indents))
-    results = _rows(palette, _listed("as a result", finding.consequences), 4, width)
-    for block in (formulas, _rows(palette, numbers, 4, width), source, results):
+    results = _rows(palette, _listed("as a result", finding.consequences), _FINDING_INDENT, width)
+    for block in (formulas, _rows(palette, numbers, _FINDING_INDENT, width), source, results):
         if block:
             yield from ([], *block)
 
@@ -85,13 +96,16 @@ def _formula(
     palette: Palette, label: str, formula: str, term: str, pen: Pen, width: int
 ) -> Iterator[Line]:
     """The term has marks under it as well as a colour, so that it shows in a file too."""
+    if not formula:
+        return
     formula, term = printable(formula), printable(term)
     # The target is in the brackets, and "Q(S,A)" also stands before them.
     start = formula.find(term, formula.find("[") + 1)
-    start = formula.find(term) if start < 0 else start
+    if start < 0:
+        start = formula.find(term)
     end = start + len(term) if start >= 0 else 0
     done = 0
-    for line in wrapped([palette.text(formula)], width - _MARGIN) if formula else ():
+    for line in wrapped([palette.text(formula)], width - _MARGIN):
         text = "".join(part.text for part in line)
         offset = formula.index(text, done)
         first, last = max(0, start - offset), max(0, end - offset)
@@ -127,20 +141,12 @@ def _python(palette: Palette, verdicts: list[Verdict], width: int) -> list[Line]
 
 
 def summary(palette: Palette, verdicts: list[Verdict], width: int) -> Iterator[Line]:
-    first = max(text_width(printable(each.submission)) for each in verdicts) + 2
-    second = max(text_width(printable(each.name)) for each in verdicts) + 2
+    """Each submission has a line of its own, since the names in a download can be very long."""
+    name_width = max(text_width(printable(verdict.name)) for verdict in verdicts)
     for submission, group in groupby(verdicts, lambda verdict: verdict.submission):
-        for index, verdict in enumerate(group):
-            kinds = ", ".join(
-                finding.message if finding.kind == NOT_RUN else finding.kind
-                for finding in verdict.findings
-            )
-            yield [
-                *fitted(palette, [palette.text("" if index else printable(submission))], first),
-                *fitted(palette, [palette.text(printable(verdict.name))], second),
-                *_sign(palette, verdict),
-                palette.text(f"  {printable(kinds)}".rstrip()),
-            ]
+        yield [palette.bold(printable(submission))]  # it is not wrapped, so that it can be copied
+        for verdict in group:
+            yield from _summary_of_class(palette, verdict, name_width, width)
     counts = Counter(verdict.verdict for verdict in verdicts)
     totals = {name: f"{count} {name}" for name, count in counts.items()}
     if mild := sum(map(_is_mild, verdicts)):
@@ -150,5 +156,31 @@ def summary(palette: Palette, verdicts: list[Verdict], width: int) -> Iterator[L
     yield [palette.text("Check one submission by itself to see its steps, sums and lines.")]
 
 
+def _summary_of_class(
+    palette: Palette, verdict: Verdict, name_width: int, width: int
+) -> list[Line]:
+    """Returns its verdict, its name and its kinds of finding, with the names in one column."""
+    sign = [palette.text("  "), *_sign(palette, verdict), palette.text("  ")]
+    name = printable(verdict.name)
+    kinds = ", ".join(
+        finding.message if finding.kind == NOT_RUN else finding.kind for finding in verdict.findings
+    )
+    if not kinds:
+        return [[*sign, palette.text(name)]]
+    lines: list[Line] = []
+    head = sign
+    if name:
+        name_width = min(name_width, width - width_of(sign) - _LEAST_FOR_KINDS)
+        if text_width(name) <= name_width:
+            head = [*sign, *fitted(palette, [palette.text(name)], name_width + 2)]
+        else:
+            lines.append([*sign, palette.text(name)])
+            head = [palette.text(" " * width_of(sign))]
+    for line in wrapped([palette.text(printable(kinds))], width - width_of(head)):
+        lines.append([*head, *line])
+        head = [palette.text(" " * width_of(head))]
+    return lines
+
+
 def _is_mild(verdict: Verdict) -> bool:
-    return verdict.verdict == MISTAKE and all(each.mild for each in verdict.findings)
+    return verdict.verdict == MISTAKE and all(finding.mild for finding in verdict.findings)
