@@ -155,6 +155,15 @@ def test_a_crash_that_only_tracing_causes_is_not_theirs(tmp_path):
     assert kinds(checked(tmp_path / "always.py")) == [("mistake", "crash")]
 
 
+def test_a_crash_that_only_tracing_causes_is_no_mistake_beside_a_limit(tmp_path):
+    step = "env.step(action)\n"
+    text = ROOM.replace(step, f"{step}        assert episode < 2 or type(reward) is int\n")
+    (tmp_path / "speedy.py").write_text(text)  # the name is that of an algorithm that is not judged
+    assert kinds(checked(tmp_path / "speedy.py")) == [
+        ("unchecked", "not-reached", "other-algorithm")
+    ]
+
+
 def test_two_tables_in_one_list_are_not_accused_of_ignoring_their_values(tmp_path):
     (tmp_path / "double.py").write_text(DOUBLE_IN_A_LIST)
     assert kinds(checked(tmp_path / "double.py")) == [("ok",)]

@@ -12,7 +12,7 @@ _FIELDS = ("chance", "landing", "reward", "restarts", "terminated")
 
 @cache
 def course_worlds() -> str:
-    """The text of the file that TUI_RL_COURSE_WORLDS names."""
+    """Returns the text of the file that TUI_RL_COURSE_WORLDS names."""
     names = ("shortcut", "windy")
     return json.dumps({name: _rules(cast(GridWorld, built_in(name))) for name in names})
 

@@ -18,7 +18,8 @@ from tui_rl.world.transitions import Transitions
 
 NAME = "Estimated world"
 _MOST_OUTCOMES = 20  # of a pair. With more, its rewards are noisy, and their means are used
-_DOWNWARD, _RIGHTWARD = ("down", "d", "south", "↓"), ("right", "r", "east", "e", "→")
+_DOWNWARD = ("down", "d", "south", "s", "↓")
+_RIGHTWARD = ("right", "r", "east", "e", "→")
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ def estimated_world(played: dict[str, Any], steps: Array, written: Array) -> Pla
     """`steps` is an array of StepRow, and `written` is [state, action] for each update."""
     if placed := _on_a_grid(played["states"], played["actions"], steps):
         return placed
-    names, actions = (list(map(_name, played[key])) for key in ("states", "actions"))
-    world = _table(names, actions, steps, _ends(steps) - set(written[:, 0].tolist()))
+    names = list(map(_name, played["states"]))
+    actions = list(map(_name, played["actions"]))
+    world = _table(names, actions, steps, _terminal_states(steps) - set(written[:, 0].tolist()))
     return Placement(world, np.arange(len(names)), np.arange(len(actions)))
 
 
@@ -53,7 +55,7 @@ def _name(label: object) -> str:
     return printable(text) or "''"
 
 
-def _ends(steps: Array) -> set[int]:
+def _terminal_states(steps: Array) -> set[int]:
     going_on = np.append(steps["state"], steps["next_state"][~steps["terminated"]])
     return set(np.setdiff1d(steps["next_state"], going_on).tolist())
 
@@ -74,10 +76,13 @@ def _table(names: list[str], actions: list[str], steps: Array, ends: set[int]) -
         """A move that was never tried stays put, and gains nothing."""
         found = seen.get((state, action), [(state, idle_reward, False)])
         if len(set(found)) > _MOST_OUTCOMES:
-            landings = {landing for landing, _, _ in found}
-            means = {at: fmean(each[1] for each in found if each[0] == at) for at in landings}
+            rewards = defaultdict(list)
+            for landing, reward, _ in found:
+                rewards[landing].append(reward)
+            means = {landing: fmean(earned) for landing, earned in rewards.items()}
             found = [(landing, means[landing], ended) for landing, _, ended in found]
-        return tuple(Transition(n / len(found), *each) for each, n in Counter(found).items())
+        counts = Counter(found)
+        return tuple(Transition(count / len(found), *outcome) for outcome, count in counts.items())
 
     states = []
     for state, name in enumerate(names):
@@ -88,7 +93,9 @@ def _table(names: list[str], actions: list[str], steps: Array, ends: set[int]) -
 
 
 def _on_a_grid(labels: list[Any], actions: list[Any], steps: Array) -> Placement | None:
-    if len(actions) != 4 or not all(isinstance(each, list) and len(each) == 2 for each in labels):
+    directions = range(len(grid.OFFSETS))
+    are_pairs = all(isinstance(label, list) and len(label) == 2 for label in labels)
+    if len(actions) != len(directions) or not are_pairs:
         return None
     points, offsets = np.array(labels), np.array(grid.OFFSETS)
     if points.dtype.kind != "i":
@@ -98,8 +105,9 @@ def _on_a_grid(labels: list[Any], actions: list[Any], steps: Array) -> Placement
     if 2 * (lengths == 1).sum() <= (lengths > 0).sum():  # most moves are not to a neighbour
         return None
     # Slips to either side cancel out in this sum, and a jump back to the start is left out.
-    drift = np.array([moves[(steps["action"] == a) & (lengths == 1)].sum(axis=0) for a in range(4)])
-    best = max(permutations(range(4)), key=lambda order: (offsets[list(order)] * drift).sum())
+    short_moves = [moves[(steps["action"] == action) & (lengths == 1)] for action in directions]
+    drift = np.array([of_action.sum(axis=0) for of_action in short_moves])
+    best = max(permutations(directions), key=lambda order: (offsets[list(order)] * drift).sum())
     headings = offsets[list(best)]
     axes = _axes(actions, headings)
     places = points @ axes.T
@@ -107,7 +115,9 @@ def _on_a_grid(labels: list[Any], actions: list[Any], steps: Array) -> Placement
     height, width = (places.max(axis=0) + 1).tolist()
     if max(height, width) > grid.LARGEST:
         return None
-    order = np.array([grid.OFFSETS.index(tuple(each)) for each in (headings @ axes.T).tolist()])
+    order = np.array(
+        [grid.OFFSETS.index(tuple(heading)) for heading in (headings @ axes.T).tolist()]
+    )
     blank = grid.GridWorld(NAME, (grid.FLOOR * width,) * height)
     placed = Placement(blank, places @ (width, 1), order)
     ours = placed.renumbered(steps)
@@ -120,14 +130,18 @@ def _on_a_grid(labels: list[Any], actions: list[Any], steps: Array) -> Placement
 
 
 def _axes(actions: list[Any], headings: Array) -> Array:
-    """Down and right in their coordinates: (row, column), unless the actions' names say else."""
-    named = [
-        heading
-        for words in (_DOWNWARD, _RIGHTWARD)
-        for action, heading in zip(actions, headings, strict=True)
-        if str(action).lower() in words or (words is _DOWNWARD and action in ("S", "s"))
-    ]
-    return np.array(named) if len(named) == 2 and named[0] @ named[1] == 0 else np.eye(2, dtype=int)
+    """Returns down and right in their coordinates: (row, column), unless actions' names differ."""
+    downward, rightward = [], []
+    for action, heading in zip(actions, headings, strict=True):
+        name = str(action).lower()
+        if name in _DOWNWARD:
+            downward.append(heading)
+        elif name in _RIGHTWARD:
+            rightward.append(heading)
+    named = downward + rightward
+    if len(named) == 2 and named[0] @ named[1] == 0:
+        return np.array(named)
+    return np.eye(2, dtype=int)
 
 
 def _map(blank: grid.GridWorld, steps: Array) -> tuple[str, ...]:
@@ -137,7 +151,7 @@ def _map(blank: grid.GridWorld, steps: Array) -> tuple[str, ...]:
         cells[blank.beside(state, action)] = grid.WALL
     for state in np.union1d(steps["state"], steps["next_state"]):
         cells[state] = grid.FLOOR
-    for state in _ends(steps):
+    for state in _terminal_states(steps):
         reward = steps["reward"][steps["next_state"] == state].mean()
         is_goal = reward > usual or reward == usual < 0  # where steps cost, to stop is a gain
         cells[state] = grid.GOAL if is_goal else grid.HOLE

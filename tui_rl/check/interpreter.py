@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tui_rl.errors import BadInput
 
 OLDEST = (3, 8)
-_SECONDS_TO_ANSWER = 10
+_SECONDS_TO_ANSWER = 10  # a Python on a network drive can be slow to start
 _PLACES = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")  # in an environment
 _ACTIVE = {"VIRTUAL_ENV": "virtual environment", "CONDA_PREFIX": "conda environment"}
 
@@ -34,20 +34,35 @@ def choose_python(given: str | None) -> Interpreter:
 
 def _usable(name: str, subject: str) -> str:
     advice = "Give --python a Python program or an environment's folder."
-    places = [os.path.join(name, place) for place in _PLACES]
-    found = next(filter(None, map(shutil.which, [*places, name])), None) if name else None
+    found = _program_at(name)
     if not found:
-        problem = "holds no Python" if os.path.isdir(name) else "is not a Python program"
-        raise BadInput(f"{subject} {problem if os.path.exists(name) else 'is not there'}. {advice}")
+        if os.path.isdir(name):
+            problem = "holds no Python"
+        elif os.path.exists(name):
+            problem = "is not a Python program"
+        else:
+            problem = "is not there"
+        raise BadInput(f"{subject} {problem}. {advice}")
     # A virtual environment's Python is a link, and following it would leave the environment.
     path = os.path.abspath(found)
     version = _version_of(path)
     if not version:
         raise BadInput(f"{subject} does not run as Python. {advice}")
     if version < OLDEST:
-        has, needs = ("{}.{}".format(*each) for each in (version, OLDEST))
+        has = "{}.{}".format(*version)
+        needs = "{}.{}".format(*OLDEST)
         raise BadInput(f"{subject} is Python {has}, and check needs {needs} or later.")
     return path
+
+
+def _program_at(name: str) -> str | None:
+    if not name:
+        return None
+    in_environment = [os.path.join(name, place) for place in _PLACES]
+    for candidate in (*in_environment, name):
+        if program := shutil.which(candidate):
+            return program
+    return None
 
 
 def _version_of(path: str) -> tuple[int, int] | None:

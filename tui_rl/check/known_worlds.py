@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
-from tui_rl.world.catalogue import BUILT_IN, built_in
+from tui_rl.world.catalogue import built_in
 from tui_rl.world.grid import DOWN, LEFT, RIGHT, UP, GridWorld
 from tui_rl.world.gym_worlds import gym_world, is_gym_name
 from tui_rl.world.model import World
@@ -43,22 +43,22 @@ def known_world(played: dict[str, Any], steps: Array, written: Array) -> Placeme
         if max(labels) >= world.state_count or len(played["actions"]) != world.action_count:
             continue
         actions = np.array(order or range(world.action_count))
-        if all(each in played["actions"] for each in range(len(actions))):  # a dict has any order
+        if all(
+            action in played["actions"] for action in range(len(actions))
+        ):  # a dict has any order
             actions = actions[played["actions"]]
         placed = Placement(world, np.array(labels), actions)
         ours = placed.renumbered(steps)
         pairs = placed.states[written[:, 0]], actions[written[:, 1]]
-        if (
-            outcomes_that_fit(world, ours).any(axis=0).all()
-            and np.isin(ours["start"], world.starts).all()
-            and world.transitions.available[pairs].all()
-        ):
+        every_step_fits = outcomes_that_fit(world, ours).any(axis=0).all()
+        starts_fit = np.isin(ours["start"], world.starts).all()
+        if every_step_fits and starts_fit and world.transitions.available[pairs].all():
             return placed
     return None
 
 
 def outcomes_that_fit(world: World, steps: Array) -> Array:
-    """[outcome, step]"""
+    """Returns whether each outcome could have given each step, as [outcome, step]."""
     table, moves = world.transitions, (slice(None), steps["state"], steps["action"])
     arrives = np.where(table.restarts[moves], steps["start"], table.landing[moves])
     return (
@@ -70,7 +70,7 @@ def outcomes_that_fit(world: World, steps: Array) -> Array:
 
 
 def _candidates(hint: str, rows: list[str] | None) -> Iterator[tuple[World, Sequence[int]]]:
-    """Those without chance come first, since their steps fit the others too."""
+    """Worlds without chance come first, since their steps fit the others too."""
     if "FrozenLake" in hint:
         for lake in map(built_in, ("frozen-lake", "frozen-lake-8x8")):
             assert isinstance(lake, GridWorld)
@@ -78,12 +78,10 @@ def _candidates(hint: str, rows: list[str] | None) -> Iterator[tuple[World, Sequ
                 lake = replace(lake, rows=tuple(row.replace("F", ".") for row in rows), source="")
             yield replace(lake, slip=0.0, source=""), _LAKE_ACTIONS
             yield lake, _LAKE_ACTIONS
-    elif hint == "cliff" or "CliffWalking" in hint:
+    elif "CliffWalking" in hint:
         yield built_in("cliff"), _CLIFF_ACTIONS
     elif hint in ("shortcut", "windy"):
         yield from ((built_in(name), ()) for name in (hint, "windy"))
-    elif hint in BUILT_IN:
-        yield built_in(hint), ()
     elif is_gym_name(hint):
         with suppress(BadInput):  # their Python may have a Gymnasium that ours has not
             yield gym_world(hint), ()

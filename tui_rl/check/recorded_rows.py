@@ -13,14 +13,22 @@ from tui_rl.world.model import World
 
 _READS = ("action", "max", "expectation", "nothing")  # in the order of td.log's numbers
 _DIGITS = 9  # a number that is worked back from a write has rounding errors beyond these
+_TRACE_DIGITS = 6  # a trace is a ratio of two such numbers, so it is less exact
+# The fields of a write, in the order in which child/explain/playback.py lists them.
+_WRITE_FIELDS = (
+    *("step", "state", "action", "old", "new", "alpha", "gamma", "epsilon"),
+    *("reward_count", "reads", "read_state", "read_action"),
+)
 
 
 def step_rows(steps: list[Any]) -> Array:
-    columns = np.array(steps, float).T
-    rows, first = log.StepRow.array(len(steps)), columns[5] > 0
+    *columns, starts_episode = np.array(steps, float).T
+    rows = log.StepRow.array(len(steps))
+    names = ("state", "action", "reward", "next_state", "terminated")
+    for name, column in zip(names, columns, strict=True):
+        rows[name] = column
+    first = starts_episode > 0
     first[0] = True
-    for column, name in enumerate(("state", "action", "reward", "next_state", "terminated")):
-        rows[name] = columns[column]
     first[1:] |= rows["terminated"][:-1]
     rows["step"], rows["episode"] = np.arange(1, len(rows) + 1), first.cumsum()
     begun = np.flatnonzero(first)[rows["episode"] - 1]
@@ -32,20 +40,26 @@ def step_rows(steps: list[Any]) -> Array:
 
 
 def update_rows(writes: list[Any], step_count: int) -> tuple[Array, Array]:
-    """The rows, and [α, γ, ε] for each. An ε that was not seen is NaN."""
-    numbers = [[*write[:9], _READS.index(write[9]), *write[10:]] for write in writes]
-    columns = np.array(numbers, float).reshape(-1, 12).T
+    """Returns the rows, and [α, γ, ε] for each. An ε that was not seen is NaN."""
+    columns = {}
+    for index, name in enumerate(_WRITE_FIELDS):
+        values = [write[index] for write in writes]
+        if name == "reads":
+            values = list(map(_READS.index, values))
+        columns[name] = np.array(values, float)
     rows = log.UpdateRow.array(len(writes))
-    rows["step"] = np.maximum.accumulate(columns[0].clip(1, step_count))
-    rows["state"], rows["action"], rows["old"], rows["new"] = columns[1:5]
-    reading = np.nan_to_num(columns[8:]).clip(0)
-    rows["reward_count"], rows["reads"], rows["read_state"], rows["read_action"] = reading
-    rows["step_size"], rows["eligibility"] = np.nan_to_num(columns[5]), 1
-    rows["discount"] = np.nan_to_num(columns[6]) ** rows["reward_count"]
+    rows["step"] = np.maximum.accumulate(columns["step"].clip(1, step_count))
+    for name in ("state", "action", "old", "new"):
+        rows[name] = columns[name]
+    for name in ("reward_count", "reads", "read_state", "read_action"):
+        rows[name] = np.nan_to_num(columns[name]).clip(0)
+    rows["step_size"] = np.nan_to_num(columns["alpha"])
+    rows["eligibility"] = 1
+    rows["discount"] = np.nan_to_num(columns["gamma"]) ** rows["reward_count"]
     with np.errstate(all="ignore"):
         errors = (rows["new"] - rows["old"]) / rows["step_size"]
         rows["target"] = rows["old"] + np.where(rows["step_size"] == 0, 0, errors)
-    return rows, columns[5:8].T
+    return rows, np.stack([columns["alpha"], columns["gamma"], columns["epsilon"]], axis=1)
 
 
 class Values:
@@ -57,13 +71,14 @@ class Values:
 
     def fill_in(self, row: Any, updates: Array, gamma: float) -> None:
         """Whether they meant to explore cannot be seen, so a non-greedy move counts as that."""
-        values, ahead = self._at(row["state"]), self._at(row["next_state"])
+        values, ahead = self._values_of(row["state"]), self._values_of(row["next_state"])
         row["explored"] = values[row["action"]] < values.max()
         futures = [0.0, 0.0, 0.0]
         if not row["terminated"]:
             row["next_explored"] = ahead[row["next_action"]] < ahead.max()
             futures = [
-                self._read(reads, ahead, row["next_action"], row["epsilon"]) for reads in range(3)
+                self._read(reads, ahead, row["next_action"], row["epsilon"])
+                for reads in (log.READS_ACTION, log.READS_MAX, log.READS_EXPECTATION)
             ]
         row["next_value"], row["next_max"], row["next_expected"] = futures
         targets = (row["reward"] + gamma * future for future in futures)
@@ -72,15 +87,16 @@ class Values:
         own = int(is_own.argmax()) if is_own.any() else None
         if "lambda" in self._algorithm.settings and own is not None:
             updates[: own + 1] = np.roll(updates[: own + 1], 1)
-            self._traces(row, updates)
+            self._fill_in_traces(row, updates)
         else:
             for update in updates:
-                self._terms(row, update)
+                self._fill_in_terms(row, update)
                 self._write(update)
         if "planning" in self._algorithm.settings:
-            updates["kind"][1 if own == 0 else 0 :] = log.PLANNING
+            first_planned = 1 if own == 0 else 0
+            updates["kind"][first_planned:] = log.PLANNING
 
-    def _at(self, state: int) -> Array:
+    def _values_of(self, state: int) -> Array:
         return self._q[state, : self._counts[state]]
 
     def _read(self, reads: int, values: Array, action: int, epsilon: float) -> float:
@@ -88,8 +104,8 @@ class Values:
             return float(action_chances(values, self._settings, epsilon) @ values)
         return float(values.max() if reads == log.READS_MAX else values[action])
 
-    def _terms(self, row: Any, update: Any) -> None:
-        values = self._at(update["read_state"])
+    def _fill_in_terms(self, row: Any, update: Any) -> None:
+        values = self._values_of(update["read_state"])
         if update["reads"] != log.READS_ACTION or update["read_action"] >= len(values):
             update["read_action"] = values.argmax()
         if update["reads"] == log.READS_NOTHING:
@@ -103,17 +119,20 @@ class Values:
         update["read_table"] = self._has_two_tables
         update["rewards"] = round(update["target"] - update["discount"] * update["future"], _DIGITS)
 
-    def _traces(self, row: Any, updates: Array) -> None:
+    def _fill_in_traces(self, row: Any, updates: Array) -> None:
         """Each pair moved by α × δ × its trace, and that gives the trace."""
         first = updates[0]
-        self._terms(row, first)
+        self._fill_in_terms(row, first)
         error = row["reward"] + first["discount"] * first["future"] - first["old"]
         for name in ("future", "discount", "reads", "read_state", "read_action"):
             updates[name] = first[name]
         updates["rewards"], updates["kind"][1:] = row["reward"], log.TRACE
         if error and first["step_size"]:
             traces = (updates["new"] - updates["old"]) / (first["step_size"] * error)
-            updates["eligibility"], updates["target"] = traces.round(6), updates["old"] + error
+            updates["eligibility"], updates["target"] = (
+                traces.round(_TRACE_DIGITS),
+                updates["old"] + error,
+            )
             updates["step_size"] = first["step_size"] * updates["eligibility"]
         for update in updates:
             self._write(update)
@@ -123,7 +142,7 @@ class Values:
         return self._algorithm.name == "double-q-learning"
 
     def _write(self, update: Any) -> None:
-        values = self._at(update["state"])
+        values = self._values_of(update["state"])
         update["old_q"], update["new_q"] = values[update["action"]], update["new"]
         if self._has_two_tables:
             update["new_q"] = update["old_q"] + (update["new"] - update["old"]) / 2

@@ -24,6 +24,8 @@ from tui_rl.world.model import World
 
 _RATES = ("alpha", "gamma", "epsilon")
 _LEAST_CAP = 1_000  # of an estimated world's episodes, where none of theirs was cut off
+_RATE_DIGITS = 6  # rates are worked out from updates, and rounding must not look like a decay
+_LEAST_SHARE = 0.001  # of its first value. A rate that falls to 0 has no factor of decay
 
 
 class Recording(Timeline):
@@ -39,9 +41,9 @@ class Recording(Timeline):
         self.remarks = {step: Remark(*texts) for step, texts in played["remarks"]}
         self._steps, self._updates = _placed_rows(placed, steps, updates)
         self._steps["wrong"] = np.isin(steps["step"], list(self.remarks))
-        self._firsts = np.searchsorted(updates["step"], np.arange(1, len(steps) + 2))
-        self._ends = np.flatnonzero(steps["terminated"] | steps["truncated"]) + 1
-        self.episodes = len(self._ends)
+        self._first_updates = np.searchsorted(updates["step"], np.arange(1, len(steps) + 2))
+        self._last_steps = np.flatnonzero(steps["terminated"] | steps["truncated"]) + 1
+        self.episodes = len(self._last_steps)
 
         agent = read_agent(played["algorithm"], world)
         first_q = starting_values(world, 0)
@@ -63,13 +65,16 @@ class Recording(Timeline):
         self._initial = float(np.median(first_q[world.transitions.available]))
 
     def rival(self) -> Agent:
-        """The built-in agent with their settings. Its α and ε fall as far and as soon as theirs."""
+        """Returns the built-in agent with their settings.
+
+        Its α and ε fall as far and as soon as theirs.
+        """
         settings = {"initial": self._initial if np.isfinite(self._initial) else None}
         beginnings = self._rates[:-1][self._steps["episode_step"] == 1]
         for name, rates in (("alpha", beginnings[:, 0]), ("epsilon", beginnings[:, 2])):
             if rates[-1] < rates[0]:
                 episodes = int((rates <= rates[-1]).argmax())
-                decay = (max(rates[-1], 0.001 * rates[0]) / rates[0]) ** (1 / episodes)
+                decay = (max(rates[-1], _LEAST_SHARE * rates[0]) / rates[0]) ** (1 / episodes)
                 settings |= {f"{name}_decay": decay, f"{name}_min": rates[-1]}
         return self.agent.changed(settings, strict=False)
 
@@ -77,21 +82,21 @@ class Recording(Timeline):
         return self.agent.changed(dict(zip(_RATES, self._rates_after(step), strict=True)))
 
     def _rates_after(self, step: int) -> list[float]:
-        """They are worked out from updates, and rounding error must not look like a decay."""
-        return [float(rate) for rate in self._rates[min(step, self.length)].round(6)]
+        return self._rates[min(step, self.length)].round(_RATE_DIGITS).tolist()
 
     def _fill_in_values(self, values: Values, agent: Agent, rates: Array) -> None:
         """A step takes its α, γ and ε from the nearest write that shows them."""
         self._rates = np.tile([agent.values[name] for name in _RATES], (self.length + 1, 1))
         for column, given in enumerate(rates.T):
-            if len(seen := np.flatnonzero(~np.isnan(given))):
-                nearest = np.searchsorted(seen, self._firsts).clip(0, len(seen) - 1)
+            seen = np.flatnonzero(~np.isnan(given))
+            if len(seen):
+                nearest = np.searchsorted(seen, self._first_updates).clip(0, len(seen) - 1)
                 self._rates[:, column] = given[seen[nearest]].clip(0, 1)
         self._steps["alpha"], gammas, self._steps["epsilon"] = self._rates[:-1].T
         # The fields of plain rows are several times quicker to reach than those of records.
         steps, updates = (rows.view((np.void, rows.dtype)) for rows in (self._steps, self._updates))
         with np.errstate(all="ignore"):  # their values may diverge
-            for index, (first, end) in enumerate(pairwise(self._firsts)):
+            for index, (first, end) in enumerate(pairwise(self._first_updates)):
                 values.fill_in(steps[index], updates[first:end], gammas[index])
 
     def _most_planning(self) -> int:
@@ -104,14 +109,16 @@ class Recording(Timeline):
         return int(row.state), alpha, epsilon
 
     def _run(self, storage: Storage, step: int, episode: int, log: Log | None) -> None:
-        current, parts, after = storage.current, storage.parts, int(storage.current.step)
-        until = min(step, self._ends[episode - 1] if episode <= self.episodes else self.length)
+        current, parts = storage.current, storage.parts
+        after = int(current.step)
+        episode_end = self._last_steps[episode - 1] if episode <= self.episodes else self.length
+        until = min(step, episode_end)
         if until <= after:
             return
         rows = self._steps[after:until]
-        updates = self._updates[self._firsts[after] : self._firsts[until]]
+        updates = self._updates[self._first_updates[after] : self._first_updates[until]]
         learner = storage.learner()
-        for end in self._ends[(self._ends > after) & (self._ends <= until)]:
+        for end in self._last_steps[(self._last_steps > after) & (self._last_steps <= until)]:
             self._go_on_to(storage, end)
             with np.errstate(all="ignore"):  # their values may diverge
                 score_episode(parts.scores, learner)
@@ -121,13 +128,15 @@ class Recording(Timeline):
             if log.notes.only_pair != ALL_PAIRS:
                 pairs = updates["state"].astype(int) * self.world.action_count + updates["action"]
                 updates = updates[pairs == log.notes.only_pair]
-            log.steps[:], log.notes.steps, log.notes.updates = rows, len(rows), len(updates)
+            log.steps[:] = rows
+            log.notes.steps = len(rows)
+            log.notes.updates = len(updates)
             log.updates[: len(updates)] = updates[: len(log.updates)]
 
     def _go_on_to(self, storage: Storage, step: int) -> None:
         current, last = storage.current, self._steps[step - 1]
         rows = self._steps[current.step : step]
-        updates = self._updates[self._firsts[current.step] : self._firsts[step]]
+        updates = self._updates[self._first_updates[current.step] : self._first_updates[step]]
         for state, action, new in updates[["state", "action", "new_q"]].tolist():
             storage.parts.q[state, action] = new
         np.add.at(storage.parts.visits, (rows["state"], rows["action"]), 1)
@@ -144,17 +153,16 @@ class Recording(Timeline):
 
 
 def _with_their_cap(world: World, steps: Array) -> World:
-    """So that the built-in agent's episodes are cut off where theirs were."""
+    """Sets the world's cap, so that the built-in agent's episodes are cut off where theirs were."""
     longest = int(steps["episode_step"].max())
     if steps["truncated"][:-1].any():
         return replace(world, max_steps=longest)
-    return replace(
-        world, max_steps=max(longest, _LEAST_CAP if world.is_estimated else world.max_steps)
-    )
+    usual_cap = _LEAST_CAP if world.is_estimated else world.max_steps
+    return replace(world, max_steps=max(longest, usual_cap))
 
 
 def _placed_rows(placed: Placement, steps: Array, updates: Array) -> tuple[Array, Array]:
-    """In the world's numbering, and with what its transitions say about each step."""
+    """Puts the rows in the world's numbering, and adds what its transitions say about each step."""
     steps, table = placed.renumbered(steps), placed.world.transitions
     for state, action in (("state", "action"), ("read_state", "read_action")):
         updates[state] = placed.states[updates[state]]

@@ -12,13 +12,15 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
+from tui_rl.check.child.explain.kinds import CAUSES
 from tui_rl.check.course_worlds import course_worlds
 from tui_rl.check.gathering.copying import copy_submission, locate
 from tui_rl.check.gathering.finding import Submission
 from tui_rl.check.verdicts import MISTAKE, NOT_RUN, UNCHECKED, Finding, Verdict
 from tui_rl.errors import BadInput
 
-SECONDS = 60
+SECONDS = 60  # by the clock. The child's own limit on processor time usually comes first
+_POLL_SECONDS = 0.01  # the longest that a finished check or an interrupt goes unnoticed
 CHILD = Path(__file__).parent / "child" / "__main__.py"
 UNCONFIRMED = "It does not crash there when it runs untraced, so this is the check's own failure."
 
@@ -48,7 +50,8 @@ def check(submission: Submission, request: Request, stop: Event) -> list[Verdict
         verdict.submission = str(shown)
         verdict.file = str(folder / verdict.file if verdict.file else shown)
         for finding in verdict.findings:
-            finding.file = finding.file and str(folder / finding.file)
+            if finding.file:
+                finding.file = str(folder / finding.file)
     return verdicts
 
 
@@ -63,27 +66,40 @@ def _not_run(reason: object) -> Verdict:
 def _verdicts(path: Path, request: Request, stop: Event) -> list[Verdict]:
     answer, notes = _on_a_copy(path, request, stop, crash=None)
     answer[-1]["notes"] += notes
-    for verdict in answer:
-        for finding in verdict["findings"]:
-            # A crash is theirs only if their code has it too when no number is being followed.
-            crash = finding.pop("to_confirm", None)
-            if crash and crash[0] not in _on_a_copy(path, request, stop, crash)[0]:
-                finding.update(kind="not-reached", message=f"{finding['message']} {UNCONFIRMED}")
-                verdict["verdict"] = MISTAKE if len(verdict["findings"]) > 1 else UNCHECKED
-    verdicts, home = [Verdict.from_json(each) for each in answer], locate(path).home
-    for each in verdicts:
-        each.file = each.file and os.path.relpath(each.file, home)
-        for found in each.findings:
-            found.file = found.file and os.path.relpath(found.file, home)
+    for verdict_json in answer:
+        _confirm_crashes(verdict_json, path, request, stop)
+    verdicts = list(map(Verdict.from_json, answer))
+    home = locate(path).home
+    for verdict in verdicts:
+        if verdict.file:
+            verdict.file = os.path.relpath(verdict.file, home)
+        for finding in verdict.findings:
+            if finding.file:
+                finding.file = os.path.relpath(finding.file, home)
     return verdicts
 
 
+def _confirm_crashes(verdict: dict[str, Any], path: Path, request: Request, stop: Event) -> None:
+    """A crash is theirs only if their code has it too when no number is being followed."""
+    for finding in verdict["findings"]:
+        crash = finding.pop("to_confirm", None)
+        if not crash:
+            continue
+        untraced_crashes, _ = _on_a_copy(path, request, stop, crash)
+        if crash["identity"] not in untraced_crashes:
+            finding.update(kind="not-reached", message=f"{finding['message']} {UNCONFIRMED}")
+            has_mistake = any(other["kind"] in CAUSES for other in verdict["findings"])
+            verdict["verdict"] = MISTAKE if has_mistake else UNCHECKED
+
+
 def _on_a_copy(path: Path, request: Request, stop: Event, crash: Any) -> tuple[Any, list[str]]:
-    """The child's answer, and notes on what could not be copied."""
+    """Returns the child's answer, and notes on what could not be copied."""
     with temporary_folder() as folder:
-        scratch, (home, target) = Path(folder).resolve(), locate(path)
+        scratch = Path(folder).resolve()
+        home, target = locate(path)
         # Deep enough that "../../results" is still in the scratch folder.
-        root, answer = scratch.joinpath(*"abcdefgh", "submission"), scratch / "answer.json"
+        root = scratch / "a/b/c/d/e/f/g/h/submission"
+        answer = scratch / "answer.json"
         notes = copy_submission(path, root)
         (scratch / "worlds.json").write_text(course_worlds(), "utf-8")
         places = {"scratch": scratch, "root": root, "answer": answer}
@@ -108,12 +124,12 @@ def _run_child(python: str, fields: dict[str, Any], home: Path, scratch: Path, s
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL if not os.environ.get("TUI_RL_DEBUG") else None,
+        stderr=None if os.environ.get("TUI_RL_DEBUG") else subprocess.DEVNULL,
         start_new_session=True,
     )
     try:
         deadline = time.monotonic() + SECONDS
-        while child.poll() is None and not stop.wait(0.01):
+        while child.poll() is None and not stop.wait(_POLL_SECONDS):
             if time.monotonic() > deadline:
                 raise BadInput(f"it was still running after {SECONDS} seconds. An endless loop?")
     finally:

@@ -47,7 +47,7 @@ class Verdict:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Verdict":
-        data["findings"] = [Finding(**each) for each in data["findings"]]
+        data["findings"] = [Finding(**finding) for finding in data["findings"]]
         return cls(**data)
 
     def public(self) -> dict[str, Any]:

@@ -17,6 +17,10 @@ from types import ModuleType
 from typing import Any
 
 PACKAGE = "_tui_rl_check"
+COLLECT_EVERY = 1_000_000  # objects. A recording is many small ones that all stay
+# An untraced run may have other luck, so it gets more steps to reach the same crash.
+CRASH_FACTOR = 2
+CRASH_MARGIN = 1_000
 
 
 def main() -> None:
@@ -30,27 +34,31 @@ def main() -> None:
 
     request = json.loads(sys.argv[1])
     confinement.confine(request["scratch"])
-    gc.set_threshold(1_000_000)  # a recording is many small objects that all stay
+    gc.set_threshold(COLLECT_EVERY)
     warnings.simplefilter("ignore")
     sources = Sources(Path(request["root"]))
     words: set[str] = set().union(*sources.words.values())
     notes: list[str] = []
     process_setup.prepare(words, request["seed"])
     old_libraries.install(words, list(sources.texts.values()), notes)
-    hooks = vars(builtins)[HOOKS] = Hooks(sources, request["replay"])
+    hooks = Hooks(sources, request["replay"])
+    vars(builtins)[HOOKS] = hooks
     if "check_step" in words:
         has_package = importlib.util.find_spec("tui_rl")
         package = importlib.import_module("tui_rl") if has_package else ModuleType("tui_rl")
         vars(sys.modules.setdefault("tui_rl", package))["check_step"] = hooks.check_step
-    if request["crash"]:
-        _, hooks.recorder.plain_after, steps = request["crash"]
-        hooks.failures.last_step = 2 * steps + 1_000
+    crash = request["crash"]  # to be seen again, with no tracing
+    if crash:
+        hooks.recorder.plain_after = crash["cuts"]
+        hooks.failures.last_step = CRASH_FACTOR * crash["steps"] + CRASH_MARGIN
         hooks.recorder.begin_afresh()
     sources.install()
     driver = Driver(hooks, request["target"])
     driver.run(request["function"])
-    answer: Any = [each.identity for each in hooks.failures.all if not each.is_in_recorder]
-    if not request["crash"]:
+    answer: list[Any]
+    if crash:
+        answer = [failure.identity for failure in hooks.failures.all if not failure.is_in_recorder]
+    else:
         answer = Verdicts(driver, request["rule"], request["replay"]).all()
         answer[-1]["notes"] += notes
     Path(request["answer"]).write_text(json.dumps(answer), "utf-8")
@@ -62,6 +70,6 @@ if __name__ == "__main__":
     sys.modules[PACKAGE] = ModuleType(PACKAGE)
     folder = str(Path(__file__).resolve().parent)
     sys.modules[PACKAGE].__path__ = [folder]
-    sys.path[:] = [each for each in sys.path if each != folder]
+    sys.path[:] = [entry for entry in sys.path if entry != folder]
     __package__ = PACKAGE
     main()

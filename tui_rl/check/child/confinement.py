@@ -81,6 +81,17 @@ _HOME_FOLDERS = {
     "TMP": ".tmp",
 }
 
+# These numbers are from linux/landlock.h, linux/prctl.h and the table of system calls.
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_FOR_VERSION = 1
+_PATH_BENEATH = 1
+_NO_NEW_PRIVILEGES = 38
+_WRITE_FILE = 1 << 1
+_MAKE_AND_REMOVE = 0x1FF0
+_MOVE = 1 << 13
+_TRUNCATE = 1 << 14
+_VERSION_WITH_MOVE, _VERSION_WITH_TRUNCATE = 2, 3
+
 
 class Refused(PermissionError):
     """The program tried something that a check does not allow. That is no mistake of its own."""
@@ -268,26 +279,33 @@ def _restrict_with_landlock(folder: str) -> None:
             library = ctypes.CDLL(None)
 
             def call(function: Any, *arguments: int | bytes | None) -> int:
-                result = function(*(ctypes.c_long(a) if type(a) is int else a for a in arguments))
+                converted = [
+                    ctypes.c_long(value) if type(value) is int else value for value in arguments
+                ]
+                result = function(*converted)
                 if result < 0:
                     raise OSError("Landlock is not available")
                 return result
 
-            # These numbers are from linux/landlock.h, linux/prctl.h and the table of system calls.
-            create_ruleset, add_rule, restrict_self, no_new_privileges = 444, 445, 446, 38
-            write_file, make_and_remove, move, truncate = 1 << 1, 0x1FF0, 1 << 13, 1 << 14
-            version = call(library.syscall, create_ruleset, None, 0, 1)
-            if version < 2:  # version 1 would refuse every move between two folders
+            version = call(library.syscall, _CREATE_RULESET, None, 0, _ASK_FOR_VERSION)
+            if version < _VERSION_WITH_MOVE:  # it would refuse every move between two folders
                 return
-            rights = write_file | make_and_remove | move | (truncate if version > 2 else 0)
-            ruleset = call(library.syscall, create_ruleset, struct.pack("=Q", rights), 8, 0)
+            rights = _WRITE_FILE | _MAKE_AND_REMOVE | _MOVE
+            if version >= _VERSION_WITH_TRUNCATE:
+                rights |= _TRUNCATE
+            handled = struct.pack("=Q", rights)
+            ruleset = call(library.syscall, _CREATE_RULESET, handled, len(handled), 0)
             # The locks of multiprocessing are files in /dev/shm.
-            for path, allowed in ((folder, rights), ("/dev/shm", rights), (os.devnull, write_file)):
+            for path, allowed in (
+                (folder, rights),
+                ("/dev/shm", rights),
+                (os.devnull, _WRITE_FILE),
+            ):
                 if os.path.exists(path):
                     descriptor = os.open(path, os.O_PATH)
                     rule = struct.pack("=Qi", allowed, descriptor)
-                    call(library.syscall, add_rule, ruleset, 1, rule, 0)
+                    call(library.syscall, _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
                     os.close(descriptor)
-            call(library.prctl, no_new_privileges, 1, 0, 0, 0)
-            call(library.syscall, restrict_self, ruleset, 0)
+            call(library.prctl, _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
+            call(library.syscall, _RESTRICT_SELF, ruleset, 0)
             os.close(ruleset)

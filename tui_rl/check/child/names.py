@@ -26,7 +26,8 @@ CHOOSERS = (
 UPDATERS = ("update", "learn", "updateq", "updateqtable", "updateqvalue", "observe", "step")
 TRAINERS = ("train", "fit", "run", "learn", "solve", "runepisode", "trainepisode")
 
-_COUNT, _NEXT = "(n|nr|num|number|numberof|no|amount|total)", "(next|new|nxt|following|successor)"
+_COUNT = "(n|nr|num|number|numberof|no|amount|total)"
+_NEXT = "(next|new|nxt|following|successor)"
 _ROLES = {
     "n_actions": rf"{_COUNT}(of)?act(ion)?s?|actions?(size|count|spacesize|dim|n|num)|na",
     "n_states": rf"{_COUNT}(of)?(state|ob)s?|(states?|obs)(size|count|spacesize|dim|n|num)|ns",
@@ -60,18 +61,25 @@ _OTHER_ALGORITHMS = (
 
 
 def plain(name: str) -> str:
+    """Returns the name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
 @lru_cache(maxsize=None)
 def role_of(name: str) -> str:
-    if name in ("s_", "a_", "state_", "action_", "observation_"):
-        return "next_action" if name[0] == "a" else "next_state"
-    return next((role for role, form in _ROLES.items() if re.fullmatch(form, plain(name))), "")
+    """Returns what a variable of this name probably holds, such as "alpha", or else ""."""
+    if name in ("a_", "action_"):  # a trailing underscore stands for a prime
+        return "next_action"
+    if name in ("s_", "state_", "observation_"):
+        return "next_state"
+    for role, pattern in _ROLES.items():
+        if re.fullmatch(pattern, plain(name)):
+            return role
+    return ""
 
 
 def reads_named(name: str) -> set[str]:
-    """What the rules that a name mentions read: nothing, if it mentions none."""
+    """Returns what the targets read in the rules that a name mentions, if it mentions any."""
     text, found = plain(name), set()
     text, expected = re.subn(r"(expected|expect|exp|ev|^e)(sarsa)|expected", " ", text)
     if expected:

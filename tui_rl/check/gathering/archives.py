@@ -13,12 +13,14 @@ from tui_rl.errors import BadInput
 
 MOST_MEMBERS = 20_000  # in one zip
 MOST_BYTES = 1_000_000_000  # in one zip, unpacked
-MOST_BYTES_IN_ALL = 4_000_000_000
+MOST_BYTES_IN_ALL = 4_000_000_000  # this and the next keep nested zips from filling the disk
 MOST_MEMBERS_IN_ALL = 200_000
 DEEPEST_ZIP = 3  # a class's zip, a student's zip in it, and one in that
-DEEPEST_PATH = 20
+DEEPEST_PATH = 20  # folders. A much deeper path can pass the system's limit on length
 # A damaged LZMA header can ask for gigabytes of memory.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, MemoryError)
+_ENCRYPTED = 1  # the bit of a member's flags
+_MODE_SHIFT = 16  # a member's Unix mode is the upper half of its external attributes
 
 
 class Unpacker:
@@ -68,9 +70,9 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
             raise BadInput(f"it holds a path that leads outside it: {member.filename}.")
         if len(name.parts) > DEEPEST_PATH:
             raise BadInput(f"its folders are nested more than {DEEPEST_PATH} deep.")
-        if member.flag_bits & 1:
+        if member.flag_bits & _ENCRYPTED:
             raise BadInput("it is protected by a password.")
-        is_link = stat.S_ISLNK(member.external_attr >> 16)
+        is_link = stat.S_ISLNK(member.external_attr >> _MODE_SHIFT)
         if not is_link and not any(map(is_ignored, name.parts)):
             members.append(member)
     return members

@@ -13,7 +13,7 @@ _COUNT = re.compile(r"-\d+(?=\.py$)")
 
 
 def uploads_by_student(files: Iterable[Path]) -> dict[str, dict[Path, str]]:
-    """For each student with several files, those files and the names that the student gave them."""
+    """Returns the files of each student who has several, with their original names."""
     students: dict[str, dict[Path, str]] = {}
     for file in files:
         if match := _RENAMED.fullmatch(file.name):

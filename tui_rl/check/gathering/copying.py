@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_rl.check.gathering.layout import ARCHIVES
+from tui_rl.check.gathering.layout import ARCHIVES, DEEPEST
 from tui_rl.check.gathering.reaching import files_above
 from tui_rl.check.gathering.reading import (
     CODE,
@@ -21,10 +21,13 @@ from tui_rl.check.gathering.reading import (
 )
 from tui_rl.errors import BadInput
 
-MOST_CODE_FILES = 500
-MOST_DATA_FILES = 2_000
+MOST_CODE_FILES = 500  # more than this is a library or a whole class, and no assignment
+MOST_DATA_FILES = 2_000  # this and the next keep a copy quick, since each run makes one
 MOST_DATA_BYTES = 100_000_000
+# A named file may lie in a large folder, such as Downloads, so only what is near it is read.
 _MOST_NEIGHBOURS = 5_000
+_DEEPEST_NEIGHBOUR = 2  # folders, as in a package with a package inside
+_MOST_NAMED = 3  # files in a message, so that it stays short
 
 
 class Location(NamedTuple):
@@ -47,9 +50,9 @@ def _home(folder: Path, above: list[Path]) -> Path:
 
 
 def files_of(path: Path) -> list[Path]:
-    """The code and data of the submission at `path`, before any limit is applied."""
+    """Returns the code and data of the submission at `path`, before any limit is applied."""
     if os.path.isdir(path):
-        return list(walk(path, depth=10))
+        return list(walk(path, DEEPEST))
     if suffix_of(path) in CODE and os.path.isfile(path):
         return _with_neighbours(path, path.parent)
     return [path]
@@ -72,7 +75,9 @@ def copy_submission(path: Path, root: Path) -> list[str]:
     files = files_of(path)
     code = [file for file in files if suffix_of(file) in CODE]
     if not code:
-        names = ", ".join(file.name for file in files[:3]) + (", …" if files[3:] else "")
+        names = ", ".join(file.name for file in files[:_MOST_NAMED])
+        if len(files) > _MOST_NAMED:
+            names += ", …"
         raise BadInput(f"it holds no Python file, only {names}." if files else "it is empty.")
     above = files_above(folder, files)
     root = root / _home(folder, above)
@@ -119,7 +124,7 @@ def _copy(file: Path, folder: Path, folders_copy: Path) -> None:
 
 
 def _copy_data(files: list[Path], folder: Path, root: Path) -> list[str]:
-    """The smallest come first, since settings and maps are small and results are large."""
+    """The smallest files come first, since settings and maps are small and results are large."""
     left_out, total = [], 0
     for index, file in enumerate(sorted(files, key=os.path.getsize)):
         total += os.path.getsize(file)
@@ -128,15 +133,22 @@ def _copy_data(files: list[Path], folder: Path, root: Path) -> list[str]:
                 _copy(file, folder, root)
                 continue
         left_out.append(os.path.relpath(file, folder))
-    names = ", ".join(left_out[:3]) + (f" and {len(left_out) - 3:,} more" if left_out[3:] else "")
-    return [f"Not copied, as unreadable or past the limits on data: {names}."] if left_out else []
+    if not left_out:
+        return []
+    names = ", ".join(left_out[:_MOST_NAMED])
+    if len(left_out) > _MOST_NAMED:
+        names += f" and {len(left_out) - _MOST_NAMED:,} more"
+    return [f"Not copied, as unreadable or past the limits on data: {names}."]
 
 
 def _backup_folders(top: Path, code: list[Path]) -> list[Path]:
-    """Those that are named like a backup, or that repeat a module of a folder above them."""
+    """Returns the folders that are named like a backup, or that repeat a module from above."""
     read = {file: read_code(file) for file in code}
     backups: list[Path] = []
-    for folder in sorted({each for file in code for each in file.parents if top in each.parents}):
+    folders = {parent for file in code for parent in file.parents}
+    for folder in sorted(folders):
+        if top not in folder.parents:
+            continue
         outside = [file for file in code if {folder, *backups}.isdisjoint(file.parents)]
         is_imported = any(folder.name in read[file].imports for file in outside)
         is_only_work = not any(read[file].learns for file in outside)
@@ -150,43 +162,45 @@ def _backup_folders(top: Path, code: list[Path]) -> list[Path]:
 
 
 def _with_neighbours(path: Path, folder: Path) -> list[Path]:
-    """A named file, the files in `folder` that it imports or that import it, and their data."""
-    nearby = list(islice(walk(folder, depth=2), _MOST_NEIGHBOURS))
+    """Returns a file, the files in `folder` that it imports or that import it, and their data."""
+    nearby = list(islice(walk(folder, _DEEPEST_NEIGHBOUR), _MOST_NEIGHBOURS))
     code = {file: read_code(file) for file in [*nearby, path] if suffix_of(file) in CODE}
 
     def top_name(file: Path) -> str:
-        return (
-            file.stem
-            if file == path or file.parent == folder
-            else file.relative_to(folder).parts[0]
-        )
+        if file == path or file.parent == folder:
+            return file.stem
+        return file.relative_to(folder).parts[0]
 
-    wanted = {path} | {
-        file
-        for file in code
-        if file.parent == folder
-        and (path.stem in code[file].imports or file.name.lower() == "shortcutenvironment.py")
-    }
+    wanted = {path}
+    for file in code:
+        is_course_environment = file.name.lower() == "shortcutenvironment.py"
+        if file.parent == folder and (path.stem in code[file].imports or is_course_environment):
+            wanted.add(file)
     while True:
         imported = {name for file in wanted for name in code[file].imports}
         text = "\n".join(code[file].text for file in wanted)
-        quoted = set(re.findall(r"[\w-]+", " ".join(re.findall(r"""["'][^"'\n]*["']""", text))))
+        quoted = _quoted_words(text)
         on_path = quoted if "sys.path" in text else set()
-        run = re.findall(r"%run +(?:-\w +)*(?:\S*/)?(\S+)", text)
-        more = {
-            file
-            for file in code
-            if (suffix_of(file) == ".py" and top_name(file) in imported)
-            or (suffix_of(file) == ".py" and file.stem in imported and file.parent.name in on_path)
-            or file.name in run
-        }
-        if more <= wanted:
+        run_by_magic = re.findall(r"%run +(?:-\w +)*(?:\S*/)?(\S+)", text)
+        used = set()
+        for file in code:
+            is_imported = top_name(file) in imported or (
+                file.stem in imported and file.parent.name in on_path
+            )
+            if (suffix_of(file) == ".py" and is_imported) or file.name in run_by_magic:
+                used.add(file)
+        if used <= wanted:
             break
-        wanted |= more
-    data = [
-        file
-        for file in nearby
-        if suffix_of(file) not in CODE
-        and (file.name in text or top_name(file) in quoted or f"*{file.suffix or '?'}" in text)
-    ]
+        wanted |= used
+
+    def is_named(file: Path) -> bool:
+        has_pattern = bool(file.suffix) and f"*{file.suffix}" in text
+        return file.name in text or top_name(file) in quoted or has_pattern
+
+    data = [file for file in nearby if suffix_of(file) not in CODE and is_named(file)]
     return sorted(wanted) + data
+
+
+def _quoted_words(text: str) -> set[str]:
+    strings = re.findall(r"""["'][^"'\n]*["']""", text)
+    return set(re.findall(r"[\w-]+", " ".join(strings)))

@@ -25,8 +25,11 @@ class Submission(NamedTuple):
 def find_submissions(paths: Iterable[Path], workspace: Path) -> list[Submission]:
     """Zips are unpacked into `workspace`, which must last as long as the result is used."""
     unpacker = Unpacker(workspace)
-    found = (each for path in paths for each in _in_path(path, path, unpacker, 0))
-    return list({each.shown: each for each in found}.values())
+    found = {}  # by the name shown, since a submission may have been given twice
+    for path in paths:
+        for submission in _in_path(path, path, unpacker, 0):
+            found[submission.shown] = submission
+    return list(found.values())
 
 
 def _in_path(path: Path, shown: Path, unpacker: Unpacker, zips: int) -> list[Submission]:
@@ -45,15 +48,15 @@ def _in_folder(folder: Entry, shown: Path, unpacker: Unpacker, zips: int) -> lis
     found = []
     if is_class(folder):
         students = canvas.uploads_by_student(
-            each.path for each in folder.children if not each.is_folder
+            entry.path for entry in folder.children if not entry.is_folder
         )
         for student, uploads in students.items():
             found += _in_uploads(uploads, shown / student, unpacker, zips)
         taken = {file for uploads in students.values() for file in uploads}
-        members = [each for each in members_of(folder) if each.path not in taken]
+        members = [entry for entry in members_of(folder) if entry.path not in taken]
     elif folder.has_archive and not folder.learns:  # the work is still packed
-        packed = [each for each in folder.children if each.has_archive]
-        members = [each for each in packed if not is_backup(each.name)] or packed
+        packed = [entry for entry in folder.children if entry.has_archive]
+        members = [entry for entry in packed if not is_backup(entry.name)] or packed
     else:
         return [Submission(folder.path, shown)]
     for member in members:
@@ -61,7 +64,7 @@ def _in_folder(folder: Entry, shown: Path, unpacker: Unpacker, zips: int) -> lis
             found += _in_folder(member, shown / member.path.name, unpacker, zips)
         else:
             found += _in_path(member.path, shown / member.path.name, unpacker, zips)
-    return sorted(found, key=lambda each: each.shown)
+    return sorted(found, key=lambda submission: submission.shown)
 
 
 def _in_uploads(

@@ -16,8 +16,8 @@ from tui_rl.check.gathering.reading import (
 )
 from tui_rl.errors import BadInput
 
-MOST_ENTRIES = 100_000
-DEEPEST = 10
+MOST_ENTRIES = 100_000  # so that a home folder that is given by mistake is refused quickly
+DEEPEST = 10  # folders: enough for a download, a student and a project with packages
 ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
 _SHARED_DATA = (".csv", ".json", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".md", ".npy", ".xlsx")
 # A name made only of these words names a part of an assignment, and not a person.
@@ -29,6 +29,7 @@ _TOPICS = """
     sarsa script scripts short shortcut solution src step tabular task td test tests train
     training utils v version walk walking windy world
 """
+_LONGEST_PART_NUMBER = 2  # digits. A student's number has more
 
 
 @dataclass
@@ -83,11 +84,9 @@ def _file_entry(path: Path) -> Entry:
     entry = Entry(path, has_archive=suffix_of(path) in ARCHIVES)
     if suffix_of(path) in CODE and os.path.isfile(path):
         code = read_code(path)
-        entry.imports, entry.has_agent, entry.learns = (
-            set(code.imports),
-            code.has_agent,
-            code.learns,
-        )
+        entry.imports = set(code.imports)
+        entry.has_agent = code.has_agent
+        entry.learns = code.learns
         if suffix_of(path) == ".py" and path.stem != "__init__":
             entry.modules = {path.stem}
     return entry
@@ -95,25 +94,25 @@ def _file_entry(path: Path) -> Entry:
 
 def is_class(folder: Entry) -> bool:
     """Does it hold programs that must be checked apart?"""
-    separate = [each for each in _separate(folder) if not is_backup(each.name)]
-    folders = [each for each in separate if each.is_folder]
-    modules = Counter(name.lower() for each in folders for name in each.modules)
-    works = [each for each in separate if each.is_work]
+    separate = [entry for entry in _separate(folder) if not is_backup(entry.name)]
+    folders = [entry for entry in separate if entry.is_folder]
+    modules = Counter(name.lower() for entry in folders for name in entry.modules)
+    works = [entry for entry in separate if entry.is_work]
     return (
         any(times > 1 for times in modules.values())
-        or _count_people([each.name for each in works]) > 1
-        or (len(works) > 1 and not any(each.learns for each in works))
+        or _count_people([entry.name for entry in works]) > 1
+        or (len(works) > 1 and not any(entry.learns for entry in works))
         or any(map(is_class, folders))
     )
 
 
 def members_of(folder: Entry) -> list[Entry]:
-    """The entries of a class's folder that each get a row."""
+    """Returns the entries of a class's folder that each get a row."""
     children = folder.children
-    has_mostly_folders = 2 * sum(each.is_folder for each in children) >= sum(
-        each.is_folder or each.is_work for each in children
-    )
-    imported = set().union(*(each.imports for each in children))
+    folders = sum(child.is_folder for child in children)
+    loose_works = sum(child.is_work and not child.is_folder for child in children)
+    has_mostly_folders = folders >= loose_works
+    imported = set().union(*(entry.imports for entry in children))
 
     def is_member(entry: Entry) -> bool:
         if entry.is_folder or entry.is_work:
@@ -128,13 +127,13 @@ def members_of(folder: Entry) -> list[Entry]:
 
 
 def _separate(folder: Entry) -> list[Entry]:
-    """Its entries, without those that imports join to another entry."""
+    """Returns its entries, without those that imports join to another entry."""
     children = folder.children
-    offered = Counter(name for each in children for name in {each.name, *each.modules})
-    wanted = {name for each in children for name in each.imports - each.modules - {each.name}}
+    offered = Counter(name for entry in children for name in {entry.name, *entry.modules})
+    wanted = {name for entry in children for name in entry.imports - entry.modules - {entry.name}}
     # A name that several entries offer joins none of them: one student has only left a file out.
     joining = {name for name in wanted if offered[name] == 1}
-    agents = {name for each in children if each.has_agent for name in each.modules} & joining
+    agents = {name for entry in children if entry.has_agent for name in entry.modules} & joining
 
     def is_separate(entry: Entry) -> bool:
         is_imported = entry.name in joining
@@ -144,13 +143,17 @@ def _separate(folder: Entry) -> list[Entry]:
     return list(filter(is_separate, children))
 
 
+def _numbers_a_part(word: str) -> bool:
+    """Beside a topic, a short number or a letter counts the parts: "part2", "task_b"."""
+    return len(word) == 1 or (word.isdigit() and len(word) <= _LONGEST_PART_NUMBER)
+
+
 def _count_people(names: list[str]) -> int:
     """How many of the names may be a person's name or number."""
     all_words = [set(words_in(name)) for name in names]
     topics, people = set(_TOPICS.split()), 0
     for words in all_words:
         own = words.difference(topics, set.intersection(*all_words))
-        # Beside a topic, a short number or a letter counts the parts: "part2", "task_b".
-        has_long_word = any(len(word) > (2 if word.isdigit() else 1) for word in own)
-        people += has_long_word or words.isdisjoint(topics)
+        if words.isdisjoint(topics) or not all(map(_numbers_a_part, own)):
+            people += 1
     return people

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from tui_rl.check.gathering.reading import CODE, read_code, suffix_of, walk
 
-MOST_LEVELS_UP = 3
-_DEEPEST_PACKAGE = 4
+MOST_LEVELS_UP = 3  # a project's root is near its scripts. What is further up is not its own
+_DEEPEST_PACKAGE = 4  # folders, so that a large folder with a module's name is not searched
 _UPWARD_PATH = re.compile(r"""["']/?(\.\.(?:[/\\][^"'\n]*)?)["']""")
 _COMPUTED_PARENT = re.compile(r"\.parent|dirname\(|pardir")
 _QUOTED_NAME = re.compile(r"""["']/?([\w-]+)/?["']""")
 
 
 def files_above(folder: Path, files: list[Path], visitor: Path | None = None) -> list[Path]:
-    """What the code among `files` imports or names outside `folder`, as absolute paths.
+    """Returns what the code among `files` imports or names outside `folder`, as absolute paths.
 
     `visitor` is one of the files, which lies elsewhere and is to run in `folder`.
     """

@@ -46,7 +46,7 @@ def _read_code(path: Path, _modified: int, _size: int) -> Code:
         text = file.read(size_limit(path))
     if suffix_of(path) == ".ipynb":
         try:
-            cells = [each for each in json.loads(text)["cells"] if each["cell_type"] == "code"]
+            cells = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
             text = "\n".join("".join(cell["source"]) for cell in cells)
         except (ValueError, LookupError, TypeError, RecursionError):
             return Code("", frozenset(), has_agent=False, learns=True)
@@ -78,7 +78,7 @@ def is_ignored(name: str) -> bool:
 
 
 def entries_of(folder: Path) -> list[Path]:
-    """Without hidden files, caches and virtual environments."""
+    """Lists the folder without hidden files, caches and virtual environments."""
     return [
         entry
         for entry in sorted(folder.iterdir())

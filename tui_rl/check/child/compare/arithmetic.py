@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .reading import Reading
     from .updates import Update
 
-WRONG = "wrong-operator"
+WRONG_OPERATOR = "wrong-operator"
 # In an n-step method, these may show only at the end of an episode.
 _SHARES = {"window-not-cleared": 0.0, "missing-reward": NOW_AND_THEN, "gamma-power": NOW_AND_THEN}
 
@@ -49,7 +49,7 @@ class Arithmetic:
             for kind, cases in by_kind(updates, self._fault).items():
                 share = _SHARES.get(kind, USUALLY) if reading.n > 1 else USUALLY
                 if kind == "updates-next-state":  # it is shown at the step of its reward
-                    cases = [each.at_step(each.step - reading.offset) for each in cases]
+                    cases = [update.at_step(update.step - reading.offset) for update in cases]
                 if is_enough(len(cases), len(updates), share):
                     yield at_update(kind, cases)
         if self.scale is not None:
@@ -64,23 +64,24 @@ class Arithmetic:
         # With two players, the next state is the opponent's, and its value counts against.
         subtracts_future = update.discount < 0 and not self.program.has_two_players
         if update.has_product or update.alpha <= 0 or subtracts_other or subtracts_future:
-            return WRONG
+            return WRONG_OPERATOR
         is_amplified = update.discount > 1 + TOLERANCE and reading.reads != EXPECTATION
-        if not update.rewards and self._discounts_once(update):
-            return "gamma-power"
         if not update.rewards:
-            return WRONG if update.reads and (is_amplified or self._is_bracket(update)) else ""
+            if self._discounts_once(update):
+                return "gamma-power"
+            is_wrong = update.reads and (is_amplified or self._is_bracket(update))
+            return WRONG_OPERATOR if is_wrong else ""
         scale = update.rewards[min(update.rewards)] / update.alpha
         if is_close(scale, 1) or (reading.n > 1 and update.has_constant):
-            return WRONG if is_amplified and reading.n == 1 else ""
+            return WRONG_OPERATOR if is_amplified and reading.n == 1 else ""
         if reading.n > 1:
             return "missing-reward" if reading.offset == -1 else "reward-discount"
         if reading.offset:
             return "sum-overwritten"
         if scale < 0:
-            return "" if self.may_negate else WRONG
+            return "" if self.may_negate else WRONG_OPERATOR
         if self._is_bracket(update) or not self._is_scaling_meant(update, scale):
-            return WRONG
+            return WRONG_OPERATOR
         self.scale = self.scale or scale
         return ""
 
@@ -88,16 +89,16 @@ class Arithmetic:
         """Where its rewards cannot be seen, is a state n steps ahead discounted by γ alone?"""
         reading = self.reading
         is_long = reading.window > 1 and is_n_step(reading.run.owner.name)
-        gammas = [each for each in self.gammas if 0 < each < 1]
+        gammas = [value for value in self.gammas if 0 < value < 1]
         return is_long and not reading.has_rewards and is_among(update.discount, gammas)
 
     def _is_bracket(self, update: Update) -> bool:
         """A misplaced bracket shows as a weight of αγ, whatever α and γ are called."""
-        fractions = [each for each in self.reading.run.owner.nearby.values() if 0 < each < 1]
+        fractions = [value for value in self.reading.run.owner.nearby.values() if 0 < value < 1]
         if is_among(update.alpha, fractions) or self.reading.updates[-1].alpha != update.alpha:
             fractions = []  # α is one of their numbers, or it changes
-        alphas = [each for each in self.alphas or fractions if each < 1]
-        gammas = [each for each in self.gammas or fractions if each < 1]
+        alphas = [value for value in self.alphas or fractions if value < 1]
+        gammas = [value for value in self.gammas or fractions if value < 1]
         products = [alpha * gamma for alpha in alphas for gamma in gammas]
         if is_close(update.discount, 1) and is_among(update.alpha, products):
             return True
@@ -108,7 +109,7 @@ class Arithmetic:
         gammas = self.gammas or [1.0, *self.program.constants]
         if update.reads and not is_among(update.discount, gammas):
             return False
-        settings = [each for each in (*self.alphas, *self.gammas) if 0 < each < 1]
+        settings = [value for value in (*self.alphas, *self.gammas) if 0 < value < 1]
         if not is_among(scale, settings) and not is_among(1 / scale, settings):
             return True
         is_rest_right = bool(update.reads and update.kept) and not is_close(update.discount, 1)

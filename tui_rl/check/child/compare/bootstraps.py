@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any, Iterator
 
 from ..names import MAX
+from ..record.records import GYMNASIUM_OUTPUTS
 from ..record.tables import flat
 from .evidence import (
     NEARLY_ALWAYS,
@@ -43,15 +44,15 @@ def wrong_states(reading: Reading) -> Iterator[Departure]:
         if is_wrong:
             cases.append(update)
     for is_planned in (False, True):
-        some = [each for each in cases if each.is_planned == is_planned]
-        share = share_of(each.is_planned == is_planned for each in reading.bootstrapping)
+        some = [update for update in cases if update.is_planned == is_planned]
+        share = share_of(update.is_planned == is_planned for update in reading.bootstrapping)
         needed = OFTEN if reading.has_own_states or is_planned else NEARLY_ALWAYS
         if is_enough(len(some), int(chances * share), needed):
             yield at_bootstrap("wrong-bootstrap-state", some)
 
 
 def _outcomes(reading: Reading) -> dict[tuple[Any, Any], set[Any]]:
-    """The states that each pair was seen to lead to."""
+    """Returns the states that each pair was seen to lead to."""
     outcomes = defaultdict(set)
     if reading.has_own_states and reading.has_own_actions:
         for move in reading.moves.values():
@@ -68,7 +69,8 @@ def wrong_endings(reading: Reading) -> Iterator[Departure]:
     moves = reading.moves
     if not moves:
         return
-    width = max((len(row) for one in reading.updates for row in one.write.rows.values()), default=0)
+    every_row = (row for update in reading.updates for row in update.write.rows.values())
+    width = max(map(len, every_row), default=0)
     not_terminal = {move.next_state for move in moves.values() if not move.is_over}
     rows: dict[Any, Row] = {}  # as last seen, by state
     found: dict[str, list[Update]] = defaultdict(list)
@@ -85,7 +87,8 @@ def wrong_endings(reading: Reading) -> Iterator[Departure]:
         if last.terminated:
             kind = "terminal-bootstrap"
             # A single `done` may also stand for a time limit, in a state that is not terminal.
-            is_terminal = len(last.step.outputs) == 5 or last.next_state not in not_terminal
+            has_two_flags = len(last.step.outputs) == GYMNASIUM_OUTPUTS
+            is_terminal = has_two_flags or last.next_state not in not_terminal
             is_wrong = is_terminal and any(abs(term.value) > NEGLIGIBLE for term, _ in update.reads)
         elif last.truncated or last.end > step + 1:
             kind = "truncation-as-termination" if last.truncated else "no-bootstrap"
@@ -104,6 +107,7 @@ def wrong_endings(reading: Reading) -> Iterator[Departure]:
 
 
 def _cannot_give_zero(reading: Reading, row: Row, width: int) -> bool:
+    """A bootstrap of 0 may go unseen. Would any rule read another number in this row?"""
     if not row:
         return False
     is_whole = len(row) == width or reading.is_state_table

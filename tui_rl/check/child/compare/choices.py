@@ -20,11 +20,17 @@ if TYPE_CHECKING:
 # An accusation may rest on something never happening, if it would by chance be this unlikely.
 UNLIKELY = 1e-5
 USUAL_EPSILON = 0.3  # the largest fixed ε that tutorials and courses use
+# That exploring skips the best action is no accusation by itself, so it takes less evidence.
+FAIRLY_UNLIKELY = 10 * UNLIKELY
+HIGH_EPSILON = 0.5  # above it, most choices explore, so a high number may be 1 - ε instead
 FIRST_DECAY = 0.02  # how far ε may have fallen from its setting before the first choice is seen
 
 
 class Choice:
-    """It may have been made from several rows: before or after an update, or of either table."""
+    """An action that was taken, with the rows of values that it may have been chosen from.
+
+    Those are the rows before and after an update, in either of two tables.
+    """
 
     def __init__(self, update: Update, rows: list[Row], whole_rows: list[Row]) -> None:
         self.step, self.action = update.step, update.column
@@ -37,60 +43,78 @@ class Choice:
 
 
 class Policy:
+    """How a run chose its actions, as far as its choices and its random draws show."""
+
     def __init__(self, reading: Reading) -> None:
         self.choices = list(_choices(reading))
-        self.epsilons = [each for each in reading.setting("epsilon") if 0 <= each <= 1]
+        self.epsilons = [value for value in reading.setting("epsilon") if 0 <= value <= 1]
         self.test: Where | None = None  # the line whose draw decides whether it explores
-        self._sees_steps = bool(reading.moves)
         self.exploring: list[Choice] = []
         self.explores_below = True
+        self._sees_steps = bool(reading.moves)
         places = sorted({where for choice in self.choices for where in choice.draws})
         self._find_test(places)
         # The test, or else a line where a draw is compared with ε.
         self.place = self.test or next(filter(self._is_epsilon, places), None)
-        if self.place and not self.test:
-            below, above = self.branches(self.place)
-            only_explores = len(above) < LEAST_CHOICES < len(below) and not are_greedy(below)
-            if only_explores and below[-1].draws[self.place].threshold > 1 / 2:  # ε is still high
-                self.test, self.exploring = self.place, below
         self.chances: dict[int, float] = {}  # of exploring, by step
-        for choice in self.choices:
-            if self.place and self.place in choice.draws:
-                threshold = choice.draws[self.place].threshold
-                self.chances[choice.step] = threshold if self.explores_below else 1 - threshold
+        if self.place:
+            if not self.test:
+                self._accept_while_epsilon_is_high(self.place)
+            self._read_chances(self.place)
 
     def branches(self, where: Where) -> tuple[list[Choice], list[Choice]]:
-        """The choices after a draw below the threshold, and those after one above it."""
-        drawn = [each for each in self.choices if where in each.draws]
-        below = [each for each in drawn if each.draws[where].is_below]
-        return below, [each for each in drawn if not each.draws[where].is_below]
+        """Returns the choices after a draw below the threshold, and those after one above it."""
+        drawn = [choice for choice in self.choices if where in choice.draws]
+        below = [choice for choice in drawn if choice.draws[where].is_below]
+        return below, [choice for choice in drawn if not choice.draws[where].is_below]
 
     def skips_the_best(self) -> bool | None:
         """Does exploring leave out the greedy action? None if too little was seen."""
-        clear = [each for each in self.exploring if all(map(has_one_best, each.whole_rows))]
-        best = [one for one in clear if all(is_best(row, one.action) for row in one.whole_rows)]
-        if len(best) >= LEAST_CASES:
+        clear = [choice for choice in self.exploring if all(map(has_one_best, choice.whole_rows))]
+        if not clear:
+            return None
+        greedy = sum(
+            all(is_best(row, choice.action) for row in choice.whole_rows) for choice in clear
+        )
+        if greedy >= LEAST_CASES:
             return False
         # The few that look greedy may have been made from an older row.
-        is_sure = clear and is_unlikely(len(clear[0].whole_rows[0]), len(clear), 10 * UNLIKELY)
-        return True if is_sure else None
+        actions = len(clear[0].whole_rows[0])
+        return True if is_unlikely(actions, len(clear), FAIRLY_UNLIKELY) else None
 
     def _find_test(self, places: list[Where]) -> None:
+        """The test is a draw that is followed by greedy choices on one side of it only."""
         for where in places:
             below, above = self.branches(where)
             for greedy, other in ((above, below), (below, above)):
-                if (
-                    are_greedy(greedy)
-                    and not are_greedy(other)
-                    and (other or self._is_epsilon(where))
-                ):
-                    self.test, self.exploring, self.explores_below = where, other, other is below
+                if not are_greedy(greedy) or are_greedy(other):
+                    continue
+                if other or self._is_epsilon(where):
+                    self.test = where
+                    self.exploring = other
+                    self.explores_below = other is below
                     return
 
+    def _accept_while_epsilon_is_high(self, place: Where) -> None:
+        """With so few greedy choices, the greedy side cannot show that `place` is the test."""
+        below, above = self.branches(place)
+        only_explores = len(above) < LEAST_CHOICES < len(below) and not are_greedy(below)
+        if only_explores and below[-1].draws[place].threshold > HIGH_EPSILON:
+            self.test = place
+            self.exploring = below
+
+    def _read_chances(self, place: Where) -> None:
+        for choice in self.choices:
+            if place in choice.draws:
+                threshold = choice.draws[place].threshold
+                self.chances[choice.step] = threshold if self.explores_below else 1 - threshold
+
     def _is_epsilon(self, where: Where) -> bool:
-        thresholds = [each.draws[where].threshold for each in self.choices if where in each.draws]
+        thresholds = [
+            choice.draws[where].threshold for choice in self.choices if where in choice.draws
+        ]
         if self.epsilons or not self._sees_steps:
-            return any(abs(thresholds[0] - each) < FIRST_DECAY for each in self.epsilons)
+            return any(abs(thresholds[0] - value) < FIRST_DECAY for value in self.epsilons)
         # No name says what ε is. But the environment's draws are not among these, so a small
         # threshold that never changes can hardly be anything else.
         return len(set(thresholds)) == 1 and 0 < thresholds[0] <= USUAL_EPSILON
@@ -107,16 +131,18 @@ def is_unlikely(actions: int, tries: int, limit: float = UNLIKELY) -> bool:
 
 def are_greedy(choices: list[Choice]) -> bool:
     """On a table of zeros every action is greedy, but argmax still shows, as always the first."""
-    telling = [each for each in choices if each.is_telling]
+    telling = [choice for choice in choices if choice.is_telling]
     if len(telling) >= LEAST_CHOICES:
-        return share_of(each.is_greedy for each in telling) >= ALWAYS
-    return len(choices) >= LEAST_CHOICES and share_of(c.is_first_best for c in choices) >= ALWAYS
+        return share_of(choice.is_greedy for choice in telling) >= ALWAYS
+    if len(choices) < LEAST_CHOICES:
+        return False
+    return share_of(choice.is_first_best for choice in choices) >= ALWAYS
 
 
 def _choices(reading: Reading) -> Iterator[Choice]:
     if reading.is_state_table or reading.has_stacked_tables:
         return
-    reads_least = any(shape_of(each) == WORST for each in reading.bootstrapping[:LEAST_CHOICES])
+    reads_least = any(shape_of(update) == WORST for update in reading.bootstrapping[:LEAST_CHOICES])
     sign = -1 if reads_least and minimises(reading) else 1
     tried = defaultdict(set)  # the other actions may not be allowed in that state
     for step, action in reading.actions.items():
@@ -129,9 +155,9 @@ def _choices(reading: Reading) -> Iterator[Choice]:
         if (reading.states[step], reading.actions[step]) != (update.state, update.action):
             continue
         around = [first_at[time] for time in (step, step + 1) if time in first_at]
-        whole_rows = [row for each in around for row in _rows_seen(each, update)]
+        whole_rows = [row for seen_by in around for row in _rows_seen(seen_by, update)]
         allowed = tried[update.state]
-        rows = [{at: sign * row[at] for at in row if flat(at) in allowed} for row in whole_rows]
+        rows = [_allowed_part(row, allowed, sign) for row in whole_rows]
         if not rows or any(update.column not in row or isnan(sum(row.values())) for row in rows):
             continue
         choice = Choice(update, rows, whole_rows)
@@ -142,8 +168,12 @@ def _choices(reading: Reading) -> Iterator[Choice]:
         yield choice
 
 
+def _allowed_part(row: Row, allowed: set[Any], sign: int) -> Row:
+    return {action: sign * value for action, value in row.items() if flat(action) in allowed}
+
+
 def _rows_seen(seen_by: Update, chosen: Update) -> list[Row]:
-    """The chosen state's row in each table, and the sum of them."""
+    """Returns the chosen state's row in each table, and the sum of them."""
     rows = [row for (_, key), row in seen_by.write.rows.items() if key == chosen.row_key]
     rows = [row for row in rows if chosen.column in row]
     if len(rows) > 1:

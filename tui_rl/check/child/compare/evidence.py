@@ -29,6 +29,7 @@ ALWAYS = 1 - NOW_AND_THEN
 TOLERANCE = 1e-4  # tables and settings may be 32-bit numbers, and δ is a difference of them
 NEGLIGIBLE = 1e-12  # what rounding leaves of a number that should be 0
 SAMPLE = 400  # updates or steps, to find out what is the same in all of them
+DIGITS = 6  # decimals of α or γ. Rounding errors begin after these, even with 32-bit numbers
 LONGEST_WINDOW = 64  # the largest n that is looked for
 
 
@@ -47,7 +48,7 @@ def is_close(one: float, other: float) -> bool:
 
 
 def is_among(value: float, others: Iterable[float]) -> bool:
-    return any(is_close(value, each) for each in others)
+    return any(is_close(value, other) for other in others)
 
 
 def is_best(row: Row, action: object) -> bool:
@@ -59,11 +60,12 @@ def has_one_best(row: Row) -> bool:
 
 
 def is_enough(cases: int, chances: int, share: float = USUALLY) -> bool:
+    """Are there enough cases to report, out of the chances that they had to show?"""
     return cases >= LEAST_CASES and cases >= share * chances
 
 
 def share_of(answers: Iterable[object]) -> float:
-    """The share of them that are true, or 0 if there are none."""
+    """Returns the share of them that are true, or 0 if there are none."""
     truths = list(map(bool, answers))
     return sum(truths) / max(1, len(truths))
 
@@ -74,6 +76,7 @@ def commonest(values: Iterable[T], default: T) -> T:
 
 
 def sample_of(things: list[T]) -> list[T]:
+    """Returns about `SAMPLE` of them, evenly spread."""
     return things[:: max(1, len(things) // SAMPLE)]
 
 

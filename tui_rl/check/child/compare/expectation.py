@@ -27,38 +27,46 @@ if TYPE_CHECKING:
     from .updates import Update
 
 DRIFT = 0.05  # how far a decaying ε may have moved between a choice and the update
+CONSTANT_DIGITS = 3  # a reward that is worked back from an update is exact only to these
 
 
 def wrong_expectation(reading: Reading, policy: Policy) -> list[Departure]:
-    updates = [each for each in reading.bootstrapping if len(each.reads) > 1 and each.alpha > 0]
-    updates = [each for each in updates if len(each.rows_read) == 1]
+    updates = [
+        update for update in reading.bootstrapping if len(update.reads) > 1 and update.alpha > 0
+    ]
+    updates = [update for update in updates if len(update.rows_read) == 1]
     # A constant may be a part of the sum that was not followed. A reward takes only a few values.
-    constants = {round(each.constant / each.alpha, 3) for each in updates}
+    constants = {round(update.constant / update.alpha, CONSTANT_DIGITS) for update in updates}
     if reading.has_rewards or len(constants) > NOW_AND_THEN * len(updates):
-        updates = [each for each in updates if not each.has_constant]
-    width = max((len(each.read_row) for each in updates), default=0)
-    updates = [each for each in updates if len(each.read_row) == width]
+        updates = [update for update in updates if not update.has_constant]
+    width = max((len(update.read_row) for update in updates), default=0)
+    updates = [update for update in updates if len(update.read_row) == width]
     if width < 2:
         return []
-    found = _wrong_total(reading, policy, updates) or _wrong_favourite(policy, updates)
-    found = found or _wrong_shares(reading, policy, updates)
+    found = (
+        _wrong_total(reading, policy, updates)
+        or _wrong_favourite(policy, updates)
+        or _wrong_shares(reading, policy, updates)
+    )
     return [found] if found else []
 
 
 def _wrong_total(reading: Reading, policy: Policy, updates: list[Update]) -> Departure | None:
-    gammas = [each for each in reading.setting("gamma") if 0 < each <= 1]
-    discounts = [each ** max(1, len(updates[0].rewards)) for each in (*gammas, 1.0)]
-    least = min(each.discount for each in updates)
+    gammas = [value for value in reading.setting("gamma") if 0 < value <= 1]
+    discounts = [value ** max(1, len(updates[0].rewards)) for value in (*gammas, 1.0)]
+    least = min(update.discount for update in updates)
     allowed = [least] if not gammas and least <= 1 else discounts
-    cases = [each for each in updates if not is_among(each.discount, allowed)]
+    cases = [update for update in updates if not is_among(update.discount, allowed)]
     if not is_enough(len(cases), len(updates), NOW_AND_THEN):
         return None
     reading.gamma = gammas[0] if gammas else min(1.0, least)
-    width, epsilons = len(cases[0].read_row), {*policy.chances.values(), *policy.epsilons}
-    with_epsilon_each = (
-        1 - each + count * each for each in epsilons for count in (width - 1, width)
-    )
-    if all(not has_one_best(each.read_row) and each.discount > min(discounts) for each in cases):
+    width = len(cases[0].read_row)
+    with_epsilon_each = []  # the totals if every action, or every lesser one, gets all of ε
+    for epsilon in {*policy.chances.values(), *policy.epsilons}:
+        with_epsilon_each += [1 - epsilon + count * epsilon for count in (width - 1, width)]
+    if all(
+        not has_one_best(update.read_row) and update.discount > min(discounts) for update in cases
+    ):
         kind = "tied-maxima"
     elif is_among(cases[0].discount / discounts[0], with_epsilon_each):
         kind = "epsilon-each"
@@ -77,9 +85,9 @@ def _wrong_favourite(policy: Policy, updates: list[Update]) -> Departure | None:
                 favourites[update] = action
     if not is_enough(len(favourites), len(updates), NOW_AND_THEN):
         return None
-    is_from_own = all(is_best(each.own_row, action) for each, action in favourites.items())
+    is_from_own = all(is_best(update.own_row, action) for update, action in favourites.items())
     # With no ε, the policy may be a fixed one, unless its favourite clearly follows the row of S.
-    telling = sum(has_one_best(each.own_row) for each in favourites if each.own_row)
+    telling = sum(has_one_best(update.own_row) for update in favourites if update.own_row)
     if not policy.epsilons and not (is_from_own and telling >= LEAST_CHOICES):
         return None
     kind = "greedy-from-wrong-state" if is_from_own else "sampled-greedy"
@@ -104,9 +112,11 @@ def _wrong_shares(reading: Reading, policy: Policy, updates: list[Update]) -> De
     groups = by_kind(updates, sharing)
     count = sum(map(len, groups.values()))
     textbook = "the chances with which it really acts"
-    opposite = groups[{True: "all", False: "others", None: ""}[policy.skips_the_best()]]
-    if is_enough(len(opposite), count, NEARLY_ALWAYS):
-        return _shown("policy-mismatch", opposite, textbook)
+    skips_the_best = policy.skips_the_best()
+    if skips_the_best is not None:
+        opposite = groups["all" if skips_the_best else "others"]
+        if is_enough(len(opposite), count, NEARLY_ALWAYS):
+            return _shown("policy-mismatch", opposite, textbook)
     is_fixed = len(set(policy.epsilons)) == len(set(policy.chances.values())) == 1
     # With an ε of its own, the target policy may differ on purpose.
     names = reading.run.owner.nearby
@@ -117,7 +127,7 @@ def _wrong_shares(reading: Reading, policy: Policy, updates: list[Update]) -> De
 
 
 def _weights(update: Update) -> dict[Any, float]:
-    """By action, each times the discount."""
+    """Returns the weight of each action at S′, multiplied by the discount."""
     weights = dict.fromkeys(update.read_row, 0.0)
     for term, weight in update.reads:
         action = update.write.table.split(term.key)[1]
@@ -126,9 +136,9 @@ def _weights(update: Update) -> dict[Any, float]:
 
 
 def _shown(kind: str, cases: list[Update], textbook: str, discount: float = 0.0) -> Departure:
-    update = next((each for each in cases if each.reads_unequal_values), cases[0])
+    update = next((update for update in cases if update.reads_unequal_values), cases[0])
     weights = [weight / (discount or update.discount) for weight in _weights(update).values()]
-    shown = ", ".join(f"{each:.3g}" for each in weights)
-    values = ", ".join(f"{each:.3g}" for each in update.read_row.values())
+    shown = ", ".join(f"{weight:.3g}" for weight in weights)
+    values = ", ".join(f"{value:.3g}" for value in update.read_row.values())
     theirs = f"weights {shown} (sum {sum(weights):.3g}) on the values {values}"
     return at_bootstrap(kind, [update])._replace(textbook=textbook, theirs=theirs)

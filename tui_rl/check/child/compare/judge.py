@@ -38,17 +38,22 @@ class Judged(NamedTuple):
 
 
 def is_learning(reading: Reading) -> bool:
-    """Not a learning curve, whose entries are written in order, nor dynamic programming."""
+    """A learning curve is no learning, and nor is dynamic programming."""
     updates = reading.updates
     if not reading.bootstrapping:
-        places = [each.key[-1] for each in updates]
-        in_order = (type(one) is int and one + 1 == later for one, later in zip(places, places[1:]))
-        is_curve = share_of(in_order) >= NEARLY_ALWAYS
-        is_garbled = any(each.has_product or each.is_shortened for each in updates)
+        is_curve = _is_written_in_order(updates)
+        is_garbled = any(update.has_product or update.is_shortened for update in updates)
         return (reading.has_rewards and not is_curve) or is_garbled
-    replaces = share_of(not each.kept for each in reading.bootstrapping) > ALWAYS
-    sums_outcomes = not reading.ahead and any(len(each.reads) > 1 for each in updates)
+    replaces = share_of(not update.kept for update in reading.bootstrapping) > ALWAYS
+    sums_outcomes = not reading.ahead and any(len(update.reads) > 1 for update in updates)
     return not (replaces and (reading.is_state_table or sums_outcomes))
+
+
+def _is_written_in_order(updates: list[Update]) -> bool:
+    places = [update.key[-1] for update in updates]
+    following = zip(places, places[1:])
+    in_order = (type(place) is int and place + 1 == later for place, later in following)
+    return share_of(in_order) >= NEARLY_ALWAYS
 
 
 def judge(reading: Reading, program: Program, stated_rule: str, is_alone: bool) -> Judged:
@@ -59,13 +64,15 @@ def judge(reading: Reading, program: Program, stated_rule: str, is_alone: bool) 
     judged = Judged(reading, found, meant, {})
     is_named_other = is_other_algorithm(name) and not stated_rule
     garbled = [*sums.carried_over(reading), *pairs.misdirected(reading)]
-    is_unknown = share_of(len(each.rows_read) > 1 or each.is_unfollowed for each in updates) > OFTEN
+    is_unknown = (
+        share_of(len(update.rows_read) > 1 or update.is_unfollowed for update in updates) > OFTEN
+    )
     if garbled and not is_named_other:
         found += garbled
     elif _is_monte_carlo(reading) and not meant:
         reading.reads = RETURN
         found += sums.wrong_returns(reading)
-    elif is_named_other or (is_unknown and any(each.alpha > 0 for each in updates)):
+    elif is_named_other or (is_unknown and any(update.alpha > 0 for update in updates)):
         found.append(Departure("other-algorithm", updates[0].write.where))
     else:
         _judge_td(judged, program, is_alone)
@@ -94,6 +101,7 @@ def _judge_td(judged: Judged, program: Program, is_alone: bool) -> None:
     found += wrong_settings(reading, program.reassigned)
     if is_alone:
         found += wrong_exploring(reading, policy)
+    found += training.diverging_values(reading)
     found += training.nothing_learned(reading, policy)
     if not found:
         reading.notes += training.lucky_start(reading, policy)
@@ -104,13 +112,13 @@ def _judge_td(judged: Judged, program: Program, is_alone: bool) -> None:
 
 def _is_monte_carlo(reading: Reading) -> bool:
     ends = {move.end for move in reading.moves.values()}
-    waits = share_of(each.write.after in ends for each in reading.updates) > ALWAYS
+    waits = share_of(update.write.after in ends for update in reading.updates) > ALWAYS
     return waits and not reading.bootstrapping
 
 
 def _say_what_is_left(reading: Reading, policy: Policy) -> None:
     moves, left = reading.moves, reading.not_checked
-    if moves and reading.n == 1 and any(_is_shaped(reading, each) for each in reading.direct):
+    if moves and reading.n == 1 and any(_is_shaped(reading, update) for update in reading.direct):
         reading.notes.append("It changes some rewards before it learns, which is taken as meant.")
     if reading.has_stacked_tables:
         left.append("Which rule it follows: its array seems to hold two tables.")

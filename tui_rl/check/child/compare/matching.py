@@ -16,27 +16,30 @@ if TYPE_CHECKING:
 
 def match_to_steps(reading: Reading) -> None:
     moves = reading.moves
-    if reading.has_rewards:
-        sample = sample_of([each for each in reading.updates if each.rewards])
-    else:  # the first update after each step
-        sample = sample_of(list({one.write.after: one for one in reading.updates[::-1]}.values()))
-    starts = [(min(each.rewards, default=each.write.after - 1), each) for each in sample]
+    sample = _sample_of_updates(reading)
+    # Each update, with the step that it would learn from if its first reward were the right one.
+    starts = [(min(update.rewards, default=update.write.after - 1), update) for update in sample]
     states = {step: move.state for step, move in moves.items() if move.state is not None}
 
     def share_of_states(offset: int) -> float:
-        cases = {(states.get(step + offset), each.state) for step, each in starts}
+        cases = {(states.get(step + offset), update.state) for step, update in starts}
         return share_of(real == used for real, used in cases if real is not None)
 
     def share_of_actions(offset: int) -> float:
-        found = [(moves[at + offset], each) for at, each in starts if at + offset in states]
-        cases = {(move.state, move.action, each.action) for move, each in found}
+        cases = set()
+        for step, update in starts:
+            if step + offset in states:
+                move = moves[step + offset]
+                cases.add((move.state, move.action, update.action))
         return share_of(real == used for _, real, used in cases)
 
-    may_match = not {each.state for each in sample}.isdisjoint(states.values())
+    may_match = not {update.state for update in sample}.isdisjoint(states.values())
     if may_match and share_of_states(0) < MOSTLY:
-        best = max(sorted(range(-LONGEST_WINDOW, LONGEST_WINDOW), key=abs), key=share_of_states)
+        nearest_first = sorted(range(-LONGEST_WINDOW, LONGEST_WINDOW), key=abs)
+        best = max(nearest_first, key=share_of_states)
         has_actions = reading.is_state_table or share_of_actions(best) > MOSTLY
-        reading.offset = best if share_of_states(best) > MOSTLY and has_actions else 0
+        if has_actions and share_of_states(best) > MOSTLY:
+            reading.offset = best
     taken: set[int] = set()
     for update in reading.updates:
         step = _step_of(reading, update, taken)
@@ -49,9 +52,16 @@ def match_to_steps(reading: Reading) -> None:
     if reading.has_own_states:
         reading.states.update(states)
     actions = {step: move.action for step, move in moves.items()}
-    if not reading.is_state_table and {each.action for each in sample} <= set(actions.values()):
+    if not reading.is_state_table and {update.action for update in sample} <= set(actions.values()):
         reading.has_own_actions = True
         reading.actions.update(actions)
+
+
+def _sample_of_updates(reading: Reading) -> list[Update]:
+    if reading.has_rewards:
+        return sample_of([update for update in reading.updates if update.rewards])
+    first_after_step = {update.write.after: update for update in reversed(reading.updates)}
+    return sample_of(list(first_after_step.values()))
 
 
 def _reads_next(reading: Reading) -> bool:
@@ -75,20 +85,18 @@ def _step_of(reading: Reading, update: Update, taken: set[int]) -> int:
     # Its rewards were replaced, so only its pair can tell.
     for step in range(latest - max(reading.n, 1 - reading.offset), latest + 1):
         move = moves.get(step)
-        if (
-            move
-            and step not in taken
-            and (move.state, move.action) == (update.state, update.action)
-        ):
+        if not move or step in taken:
+            continue
+        if (move.state, move.action) == (update.state, update.action):
             return step
     return NO_STEP
 
 
 def match_to_each_other(reading: Reading) -> None:
     """The real updates are those at the first place in the code, each after a new random draw."""
-    places = [each.write.where for each in reading.bootstrapping]
+    places = [update.write.where for update in reading.bootstrapping]
     real_place = places[0] if len(set(places)) > 1 and not reading.is_double else None
-    has_draws = share_of(each.write.draws for each in reading.updates) > ALWAYS
+    has_draws = share_of(update.write.draws for update in reading.updates) > ALWAYS
     last_draw, planned = None, set()
     for update in reading.updates:
         draw = update.write.draws[-1] if has_draws and update.write.draws else object()
@@ -99,26 +107,34 @@ def match_to_each_other(reading: Reading) -> None:
             last_draw = draw
     # Planning goes back to pairs that were really tried. If these do not, the episode was only
     # played to its end before it was learned from.
-    tried = {each.key for each in reading.updates if each not in planned}
-    if not real_place and share_of(key in tried for key in {one.key for one in planned}) < MOSTLY:
+    tried = {update.key for update in reading.updates if update not in planned}
+    planned_keys = {update.key for update in planned}
+    if not real_place and share_of(key in tried for key in planned_keys) < MOSTLY:
         planned.clear()
     for update in planned:
         update.is_planned = True
-    for step, update in enumerate(each for each in reading.updates if each not in planned):
+    for step, update in enumerate(update for update in reading.updates if update not in planned):
         update.step = step
 
 
 def steps_ahead(reading: Reading) -> int | None:
-    """How far ahead the state lies that the bootstrap reads, if that is usually the same."""
-    sample = sample_of([each for each in reading.direct if each.reads and each.is_readable])
+    """Returns how many steps ahead the bootstrap reads, if that is usually the same."""
+    sample = sample_of([update for update in reading.direct if update.reads and update.is_readable])
 
     def share(count: int) -> float:
-        cases = {(one.key, one.read_state, reading.state_after(one.step, count)) for one in sample}
+        cases = {
+            (update.key, update.read_state, reading.state_after(update.step, count))
+            for update in sample
+        }
         return share_of(read == later for _, read, later in cases if later is not None)
 
     if share(reading.n) > ALWAYS:
         return reading.n
-    is_one_step = reading.n == 1 and reading.has_rewards
-    best = max([reading.n, *((0, 2) if is_one_step else range(LONGEST_WINDOW))], key=share)
+    if reading.n == 1 and reading.has_rewards:
+        candidates = [1, 0, 2]  # a one-step method can only be off by one
+    else:
+        candidates = [reading.n, *range(LONGEST_WINDOW)]
+    best = max(candidates, key=share)
     # With no steps seen, the ends of episodes are not known, and count as misses.
-    return best if share(best) > (MOSTLY if reading.moves else USUALLY) else None
+    needed = MOSTLY if reading.moves else USUALLY
+    return best if share(best) > needed else None

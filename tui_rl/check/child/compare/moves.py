@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..record.records import OUTPUT
+from ..record.records import DONE_PLACE, OUTPUT, REWARD_PLACE
 from ..record.shadows import is_number
 from ..record.tables import flat
 from .evidence import NEARLY_ALWAYS, SAMPLE, USUALLY, commonest
@@ -34,25 +34,30 @@ class Move:
 
 
 def reward_place(run: Run, steps: list[Step]) -> int | None:
-    """The place in a step's result whose number flows into the updates."""
+    """Returns the place in a step's result whose number flows into the updates."""
     if not steps:
         return None
     outputs = steps[0].outputs
-    flags = [at for at, each in enumerate(outputs) if type(each) is bool]
-    has_usual_order = flags[:1] == [2]  # state, reward, done
-    if has_usual_order and len(outputs) > 3 and outputs[-1] is None:  # as in Gymnasium
-        return 1 if is_number(outputs[1]) else None
-    terms = (term for write in run.writes[:SAMPLE] for term in write.terms if term.kind == OUTPUT)
-    places = Counter(term.key[1] for term in terms).most_common(2)
-    if len(places) == 2 and places[1][1] > places[0][1] * NEARLY_ALWAYS and not flags:
+    flags = [place for place, output in enumerate(outputs) if type(output) is bool]
+    has_usual_order = bool(flags) and flags[0] == DONE_PLACE
+    # Gymnasium's last output is a dict, which is recorded as None.
+    if has_usual_order and outputs[-1] is None:
+        return REWARD_PLACE if is_number(outputs[REWARD_PLACE]) else None
+    counts: Counter[int] = Counter()
+    for write in run.writes[:SAMPLE]:
+        counts.update(term.key[1] for term in write.terms if term.kind == OUTPUT)
+    if not counts:
+        has_reward = has_usual_order and is_number(outputs[REWARD_PLACE])
+        return REWARD_PLACE if has_reward and not is_number(outputs[0]) else None
+    (place, count), *others = counts.most_common()
+    has_rival = any(other > count * NEARLY_ALWAYS for _, other in others)
+    if has_rival and not flags:
         return None  # such as two coordinates, from which they work out a distance
-    if places:
-        return int(places[0][0])
-    return 1 if has_usual_order and is_number(outputs[1]) and not is_number(outputs[0]) else None
+    return place
 
 
-def moves_of(run: Run, all_steps: list[Step], reward_at: int) -> dict[int, Move]:
-    """By the number of the step, up to the end of the episode of the last update."""
+def moves_of(run: Run, all_steps: list[Step], reward_index: int) -> dict[int, Move]:
+    """Returns the moves by step number, up to the end of the episode of the last update."""
     end = run.end_step
     while not run.was_cut and end < len(all_steps):
         if all_steps[end].episode != all_steps[end - 1].episode:
@@ -61,13 +66,16 @@ def moves_of(run: Run, all_steps: list[Step], reward_at: int) -> dict[int, Move]
     steps = all_steps[run.first_step : end]
     length = commonest((len(step.outputs) for step in steps[:SAMPLE]), 0)
     sample = [step.outputs for step in steps[:SAMPLE] if len(step.outputs) == length]
-    flags, parts = _flags_and_state(sample, reward_at)
+    flags, parts = _flags_and_state(sample, reward_index)
     moves = {}
     for number, step in enumerate(steps, run.first_step):
         outputs = step.outputs
-        if len(outputs) == length and is_number(outputs[reward_at]):
-            state = outputs[parts[0]] if len(parts) == 1 else flat([outputs[at] for at in parts])
-            move = moves[number] = Move(step, step.state_before, None, outputs[reward_at], state)
+        if len(outputs) == length and is_number(outputs[reward_index]):
+            state = (
+                outputs[parts[0]] if len(parts) == 1 else flat([outputs[place] for place in parts])
+            )
+            move = Move(step, step.state_before, None, outputs[reward_index], state)
+            moves[number] = move
             move.terminated = len(flags) > 0 and bool(outputs[flags[0]])
             move.truncated = len(flags) > 1 and bool(outputs[flags[1]])
     _read_arguments(run, moves)
@@ -75,18 +83,22 @@ def moves_of(run: Run, all_steps: list[Step], reward_at: int) -> dict[int, Move]
     return moves
 
 
-def _flags_and_state(sample: list[tuple[Any, ...]], reward_at: int) -> tuple[list[int], list[int]]:
-    """The places of the flags that end an episode, and of the parts of the next state."""
+def _flags_and_state(
+    sample: list[tuple[Any, ...]], reward_index: int
+) -> tuple[list[int], list[int]]:
+    """Returns the places of the flags that end an episode, and of the parts of the next state."""
     flags, others = [], []
-    for at, values in enumerate(zip(*sample)):
-        may_be_number = at >= 2 and at > reward_at  # a flag of 0 or 1 follows state and reward
-        if at == reward_at or all(each is None for each in values):
+    for place, values in enumerate(zip(*sample)):
+        may_be_number = place >= DONE_PLACE and place > reward_index  # a flag of 0 or 1 comes late
+        if place == reward_index or all(value is None for value in values):
             continue
-        if all(type(each) is bool or (may_be_number and each in (0, 1)) for each in values):
-            flags.append(at)
+        if all(type(value) is bool or (may_be_number and value in (0, 1)) for value in values):
+            flags.append(place)
         else:
-            others.append(at)
-    return flags, [at for at in others if at < max([reward_at + 2, *flags])]
+            others.append(place)
+    # What comes after the flags, or long after the reward, is extra information and no state.
+    state_end = max([reward_index + 2, *flags])
+    return flags, [place for place in others if place < state_end]
 
 
 def _read_arguments(run: Run, moves: dict[int, Move]) -> None:
@@ -94,28 +106,33 @@ def _read_arguments(run: Run, moves: dict[int, Move]) -> None:
     sample = list(moves.values())[:SAMPLE]
     count = max((len(move.step.arguments) for move in sample), default=0)
     following = [pair for pair in zip(sample, sample[1:]) if _is_same_episode(*pair)]
-    writes = [each for each in run.writes[:SAMPLE] if each.after - 1 in moves]
+    writes = [write for write in run.writes[:SAMPLE] if write.after - 1 in moves]
 
-    def share_as_state(at: int) -> float:
-        cases = {(move.step.arguments[at : at + 1], last.next_state) for last, move in following}
+    def share_as_state(place: int) -> float:
+        cases = {
+            (move.step.arguments[place : place + 1], last.next_state) for last, move in following
+        }
         return sum(given == (gave,) for given, gave in cases) / max(2, len(cases))
 
-    def count_as_action(at: int) -> int:
-        given = [moves[each.after - 1].step.arguments[at : at + 1] for each in writes]
+    def count_as_action(place: int) -> int:
+        given = [moves[write.after - 1].step.arguments[place : place + 1] for write in writes]
         return sum(one == (flat(write.key[-1]),) for one, write in zip(given, writes))
 
-    state_at = max(range(count), key=share_as_state, default=None)
+    state_index = max(range(count), key=share_as_state, default=None)
     is_likely_action = count == 1 and sample[0].step.environment is not None
     needed = NEARLY_ALWAYS if is_likely_action else USUALLY
-    if state_at is not None and share_as_state(state_at) <= needed:
-        state_at = None
-    candidates = [at for at in reversed(range(count)) if at != state_at]
-    action_at = max(candidates, key=count_as_action, default=None)
+    if state_index is not None and share_as_state(state_index) <= needed:
+        state_index = None
+    candidates = [place for place in reversed(range(count)) if place != state_index]
+    action_index = max(candidates, key=count_as_action, default=None)
     for move in moves.values():
         arguments = move.step.arguments
-        if len(arguments) == count:
-            move.state = move.state if state_at is None else arguments[state_at]
-            move.action = None if action_at is None else arguments[action_at]
+        if len(arguments) != count:
+            continue
+        if state_index is not None:
+            move.state = arguments[state_index]
+        if action_index is not None:
+            move.action = arguments[action_index]
 
 
 def _is_same_episode(before: Move, move: Move) -> bool:

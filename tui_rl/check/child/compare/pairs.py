@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any, Iterator
 
 from ..record.records import ENTRY
-from .evidence import NOW_AND_THEN, OFTEN, Departure, at_update, by_kind, is_close, is_enough
+from .evidence import NOW_AND_THEN, OFTEN, Departure, at_update, by_kind, is_enough
+from .updates import is_weight_of_old_value
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -21,11 +22,13 @@ def wrong_pairs(reading: Reading) -> Iterator[Departure]:
     moves = reading.moves
     if not moves:
         return
-    located = [each for each in reading.updates if each.has_step]
+    located = [update for update in reading.updates if update.has_step]
     names: dict[Any, set[Any]] = defaultdict(set)  # that each real state was learned under
     for update in located:
         names[moves[update.step].state].add(update.state)
-    uses = Counter(name for each in names.values() for name in each)  # by how many real states
+    uses: Counter[Any] = Counter()  # how many real states were learned under each name
+    for names_of_state in names.values():
+        uses.update(names_of_state)
 
     def fault(update: Update) -> str:
         move, before, state = moves[update.step], moves.get(update.step - 1), update.state
@@ -51,30 +54,37 @@ def wrong_pairs(reading: Reading) -> Iterator[Departure]:
             return "wrong-start"
         return "state-not-advanced" if uses[state] > OFTEN * len(names) else "wrong-pair"
 
-    starts = sum(moves[each.step].is_first for each in reading.direct)
+    starts = sum(moves[update.step].is_first for update in reading.direct)
     for kind, cases in by_kind(located, fault).items():
-        if kind in _AT_STARTS and is_enough(len(cases), starts, OFTEN):
-            reset = moves[cases[0].step].step.reset
-            where = reset[1] if reset else cases[0].write.where
-            yield Departure("wrong-pair" if kind == "wrong-start" else kind, where, cases)
-        elif kind == "planned-reward" and is_enough(len(cases), len(located), NOW_AND_THEN):
+        if kind in _AT_STARTS:
+            if is_enough(len(cases), starts, OFTEN):
+                reset = moves[cases[0].step].step.reset
+                where = reset[1] if reset else cases[0].write.where
+                yield Departure("wrong-pair" if kind == "wrong-start" else kind, where, cases)
+        elif not is_enough(len(cases), len(located), NOW_AND_THEN):
+            continue
+        elif kind == "planned-reward":
             theirs = f"the update of Q[{cases[0].state}, {cases[0].action}] uses this move's reward"
             yield at_update(kind, cases, "the reward that the updated pair earned", theirs)
-        elif kind not in _AT_STARTS and is_enough(len(cases), len(located), NOW_AND_THEN):
+        else:
             yield at_update(kind, cases)
-    if reading.offset == reading.n - 1 > 0:
+    if reading.n > 1 and reading.offset == reading.n - 1:
         yield at_update("updates-newest-pair", reading.bootstrapping)
 
 
 def _broken_chain(reading: Reading) -> Iterator[Departure]:
-    """The next update should land on the state that this one read."""
+    """The next update should land on the state that this update read."""
     if reading.n > 1 or reading.ahead is not None:
         return
     following = zip(reading.direct, reading.direct[1:])
-    moved = [(one, later) for one, later in following if one.reads and one.read_state != one.state]
-    stuck = [one for one, later in moved if later.state == one.state]
-    chained = sum(later.state == one.read_state for one, later in moved)
-    reads_several = len({one.read_state for one, _ in moved}) > 1
+    moved = [
+        (update, later)
+        for update, later in following
+        if update.reads and update.read_state != update.state
+    ]
+    stuck = [update for update, later in moved if later.state == update.state]
+    chained = sum(later.state == update.read_state for update, later in moved)
+    reads_several = len({update.read_state for update, _ in moved}) > 1
     is_never_chained = reads_several and chained <= NOW_AND_THEN * len(stuck)
     if is_never_chained and is_enough(len(stuck), len(reading.direct), OFTEN):
         yield at_update("state-not-advanced", stuck)
@@ -95,4 +105,4 @@ def _starts_elsewhere(update: Update) -> bool:
     if update.kept or not 0 < alpha < 1 or len(update.reads) < 2:
         return False
     weights = [weight for term, weight in update.reads if term.kind == ENTRY]
-    return any(weight == 1 or is_close(weight, 1 - alpha) for weight in weights)
+    return any(is_weight_of_old_value(weight, alpha) for weight in weights)

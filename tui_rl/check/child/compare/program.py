@@ -21,7 +21,7 @@ class Program:
         values = (node.value for node in sources.nodes(ast.Constant))
         self.constants = {value for value in values if type(value) is float}
         constructors = [node for node in sources.nodes(ast.FunctionDef) if node.name == "__init__"]
-        inside = {each for node in constructors for each in ast.walk(node)}
+        inside = {part for node in constructors for part in ast.walk(node)}
         stores = [node for node in sources.nodes(ast.Attribute) if isinstance(node.ctx, ast.Store)]
         # The roles of the attributes that are set outside a constructor.
         self.reassigned = {role_of(node.attr) for node in stores if node not in inside}

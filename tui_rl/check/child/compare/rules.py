@@ -31,14 +31,13 @@ RARELY_EXPLORES = 0.005
 
 
 def rules_meant(reading: Reading, stated: str) -> set[str]:
-    """What its names allow the target to read. With no telling name, the set is empty."""
+    """Returns what its names allow the target to read. With no telling name, the set is empty."""
     if stated:
         return reads_named(stated)
     names = reading.run.owner.names
     for name in names:
-        is_flag = name.startswith("not ") or (
-            "policy" in plain(name) and "greedy" not in plain(name)
-        )
+        names_a_policy = "policy" in plain(name) and "greedy" not in plain(name)
+        is_flag = name.startswith("not ") or names_a_policy
         if is_flag or is_n_step(name):  # a flag such as on_policy chooses between rules
             return set()
     return {reads for name in names for reads in reads_named(name)}
@@ -51,11 +50,15 @@ def minimises(reading: Reading) -> bool:
         row = update.own_row
         if update.column in row:
             value = row[update.column]
-            balance += (value == min(row.values())) - (value == max(row.values()))
+            if value == min(row.values()):
+                balance += 1
+            if value == max(row.values()):
+                balance -= 1
     return balance > SOMETIMES * len(reading.direct)
 
 
 def shape_of(update: Update) -> str:
+    """Returns what the bootstrap is made of: one entry, a max, a min, an argmax or a sum."""
     if len(update.reads) > 1:
         return EXPECTATION if len({term.key for term, _ in update.reads}) > 1 else ACTION
     kind = update.reads[0][0].kind
@@ -63,9 +66,11 @@ def shape_of(update: Update) -> str:
 
 
 def wrong_rule(reading: Reading, meant: set[str]) -> Iterator[Departure]:
-    """Also sets `reading.reads`."""
-    every = reading.bootstrapping
-    updates = [each for each in reading.direct if each.reads and each.is_readable] or every
+    """Finds a target that follows the wrong rule, and sets `reading.reads`."""
+    bootstrapping = reading.bootstrapping
+    updates = [
+        update for update in reading.direct if update.reads and update.is_readable
+    ] or bootstrapping
     if not updates:
         return
     shapes = list(map(shape_of, updates))
@@ -75,21 +80,23 @@ def wrong_rule(reading: Reading, meant: set[str]) -> Iterator[Departure]:
     updates = [update for update, each in zip(updates, shapes) if each == shape]
     reading.reads = shape if shape in (ACTION, EXPECTATION) else MAX
     for wrong, kind in ((BEST_INDEX, "argmax-for-max"), (WORST, "min-for-max")):
-        cases = [each for each in every if shape_of(each) == wrong]
-        if is_enough(len(cases), len(every), SOMETIMES) and not (
-            wrong == WORST and minimises(reading)
-        ):
+        cases = [update for update in bootstrapping if shape_of(update) == wrong]
+        if not is_enough(len(cases), len(bootstrapping), SOMETIMES):
+            continue
+        if wrong != WORST or not minimises(reading):
             yield at_bootstrap(kind, cases)
 
     if reading.is_state_table:
         reading.reads = STATE if shape == ACTION else ""
     elif shape == BEST and not reading.table.is_action_first:
-        if not all(is_best(each.read_row, each.read_column) for each in updates if each.read_row):
+        if not all(
+            is_best(update.read_row, update.read_column) for update in updates if update.read_row
+        ):
             reading.notes.append("It takes the max over some actions only, as an action mask does.")
     elif shape == ACTION and reading.ahead:
         yield from _single_entries(reading, updates, meant, reading.ahead)
     elif shape == ACTION and ACTION not in meant:
-        is_greedy = all(is_best(each.read_row, each.read_column) for each in updates)
+        is_greedy = all(is_best(update.read_row, update.read_column) for update in updates)
         reading.reads = MAX if is_greedy else SAMPLED
     is_other_rule = bool(meant) and reading.reads in _KINDS and reading.reads not in meant
     if is_other_rule and shape not in (WORST, BEST_INDEX):
@@ -100,9 +107,11 @@ def wrong_rule(reading: Reading, meant: set[str]) -> Iterator[Departure]:
 
 def _wrong_double(reading: Reading, updates: list[Update], shape: str) -> Iterator[Departure]:
     if reading.is_double:
-        every = reading.bootstrapping
-        cases = [each for each in every if each.reads_own_table or shape_of(each) == BEST]
-        if is_enough(len(cases), len(every), OFTEN):
+        bootstrapping = reading.bootstrapping
+        cases = [
+            update for update in bootstrapping if update.reads_own_table or shape_of(update) == BEST
+        ]
+        if is_enough(len(cases), len(bootstrapping), OFTEN):
             yield at_bootstrap("double-same-table", cases)
     elif "double" in plain(reading.run.owner.name):
         has_one_table = len(reading.run.tables) == 1
@@ -116,9 +125,9 @@ def _single_entries(
     """One entry is read. Is it that of the next action, of the best, or of some other?"""
 
     def taken(updates: list[Update], count: int) -> list[Any]:
-        return [reading.action_after(each.step, count) for each in updates]
+        return [reading.action_after(update.step, count) for update in updates]
 
-    known = [each for each in updates if _is_next_action_known(reading, each, ahead)]
+    known = [update for update in updates if _is_next_action_known(reading, update, ahead)]
     other = [each for each, real in zip(known, taken(known, ahead)) if each.read_action != real]
     tried = defaultdict(set)  # the other actions may not be allowed in that state
     for update in reading.direct:
@@ -126,9 +135,12 @@ def _single_entries(
 
     def is_greedy(update: Update, row: Row) -> bool:
         allowed = {update.read_column, *tried[update.read_row_key]}
-        return not row or is_best({at: row[at] for at in row if at in allowed}, update.read_column)
+        allowed_row = {action: value for action, value in row.items() if action in allowed}
+        return not row or is_best(allowed_row, update.read_column)
 
-    not_greedy = [each for each in updates if not is_greedy(each, _choosing_row(reading, each))]
+    not_greedy = [
+        update for update in updates if not is_greedy(update, _choosing_row(reading, update))
+    ]
     reads_best = not is_enough(len(not_greedy), len(updates), RARELY_EXPLORES)
     if not is_enough(len(other), len(known), NOW_AND_THEN):  # it reads the next action
         is_max_meant = (MAX in meant or reading.is_double) and ACTION not in meant
@@ -136,27 +148,31 @@ def _single_entries(
         return
 
     reading.reads = SAMPLED
-    read = [each.read_action for each in known]
+    read = [update.read_action for update in known]
     is_fixed = len(set(read)) == 1
-    is_telling = any(each.reads_unequal_values for each in updates)
+    is_telling = any(update.reads_unequal_values for update in updates)
     if _keeps_first_action(reading) and not is_fixed:
         reading.reads = ACTION
-        move = reading.moves[other[0].step + ahead]
-        textbook = f"take A′ = {other[0].read_action}, which the update before has read"
-        theirs = f"it takes action {move.action} again, as at every step of the episode"
-        step = other[0].step + ahead
-        yield Departure("action-not-advanced", move.step.where, (), step, textbook, theirs)
+        yield _action_not_advanced(reading, other[0], ahead)
     elif read in (taken(known, 0), taken(known, ahead - 1)) and not is_fixed:
         yield at_bootstrap("same-action", other)
     elif reads_best and (is_telling or is_fixed or meant != {ACTION}):
         reading.reads = MAX
-    elif reading.is_double and all(is_greedy(each, each.read_row) for each in updates):
+    elif reading.is_double and all(is_greedy(update, update.read_row) for update in updates):
         yield at_bootstrap("double-same-table", not_greedy)
     elif is_fixed or (is_telling and all(map(_is_best_at_own_state, updates))):
         yield at_bootstrap("wrong-bootstrap-action", other)
     else:
         is_sarsa = ACTION in meant or not meant
         yield at_bootstrap("resampled-action" if is_sarsa else "sampled-target", other)
+
+
+def _action_not_advanced(reading: Reading, update: Update, ahead: int) -> Departure:
+    step = update.step + ahead
+    move = reading.moves[step]
+    textbook = f"take A′ = {update.read_action}, which the update before has read"
+    theirs = f"it takes action {move.action} again, as at every step of the episode"
+    return Departure("action-not-advanced", move.step.where, (), step, textbook, theirs)
 
 
 def _keeps_first_action(reading: Reading) -> bool:
@@ -166,7 +182,7 @@ def _keeps_first_action(reading: Reading) -> bool:
         episodes[move.episode].append(move.action)
     long = [actions for actions in episodes.values() if len(actions) >= LEAST_CASES]
     repeats = all(len(set(actions)) == 1 for actions in long)
-    return repeats and len(long) >= LEAST_CHOICES and len({each[0] for each in long}) > 1
+    return repeats and len(long) >= LEAST_CHOICES and len({actions[0] for actions in long}) > 1
 
 
 def _is_next_action_known(reading: Reading, update: Update, ahead: int) -> bool:

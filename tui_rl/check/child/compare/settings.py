@@ -20,26 +20,32 @@ from .evidence import (
 if TYPE_CHECKING:
     from .reading import Reading
 
+ALPHA_DIGITS = 7  # so that values of α which differ only by rounding count as the same one
+
 
 def wrong_settings(reading: Reading, reassigned: set[str]) -> Iterator[Departure]:
     """Only a setting that is the same in every update is held against the one that was given."""
     owner, updates, gamma = reading.run.owner, reading.bootstrapping, reading.gamma
     if len(updates) < LEAST_CASES or reading.has_traces:
         return
-    alpha = commonest((round(each.alpha, 7) for each in updates), 0.0)
-    kind, meant = "wrong-setting", _unused(reading, "gamma", gamma, reassigned)
-    if share_of(is_close(each.alpha, alpha) for each in updates) > ALWAYS:
+    alpha = commonest((round(update.alpha, ALPHA_DIGITS) for update in updates), 0.0)
+    kind = "wrong-setting"
+    meant = _unused(reading, "gamma", gamma, reassigned)
+    if share_of(is_close(update.alpha, alpha) for update in updates) > ALWAYS:
         meant = {**_unused(reading, "alpha", alpha, reassigned), **meant}
-        swapped = [_named(owner.nearby, "alpha", gamma), _named(owner.nearby, "gamma", alpha)]
-        if all(swapped) and alpha > gamma and not reading.run.earlier:
-            meant = {swapped[0]: gamma, swapped[1]: alpha}
+        alpha_name = _named(owner.nearby, "alpha", gamma)
+        gamma_name = _named(owner.nearby, "gamma", alpha)
+        are_swapped = alpha_name and gamma_name and alpha > gamma
+        if are_swapped and not reading.run.earlier:
+            meant = {alpha_name: gamma, gamma_name: alpha}
         if alpha > 1:
             meant["α at most"] = 1.0
     theirs = f"the updates use α {alpha:g}, γ {gamma:g}"
     if is_n_step(owner.name) and reading.has_rewards and reading.ahead == reading.n:
         theirs += f", n {reading.n}"
         name = _named(owner.given, "n")
-        if name and "n" not in reassigned and reading.n != owner.given[name] < LONGEST_WINDOW:
+        is_known = name and "n" not in reassigned and owner.given[name] < LONGEST_WINDOW
+        if is_known and reading.n != owner.given[name]:
             meant[name] = owner.given[name]
             if abs(meant[name] - reading.n) == 1 and reading.n > 1:
                 kind = "window-length"
@@ -49,25 +55,30 @@ def wrong_settings(reading: Reading, reassigned: set[str]) -> Iterator[Departure
 
 
 def _named(scope: dict[str, float], role: str, value: float | None = None) -> str:
-    """The first name with this role, and with this value if one is given."""
-    names = [name for name in scope if role_of(name) == role]
-    return next((name for name in names if value is None or is_close(scope[name], value)), "")
+    """Returns the first name with this role, and with this value if one is given."""
+    for name, number in scope.items():
+        if role_of(name) == role and (value is None or is_close(number, value)):
+            return name
+    return ""
 
 
 def _unused(reading: Reading, role: str, seen: float, reassigned: set[str]) -> dict[str, float]:
-    """The setting of this role, by name, if the updates use another number."""
+    """Returns the setting of this role, by name, if the updates use another number."""
     owner = reading.run.owner
     is_left_out = role == "gamma" and seen == 1
     if is_left_out and (reading.run.driver not in ("script", "menu") or is_n_step(owner.name)):
         return {}  # the γ is ours, and code that is meant for γ = 1 need not use it
     scopes = [owner.settings] if role in reassigned else [owner.given, owner.settings]
-    scopes += [owner.nearby] if is_left_out else []
-    scope = next((each for each in scopes if _named(each, role)), {})
+    if is_left_out:
+        scopes.append(owner.nearby)
+    scope = next((candidate for candidate in scopes if _named(candidate, role)), {})
     name = _named(scope, role)
     if not name or is_close(seen, scope[name]) or not 0 < scope[name] <= 1:
         return {}
-    others = [value for each, value in owner.given.items() if role_of(each) not in ("", role)]
+    others = [value for label, value in owner.given.items() if role_of(label) not in ("", role)]
     # It may be one end of a schedule, under a name such as `alpha_min`.
-    unnamed = [value for each, value in owner.nearby.items() if not role_of(each) and 0 < value < 1]
+    unnamed = [
+        value for label, value in owner.nearby.items() if not role_of(label) and 0 < value < 1
+    ]
     may_be_meant = is_among(seen, [*reading.setting(role), *unnamed])
     return {name: scope[name]} if is_among(seen, others) or not may_be_meant else {}

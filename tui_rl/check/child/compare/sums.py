@@ -20,6 +20,7 @@ from .evidence import (
     is_close,
     is_enough,
 )
+from .updates import NO_STEP
 
 if TYPE_CHECKING:
     from .reading import Reading
@@ -27,11 +28,13 @@ if TYPE_CHECKING:
 
 TWICE = 1.5  # a term that is added twice has more than this times its weight, unless γ is tiny
 RETURN_ROUNDING = 1e-6  # what a sum over a whole episode may be off by, where it should be 0
+LATEST_VISITS = 3  # to a pair, whose returns are tried. Trying all would be slow in a long episode
 
 
 def wrong_sum(reading: Reading, update: Update) -> str:
-    """The kind of fault in an n-step target, if it has one."""
-    steps, moves, n = sorted(update.rewards), reading.moves, reading.n
+    """Returns the kind of fault in an n-step target, if it has one."""
+    moves, n = reading.moves, reading.n
+    steps = sorted(update.rewards)
     if not update.has_step or update.has_constant or not steps:
         return ""
     if not all(step in moves for step in steps):
@@ -41,38 +44,58 @@ def wrong_sum(reading: Reading, update: Update) -> str:
         return "window-not-cleared" if moves[first.end - 1].terminated else ""
     if reading.offset not in (0, n - 1):
         return _shift(reading, update)
-    if n == 1 and not (reading.ahead == 2 and is_n_step(reading.run.owner.name)):
+    # A 2-step method that leaves out a reward has only one, and so looks like a 1-step method.
+    may_be_two_step = reading.ahead == 2 and is_n_step(reading.run.owner.name)
+    if n == 1 and not may_be_two_step:
         return ""
+    if fault := _wrong_reward_weights(reading, update, steps):
+        return fault
+    if not update.reads:
+        return _missing_last_rewards(reading, update, steps)
+    return _wrong_bootstrap_weight(reading, update, steps)
+
+
+def _wrong_reward_weights(reading: Reading, update: Update, steps: list[int]) -> str:
     weights = [update.rewards[step] / update.alpha for step in steps]
     wrong = [k for k, weight in enumerate(weights) if not is_close(weight, reading.gamma**k)]
-    if wrong == [len(steps) - 1] and weights[-1] > TWICE * reading.gamma ** wrong[0]:
+    last = len(steps) - 1
+    if wrong == [last] and weights[last] > TWICE * reading.gamma**last:
         return "extra-reward"
     if wrong:
         return "reward-discount"
-    if steps[-1] - steps[0] >= len(steps):
+    has_gap = steps[-1] - steps[0] > last
+    return "missing-reward" if has_gap else ""
+
+
+def _missing_last_rewards(reading: Reading, update: Update, steps: list[int]) -> str:
+    """A target with no bootstrap must hold all the rewards up to the end of its episode."""
+    moves = reading.moves
+    end = moves[update.step].end
+    should_reach_end = update.step + reading.n >= end and moves[end - 1].terminated
+    left_out = (moves[step].reward for step in range(steps[-1] + 1, end))
+    return "missing-reward" if should_reach_end and any(left_out) else ""
+
+
+def _wrong_bootstrap_weight(reading: Reading, update: Update, steps: list[int]) -> str:
+    """After k rewards, the bootstrap reads the state k steps ahead, with a weight of γᵏ."""
+    n = reading.n
+    if len(steps) == n and reading.ahead == n - 1:
+        return "extra-reward"
+    if len(steps) == n and reading.ahead == n + 1:
         return "missing-reward"
-    if not update.reads:
-        end = moves[update.step].end
-        should_reach_end = update.step + n >= end and moves[end - 1].terminated
-        left_out = (moves[step].reward for step in range(steps[-1] + 1, end))
-        return "missing-reward" if should_reach_end and any(left_out) else ""
-    if len(steps) == n and reading.ahead in (n - 1, n + 1):
-        return "extra-reward" if reading.ahead == n - 1 else "missing-reward"
     discount = reading.gamma ** len(steps)
-    is_at_end = last.terminated or len(steps) < n
-    if (
-        is_at_end
-        or is_close(update.discount, discount)
-        or not any(t.value for t, _ in update.reads)
-    ):
+    is_at_end = reading.moves[steps[-1]].terminated or len(steps) < n
+    if is_at_end or is_close(update.discount, discount):
         return ""
+    if not any(term.value for term, _ in update.reads):
+        return ""  # the weight of a zero does no harm
     if update.discount > max(1, TWICE * discount):
         return "repeated-bootstrap"
     return "reward-discount" if reading.gamma == 1 else "gamma-power"
 
 
 def _shift(reading: Reading, update: Update) -> str:
-    """Why the first reward is not the one that the updated pair earned."""
+    """Returns why the first reward is not the one that the updated pair earned."""
     if reading.n == 1 and reading.offset > 0:
         return "updates-next-state" if update.step >= update.write.after else "shifted-rewards"
     if reading.n == 1 and reading.offset < -1:
@@ -82,7 +105,7 @@ def _shift(reading: Reading, update: Update) -> str:
 
 def carried_over(reading: Reading) -> Iterator[Departure]:
     """Is the target made of an earlier target, or of an earlier episode's rewards?"""
-    updates = [each for each in reading.updates if each.rewards or each.is_shortened]
+    updates = [update for update in reading.updates if update.rewards or update.is_shortened]
     cases = []
     for update, later in zip(updates, updates[1:]):
         is_next = update.reads and later.write.after > update.write.after and not later.is_traced
@@ -90,12 +113,19 @@ def carried_over(reading: Reading) -> Iterator[Departure]:
             cases.append(later)
     if is_enough(len(cases), len(updates), OFTEN):
         yield at_update("sum-not-reset", cases)
+    if reading.n > 1:
+        yield from _stale_rewards(reading, updates)
+
+
+def _stale_rewards(reading: Reading, updates: list[Update]) -> Iterator[Departure]:
     stale = []
-    for update in updates if reading.n > 1 else ():
+    for update in updates:
         step = update.write.after - reading.n
-        own, earned = reading.moves.get(step), reading.moves.get(min(update.rewards, default=-1))
-        is_earlier = own and earned and earned.episode < own.episode
-        if own and earned and is_earlier and own.state == update.state != earned.state:
+        own = reading.moves.get(step)
+        earned = reading.moves.get(min(update.rewards, default=NO_STEP))
+        if not own or not earned:
+            continue
+        if earned.episode < own.episode and own.state == update.state != earned.state:
             stale.append(step)
     if is_enough(len(stale), len(updates), SOMETIMES):
         theirs = "the rewards of an earlier episode"
@@ -117,7 +147,7 @@ def wrong_returns(reading: Reading) -> Iterator[Departure]:
     wrong = sum(counts.values())
     if is_enough(wrong, len(kinds), NOW_AND_THEN):
         kind = counts.most_common(1)[0][0]
-        yield at_update(kind, [each for each in kinds if kinds[each] == kind])
+        yield at_update(kind, [update for update in kinds if kinds[update] == kind])
     elif len(kinds) - wrong < LEAST_CASES:
         yield Departure("not-followed", reading.updates[0].write.where)
     elif reading.has_own_states and (reading.has_own_actions or reading.is_state_table):
@@ -129,13 +159,14 @@ def _last_visits(reading: Reading, updates: list[Update]) -> Iterator[Departure]
     visits = defaultdict(list)
     for step, move in reading.moves.items():
         visits[move.episode, move.state, reading.actions.get(step)].append(step)
-    learned = {min(each.rewards): each for each in updates}
+    learned = {min(update.rewards): update for update in updates}
     cases, repeated = [], 0
     for steps in visits.values():
         used = [step for step in steps if step in learned]
         if len(steps) > 1 and used:
             repeated += 1
-            cases += [learned[used[0]]] if used == steps[-1:] else []
+            if used == [steps[-1]]:
+                cases.append(learned[steps[-1]])
     if len(cases) >= LEAST_CHOICES and is_enough(len(cases), repeated, ALWAYS):
         textbook = "the return from the first visit, or from every visit"
         yield at_update("last-visit", cases, textbook, "only the return from the last visit")
@@ -150,7 +181,9 @@ def _wrong_return(reading: Reading, update: Update, episode: range, gammas: set[
             visits = [step for step in visits if moves[step].action == update.action]
     target = (update.write.new - update.kept * (update.write.old or 0.0)) / update.alpha
     # Any other visit than the one that its rewards begin at can only match by chance.
-    for visit in [step for step in (begins, *visits[:1], *visits[-3:]) if step in visits]:
+    for visit in (begins, *visits[:1], *visits[-LATEST_VISITS:]):
+        if visit not in visits:
+            continue
         for gamma in gammas:
             right = reading.discounted_rewards(range(visit, episode.stop), gamma)
             if abs(target - right) < RETURN_ROUNDING or is_close(target, right):

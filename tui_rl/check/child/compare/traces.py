@@ -24,10 +24,11 @@ if TYPE_CHECKING:
 
 DECAY_ROUNDING = 1e-3  # a decay is a ratio of two small weights, so it is less exact than they are
 FADED = 1e-9  # a weight that changes no value that anyone would read
+DECAY_DIGITS = 4  # so that decays which differ only by rounding count as the same one
 
 
 def wrong_traces(reading: Reading, mentions_watkins: bool) -> Iterator[Departure]:
-    """Also sets `reading.trace_decay`."""
+    """Finds faults in the traces, and sets `reading.trace_decay`."""
     spread: Spread = defaultdict(dict)
     for update in reading.all_updates:
         spread[update.time - 1][update.write.key] = update
@@ -59,32 +60,37 @@ def _wrong_decay(reading: Reading, spread: Spread) -> Iterator[Departure]:
         for key, update in changes.items():
             before = spread.get(step - 1, {}).get(key)
             if update.is_traced and before and before.alpha:
-                ratios[update] = round(update.alpha / before.alpha, 4)
-    decay = reading.trace_decay = commonest(ratios.values(), 0.0)
+                ratios[update] = round(update.alpha / before.alpha, DECAY_DIGITS)
+    decay = commonest(ratios.values(), 0.0)
+    reading.trace_decay = decay
     gamma, lambdas = reading.gamma, reading.setting("lambda")
-    if len(ratios) < LEAST_CASES or any(abs(decay - gamma * x) < DECAY_ROUNDING for x in lambdas):
+    is_right = any(abs(decay - gamma * value) < DECAY_ROUNDING for value in lambdas)
+    if is_right or len(ratios) < LEAST_CASES:
         return
-    lambdas = [each for each in lambdas if 0 < each < 1]
-    has_one_factor = any(abs(decay - each) < DECAY_ROUNDING for each in (gamma, *lambdas))
+    lambdas = [value for value in lambdas if 0 < value < 1]
+    has_one_factor = any(abs(decay - value) < DECAY_ROUNDING for value in (gamma, *lambdas))
     if (lambdas and has_one_factor) or decay > gamma + DECAY_ROUNDING:
         textbook = "each step multiplies a trace by γλ"
-        textbook += f" = {gamma * lambdas[0]:.4g}" if lambdas else ""
+        if lambdas:
+            textbook += f" = {gamma * lambdas[0]:.4g}"
         theirs = f"each step multiplies it by {decay:g}"
         yield at_update("trace-decay", list(ratios), textbook, theirs)
 
 
 def _reaching_back(spread: Spread, steps: Iterable[int]) -> list[Update]:
-    """For each of these steps whose δ changes an earlier pair, one such change."""
+    """Returns one change to an earlier pair, for each of these steps whose δ makes any."""
     found = []
     for step in steps:
-        changes = spread.get(step, {}).values()
-        found += [each for each in changes if each.is_traced and each.alpha > FADED][:1]
+        for update in spread.get(step, {}).values():
+            if update.is_traced and update.alpha > FADED:
+                found.append(update)
+                break
     return found
 
 
 def _exploring_steps(reading: Reading) -> Iterator[int]:
-    """Those whose action was not the best, either before or after the last update."""
-    own = {each.time - 1: each for each in reading.direct}
+    """Gives the steps whose action was not the best, either before or after the last update."""
+    own = {update.time - 1: update for update in reading.direct}
     for step, update in own.items():
         before = own.get(step - 1)
         if before and before.reads and update.own_row and not update.is_traced:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 EXPLORING_HAS_ENDED = 0.05  # an ε at which a random walk of ten steps hardly ever happens
 MOSTLY_GREEDY = 0.5  # an ε at which the greedy action decides where the agent goes
 DIVERGED = 1e6  # times the largest reward: no sum over an episode of this length comes near it
+STEPS_OUTSIDE_ROUNDS = 2  # a step may come before a loop, and its last round is not counted
 BREAK_TIES = (
     "On a row of zeros, argmax always picks the first action. Break ties at random instead: "
     "np.random.choice(np.flatnonzero(row == row.max())), where row is the state's Q-values."
@@ -37,7 +38,7 @@ def _wrong_table(reading: Reading) -> Iterator[Departure]:
         yield Departure("shared-rows", first.where, theirs=f"rows {one} and {other} are one object")
     holder = table.root if is_array(table.root) else table.peek(first.key[:-1])
     if is_array(holder) and holder.dtype.kind in "iu":
-        cut = [each for each in reading.updates if each.write.new != int(each.write.new)]
+        cut = [update for update in reading.updates if update.write.new != int(update.write.new)]
         if cut:
             new = cut[0].write.new
             yield at_update("integer-table", cut, f"{new:.4g} is stored", f"{int(new)} is stored")
@@ -50,7 +51,7 @@ def _table_replaced(reading: Reading, sources: Sources) -> Iterator[Departure]:
     if not earlier or not loop or earlier.was_cut or earlier.writes[-1].after > run.writes[0].after:
         return
     is_single = loop.is_long and has_one_episode(earlier) and has_one_episode(earlier.earlier)
-    is_named_so = sources.counts_episodes(loop.where) and loop in run.loops[-2:]
+    is_named_so = sources.counts_episodes(loop.where) and loop in run.training_loops
     has_episodes = is_named_so or any(move.is_over for move in reading.moves.values())
     if loop is not earlier.episode_loop and not (is_single and has_episodes):
         return
@@ -74,8 +75,9 @@ def _stops_early(reading: Reading, sources: Sources) -> Iterator[Departure]:
     ends = sum(move.is_over for move in reading.moves.values())
     if run.was_cut or not has_one_episode(run) or ends > 1:
         return
-    stepping = [each for each in run.loops if each.round >= steps - 2 > 0]  # a round for each step
-    if not stepping:
+    least_rounds = steps - STEPS_OUTSIDE_ROUNDS
+    stepping = [loop for loop in run.loops if loop.round >= least_rounds]  # a round for each step
+    if least_rounds <= 0 or not stepping:
         return
     if run.has_failed and steps < LEAST_CHOICES:
         return
@@ -93,14 +95,14 @@ def _stops_early(reading: Reading, sources: Sources) -> Iterator[Departure]:
 def _no_reset(reading: Reading) -> Iterator[Departure]:
     moves = reading.moves
     ends = [step for step, move in moves.items() if move.is_over]
-    cases = [at + 1 for at in ends if at + 1 in moves and _goes_on(moves[at], moves[at + 1])]
-    if is_enough(len(cases), len(ends), NEARLY_ALWAYS) and any(
-        m.step.reset for m in moves.values()
-    ):
-        step = moves[cases[0]].step
-        if "autoreset" not in repr(step.environment).lower():
-            theirs = "step() is called after the episode has ended"
-            yield Departure("no-reset", step.where, step=cases[0], theirs=theirs)
+    cases = [end + 1 for end in ends if end + 1 in moves and _goes_on(moves[end], moves[end + 1])]
+    was_ever_reset = any(move.step.reset for move in moves.values())
+    if not was_ever_reset or not is_enough(len(cases), len(ends), NEARLY_ALWAYS):
+        return
+    step = moves[cases[0]].step
+    if "autoreset" not in repr(step.environment).lower():
+        theirs = "step() is called after the episode has ended"
+        yield Departure("no-reset", step.where, step=cases[0], theirs=theirs)
 
 
 def _goes_on(last: Move, move: Move) -> bool:
@@ -112,21 +114,28 @@ def _goes_on(last: Move, move: Move) -> bool:
     return last.terminated and not move.step.reset and is_same and needs_reset
 
 
-def nothing_learned(reading: Reading, policy: Policy) -> Iterator[Departure]:
-    moves, updates, episodes = reading.moves, reading.updates, reading.episodes
+def diverging_values(reading: Reading) -> Iterator[Departure]:
+    moves, updates = reading.moves, reading.updates
     largest = max((abs(move.reward) for move in moves.values()), default=0.0)
     limit = DIVERGED * max(1.0, largest)
-    huge = [each for each in updates if not abs(each.write.new) < limit]  # or not a number
+    huge = [update for update in updates if not abs(update.write.new) < limit]  # or not a number
     if moves and huge and abs(updates[0].write.new) < DIVERGED:
         yield at_update("diverges", huge, theirs=f"a value reaches {huge[0].write.new:.3g}")
-    if episodes < LEAST_CASES or largest or any(each.write.new for each in updates):
+
+
+def nothing_learned(reading: Reading, policy: Policy) -> Iterator[Departure]:
+    moves, episodes = reading.moves, reading.episodes
+    was_rewarded = any(move.reward for move in moves.values())
+    has_values = any(update.write.new for update in reading.updates)
+    if episodes < LEAST_CASES or was_rewarded or has_values:
         return
     epsilon = list(policy.chances.values())[-1] if policy.test else 1.0
     theirs = f"no reward in {episodes:,} episodes, so every value is still 0"
+    always_takes_first = all(choice.is_first_best for choice in policy.choices)
     if epsilon <= EXPLORING_HAS_ENDED:
         theirs += f". Ties always give the first action, and ε is down to {epsilon:.3g}"
         yield Departure("no-reward", policy.test, theirs=theirs)
-    elif len(policy.choices) > LEAST_CHOICES and all(c.is_first_best for c in policy.choices):
+    elif len(policy.choices) > LEAST_CHOICES and always_takes_first:
         where = moves[min(moves)].step.where
         yield Departure("no-reward", where, theirs=f"{theirs}. It always takes the first action")
     elif epsilon <= MOSTLY_GREEDY:
@@ -140,7 +149,7 @@ def nothing_learned(reading: Reading, policy: Policy) -> Iterator[Departure]:
 
 
 def lucky_start(reading: Reading, policy: Policy) -> list[str]:
-    """A note for code that found its first reward with our seed, and may well not with theirs."""
+    """Returns a note if it found its first reward with our seed, and may not with theirs."""
     rewarded = next((move for move in reading.moves.values() if move.reward), None)
     if not rewarded or rewarded.episode == 1 or not policy.test:
         return []

@@ -36,11 +36,13 @@ class Update:
         self.kept = sum(weight for _, weight in own)  # of the old value
         self.alpha = 1 - self.kept
         # With traces, δ belongs to one pair, and is added to others.
-        subtracted = [each for each in self.reads if _is_subtracted(*each)]
+        subtracted = [(term, weight) for term, weight in self.reads if _is_subtracted(term, weight)]
         self.is_traced = self.kept == 1 and len(subtracted) == 1 and len(own) == 1
         if self.is_traced:
-            self.reads.remove(subtracted[0])
-            self.key, self.alpha = subtracted[0][0].key, -subtracted[0][1]
+            term, weight = subtracted[0]
+            self.reads.remove((term, weight))
+            self.key = term.key
+            self.alpha = -weight
         self.read_weight = sum(weight for _, weight in self.reads)
         self.discount = self.read_weight / self.alpha if self.alpha else 0.0
         # An entry that is not there yet may be handled by code of its own.
@@ -89,7 +91,8 @@ class Update:
     def _sort_terms(self, reward_place: int | None) -> Weighted:
         """Fills in the rewards, the reads and the constant, and returns the old value's terms."""
         own: Weighted = []
-        kinds, size = set(), abs(self.write.new)
+        kinds = set()
+        size = abs(self.write.new)  # of the largest part, which decides how much rounding there is
         self.constant = self.write.new  # what cannot be traced to a reward or to the table
         self.error: Term | None = None  # the value that δ subtracts
         for term, weight in self.write.terms.items():
@@ -100,7 +103,10 @@ class Update:
             if term.kind == OUTPUT and term.key[1] == reward_place:
                 self.rewards[term.key[0]] = self.rewards.get(term.key[0], 0.0) + weight
             elif term.table and (term.table.holds_values or term.kind == BEST):
-                (own if self._is_old_value(term) else self.reads).append((term, weight))
+                if self._is_old_value(term):
+                    own.append((term, weight))
+                else:
+                    self.reads.append((term, weight))
                 if not self.error and _is_subtracted(term, weight):
                     self.error = term
             else:
@@ -111,17 +117,19 @@ class Update:
         self.is_shortened = LEFT_OUT in kinds
         self.is_unfollowed = UNFOLLOWED in kinds
         # Beside a value, an action's index is no bootstrap: a reward may depend on the action.
-        self.reads = [each for each in self.reads if each[0].kind != BEST_INDEX] or self.reads
+        values = [(term, weight) for term, weight in self.reads if term.kind != BEST_INDEX]
+        if values:
+            self.reads = values
         return own
 
     def _is_old_value(self, term: Term) -> bool:
         table = self.write.table
-        may_be_copy = table.run is not None and len(table.run.tables) > 2
+        may_be_copy = table.run is not None and table.run.has_copies
         return term.kind == ENTRY and term.key == self.key and (term.table is table or may_be_copy)
 
     def _move_self_read(self, own: Weighted) -> None:
         """After a move into a wall, the bootstrap reads the very entry that is updated."""
-        positive = [each for each in own if each[1] > 0]
+        positive = [(term, weight) for term, weight in own if weight > 0]
         if len(positive) < 2:
             return
         own_row_key = self._split(self.key)[0]
@@ -130,11 +138,18 @@ class Update:
         if reads_elsewhere and not has_other_error:
             return
         alpha = next(iter(self.rewards.values()), 0.0)
-        old_values = [each for each in positive if each[1] == 1 or is_close(each[1], 1 - alpha)]
+        old_values = [
+            (term, weight) for term, weight in positive if is_weight_of_old_value(weight, alpha)
+        ]
         positive.remove((old_values or positive)[0])
-        for each in positive:
-            own.remove(each)
-            self.reads.append(each)
+        for read in positive:
+            own.remove(read)
+            self.reads.append(read)
+
+
+def is_weight_of_old_value(weight: float, alpha: float) -> bool:
+    """The weight is 1 in `old + α (target − old)`, and 1 − α in `(1 − α) old + α target`."""
+    return weight == 1 or is_close(weight, 1 - alpha)
 
 
 def _is_subtracted(term: Term, weight: float) -> bool:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from ..record.records import Where
     from ..run.failures import Failure
 
+LONGEST_MESSAGE = 200  # characters. An error's message may hold a whole table
+
 
 class Stop(NamedTuple):
     kind: str
@@ -24,7 +26,7 @@ def stop_of(failure: Failure) -> Stop:
     error, where, earlier = failure.error, failure.where, failure.earlier
     if earlier and isinstance(error, (NameError, AttributeError)) and not failure.explanation:
         return stop_of(earlier)  # a statement that was stepped over leaves its names undefined
-    text = str(error)[:200].rstrip(".")
+    text = str(error)[:LONGEST_MESSAGE].rstrip(".")
     if isinstance(error, Stuck):
         message = (
             "This ran for a long time without a step or an update. "

@@ -31,15 +31,18 @@ def title(reading: Reading) -> str:
     if reading.has_traces:
         return {MAX: "Q(λ)", STATE: "TD(λ)"}.get(reading.reads, f"{name}(λ)")
     if reading.has_planning and reading.window == 1:
-        times = {each.write.after for each in reading.updates}
+        times = {update.write.after for update in reading.updates}
         learns_directly = len(reading.direct) > NEARLY_ALWAYS * len(times)
         return "Dyna-Q" if reading.reads == MAX and learns_directly else f"{name} with planning"
-    name = f"Double {name}" if reading.is_double else name
-    return f"{reading.window}-step {name.replace('(0)', '')}" if reading.window > 1 else name
+    if reading.is_double:
+        name = f"Double {name}"
+    if reading.window > 1:
+        name = f"{reading.window}-step {name.replace('(0)', '')}"
+    return name
 
 
 def registered_name(reading: Reading) -> str:
-    """Of the built-in algorithm that is most like it."""
+    """Returns the name of the built-in algorithm that is most like this run."""
     if reading.reads == RETURN:
         return "monte-carlo"
     if reading.has_traces:
@@ -55,14 +58,18 @@ def registered_name(reading: Reading) -> str:
 
 def settings(judged: Judged) -> str:
     reading = judged.reading
-    if not reading.reads or any(each.kind in _HIDE_SETTINGS for each in judged.departures):
+    if not reading.reads or any(
+        departure.kind in _HIDE_SETTINGS for departure in judged.departures
+    ):
         return ""
-    updates = reading.bootstrapping or [each for each in reading.updates if each.is_readable]
-    alphas = [each.alpha for each in updates if not each.is_traced]
+    updates = reading.bootstrapping or [update for update in reading.updates if update.is_readable]
+    alphas = [update.alpha for update in updates if not update.is_traced]
     if reading.has_traces:  # an accumulating trace adds to α
         alphas = sorted(alphas)[:1]
     parts = [] if reading.table.holds_returns else [_range("α", alphas)]
-    is_guessed = reading.n == 1 and any(each.kind == "gamma-power" for each in judged.departures)
+    is_guessed = reading.n == 1 and any(
+        departure.kind == "gamma-power" for departure in judged.departures
+    )
     if reading.gamma <= 1 and not is_guessed:
         parts.append(f"γ {reading.gamma:.4g}")
     if reading.trace_decay and reading.gamma:
@@ -76,5 +83,5 @@ def _range(symbol: str, values: list[float]) -> str:
         return ""
     is_falling = values[0] >= values[-1]
     ends = (max(values), min(values)) if is_falling else (values[0], values[-1])
-    first, last = (f"{each:.3g}" for each in ends)
+    first, last = (f"{end:.3g}" for end in ends)
     return f"{symbol} {first}" if first == last else f"{symbol} from {first} to {last}"

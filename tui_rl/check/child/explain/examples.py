@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..compare.updates import Update
 
 MOST_REWARDS, LONGEST_STATE = 6, 80  # that fit on a line
+REWARD_DIGITS = 9  # a reward that is worked back from an update has rounding errors after these
 
 
 class Working(NamedTuple):
@@ -30,7 +31,7 @@ class Working(NamedTuple):
         return self.old + self.alpha * (self.rewards + self.discount * self.future - self.old)
 
     def __str__(self) -> str:
-        target = f"{round(self.rewards, 9) + 0.0:.6g}"  # adding 0.0 turns -0.0 into 0.0
+        target = f"{round(self.rewards, REWARD_DIGITS) + 0.0:.6g}"  # adding 0.0 turns -0.0 into 0.0
         if self.discount:
             target += f" + {self.discount:.6g} × {_operand(self.future)}"
         error = f"{target} - {_operand(self.old)}"
@@ -38,13 +39,16 @@ class Working(NamedTuple):
 
 
 def clearest_case(judged: Judged, departure: Departure) -> Update | None:
-    """The first whose result differs from the textbook's. Early ones often agree, on all zeros."""
+    """Returns the first case whose result differs from the textbook's.
+
+    Early ones often agree, on all zeros.
+    """
     if departure.theirs or not departure.cases:
         return next(iter(departure.cases), None)
     cases = departure.cases
     for update in cases:
         right = _textbook(judged, update, departure.kind)
-        is_different = not is_close(right.new, update.write.new) if right else True
+        is_different = not right or not is_close(right.new, update.write.new)
         move = judged.reading.moves.get(update.step)
         stays = move is not None and move.state == move.next_state  # then S and S′ look the same
         if not stays and (is_different or _right_pair(judged.reading, update)):
@@ -73,7 +77,8 @@ def numbers(judged: Judged, kind: str, update: Update) -> dict[str, str]:
         gamma = meant_settings(reading, update, kind)[1]
         rewards = [_operand(reading.moves[step].reward) for step in steps[:MOST_REWARDS]]
         terms = [f"{gamma**k:.3g} × {reward}" for k, reward in enumerate(rewards)]
-        terms += ["…"] if len(steps) > MOST_REWARDS else []
+        if len(steps) > MOST_REWARDS:
+            terms.append("…")
         total = reading.discounted_rewards(steps, gamma)
         shown["terms"] = f"the textbook's rewards are {' + '.join(terms)} = {total:.6g}"
     return shown
@@ -87,10 +92,10 @@ def transition(reading: Reading, step: int | None) -> str:
     if move.action is not None:
         parts.append(f"action {move.action}")
     parts += [f"reward {move.reward:g}", f"to state {move.next_state}"]
-    if move.is_over:
-        parts.append(
-            "which ends the episode" if move.terminated else "where the episode is cut off"
-        )
+    if move.terminated:
+        parts.append("which ends the episode")
+    elif move.truncated:
+        parts.append("where the episode is cut off")
     return ", ".join(part[:LONGEST_STATE] for part in parts)
 
 
@@ -103,7 +108,7 @@ def _theirs(update: Update) -> Working:
 
 
 def _textbook(judged: Judged, update: Update, kind: str) -> Working | None:
-    """None if the value that it should have read was not recorded."""
+    """Returns None if the value that it should have read was not recorded."""
     reading, theirs = judged.reading, _theirs(update)
     alpha, gamma = meant_settings(reading, update, kind)
     steps = _reward_steps(reading, update)
@@ -127,7 +132,7 @@ def _right_future(judged: Judged, update: Update, kind: str, count: int) -> floa
 
 
 def _reward_steps(reading: Reading, update: Update) -> range:
-    """Those whose rewards belong in its target."""
+    """Returns the steps whose rewards belong in its target."""
     move = reading.moves.get(update.step)
     if not move:
         return range(0)
@@ -137,7 +142,7 @@ def _reward_steps(reading: Reading, update: Update) -> range:
 
 
 def _right_pair(reading: Reading, update: Update) -> tuple[Any, Any] | None:
-    """The pair that should have been updated, if another one was."""
+    """Returns the pair that should have been updated, if another one was."""
     pair = reading.states.get(update.step), reading.actions.get(update.step)
     is_known = update.has_step and reading.has_own_states
     return pair if is_known and pair != reading.pair_of(update.write.key) else None

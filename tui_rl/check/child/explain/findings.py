@@ -34,7 +34,12 @@ def finding(sources: Sources, kind: str, where: Where | None = None, message: st
 def finding_of_stop(sources: Sources, stop: Stop) -> Json:
     found = finding(sources, stop.kind, stop.where, stop.message)
     if stop.failure:
-        found["to_confirm"] = [stop.failure.identity, stop.failure.cuts, stop.failure.steps]
+        failure = stop.failure
+        found["to_confirm"] = {
+            "identity": failure.identity,
+            "cuts": failure.cuts,
+            "steps": failure.steps,
+        }
     return found
 
 
@@ -42,15 +47,17 @@ def root_causes(sources: Sources, found: dict[str, tuple[Judged, Departure]]) ->
     """`found` has the first departure of each kind. A mistake takes the place of any limit."""
     others = [kind for kind in found if kind not in ALWAYS_CONSEQUENCES]
     roots: dict[str, Json] = {}
-    for kind in sorted(found, key=[*LEADS_TO, *others, *ALWAYS_CONSEQUENCES].index):
+    causes_first = [*LEADS_TO, *others, *ALWAYS_CONSEQUENCES]
+    for kind in sorted(found, key=causes_first.index):
         judged, departure = found[kind]
-        root = next((each for each in roots if _leads_to(each, kind)), None)
+        root = next((cause for cause in roots if _leads_to(cause, kind)), None)
         if root:
             roots[root]["consequences"].append(_consequence(departure))
         else:
             roots[kind] = _explained(sources, judged, departure)
-    findings = [each for kind, each in roots.items() if kind in CAUSES] or list(roots.values())
-    return sorted(findings, key=lambda each: (each["mild"], each["step"] or 0))
+    mistakes = [roots[kind] for kind in roots if kind in CAUSES]
+    findings = mistakes or list(roots.values())
+    return sorted(findings, key=lambda finding: (finding["mild"], finding["step"] or 0))
 
 
 def _leads_to(root: str, kind: str) -> bool:

@@ -79,19 +79,18 @@ def formulas(judged: Judged, kind: str, update: Update | None) -> dict[str, str]
         "future": "Q₂(S′, argmax Q₁(S′,·))" if kind == "double-same-table" else future,
     }
     if kind == "terminal-bootstrap":
-        part, theirs, right["future"] = "future", future, "0"
+        part, theirs = "future", future
+        right["future"] = "0"
     elif kind in DIFFERENCES:
         part, theirs = DIFFERENCES[kind]
     else:
         return {}
     if kind == "double-same-table" and update and update.reads_own_table:
         theirs = "max Q₁(S′,·)"
-    if (
-        kind == "gamma-power"
-        and update
-        and is_close(update.discount, meant_settings(reading, update, kind)[1])
-    ):
-        theirs = "γ"
+    if kind == "gamma-power" and update:
+        _, gamma = meant_settings(reading, update, kind)
+        if is_close(update.discount, gamma):
+            theirs = "γ"
     if reading.is_state_table:
         theirs = theirs.replace("Q(", "V(").replace(",A)", ")")
 
@@ -110,7 +109,7 @@ def formulas(judged: Judged, kind: str, update: Update | None) -> dict[str, str]
 
 
 def _expanded(reading: Reading, update: Update, value: str, future: str) -> dict[str, str]:
-    """Multiplied out, since their brackets are not the textbook's."""
+    """Writes both formulas multiplied out, since their brackets are not the textbook's."""
     alpha, gamma = meant_settings(reading, update, "wrong-operator")
     reward = sum(update.rewards.values()) if update.rewards else alpha
     right = [f"{1 - alpha:.4g} {value}", f"{alpha:.4g} R", f"{alpha * gamma:.4g} {future}"]
@@ -130,18 +129,21 @@ def _expanded(reading: Reading, update: Update, value: str, future: str) -> dict
 
 
 def right_read(judged: Judged) -> str:
-    """What the textbook's target reads."""
+    """Returns what the textbook's target reads."""
     reads, meant = judged.reading.reads, judged.meant
     if reads in (STATE, RETURN) or reads in (meant or FUTURES):
         return reads
-    return min(meant, default=ACTION if reads else MAX)
+    if meant:
+        return min(meant)  # any of them would do, and this choice repeats
+    return ACTION if reads else MAX
 
 
 def meant_settings(reading: Reading, update: Update, kind: str) -> tuple[float, float]:
-    """α and γ. Where the formula is too broken to tell them, their variables do."""
+    """Returns α and γ. Where the formula is too broken to tell them, their variables do."""
     alpha, gamma = update.alpha, reading.gamma
     if kind in ("wrong-operator", "reward-discount") or (kind == "gamma-power" and reading.n == 1):
         gamma = next(iter(reading.setting("gamma")), min(1.0, gamma))
     if kind == "wrong-operator":
-        alpha = abs([*reading.setting("alpha"), *update.rewards.values(), alpha][0])
+        likeliest_first = [*reading.setting("alpha"), *update.rewards.values(), alpha]
+        alpha = abs(likeliest_first[0])
     return alpha, gamma

@@ -15,9 +15,8 @@ MOST_STATE_STEPS = 30_000  # states times the step limit. A larger lake would de
 
 
 def success_to_expect(judged: Judged) -> list[str]:
-    """A note, or none if the environment is no slippery lake with a step limit."""
-    moves = judged.reading.moves.values()
-    environment = next((move.step.environment for move in moves), None)
+    """Returns a note, or none if the environment is no slippery lake with a step limit."""
+    environment = judged.reading.environment
     lake: Any = getattr(environment, "unwrapped", None)
     if type(lake).__name__ != "FrozenLakeEnv" or not hasattr(lake, "initial_state_distrib"):
         return []
@@ -40,7 +39,7 @@ def success_to_expect(judged: Judged) -> list[str]:
 
 
 def _step_limit(environment: Any) -> int | None:
-    """The least limit of the wrappers round the lake."""
+    """Returns the least limit of the wrappers round the lake."""
     limits = []
     while environment is not None:
         attributes = getattr(environment, "__dict__", {})
@@ -50,7 +49,7 @@ def _step_limit(environment: Any) -> int | None:
 
 
 def _best_success(lake: Any, steps: int, epsilon: float) -> float:
-    """The highest chance of reaching a goal in so many steps, by backward induction."""
+    """Returns the highest chance of reaching a goal in so many steps, by backward induction."""
     # A goal or a hole leads only to itself, so its chance stays at 1 or 0.
     success = [float(letter == b"G") for row in lake.desc.tolist() for letter in row]
     for _ in range(steps):

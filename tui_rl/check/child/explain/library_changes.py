@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+_OLD_OUTPUTS = ["next_state", "reward", "done", "info"]
+
 
 def explain(error: BaseException, line: str, frames: list[FrameType]) -> str:
     """`line` is the text of their crashing line, and `frames` are theirs, innermost last."""
@@ -51,8 +53,8 @@ def _five_values(line: str) -> str:
     """The advice keeps their names, so that their loop still works when they copy it."""
     left, _, call = line.partition("#")[0].partition("=")
     names = [name.strip(" ()") for name in left.split(",")]
-    if len(names) != 4:
-        names, call = ["next_state", "reward", "done", "info"], "env.step(action)"
+    if len(names) != len(_OLD_OUTPUTS):
+        names, call = _OLD_OUTPUTS, "env.step(action)"
     state, reward, done, info = names
     return (
         "Since gym 0.26, and in Gymnasium, step() returns five values, and this line unpacks four. "
@@ -77,7 +79,10 @@ def _missing_attribute(env: Any, name: str) -> str:
 
 
 def _variables(line: str, frames: list[FrameType]) -> Iterator[tuple[str, Any]]:
-    """The values of the names on a line, such as `state` and `self.state`. No property is run."""
+    """Returns the values of the names on a line, such as `state` and `self.state`.
+
+    No property is run.
+    """
     scope: dict[str, Any] = {}
     for frame in frames:
         scope.update(frame.f_locals)

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from ..compare.updates import Update
 
 MOST_NUMBERED = 50_000  # states. Larger whole numbers are labels, and no places in a table
-LONGEST_LABEL = 60
+LONGEST_LABEL = 60  # characters. A state may be a whole board, and the debugger shows one line
+LAMBDA_DIGITS = 3  # λ is a ratio of two small weights, so further digits are rounding errors
 
 
 class Numbering:
     """Whole numbers keep their value. Other labels are numbered as they come."""
 
     def __init__(self, labels: list[Any]) -> None:
-        if all(type(each) is int and 0 <= each < MOST_NUMBERED for each in labels):
+        if all(type(label) is int and 0 <= label < MOST_NUMBERED for label in labels):
             labels = list(range(max(labels, default=0) + 1))
         self.numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
 
@@ -31,7 +32,7 @@ class Numbering:
 
 def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] | None:
     reading = judged.reading
-    pairs = [reading.pair_of(each.write.key) for each in reading.all_updates]
+    pairs = [reading.pair_of(update.write.key) for update in reading.all_updates]
     reached = [move.next_state for move in reading.moves.values() if reading.has_own_states]
     states = Numbering([*(state for state, _ in pairs), *reading.states.values(), *reached])
     actions = Numbering([action for _, action in pairs])
@@ -39,56 +40,82 @@ def playback(judged: Judged, findings: list[dict[str, Any]]) -> dict[str, Any] |
     if not steps:
         return None
     shown_at = {step: count for count, step in enumerate(steps, 1)}
-
-    writes, time = [], 1
-    first_values: dict[tuple[int, int], float] = {}
-    for update, (state, action) in zip(reading.all_updates, pairs):
-        step = update.write.after - 1 if reading.moves else update.step
-        time, old = shown_at.get(step, time), update.write.old or 0.0
-        entry = states(state), actions(action)
-        first_values.setdefault(entry, old)
-        alpha = reading.direct[0].alpha if reading.has_traces and reading.direct else update.alpha
-        settings = alpha, reading.gamma, judged.epsilons.get(step), max(1, len(update.rewards))
-        read = states.numbers.get(update.read_state), actions.numbers.get(update.read_action)
-        writes.append(
-            [time, *entry, old, update.write.new, *settings, _reads(reading, update), *read]
-        )
-
-    remarks = []
-    for finding in findings:
-        shown = finding["step"] and shown_at.get(finding["step"] + reading.run.first_step - 1)
-        if shown:
-            texts = [finding[key] for key in ("transition", "textbook", "theirs", "message")]
-            remarks.append([shown, texts])
-    note = ""
-    if findings and not remarks:
-        note = f"No single update shows {findings[0]['kind']}. Quit to read about it."
-        if findings[0]["kind"] in ("no-reward", "no-reward-yet"):
-            note = "It never finds a reward, so its values stay 0. Quit to read what to change."
-    usual, columns = next(iter(first_values.values())), actions.numbers.values()
-    table = [
-        [first_values.get((row, at), usual) for at in columns] for row in states.numbers.values()
-    ]
-    fading = min(1.0, round(reading.trace_decay / (reading.gamma or 1), 3))
+    writes = _writes(judged, states, actions, shown_at)
+    remarks = _remarks(reading, findings, shown_at)
+    trace_decay = min(1.0, round(reading.trace_decay / (reading.gamma or 1), LAMBDA_DIGITS))
     return {
-        **_world_of(next((move.step.environment for move in reading.moves.values()), None)),
+        **_world_of(reading.environment),
         "states": list(map(_label, states.numbers)),
         "actions": list(map(_label, actions.numbers)),
-        "table": table,
+        "table": _first_table(writes, len(states.numbers), len(actions.numbers)),
         "steps": list(steps.values()),
         "writes": writes,
         "algorithm": registered_name(reading),
         "n": reading.window,
-        "settings": {"lambda": fading} if fading else {},
+        "settings": {"lambda": trace_decay} if trace_decay else {},
         "remarks": remarks,
-        "note": note,
+        "note": _note(findings[0]["kind"]) if findings and not remarks else "",
     }
 
 
+def _writes(
+    judged: Judged, states: Numbering, actions: Numbering, shown_at: dict[int, int]
+) -> list[list[Any]]:
+    """Returns a list for each update. tui_rl/check/recorded_rows.py names its fields."""
+    reading = judged.reading
+    writes = []
+    time = 1
+    for update in reading.all_updates:
+        write = update.write
+        step = write.after - 1 if reading.moves else update.step
+        time = shown_at.get(step, time)
+        state, action = reading.pair_of(write.key)
+        # With traces, an update's weight is α times a trace.
+        alpha = reading.direct[0].alpha if reading.has_traces and reading.direct else update.alpha
+        change = [time, states(state), actions(action), write.old or 0.0, write.new]
+        settings = [alpha, reading.gamma, judged.epsilons.get(step), max(1, len(update.rewards))]
+        read_pair = [states.numbers.get(update.read_state), actions.numbers.get(update.read_action)]
+        writes.append([*change, *settings, _reads(reading, update), *read_pair])
+    return writes
+
+
+def _first_table(writes: list[list[Any]], states: int, actions: int) -> list[list[float]]:
+    """An entry that was never updated is taken to start like the first one that was."""
+    first_values: dict[tuple[int, int], float] = {}
+    for _, state, action, old, *_ in writes:
+        first_values.setdefault((state, action), old)
+    usual = next(iter(first_values.values()))
+    return [
+        [first_values.get((state, action), usual) for action in range(actions)]
+        for state in range(states)
+    ]
+
+
+def _remarks(
+    reading: Reading, findings: list[dict[str, Any]], shown_at: dict[int, int]
+) -> list[list[Any]]:
+    remarks = []
+    for finding in findings:
+        if not finding["step"]:
+            continue
+        step = finding["step"] + reading.run.first_step - 1
+        if step in shown_at:
+            texts = [finding[key] for key in ("transition", "textbook", "theirs", "message")]
+            remarks.append([shown_at[step], texts])
+    return remarks
+
+
+def _note(kind: str) -> str:
+    """Says why the debugger has no wrong update to open at."""
+    if kind in ("no-reward", "no-reward-yet"):
+        return "It never finds a reward, so its values stay 0. Quit to read what to change."
+    return f"No single update shows {kind}. Quit to read about it."
+
+
 def _steps(reading: Reading, states: Numbering, actions: Numbering) -> dict[int, list[Any]]:
-    """State, action, reward, next state, whether it ends an episode, and whether it starts one."""
+    """Lists each step as state, action, reward, next state, ends an episode, and starts one."""
     steps: dict[int, list[Any]] = {}
-    updates = {each.step: each for each in reading.direct}
+    updates = {update.step: update for update in reading.direct}
     expected = None  # the state that the episode goes on from
     for step in reading.moves or sorted(updates):
         move, update, state = reading.moves.get(step), updates.get(step), reading.states.get(step)
@@ -98,7 +125,8 @@ def _steps(reading: Reading, states: Numbering, actions: Numbering) -> dict[int,
         if after is None:
             after = update.read_state if update and update.reads and reading.n == 1 else state
         if move:
-            reward, has_ended, is_first = move.reward, move.terminated, move.is_first or not steps
+            reward, has_ended = move.reward, move.terminated
+            is_first = move.is_first or not steps
         else:
             reward = updates[step].constant / (updates[step].alpha or 1)
             has_ended, is_first = not updates[step].reads, state != expected
@@ -115,7 +143,7 @@ def _reads(reading: Reading, update: Update) -> str:
 
 
 def _world_of(environment: Any) -> dict[str, Any]:
-    """A hint. The debugger tests it against the steps."""
+    """Returns a hint. The debugger tests it against the steps."""
     inner = getattr(environment, "unwrapped", environment)
     identity = getattr(getattr(inner, "spec", None), "id", "")
     if not identity:
@@ -131,5 +159,5 @@ def _label(value: Any) -> Any:
     value = flat(value)
     if value is None:
         return "go"  # the one action of a table of state values
-    is_coordinates = type(value) is tuple and all(type(each) is int for each in value)
+    is_coordinates = type(value) is tuple and all(type(part) is int for part in value)
     return value if is_coordinates or type(value) in (int, str) else str(value)[:LONGEST_LABEL]

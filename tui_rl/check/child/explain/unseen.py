@@ -23,9 +23,11 @@ def why_unseen(driver: Driver, cls: type) -> Stop:
         where = driver.sources.file_defining(cls), updates[-1].lineno
         return Stop("unfilled-template", "Its update is still the empty template.", where)
     failures = driver.hooks.failures.all
-    stops = [stop_of(each) for each in failures if name in each.classes or not driver.runs.all]
+    stops = [
+        stop_of(failure) for failure in failures if name in failure.classes or not driver.runs.all
+    ]
     if stops:
-        return max(stops, key=lambda each: each.is_theirs)
+        return max(stops, key=lambda stop: stop.is_theirs)
     if name in driver.stepless:
         advice = "If it should train, look there first."
         return Stop("not-reached", f"Its train() returned without taking a step. {advice}")
@@ -41,8 +43,8 @@ def why_nothing(driver: Driver) -> Stop:
         stops.append(Stop("syntax-error", f"Python cannot read this cell: {reason}.", (part, line)))
     obstacle = driver.obstacles.get("")
     message = f"The check {obstacle}." if obstacle else f"Found no table that learns. {_ADVICE}"
-    return max([*stops, Stop("nothing-found", message)], key=lambda each: each.is_theirs)
+    return max([*stops, Stop("nothing-found", message)], key=lambda stop: stop.is_theirs)
 
 
 def _holds(nodes: Iterable[ast.AST], kind: Any) -> bool:
-    return any(isinstance(each, kind) for node in nodes for each in ast.walk(node))
+    return any(isinstance(part, kind) for node in nodes for part in ast.walk(node))

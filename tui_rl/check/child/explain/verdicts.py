@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import traceback
 from collections import defaultdict
 from contextlib import contextmanager
@@ -48,17 +47,17 @@ class Verdicts:
             with self._guarded(group[0].reading.run):
                 verdicts.append(self._of_runs(group))
         verdicts += self._failed.values()
-        verdicts += self._of_unseen({(each["file"], each["name"]) for each in verdicts})
-        order = {cls.__name__: at for at, cls in enumerate(self.driver.agents)}
-        verdicts.sort(key=lambda each: order.get(each["name"], len(self.driver.agents)))
+        verdicts += self._of_unseen({(verdict["file"], verdict["name"]) for verdict in verdicts})
+        agents = self.driver.agents
+        order = {cls.__name__: index for index, cls in enumerate(agents)}
+        verdicts.sort(key=lambda verdict: order.get(verdict["name"], len(agents)))
         target = self.driver.target
         for file, (reason, line) in self.sources.broken.items():
             is_wanted = file == target or (not target and "agent" in file.lower())
             is_cell = "#" in file  # a notebook's other cells run without it
             if not is_cell and (is_wanted or not verdicts):
-                stop = Stop(
-                    "syntax-error", f"Python cannot read this: {reason}.", (file, line), True
-                )
+                message = f"Python cannot read this: {reason}."
+                stop = Stop("syntax-error", message, (file, line), is_theirs=True)
                 verdicts.append(self._stopped(file, "", stop))
         return verdicts or [self._stopped(target, "", why_nothing(self.driver))]
 
@@ -73,33 +72,37 @@ class Verdicts:
             self._failed[run.owner.name] = self._stopped(run.owner.file, run.owner.name, stop)
 
     def _judged(self) -> list[Judged]:
-        hooks, program = self.driver.hooks, Program(self.sources)
-        readings, judged = [], []
-        for run in filter(lambda each: each.writes, self.driver.runs.all):
-            with self._guarded(run):
-                readings.append(Reading(run, hooks.recorder.steps))
+        hooks = self.driver.hooks
+        readings = []
+        for run in self.driver.runs.all:
+            if run.writes:
+                with self._guarded(run):
+                    readings.append(Reading(run, hooks.recorder.steps))
         readings = list(filter(is_learning, readings))
+        program = Program(self.sources)
+        judged = []
         for reading in readings:
-            beside = [each for each in readings if reading.run.beside[each.run] > LEAST_CHOICES]
-            is_alone = not any(each.bootstrapping for each in beside)
-            if reading.bootstrapping or is_alone:  # otherwise it is a model's average reward
-                told = hooks.told.get(reading.run.writes[0].where[0], {})
-                with self._guarded(reading.run):
-                    judged.append(
-                        judge(reading, program, self.rule or told.get("rule", ""), is_alone)
-                    )
+            run = reading.run
+            beside = [other for other in readings if run.beside[other.run] > LEAST_CHOICES]
+            is_alone = not any(other.bootstrapping for other in beside)
+            if not is_alone and not reading.bootstrapping:
+                continue  # it is a model's average reward
+            file, _ = run.writes[0].where
+            rule = self.rule or hooks.told.get(file, {}).get("rule", "")
+            with self._guarded(run):
+                judged.append(judge(reading, program, rule, is_alone))
         return judged
 
     def _of_runs(self, group: list[Judged]) -> Json:
-        faulty = [each for each in group if any(one.kind in CAUSES for one in each.departures)]
+        faulty = list(filter(_has_mistake, group))
         # n = 1 shows little of an n-step method.
-        main = max(faulty or group, key=lambda each: each.reading.n > 1)
+        main = max(faulty or group, key=lambda judged: judged.reading.n > 1)
         run = main.reading.run
         findings = root_causes(self.sources, _departures(main, group))
-        is_theirs = any(each["kind"] in CAUSES for each in findings)
-        runs = [each.reading.run for each in group]
-        updates = sum(len(each.reading.updates) for each in group)
-        episodes = sum(each.reading.episodes for each in group)
+        is_theirs = any(finding["kind"] in CAUSES for finding in findings)
+        runs = [judged.reading.run for judged in group]
+        updates = _count_updates(group)
+        episodes = sum(judged.reading.episodes for judged in group)
         not_checked = list(main.reading.not_checked)
         stop = self._stop(runs, run)
         if stop and (stop.is_theirs or updates < ENOUGH_UPDATES):
@@ -107,23 +110,29 @@ class Verdicts:
             is_theirs = is_theirs or stop.is_theirs
         elif stop:
             not_checked.append(f"The rest of its training. {stop.message}")
-        are_single = len(runs) > 1 and all(has_one_episode(one) and not one.was_cut for one in runs)
+        are_single = len(runs) > 1 and all(map(_ended_after_one_episode, runs))
         if not findings and (updates < LEAST_CHOICES or (are_single and episodes)):
             findings.append(finding(self.sources, "too-little-seen"))
         if run.driver == "update":
             not_checked.append("Its own training loop, which was not seen.")
-            if not findings and self._has_a_loop_somewhere():
+            if not findings and self.sources.has_step_loop():
                 findings.append(finding(self.sources, "loop-not-checked"))
         checked = _counted(updates, "update")
-        checked += f" in {_counted(episodes, 'episode')}" if episodes else ""
-        verdict = UNCHECKED if findings else OK
-        notes = list(dict.fromkeys(note for each in group for note in each.reading.notes))
+        if episodes:
+            checked += f" in {_counted(episodes, 'episode')}"
+        if is_theirs:
+            verdict = MISTAKE
+        elif findings:
+            verdict = UNCHECKED
+        else:
+            verdict = OK
+        notes = list(dict.fromkeys(note for judged in group for note in judged.reading.notes))
         if not findings:
             notes += success_to_expect(main)
         return {
             "file": run.owner.file,
             "name": run.owner.name,
-            "verdict": MISTAKE if is_theirs else verdict,
+            "verdict": verdict,
             "findings": findings,
             "rule": title(main.reading),
             "saw": ", ".join(filter(None, [title(main.reading), settings(main)])),
@@ -134,11 +143,13 @@ class Verdicts:
         }
 
     def _stop(self, runs: list[Run], main: Run) -> Stop | None:
-        """What ended these runs, or else the crash that made us run the class ourselves."""
+        """Returns what ended these runs, or else the crash that made us run the class ourselves."""
         failures = self.driver.hooks.failures.all
-        stops = [stop_of(each) for each in failures if each.run in runs]
+        stops = [stop_of(failure) for failure in failures if failure.run in runs]
         if main.driver != "script":
-            of_class = [stop_of(each) for each in failures if main.owner.name in each.classes]
+            of_class = [
+                stop_of(failure) for failure in failures if main.owner.name in failure.classes
+            ]
             stops += [stop for stop in of_class if stop.is_theirs]
         return stops[0] if stops else None
 
@@ -156,13 +167,17 @@ class Verdicts:
         findings = [finding_of_stop(self.sources, stop)]
         return {"file": file, "name": name, "verdict": verdict, "findings": findings, "notes": []}
 
-    def _has_a_loop_somewhere(self) -> bool:
-        loops = self.sources.nodes((ast.For, ast.While))
-        return any(getattr(each, "attr", "") == "step" for loop in loops for each in ast.walk(loop))
+
+def _has_mistake(judged: Judged) -> bool:
+    return any(departure.kind in CAUSES for departure in judged.departures)
+
+
+def _ended_after_one_episode(run: Run) -> bool:
+    return has_one_episode(run) and not run.was_cut
 
 
 def _groups(every: list[Judged]) -> Iterator[list[Judged]]:
-    """The runs of each owner, by the rule that they compute."""
+    """Returns the runs of each owner, by the rule that they compute."""
     owners: dict[tuple[str, str], dict[str, list[Judged]]] = defaultdict(dict)
     for judged in every:
         run, reads = judged.reading.run, judged.reading.reads
@@ -171,7 +186,7 @@ def _groups(every: list[Judged]) -> Iterator[list[Judged]]:
             reads = next(iter(rules), reads)
         rules.setdefault(reads, []).append(judged)
     for rules in owners.values():
-        sizes = {reads: sum(len(one.reading.updates) for one in rules[reads]) for reads in rules}
+        sizes = {reads: _count_updates(group) for reads, group in rules.items()}
         largest = max(sizes, key=sizes.__getitem__)
         for reads, group in rules.items():
             # A run that was cut at once, or that only met a terminal state, is no rule of its own.
@@ -179,12 +194,18 @@ def _groups(every: list[Judged]) -> Iterator[list[Judged]]:
                 yield group
 
 
+def _count_updates(group: list[Judged]) -> int:
+    return sum(len(judged.reading.updates) for judged in group)
+
+
 def _departures(main: Judged, group: list[Judged]) -> dict[str, tuple[Judged, Departure]]:
     """Another run may have inherited a spoiled table, so it only tells of how runs follow."""
     found: dict[str, tuple[Judged, Departure]] = {}
     for departure in main.departures:
         found.setdefault(departure.kind, (main, departure))
-    for judged in () if is_n_step(main.reading.run.owner.name) else group:
+    if is_n_step(main.reading.run.owner.name):
+        return found
+    for judged in group:
         for departure in judged.departures:
             if departure.kind in ("table-reset", "one-episode"):
                 found.setdefault(departure.kind, (judged, departure))

@@ -8,7 +8,7 @@ from types import GeneratorType, ModuleType
 from typing import TYPE_CHECKING, Any, Callable
 
 from .records import BEST, BEST_INDEX, ENTRY, WORST, Draw, Term
-from .shadows import MATTERS, identity, is_number
+from .shadows import VALUE_RANK, identity, is_number
 from .tables import is_array, is_pandas
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .tracer import Tracer
 
 _LARGEST, _SMALLEST = ("max", "amax", "nanmax", "maximum"), ("min", "amin", "nanmin", "minimum")
+_EXTREMES = (*_LARGEST, *_SMALLEST)
 _INDICES = ("argmax", "nanargmax", "idxmax", "index")
 _OF_A_ROW = ("max", "amax", "argmax")
 _SUMS, _MEANS = ("sum", "fsum", "nansum"), ("mean", "fmean", "average", "nanmean")
@@ -38,6 +39,8 @@ _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": ope
 _LONGEST_SUM = 10_000  # the rewards of one episode, which Monte Carlo adds up
 _ROUNDING = 0.01  # a number that round() or clip() changes by less is still the same one
 _MOST_ITEMS = 2_000  # of a whole dict that is searched for one state's entries
+# A random number is compared with ε, which a faulty schedule may take a little outside 0 to 1.
+_LEAST_THRESHOLD, _GREATEST_THRESHOLD = -1, 2
 
 
 class Calls:
@@ -56,9 +59,8 @@ class Calls:
             return self.drawn
         if name == "binomial" and len(args) == 2 and all(map(is_number, args)):
             result = function(*args, **named)
-            self.tracer.recorder.draws.append(
-                Draw(float(args[1]), bool(is_number(result) and result), where)
-            )
+            is_below = bool(is_number(result) and result)
+            self.tracer.recorder.draws.append(Draw(float(args[1]), is_below, where))
             return result
         if name in _OF_A_ROW and not named and len(args) + _holds_data(receiver) == 1:
             row = args[0] if args else receiver
@@ -71,7 +73,7 @@ class Calls:
             self.tracer.recorder.added_return(table, key, shadows.terms_of(args[0]), where)
         is_builtin = getattr(function, "__module__", "") == "builtins" and not _holds_data(receiver)
         if is_builtin and name in (*_ITERATING, "max", "min", "sum"):
-            args = tuple(self._iterable(each, name, where) for each in args)
+            args = tuple(self._iterable(argument, name, where) for argument in args)
         result = function(*args, **named)
         operands = [receiver, *args] if _holds_data(receiver) else list(args)
         if not operands or result is None or name in _ITERATING:
@@ -84,14 +86,16 @@ class Calls:
             threshold = right if left is self.drawn else left
             # Small integers are shared, so one of them may only happen to be the drawn object.
             is_sure = isinstance(self.drawn, float) or isinstance(threshold, float)
-            if is_sure and is_number(threshold) and is_number(self.drawn) and -1 <= threshold <= 2:
+            are_numbers = is_number(threshold) and is_number(self.drawn)
+            if is_sure and are_numbers and _LEAST_THRESHOLD <= threshold <= _GREATEST_THRESHOLD:
                 draw = Draw(float(threshold), bool(self.drawn < threshold), where)
                 self.tracer.recorder.draws.append(draw)
-            self.drawn = self.drawn if isinstance(self.drawn, float) else None
+            if not isinstance(self.drawn, float):
+                self.drawn = None
         return result
 
     def iterable(self, thing: Any, where: Where) -> Any:
-        """What to loop over in place of `thing`."""
+        """Returns what to loop over in place of `thing`."""
         items = None if isinstance(thing, dict) else self.shadows.items_of(thing, where)
         return thing if items is None else items
 
@@ -118,11 +122,11 @@ class Calls:
         """The commonest calls need one term, so the row's other entries are not followed."""
         table, state, _, _ = self.shadows.place_of(row)
         if name == "argmax":
-            term = Term(BEST_INDEX, result, where, MATTERS - 1, table, (*state, 0))
+            term = Term(BEST_INDEX, result, where, VALUE_RANK - 1, table, (*state, 0))
         else:
             values = list(row)
             action = values.index(result) if result in values else 0  # NaN equals nothing
-            term = Term(BEST, result, where, MATTERS, table, (*state, action))
+            term = Term(BEST, result, where, VALUE_RANK, table, (*state, action))
         return self.shadows.followed(result, {term: 1.0})
 
     def _short_row(self, thing: Any, where: Where) -> list[Any] | None:
@@ -146,7 +150,7 @@ class Calls:
         table, key, _, _ = shadows.place_of(holder)
         if not (table.holds_values or key):
             return result
-        values = [tracer.as_read(holder, each, value, where) for each, value in holder.items()]
+        values = [tracer.as_read(holder, label, value, where) for label, value in holder.items()]
         return values if name == "values" else list(zip(holder, values))
 
     def _followed(
@@ -154,41 +158,48 @@ class Calls:
     ) -> Any:
         shadows, first = self.shadows, operands[0]
         if name == "sort" and is_array(result) and result.ndim == 1:
-            shadows.vectors[identity(result)] = (
-                result,
-                sorted(shadows.numbers_in(first, where) or result),
-            )
-        if name in ("choice", "choices"):  # a value that is sampled from a row
-            terms = {each: shadows.terms_of(each) for each in shadows.items_of(first, where) or ()}
-            picks = [
-                shadows.followed(each, terms.get(each))
-                for each in (result if type(result) is list else [result])
-                if terms and is_number(each)
-            ]
-            return (picks if type(result) is list else picks[0]) if picks else result
+            in_order = sorted(shadows.numbers_in(first, where) or result)
+            shadows.vectors[identity(result)] = result, in_order
+        if name in ("choice", "choices"):
+            return self._sampled(first, result, where)
         if name in _SAME:
             source = operands[1] if name == "where" and operands[1:] else first
             return self.same_items(source, result, where)
         is_arithmetic = name in _ARITHMETIC and len(operands) == 2 and not named
-        if is_arithmetic and all(is_number(each) or is_array(each) for each in operands):
+        if is_arithmetic and all(is_number(operand) or is_array(operand) for operand in operands):
             return self.tracer.compute(_ARITHMETIC[name], first, operands[1], where)
         if not is_number(result):
             return result
-        if name in (*_LARGEST, *_SMALLEST) and len(operands) == 1 and is_number(first):
+        if name in _EXTREMES and len(operands) == 1 and is_number(first):
             return self.same_items(first, result, where)
         if name in _LARGEST and getattr(first, "ndim", 0) > 1 and identity(first) in shadows.places:
             table, key, _, _ = shadows.place_of(first)  # more than one state's values
-            return shadows.followed(result, {Term(BEST, result, where, MATTERS, table, key): 1.0})
-        takes_many = name in (*_LARGEST, *_SMALLEST) and len(operands) > 1 and is_number(first)
+            return shadows.followed(
+                result, {Term(BEST, result, where, VALUE_RANK, table, key): 1.0}
+            )
+        takes_many = name in _EXTREMES and len(operands) > 1 and is_number(first)
         items = operands if takes_many else self._short_row(first, where)
         if name in _INDICES or (name == "max" and (isinstance(first, dict) or "key" in named)):
             return self._index(items, result, where)
-        if items and name in (*_LARGEST, *_SMALLEST):
+        if not items:
+            return result
+        if name in _EXTREMES:
             return self._extreme(items, result, BEST if name in _LARGEST else WORST, where)
-        weights = self._weights(name, operands, named, len(items), where) if items else None
-        if items and weights:
-            return self.tracer.total(items, result, weights, where)
-        return result
+        weights = self._weights(name, operands, named, len(items), where)
+        return self.tracer.total(items, result, weights, where) if weights else result
+
+    def _sampled(self, row: Any, result: Any, where: Where) -> Any:
+        """`result` is a value that was drawn from `row`, or a list of such values."""
+        shadows = self.shadows
+        terms = {value: shadows.terms_of(value) for value in shadows.items_of(row, where) or ()}
+        if not terms:
+            return result
+        if type(result) is not list:
+            return shadows.followed(result, terms.get(result)) if is_number(result) else result
+        return [
+            shadows.followed(value, terms.get(value)) if is_number(value) else value
+            for value in result
+        ]
 
     def _weights(
         self, name: str, operands: list[Any], named: dict[str, Any], count: int, where: Where
@@ -199,14 +210,15 @@ class Calls:
             return self.shadows.numbers_in(operands[1], where)
         if name in _MEANS:
             given = named.get("weights")
-            weights = [1.0] * count if given is None else [float(each) for each in given]
-            return [each / sum(weights) for each in weights]
+            weights = [1.0] * count if given is None else [float(weight) for weight in given]
+            return [weight / sum(weights) for weight in weights]
         return None
 
     def _extreme(self, items: list[Any], result: Any, kind: str, where: Where) -> Any:
         """The largest or smallest is one of the numbers, and is marked as having been picked."""
         shadows = self.shadows
-        equal = [shadows.terms_of(item) for item in items if item == result or result != result]
+        is_nan = result != result
+        equal = [shadows.terms_of(item) for item in items if is_nan or item == result]
         terms = next(filter(None, equal), None)
         if terms and len(terms) == 1:
             ((term, weight),) = terms.items()
@@ -216,12 +228,15 @@ class Calls:
         return shadows.followed(result, terms)
 
     def _index(self, items: list[Any] | None, result: Any, where: Where) -> Any:
-        if any(item is result for item in items or ()):
+        """`result` is the place of the best of `items`, and is marked as such."""
+        if not items or any(item is result for item in items):
             return result
-        for term in self.shadows.terms_of(items[0]) or () if items else ():
-            index = Term(BEST_INDEX, result, where, term.rank - 1, term.table, term.key)
-            return self.shadows.followed(result, {index: 1.0})
-        return result
+        terms = self.shadows.terms_of(items[0])
+        if not terms:
+            return result
+        first = next(iter(terms))
+        index = Term(BEST_INDEX, result, where, first.rank - 1, first.table, first.key)
+        return self.shadows.followed(result, {index: 1.0})
 
 
 def _holds_data(receiver: Any) -> bool:

@@ -17,8 +17,9 @@ IDLE_ROUNDS, IDLE_ROUNDS_AFTER_A_CUT = 400_000, 30_000
 
 
 _FOR_EVER = itertools.repeat(None)
-_SIZED: tuple[type, ...] = (range, str, list, tuple, dict, type({}.items()), type({}.values()))
-_LISTINGS = (*_SIZED[1:], enumerate, zip, itertools.product)
+_COLLECTIONS: tuple[type, ...] = (str, list, tuple, dict, type({}.items()), type({}.values()))
+_SIZED = (range, *_COLLECTIONS)
+_LISTINGS = (*_COLLECTIONS, enumerate, zip, itertools.product)
 
 
 class Stuck(BaseException):
@@ -59,11 +60,7 @@ class Loops:
                 yield item
                 self.rounds += 1
                 if self.rounds > self.idle_at:
-                    is_before_any_cut = self.patience == IDLE_ROUNDS
-                    if is_before_any_cut and items is _FOR_EVER and loop.round > IDLE_ROUNDS / 2:
-                        self.note_progress()
-                        raise Stuck
-                    self.stop_idle()
+                    self._end_idling(loop, is_while=items is _FOR_EVER)
                 if loop.is_stopped:
                     return
                 loop.round += 1
@@ -71,7 +68,7 @@ class Loops:
             self.active.remove(loop)
 
     def repeat(self, where: Where) -> Iterator[Any]:
-        """For a `while`, whose test is moved into its body."""
+        """Gives the rounds of a `while`, whose test is moved into its body."""
         return self.over(_FOR_EVER, where)
 
     def note_progress(self) -> None:
@@ -84,3 +81,11 @@ class Loops:
         for loop in idle:
             loop.is_stopped = True
         self.note_progress()
+
+    def _end_idling(self, loop: Loop, is_while: bool) -> None:
+        """A `while` that has used most of the idle rounds is endless, unless a cut made it so."""
+        is_before_any_cut = self.patience == IDLE_ROUNDS
+        if is_before_any_cut and is_while and loop.round > IDLE_ROUNDS / 2:
+            self.note_progress()
+            raise Stuck
+        self.stop_idle()

@@ -21,9 +21,15 @@ if TYPE_CHECKING:
 
 # Tracing is paid for in steps and writes. A run starts with some credit and earns more with each
 # episode, which comes to about 2,000 traced steps. An episode that has begun may overdraw.
-FIRST_CREDIT, EPISODE_CREDIT, OVERDRAFT = 200, 14, 500
-# The first episodes are often too long to trace to their ends. Later, a few get extra credit.
-LATE_EPISODE, LOAN, LEAST_ENDS = 40, 3_000, 3
+FIRST_CREDIT = 200
+EPISODE_CREDIT = 14
+OVERDRAFT = 500
+FIRST_STEP_COST = 2.0  # a step and its write, until an episode has shown the real cost
+# The first episodes are often too long to trace to their ends. From LATE_EPISODE on, an episode
+# gets a loan of credit, until LEAST_ENDS have been traced to the end.
+LATE_EPISODE = 40
+LOAN = 3_000
+LEAST_ENDS = 3
 EARLY_EPISODES = 3  # their beginnings are traced, however costly
 CUT_OFF_EPISODES, LONGEST_CAP = 6, 200  # traced whole, to see what is learned at a cap on steps
 OVERTIME_CREDIT = 0.7  # for an episode that is run only to see whether a reward ever comes
@@ -48,10 +54,15 @@ class Recorder:
         self.begin_afresh()
 
     def begin_afresh(self) -> None:
-        self._credit = self._credit_at_start = float(FIRST_CREDIT)
-        self._cost_of_a_step, self._idle_steps, self._ends_traced = 2.0, 0, 0
-        self._has_loan, self._loans = False, 0
-        self._longest = self._loans_for_cuts = 0
+        self._credit = float(FIRST_CREDIT)
+        self._credit_at_start = self._credit  # of the episode
+        self._cost_of_a_step = FIRST_STEP_COST
+        self._idle_steps = 0
+        self._ends_traced = 0
+        self._has_loan = False
+        self._loans = 0
+        self._loans_for_cuts = 0
+        self._longest = 0  # of the episodes so far
         self._most_traced = math.inf  # steps of this episode
         self._trace(True)
 
@@ -62,10 +73,12 @@ class Recorder:
             return
         self._episode_began = len(self.steps)
         if self.switch.on:
-            self._ends_traced += self._traces_episode and length > 1
+            if self._traces_episode and length > 1:
+                self._ends_traced += 1
             self._cost_of_a_step = (self._credit_at_start - self._credit) / length
         if self._has_loan:
-            self._credit, self._has_loan = min(self._credit, 0), False
+            self._credit = min(self._credit, 0)
+            self._has_loan = False
         run = self.runs.begin_episode()
         episodes = self.runs.episode - run.first_episode if run else 0
         is_overtime = run and episodes > run.wanted_episodes
@@ -75,11 +88,12 @@ class Recorder:
         if is_early:
             self._credit = max(self._credit, -OVERDRAFT / 2)
         is_late = run and (episodes >= LATE_EPISODE or len(self.steps) - run.first_step > STEPS / 2)
-        if is_late and max(self._ends_traced, self._loans - 1) < LEAST_ENDS:
-            self._credit, self._has_loan = LOAN, True
+        # The loans are limited too, since even they may never reach the end of an episode.
+        if is_late and self._ends_traced < LEAST_ENDS and self._loans <= LEAST_ENDS:
+            self._take_loan()
             self._loans += 1
         elif run and self._may_be_cut_off(length):
-            self._credit, self._has_loan = LOAN, True
+            self._take_loan()
             self._loans_for_cuts += 1
         self._longest = max(self._longest, length)
         can_pay = self._has_loan or self._credit > min(self._cost_of_a_step * length, OVERDRAFT)
@@ -88,6 +102,10 @@ class Recorder:
         if run and run.was_given_table and episodes > VARIANT_EPISODES:
             self._most_traced = window_of(run)  # only the short episodes are still of interest
         self._trace(can_pay or is_early or self.is_for_replay)
+
+    def _take_loan(self) -> None:
+        self._credit = LOAN
+        self._has_loan = True
 
     def _may_be_cut_off(self, last_length: int) -> bool:
         """Episodes mostly reach a cap early in training, so that is when to trace some whole."""
@@ -129,14 +147,16 @@ class Recorder:
             return
         old = table.peek(key)
         old = float(old) if is_number(old) else None
-        tables = {table, *(table.run.tables[-2:] if table.run else ())}
+        tables = {table}
+        if table.run:
+            tables.update(table.run.tables[-2:])  # Double Q-learning chooses from both
         states = {state}
         for term in moved:
             if term.table and term.table.holds_values and len(term.key) == len(key):
                 tables.add(term.table)
                 states.add(table.split(term.key)[0])
         kept = states if len(states) <= MOST_ROWS else ()
-        rows = {(each, state): each.row(state) for each in tables for state in kept}
+        rows = {(read, state): read.row(state) for read in tables for state in kept}
         draws = tuple(self.draws[-KEPT_DRAWS:])
         self._add(Write(len(self.steps), table, key, old, float(value), terms, where, rows, draws))
         is_first_episode = self.runs.episode == getattr(table.run, "first_episode", 0)
@@ -153,7 +173,7 @@ class Recorder:
         # A record of rewards gets one return an episode, and a table gets several.
         if waiting and waiting[-1].after == write.after and waiting[-1].key != key:
             table.holds_returns |= max(len(rewards), len(waiting[-1].terms)) > 1
-        waiting[:-1] = []
+        del waiting[:-1]
         waiting.append(write)
         while table.holds_returns and waiting:
             self._add(waiting.pop(0))

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     Terms = dict["Term", float]  # a number as a weighted sum. Whatever is left over is a constant
     Row = dict[Any, float]  # one state's values, by action
 
+GYMNASIUM_OUTPUTS = 5  # of a step: state, reward, terminated, truncated and info
 KEPT_DRAWS = 4  # for each step: enough to choose A and A′, and to toss Double Q's coin
+
+# The usual result of a step is the next state, the reward, whether it is done, and perhaps more.
+REWARD_PLACE, DONE_PLACE = 1, 2
 
 # Kinds of term.
 ENTRY, BEST, WORST, BEST_INDEX = "entry", "best", "worst", "index of the best"
@@ -127,3 +131,13 @@ class Run:
     short_episodes: int = 0  # shorter than its n, since it was given that table
     has_failed: bool = False
     is_over: bool = False
+
+    @property
+    def training_loops(self) -> list[Loop]:
+        """The two innermost loops, which are usually those over episodes and over steps."""
+        return self.loops[-2:]
+
+    @property
+    def has_copies(self) -> bool:
+        """Two tables are Double Q-learning's pair. More are copies, of which the last counts."""
+        return len(self.tables) > 2

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .tables import Table
 
 EPISODES = 110  # to see what goes wrong only now and then, such as a table wiped every 100
-REPLAY_EPISODES = 200
+REPLAY_EPISODES = 200  # enough for the debugger's chart to show it learning
 VARIANT_EPISODES = 15  # for the same code with another n, or in another loop
 MOST_RUNS = 4  # of the same code
 MOST_LISTED = 40  # agents and settings that a loop goes through
@@ -41,6 +41,8 @@ LOOK_EVERY = 256  # steps or updates, since asking whether a run has shown enoug
 COMPARED_ENTRIES = 30  # to tell a copy of a table from a fresh one
 LONG_WINDOW = 20  # an n that only the episodes of a trained agent are shorter than
 SHORT_EPISODES = 5  # to wait for, with such an n
+LATEST_WRITES = 3  # of a run, that are searched for a read of a second table
+LEAST_SHARE = 0.5  # of the budget of writes, for a run that is watched for only a few episodes
 
 
 class Runs:
@@ -57,7 +59,9 @@ class Runs:
         self.all: list[Run] = []
         self.driver = "script"
         self.given: dict[int, tuple[Any, dict[str, Any]]] = {}  # constructors' arguments, by id
-        self.episode = self.cuts = self.episode_began = 0
+        self.episode = 0
+        self.episode_began = 0  # the number of its first step
+        self.cuts = 0  # how often we have ended their training early
         self.cut_frames: set[FrameType] = set()  # what fails in these may be due to a cut
         self._open: list[Run] = []
         self._latest: Run | None = None
@@ -65,12 +69,13 @@ class Runs:
     def add(self, write: Write) -> None:
         run = write.table.run
         if run and run.was_cut:
-            stopped = [loop for loop in run.loops[-2:] if loop.is_stopped]
+            stopped = [loop for loop in run.training_loops if loop.is_stopped]
             if any(loop in self.loops.active for loop in stopped):
                 return  # its last round is still being played out
         is_elsewhere = run and write.where not in run.sites and not self._is_under_way(run)
         if run is None or run.is_over or is_elsewhere:
-            run = write.table.run = self._run_for(write)
+            run = self._run_for(write)
+            write.table.run = run
         if run.is_over:
             return
         run.writes.append(write)
@@ -84,12 +89,13 @@ class Runs:
         self._latest = run
         run.end_step = len(self.steps)
         if self.episode != run.last_episode:
-            run.last_episode, run.episode_loop = self.episode, self._innermost_of(run)
+            run.last_episode = self.episode
+            run.episode_loop = self._innermost_of(run)
         if len(run.writes) % LOOK_EVERY == 0:
             self.cut_if_enough()
 
     def learning(self) -> Run | None:
-        """The run that is under way. A running average of rewards may look like another."""
+        """Returns the run that is under way. A running average of rewards may look like another."""
         under_way = [run for run in self._open if self._is_under_way(run)]
         return max(under_way, key=lambda run: len(run.writes), default=None)
 
@@ -136,10 +142,11 @@ class Runs:
             return True
         if self.is_for_replay:
             return len(run.writes) > REPLAY_WRITES
-        share = max(run.wanted_episodes, EPISODES // 2) / EPISODES
-        is_slow = time.process_time() - run.first_time > SECONDS
-        most = ENOUGH_WRITES if is_slow else share * (WRITES if has_steps else STEPLESS_WRITES)
-        return len(run.writes) > most
+        if time.process_time() - run.first_time > SECONDS:
+            return len(run.writes) > ENOUGH_WRITES
+        share = max(run.wanted_episodes / EPISODES, LEAST_SHARE)
+        budget = WRITES if has_steps else STEPLESS_WRITES
+        return len(run.writes) > share * budget
 
     def cut_idle(self) -> None:
         self.loops.stop_idle()
@@ -153,7 +160,7 @@ class Runs:
 
     def _run_for(self, write: Write) -> Run:
         table = write.table
-        for run in self._open[::-1]:
+        for run in reversed(self._open):
             if table in run.tables or not self._is_under_way(run):
                 continue
             may_be_copy = run.episode_loop is not None or run.last_episode == self.episode
@@ -163,12 +170,20 @@ class Runs:
         frames = self.sources.their_frames(sys._getframe())
         owner = owner_of(self.sources, frames, self.given, {where for where, _ in _reads_of(write)})
         code = (write.where, owner.name, [name for name in owner.names if reads_named(name)])
+        stepping_line = self.steps[-1].where if self.steps else None
         run = Run(
-            owner, self.driver, code, [table], self.episode_began, self.episode, self.loops.rounds
+            owner,
+            self.driver,
+            code,
+            tables=[table],
+            first_step=self.episode_began,
+            first_episode=self.episode,
+            first_round=self.loops.rounds,
+            variant=(stepping_line, owner.whole_numbers),
+            reads=_reads_of(write),
+            last_episode=self.episode,
+            loops=list(self.loops.active),
         )
-        stepping = self.steps[-1].where if self.steps else None
-        run.variant, run.reads = (stepping, owner.whole_numbers), _reads_of(write)
-        run.last_episode, run.loops = self.episode, list(self.loops.active)
         self._plan(run)
         self.all.append(run)
         self._open.append(run)
@@ -180,28 +195,34 @@ class Runs:
 
     def _plan(self, run: Run) -> None:
         """Code that has been seen before is watched for less long, or not at all."""
-        similar = [each for each in self.all if each.code == run.code and each.writes]
+        similar = [other for other in self.all if other.code == run.code and other.writes]
         run.wanted_episodes = REPLAY_EPISODES if self.is_for_replay else EPISODES
         # In a list of several n, the run with n = 1 shows little, and another is watched in full.
         if window_of(run) == 1 and not self.is_for_replay and any(map(_has_more, run.loops)):
             run.wanted_episodes = VARIANT_EPISODES
         if not similar:
             return
-        earlier = run.earlier = similar[-1]
-        loop = run.repeating_loop = earlier.repeated_by = self._innermost_of(earlier)
-        shown = [each for each in similar if _has_shown_enough(each) and run.reads <= each.reads]
+        earlier = similar[-1]
+        loop = self._innermost_of(earlier)
+        run.earlier = earlier
+        run.repeating_loop = loop
+        earlier.repeated_by = loop
+        shown = [
+            other for other in similar if _has_shown_enough(other) and run.reads <= other.reads
+        ]
         if loop and loop is earlier.episode_loop and not earlier.was_cut:  # the table was wiped
             run.wanted_episodes = VARIANT_EPISODES
-        elif any(each.variant == run.variant for each in shown):
+        elif any(other.variant == run.variant for other in shown):
             run.wanted_episodes = 0
         elif shown:
             run.wanted_episodes = VARIANT_EPISODES
-        if len(similar) >= MOST_RUNS and any(run.reads <= each.reads for each in similar):
+        if len(similar) >= MOST_RUNS and any(run.reads <= other.reads for other in similar):
             run.wanted_episodes = 0
 
     def _cut(self, run: Run) -> None:
         """Stops its training and its repetitions. A short list of agents or settings goes on."""
-        run.was_cut, is_inside = True, False
+        run.was_cut = True
+        is_inside = False  # the loop over episodes
         for loop in self.loops.active:
             is_inside |= loop is run.episode_loop
             may_go_on = loop.is_listing and loop.round <= MOST_LISTED and not is_inside
@@ -228,13 +249,15 @@ class Runs:
         return self.episode <= run.last_episode + 1
 
     def _innermost_of(self, run: Run) -> Loop | None:
-        """Of the loops around its first update, the innermost that is still going."""
-        return next((loop for loop in run.loops[::-1] if loop in self.loops.active), None)
+        """Returns the innermost loop around the run's first update that is still going."""
+        for loop in reversed(run.loops):
+            if loop in self.loops.active:
+                return loop
+        return None
 
     def _was_wiped(self, run: Run) -> bool:
         had_changed = run.has_changed
-        # Two tables are Double Q-learning's pair. More are copies, of which the last counts.
-        tables = run.tables if len(run.tables) == 2 else run.tables[-1:]
+        tables = run.tables[-1:] if run.has_copies else run.tables
         run.has_changed = any(table.has_changed() for table in tables)
         return had_changed and not run.has_changed
 
@@ -243,13 +266,16 @@ class Runs:
         run = self._latest
         if not run or not run.was_given_table or run.is_over:
             return
-        run.short_episodes += len(self.steps) - self.episode_began < window_of(run)
+        if len(self.steps) - self.episode_began < window_of(run):
+            run.short_episodes += 1
         if run.short_episodes < SHORT_EPISODES:
-            one_more = min(self.episode - run.first_episode + 2, EPISODES - 1)
+            finished = self.episode - run.first_episode + 1
+            # It stays below EPISODES, which marks a run that is watched in full.
+            one_more = min(finished + 1, EPISODES - 1)
             run.wanted_episodes = max(run.wanted_episodes, one_more)
 
     def _start_from_trained_table(self, run: Run) -> None:
-        """Each episode starts from it, since a large n with a large α soon spoils a table."""
+        """Copies a trained table in for each episode, since a large n and α soon spoil one."""
         if not run.earlier or window_of(run) < LONG_WINDOW:
             return
         trained = run.earlier
@@ -264,8 +290,9 @@ def _belongs_to(run: Run, write: Write, may_be_copy: bool) -> bool:
     table, latest = write.table, run.tables[-1]
     if any(term.table in run.tables and len(term.key) == len(write.key) for term in write.terms):
         return True
-    if any(term.table is table for each in run.writes[-3:] for term in each.terms):
-        return True
+    for earlier in run.writes[-LATEST_WRITES:]:
+        if any(term.table is table for term in earlier.terms):
+            return True
     return may_be_copy and write.where in run.sites and _is_copy(table, latest)
 
 
@@ -280,7 +307,7 @@ def _is_copy(table: Table, original: Table) -> bool:
 
 
 def window_of(run: Run) -> float:
-    """The n that an n-step agent was given, or else 0."""
+    """Returns the n that an n-step agent was given, or else 0."""
     windows = [value for name, value in run.owner.given.items() if role_of(name) == "n"]
     return min(windows, default=0) if is_n_step(run.owner.name) else 0
 

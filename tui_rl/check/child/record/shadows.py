@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 MOST_TERMS = 64  # n-step sums and expectations are shorter. Whole returns keep their first terms
 LONGEST_ROW = 128  # actions. Anything longer is taken for a record, and not followed
-MATTERS = 3  # the rank of a value or a reward
+# In a product, the side of lower rank counts as the weight. A value or a reward has this rank.
+# An entry of another container, such as a count or a chance, ranks by its number of indices.
+VALUE_RANK = 3
+_OWN_REFERENCES = 2  # to an object that is described here: the pair's, and getrefcount's argument
 _TIDY_EVERY = 1_000  # followed numbers. So few are freed while still in the processor's cache
 
 # Like id(), it tells living objects apart. But each call of id() also calls the audit hook in
@@ -56,10 +59,10 @@ def _is_number_type(kind: type) -> bool:
 
 
 def own_copy(number: Any) -> Any:
-    """An equal number that is a new object."""
+    """Returns an equal number that is a new object."""
     if isinstance(number, int):
         return WholeNumber(number)
-    return number * 1 if type(number) is not float else number * 1.0
+    return number * 1.0 if type(number) is float else number * 1
 
 
 class Shadows:
@@ -75,7 +78,7 @@ class Shadows:
         return known[1] if known else None
 
     def followed(self, number: Any, terms: Terms | None) -> Any:
-        """A copy of `number` that is known to be made of `terms`."""
+        """Returns a copy of `number` that is known to be made of `terms`."""
         if not terms:
             return number
         number = own_copy(number)
@@ -87,20 +90,21 @@ class Shadows:
     def place_of(self, holder: Any) -> Place:
         known = self.places.get(identity(holder))
         if known is None:
-            known = self.places[identity(holder)] = holder, Place(Table(holder))
+            known = holder, Place(Table(holder))
+            self.places[identity(holder)] = known
         return known[1]
 
     def entry(self, table: Table, key: Key, value: Any, where: Where) -> Any:
-        """The number at `key`, followed from here on."""
+        """Returns the number at `key`, followed from here on."""
         if table.holds_values:
-            return self.followed(value, {Term(ENTRY, value, where, MATTERS, table, key): 1.0})
+            return self.followed(value, {Term(ENTRY, value, where, VALUE_RANK, table, key): 1.0})
         stored, inner = table.stored.get(key, (None, None))
-        if (stored is None and identity(value) in self.numbers) or (
-            type(value) is int and not inner
-        ):
-            return value  # it was appended, or it is an index
+        if stored is None and identity(value) in self.numbers:
+            return value  # it was appended, and is followed already
+        if type(value) is int and not inner:
+            return value  # it is an index
         inner = inner if stored == value else None
-        rank = MATTERS if inner and _rank(inner) == MATTERS else min(len(key), MATTERS - 1)
+        rank = VALUE_RANK if inner and _rank(inner) == VALUE_RANK else min(len(key), VALUE_RANK - 1)
         return self.followed(value, {Term(ENTRY, value, where, rank, table, key, inner): 1.0})
 
     def is_row_of_values(self, thing: Any) -> bool:
@@ -113,7 +117,7 @@ class Shadows:
         return table.holds_values and is_whole_row and len(thing) <= LONGEST_ROW
 
     def items_of(self, thing: Any, where: Where) -> list[Any] | None:
-        """The followed numbers in a row or a computed vector. None if it is neither."""
+        """Returns the followed numbers in a row or a computed vector, or else None."""
         if identity(thing) in self.vectors:
             items = self.vectors[identity(thing)][1]
             now = thing.tolist() if hasattr(thing, "tolist") else items  # it may have been changed
@@ -132,7 +136,7 @@ class Shadows:
         return [self.entry(table, key, value, where) for key, value in zip(keys, values)]
 
     def numbers_in(self, thing: Any, where: Where) -> list[Any] | None:
-        """The same, and also for a plain sequence of numbers."""
+        """Returns what `items_of` does, or else the items of a plain sequence of numbers."""
         items = self.items_of(thing, where)
         if items is not None:
             return items
@@ -141,13 +145,15 @@ class Shadows:
         if not (is_sequence or is_vector):
             return None
         items = list(thing)
-        are_numbers = all(is_number(each) or _is_flag(each) for each in items)
+        are_numbers = all(is_number(item) or _is_flag(item) for item in items)
         return items if are_numbers else None
 
     def _forget_unused(self) -> None:
         for known in (self.vectors, self.spreads, self.places, self.numbers):
-            # Two references are our own: the pair's, and the argument.
-            for key in [key for key, pair in known.items() if sys.getrefcount(pair[0]) <= 2]:
+            unused = [
+                key for key, pair in known.items() if sys.getrefcount(pair[0]) <= _OWN_REFERENCES
+            ]
+            for key in unused:
                 del known[key]
         # Waiting longer when more is kept holds the cost of tidying to a share of the whole.
         kept = len(self.numbers) + len(self.places)
@@ -155,10 +161,12 @@ class Shadows:
 
 
 def scaled(terms: Terms | None, weight: float) -> Terms | None:
-    return {term: each * weight for term, each in terms.items()} if terms else None
+    """Returns the terms of a number that was multiplied by a plain weight."""
+    return {term: old_weight * weight for term, old_weight in terms.items()} if terms else None
 
 
 def added(one: Terms | None, other: Terms | None, sign: float = 1.0) -> Terms | None:
+    """Returns the terms of a sum, or of a difference if `sign` is -1."""
     if not other:
         return one
     if not one and sign == 1:
@@ -176,15 +184,15 @@ def multiplied(
     if not one or not other:
         return scaled(one, right) or scaled(other, left)
     ranks = _rank(one), _rank(other)
-    if ranks != (MATTERS, MATTERS):
+    if ranks != (VALUE_RANK, VALUE_RANK):
         return scaled(one, right) if ranks[0] > ranks[1] else scaled(other, left)
     if any(term.table for term in (*one, *other)):
         return {Term(PRODUCT, left * right, where): 1.0}
     return None
 
 
-def opened(terms: Terms) -> Terms:
-    """With each number that only passed through a buffer replaced by what it was made of."""
+def expanded(terms: Terms) -> Terms:
+    """Replaces each number that only passed through a buffer by the terms that it was made of."""
     if not any(term.inner for term in terms):
         return terms
     total: Terms | None = None

@@ -21,8 +21,13 @@ def is_pandas(thing: Any) -> bool:
     return hasattr(thing, "iloc")
 
 
+def is_boolean(thing: Any) -> bool:
+    """NumPy's True and False are of a type of their own."""
+    return "bool" in type(thing).__name__
+
+
 def flat(thing: Any) -> Any:
-    """A state or an action as a plain value that cannot change, or as a flat tuple of them."""
+    """Returns a state or an action as a plain, immutable value, or as a flat tuple of those."""
     kind = type(thing)
     if kind is int or kind is bool or kind is float or kind is str:
         return thing
@@ -51,7 +56,8 @@ class Table:
         self.shared_rows: tuple[Key, Key] | None = None  # two keys that lead to one object
         self.first_values: dict[Key, float] = {}  # of the entries that were updated
         self.actions: dict[Any, None] = {}
-        self.is_action_first = self.has_columns_read = False
+        self.is_action_first = False  # as in Q[action, state]
+        self.has_columns_read = False
 
     def start_learning(self) -> None:
         root = self.root
@@ -61,17 +67,21 @@ class Table:
             self.is_action_first = self.has_columns_read and root.shape[0] <= MOST_ACTIONS
 
     def note_first_value(self, key: Key, old: float, is_first_episode: bool) -> None:
-        """Later on, `old` may come from an update that was not traced."""
-        if key not in self.first_values:
-            known = set(self.first_values.values())
-            if is_first_episode or len(known) == 1:
-                self.first_values[key] = old if is_first_episode else known.pop()
+        if key in self.first_values:
+            return
+        if is_first_episode:
+            self.first_values[key] = old
+            return
+        # By now `old` may come from an update that was not traced, so the other entries must tell.
+        known = set(self.first_values.values())
+        if len(known) == 1:
+            self.first_values[key] = known.pop()
 
     def has_changed(self) -> bool:
         """Does any entry that was updated differ from its first value?"""
-        firsts = self.first_values.items()
         if self.holds_returns:
             return True
+        firsts = self.first_values.items()
         return any(self.peek(key) not in (first, None) for key, first in firsts)
 
     def copy_from(self, other: Table) -> None:
@@ -80,7 +90,7 @@ class Table:
                 self.root[state][:] = row
 
     def split(self, key: Key) -> tuple[Key, Any]:
-        """The state and the action."""
+        """Returns the state and the action."""
         return (key[1:], key[0]) if self.is_action_first else (key[:-1], key[-1])
 
     def peek(self, key: Key) -> Any:
@@ -130,7 +140,7 @@ class Place(NamedTuple):
 
 
 def find(place: Place, holder: Any, index: Any, result: Any) -> Key | Place | None:
-    """The key of a number, or the place of a container, that `holder[index]` gave."""
+    """Returns the key of a number, or the place of a container, that `holder[index]` gave."""
     table, before, after, labels = place
     is_part = isinstance(result, (list, dict)) or getattr(result, "ndim", 0) > 0
     if isinstance(holder, dict):
@@ -154,31 +164,33 @@ def find(place: Place, holder: Any, index: Any, result: Any) -> Key | Place | No
 
 def _find_in_array(place: Place, holder: Any, parts: Key, result: Any) -> Place | None:
     table, before, after, labels = place
-    spread = [at for at, part in enumerate(parts) if not _is_whole(part)]
-    while spread and spread[-1] == len(parts) - 1 and _is_everything(parts[-1]):
-        parts, spread = parts[:-1], spread[:-1]
-    if not spread:
+    open_axes = [axis for axis, part in enumerate(parts) if not _is_integer(part)]
+    while parts and _is_everything(parts[-1]):  # Q[s, :] is the same as Q[s]
+        parts = parts[:-1]
+        open_axes.pop()
+    if not open_axes:
         return Place(table, (*before, *map(int, parts)), after, None if parts else labels)
-    if len(spread) > 1 or result.ndim > 1 or len(parts) != holder.ndim:
+    if len(open_axes) > 1 or result.ndim > 1 or len(parts) != holder.ndim:
         return None
-    at = spread[0]
-    chosen = parts[at]
-    every = labels or list(range(holder.shape[at]))
+    axis = open_axes[0]
+    chosen = parts[axis]
+    all_labels = labels or list(range(holder.shape[axis]))
     if isinstance(chosen, slice):
-        labels = every[chosen]
-    elif len(chosen) == len(every) and all("bool" in type(each).__name__ for each in chosen):
-        labels = [label for label, is_chosen in zip(every, chosen) if is_chosen]
+        labels = all_labels[chosen]
+    elif len(chosen) == len(all_labels) and all(map(is_boolean, chosen)):
+        labels = [label for label, is_chosen in zip(all_labels, chosen) if is_chosen]
     else:
-        labels = [every[each] for each in chosen]
-    table.has_columns_read |= at == 0 and len(parts) > 1
-    return Place(
-        table, (*before, *map(int, parts[:at])), (*map(int, parts[at + 1 :]), *after), labels
-    )
+        labels = [all_labels[index] for index in chosen]
+    if axis == 0 and len(parts) > 1:
+        table.has_columns_read = True
+    before = (*before, *map(int, parts[:axis]))
+    after = (*map(int, parts[axis + 1 :]), *after)
+    return Place(table, before, after, labels)
 
 
 def _find_in_pandas(place: Place, holder: Any, parts: Key, result: Any) -> Key | Place | None:
     """`holder` is a series, or the `loc`, `iloc`, `at` or `iat` of a series or a frame."""
-    data = getattr(holder, "obj", holder) if not is_pandas(holder) else holder
+    data = holder if is_pandas(holder) else getattr(holder, "obj", holder)
     if getattr(holder, "name", "") in ("iloc", "iat") and holder is not data:
         parts = tuple(axis[part] for axis, part in zip(data.axes, parts))
     elif holder is data and data.ndim > 1:
@@ -190,7 +202,7 @@ def _find_in_pandas(place: Place, holder: Any, parts: Key, result: Any) -> Key |
     return Place(place.table, (*place.before, *parts[: data.ndim - 1]), (), list(result.index))
 
 
-def _is_whole(part: Any) -> bool:
+def _is_integer(part: Any) -> bool:
     return hasattr(part, "__index__") and getattr(part, "ndim", 0) == 0
 
 

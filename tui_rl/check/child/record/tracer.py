@@ -13,8 +13,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Callable
 
 from .records import BEST, OUTPUT, PRODUCT, UNFOLLOWED, Term
-from .shadows import Spread, added, identity, is_number, multiplied, opened, own_copy, scaled
-from .tables import Place, Table, find, is_array, is_pandas
+from .shadows import Spread, added, expanded, identity, is_number, multiplied, own_copy, scaled
+from .tables import Place, Table, find, is_array, is_boolean, is_pandas
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -71,7 +71,7 @@ class Tracer:
         holder[index] = value
 
     def change(self, holder: Any, index: Any, symbol: str, other: Any, where: Where) -> None:
-        """`holder[index] += other`, and the like."""
+        """Does `holder[index] += other`, and the like."""
         old = self.get(holder, index, where)
         new = self.compute(symbol, old, other, where)
         if new is old:  # an array or a list, which has changed in place
@@ -100,7 +100,7 @@ class Tracer:
         return self.shadows.followed(-operand, scaled(self.shadows.terms_of(operand), -1.0))
 
     def total(self, items: list[Any], result: Any, weights: list[Any], where: Where) -> Any:
-        """`result`, known to be the weighted sum of `items`."""
+        """Returns `result`, known to be the weighted sum of `items`."""
         terms, shadows = None, self.shadows
         for item, weight in zip(items, weights):
             one, other = shadows.terms_of(item), shadows.terms_of(weight)
@@ -110,8 +110,9 @@ class Tracer:
     def _compute_with_others(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
         shadows, apply = self.shadows, OPERATORS[symbol]
         if not any(is_array(side) or is_pandas(side) for side in (left, right)):
-            if "bool" in type(left).__name__ + type(right).__name__:  # a mask, such as `not done`
-                left, right = (int(x) if "bool" in type(x).__name__ else x for x in (left, right))
+            if is_boolean(left) or is_boolean(right):  # a mask, such as `not done`
+                left = int(left) if is_boolean(left) else left
+                right = int(right) if is_boolean(right) else right
                 if symbol[0] in "*-" and is_number(left) and is_number(right):
                     return self.compute(symbol, left, right, where)
             return apply(left, right)
@@ -122,20 +123,26 @@ class Tracer:
             result = apply(left, right)
             shadows.spreads[identity(result)] = result, spread
             return result
-        sides = [shadows.items_of(side, where) for side in (left, right)]
-        if not any(sides) and not any(map(shadows.terms_of, (left, right))):
+        return self._compute_by_item(symbol, left, right, where)
+
+    def _compute_by_item(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
+        """One side at least is an array, and each of its items is followed by itself."""
+        shadows, apply = self.shadows, OPERATORS[symbol]
+        one = shadows.items_of(left, where)
+        other = shadows.items_of(right, where)
+        if not (one or other or shadows.terms_of(left) or shadows.terms_of(right)):
             return apply(left, right)
         size = len(left if is_array(left) or is_pandas(left) else right)
-        for at, side in enumerate((left, right)):
-            if not sides[at]:
-                sides[at] = [side] * size if is_number(side) else shadows.numbers_in(side, where)
-        one, other = sides
+        if not one:
+            one = [left] * size if is_number(left) else shadows.numbers_in(left, where)
+        if not other:
+            other = [right] * size if is_number(right) else shadows.numbers_in(right, where)
         if not one or not other or len(one) != len(other):
             return apply(left, right)
         if symbol == "@":
             return self.total(other, apply(left, right), one, where)
         items = [self.compute(symbol[0], *pair, where) for pair in zip(one, other)]
-        if len(symbol) > 1 and identity(left) in shadows.places:
+        if symbol.endswith("=") and identity(left) in shadows.places:
             self._stored_items(shadows.places[identity(left)][1], items, where)
         result = apply(left, right)
         if identity(result) not in shadows.places:
@@ -152,7 +159,7 @@ class Tracer:
         return Spread(error, array) if is_td_error and is_array(array) else None
 
     def _add_spread(self, symbol: str, left: Any, right: Any, where: Where) -> Any:
-        """Q += α δ z, for a whole table or for one row."""
+        """Does Q += α δ z, for a whole table or for one row."""
         shadows = self.shadows
         terms, weights = shadows.spreads[identity(right)][1]
         table, before, _, _ = shadows.place_of(left)
@@ -175,16 +182,19 @@ class Tracer:
         terms = self.shadows.terms_of(value)
         if terms and not table.holds_values and _is_update(table, key, terms):
             table.start_learning()
-        terms = terms and opened(terms)
+        direct_terms = terms
+        if terms:
+            terms = expanded(terms)
         if table.holds_values:
             self.recorder.wrote(table, key, value, terms, where)
             return int(value) if isinstance(value, int) else own_copy(value)
-        own = [term for term in self.shadows.terms_of(value) or () if term.table is table]
-        if terms and any(term.key == key for term in own):  # a running total
-            added_now = dict(self.shadows.terms_of(value) or {})
-            for term in own:
-                del added_now[term]
-            self.recorder.added_return(table, key, opened(added_now), where)
+        if terms and direct_terms:
+            is_total = any(term.table is table and term.key == key for term in direct_terms)
+            if is_total:
+                added_now = {
+                    term: weight for term, weight in direct_terms.items() if term.table is not table
+                }
+                self.recorder.added_return(table, key, expanded(added_now), where)
         table.stored[key] = value, terms
         return value
 
@@ -196,12 +206,11 @@ class Tracer:
         known = self.shadows.places.get(identity(holder))
         if known:
             return known[1]
-        is_indexer = type(holder).__name__.endswith("Indexer")  # pandas's `loc`, and the like
-        return self.shadows.place_of(holder.obj if is_indexer else holder)
+        return self.shadows.place_of(holder.obj if _is_indexer(holder) else holder)
 
     def _locate(self, holder: Any, index: Any, value: Any) -> Key | Place | None:
         is_table = isinstance(holder, (list, dict)) or is_array(holder) or is_pandas(holder)
-        if is_table or type(holder).__name__.endswith("Indexer"):
+        if is_table or _is_indexer(holder):
             try:
                 return find(self._place(holder), holder, index, value)
             except (LookupError, TypeError, ValueError, ZeroDivisionError):
@@ -224,9 +233,14 @@ class Tracer:
             if isinstance(found, tuple):
                 return self.shadows.followed(value, self.shadows.terms_of(items[found[0]]))
             if found:
-                chosen = [items[at] for at in found.labels or range(len(items))]
+                chosen = [items[label] for label in found.labels or range(len(items))]
                 self.shadows.vectors[identity(value)] = value, chosen
         return value
+
+
+def _is_indexer(holder: Any) -> bool:
+    """Is it pandas's `loc`, or the like?"""
+    return type(holder).__name__.endswith("Indexer")
 
 
 def _is_many(holder: Any, index: Any) -> bool:
@@ -243,7 +257,7 @@ def _is_update(table: Table, key: Key, terms: Terms) -> bool:
     own = [terms[term] for term in entries if term.table is table and term.key == key]
     reads_itself = any(term.table is table and term.key != key for term in entries)
     reads_another = any(term.table is not table for term in entries)
-    has_reward = any(term.kind in (OUTPUT, PRODUCT) for term in opened(terms))
+    has_reward = any(term.kind in (OUTPUT, PRODUCT) for term in expanded(terms))
     if own and sum(own) != 1:
         return len(terms) > len(own) and (reads_itself or reads_another or has_reward)
     takes_best = any(term.table is table and term.kind == BEST for term in entries)

@@ -18,6 +18,7 @@ from .stand_ins import keyboard
 from .supplies import (
     EPISODES,
     OUR_LOOP,
+    USUAL_N,
     CannotCall,
     arguments_for,
     construct,
@@ -31,9 +32,10 @@ from .supplies import (
 if TYPE_CHECKING:
     from .hooks import Hooks
 
-WINDOWS = (4, 40)  # the long one meets episodes that are shorter than n
+LONG_N = 40  # for a second run, which meets episodes that are shorter than n
 LONGEST_NAME = 25  # of a rule. A longer string is a title or a message
 MOST_CHOICES = 12  # of a menu or of flags
+_LEARNING_WORDS = re.compile(r"(?i)alpha|gamma|epsilon|reward|episode|agent|\bq[\[_]")
 
 
 class Driver:
@@ -48,7 +50,7 @@ class Driver:
 
     @property
     def agents(self) -> list[type]:
-        """To be reported: each once, and without the bases that only share code."""
+        """The classes to report on, each once, and without the bases that only share code."""
         classes = [cls for cls in self.hooks.classes if self.sources.is_agent(cls.__name__)]
         found = {(self.sources.file_defining(cls), cls.__name__): cls for cls in classes}
         if any(file == self.target for file, _ in found):
@@ -85,8 +87,9 @@ class Driver:
                 if self.unreached() or not self.runs.all:
                     self._script(file, choice)
         for cls in self.unreached():
-            for n in WINDOWS if is_n_step(cls.__name__) else WINDOWS[:1]:
-                if method_of(cls, TRAINERS):
+            if method_of(cls, TRAINERS):
+                windows = (USUAL_N, LONG_N) if is_n_step(cls.__name__) else (USUAL_N,)
+                for n in windows:
                     self._attempt(partial(self._train, cls, n), "train", cls.__name__)
         for file in scripts:
             self._call_functions(file)
@@ -101,13 +104,13 @@ class Driver:
 
     def _may_train(self, file: str) -> bool:
         """A file is run only if it, or a file that it imports, mentions learning or chance."""
-        sources, pattern = self.sources, r"(?i)alpha|gamma|epsilon|reward|episode|agent|\bq[\[_]"
+        sources = self.sources
         imported = [
-            each for each in sources.parts if PurePosixPath(each).stem in sources.words[file]
+            other for other in sources.parts if PurePosixPath(other).stem in sources.words[file]
         ]
-        parts = [part for each in (file, *imported) for part in sources.parts[each]]
+        parts = [part for other in (file, *imported) for part in sources.parts[other]]
         has_chance = "random" in sources.words[file] and any(sources.nodes(ast.Subscript, file))
-        mentions = any(re.search(pattern, sources.texts[part]) for part in parts)
+        mentions = any(_LEARNING_WORDS.search(sources.texts[part]) for part in parts)
         return file == self.target or has_chance or mentions
 
     def _attempt(self, work: Callable[[], object], driver: str, name: str = "") -> None:
@@ -129,8 +132,11 @@ class Driver:
         self.runs.finish()
 
     def _load(self, file: str) -> None:
+        def load() -> None:
+            self.modules[file] = self.sources.load(file)
+
         if file not in self.modules:
-            self._attempt(lambda: self.modules.update({file: self.sources.load(file)}), "script")
+            self._attempt(load, "script")
 
     def _script(self, file: str, choice: str) -> None:
         def run() -> None:
@@ -138,28 +144,28 @@ class Driver:
             self.modules[file] = self.sources.execute(file, "__main__", *arguments)
 
         os.chdir((self.sources.root / file).parent)
-        keyboard.choice, keyboard.asked = choice or "1", 0
+        keyboard.choice = choice or "1"
+        keyboard.asked = 0
         self._attempt(run, "menu" if choice else "script")
 
     def _choices(self, file: str) -> list[str]:
-        """The flags that a script takes, or the answers that it offers or tests for."""
+        """Returns the flags that a script takes, or the answers that it offers or tests for."""
         choices, words = [], self.sources.words[file]
         for call in self.sources.nodes(ast.Call, file):
             if getattr(call.func, "id", "") == "input":  # as in "1) SARSA 2) Q-learning"
                 choices += re.findall(r"\b\d\b", " ".join(_constants(call)))
             if getattr(call.func, "attr", "") in ("add_argument", "add_parser") and call.args:
                 name = str(getattr(call.args[0], "value", ""))
-                options = {each.arg: each.value for each in call.keywords}
+                options = {keyword.arg: keyword.value for keyword in call.keywords}
                 flag = name if name.startswith("-") else ""
-                choices += [f"{flag} {each}" for each in _constants(options.get("choices"))]
-                choices += [name] if re.search("train|learn|run", name) else []
+                choices += [f"{flag} {text}" for text in _constants(options.get("choices"))]
+                if re.search("train|learn|run", name):
+                    choices.append(name)
         if words & {"input", "argv"}:
-            tests = [
-                node
-                for node in self.sources.nodes(ast.AST, file)
-                if type(node).__name__ in ("Compare", "MatchValue", "Dict")
-            ]
-            choices += [each for test in tests for each in _constants(test) if each != "__main__"]
+            for node in self.sources.nodes(ast.AST, file):
+                # Nodes are told by name, since Python 3.8 has no MatchValue.
+                if type(node).__name__ in ("Compare", "MatchValue", "Dict"):
+                    choices += [text for text in _constants(node) if text != "__main__"]
         return list(dict.fromkeys(choices))[:MOST_CHOICES]
 
     def _train(self, cls: type, n: int) -> None:
@@ -186,13 +192,16 @@ class Driver:
         self.obstacles[""] = f"found no function called {function}"
 
     def _call_functions(self, file: str, only: str = "") -> None:
-        """For training functions that the script never calls."""
+        """Calls the training functions that the script never calls, or `only` that one."""
         for node in self.sources.nodes(ast.FunctionDef, file):
-            words = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
-            if node.name == only or (not only and self._is_worth_calling(node, words)):
-                self._load(file)
-                function = getattr(self.modules.get(file), node.name, None)
-                for agent in self._agents_for(function, node, words) if callable(function) else ():
+            words = {getattr(part, "id", getattr(part, "attr", "")) for part in ast.walk(node)}
+            is_wanted = node.name == only if only else self._is_worth_calling(node, words)
+            if not is_wanted:
+                continue
+            self._load(file)
+            function = getattr(self.modules.get(file), node.name, None)
+            if callable(function):
+                for agent in self._agents_for(function, node, words):
                     self._attempt(partial(self._call, function, file, agent), "function")
 
     def _is_worth_calling(self, node: Any, words: set[str]) -> bool:
@@ -204,11 +213,11 @@ class Driver:
         return bool(is_a_rule or self.unreached() or not self.runs.all)
 
     def _agents_for(self, function: Any, node: Any, words: set[str]) -> list[Any]:
-        """What to pass as the agent: each rule's name that it tests for, or else each class."""
+        """Returns what to pass as the agent: each rule's name that it tests for, or each class."""
         if "agent" not in roles_of(function):
             return [None]
         names = [
-            each for each in _constants(node) if len(each) < LONGEST_NAME and reads_named(each)
+            text for text in _constants(node) if len(text) < LONGEST_NAME and reads_named(text)
         ]
         # An agent handed to the wrong loop would be blamed for it, so a shared loop must show that
         # it tells them apart, or that it leaves the learning to them.
@@ -228,10 +237,12 @@ class Driver:
         takes_instance = "agent" in map(str.lower, parameters)
         if isinstance(agent, type) and takes_instance:
             agent = construct(agent, values)
-        function(**arguments_for(function, {**values, **({"agent": agent} if agent else {})}))
+        if agent:
+            values["agent"] = agent
+        function(**arguments_for(function, values))
 
 
 def _constants(node: ast.AST | None) -> list[str]:
     nodes = ast.walk(node) if node else ()
-    values = [each.value for each in nodes if isinstance(each, ast.Constant)]
+    values = [part.value for part in nodes if isinstance(part, ast.Constant)]
     return [str(value) for value in values if type(value) in (str, int)]

@@ -25,6 +25,7 @@ PACKAGE = __name__.rsplit(".", 2)[0]
 IDLE_SECONDS = 3  # of processor time, with no step and no update
 MOST_FAILURES = 200  # a failing line in a loop would otherwise fill the memory
 BUSY_SECONDS = 25  # for one submission
+WATCH_SECONDS = 0.2  # between looks at their code: soon enough, and too seldom to slow it
 
 
 class Failure(NamedTuple):
@@ -89,34 +90,20 @@ class Failures:
             for frame, line in traceback.walk_tb(error.__traceback__)
             if sources.file_of(frame.f_code)
         ]
-        if (
-            not trail
-            or len(self.all) > MOST_FAILURES
-            or any(each.error is error for each in self.all)
-        ):
+        is_known = any(failure.error is error for failure in self.all)
+        if not trail or is_known or len(self.all) > MOST_FAILURES:
             return
         frames = [frame for frame, _ in trail]
-        # Where an environment refuses a step, the line that asked for it is of more use.
-        environment = self.recorder.steps[-1].environment if self.recorder.steps else None
-        outside = [
-            at for frame, at in trail if frame.f_locals.get("self", frame) is not environment
-        ]
-        where = (outside or [trail[-1][1]])[-1]
-        if isinstance(error, Stuck):  # it may have been stopped on any line of the loop
-            where = sources.while_around(where)
+        where = self._line_to_show(error, trail)
         line = sources.line(where)
         scope = {**frames[-1].f_globals, **frames[-1].f_locals}
         uses_stand_in = any(is_stand_in(scope.get(name)) for name in re.findall(r"\w+", line))
-        ended = [
-            run
-            for run in runs.all
-            if not (run.is_over or run.was_cut)
-            and any(sources.is_inside(at, loop.where) for _, at in trail for loop in run.loops[-2:])
-        ]
+        ended = [run for run in runs.all if self._has_ended(run, trail)]
         classes = {type(frame.f_locals.get("self")).__name__ for frame in frames}
-        is_in_training = any(sources.is_in_step_loop(at) for _, at in trail)
-        if is_in_training and not any(map(sources.is_agent, classes)):
-            classes |= {type(agent).__name__ for agent, _ in list(runs.given.values())[-1:]}
+        is_in_training = any(sources.is_in_step_loop(place) for _, place in trail)
+        if is_in_training and runs.given and not any(map(sources.is_agent, classes)):
+            latest_agent, _ = list(runs.given.values())[-1]
+            classes.add(type(latest_agent).__name__)
         for run in ended:
             run.has_failed = True
         failure = Failure(
@@ -132,18 +119,43 @@ class Failures:
         )
         self.all.append(failure)
 
+    def _line_to_show(self, error: BaseException, trail: list[tuple[FrameType, Where]]) -> Where:
+        # Where an environment refuses a step, the line that asked for it is of more use.
+        environment = self.recorder.steps[-1].environment if self.recorder.steps else None
+        _, where = trail[-1]
+        for frame, place in trail:
+            if "self" not in frame.f_locals or frame.f_locals["self"] is not environment:
+                where = place
+        if isinstance(error, Stuck):  # it may have been stopped on any line of the loop
+            return self.sources.while_around(where)
+        return where
+
+    def _has_ended(self, run: Run, trail: list[tuple[FrameType, Where]]) -> bool:
+        """Did the error pass through the loops that were training this run?"""
+        if run.is_over or run.was_cut:
+            return False
+        for loop in run.training_loops:
+            if any(self.sources.is_inside(place, loop.where) for _, place in trail):
+                return True
+        return False
+
     def _watch(self) -> None:
-        pause, progress, since = threading.Event(), -1, 0.0
+        """Runs in a thread, and interrupts their code when it stops making progress."""
+        pause = threading.Event()  # time.sleep has been replaced by one that does not wait
+        progress = -1
+        since = 0.0  # the processor time of the latest progress
         loops = self.recorder.loops
         halfway: dict[Loop, int] = {}  # the rounds of the loops that have an end
-        while not pause.wait(0.2):
+        while not pause.wait(WATCH_SECONDS):
             latest = len(self.recorder.steps) + self.recorder.loops.updates
             if latest != progress or self._is_importing():
                 progress, since = latest, time.process_time()
             idle = time.process_time() - since
             if idle < IDLE_SECONDS / 2:
                 halfway = {loop: loop.round for loop in loops.active[:] if loop.length}
-            is_getting_on = any(halfway.get(one, one.round) < one.round for one in loops.active[:])
+            is_getting_on = any(
+                loop in halfway and halfway[loop] < loop.round for loop in loops.active[:]
+            )
             is_stuck = idle > IDLE_SECONDS or self.is_out_of_time
             if is_stuck and is_getting_on and not self.is_out_of_time:  # slow, but not endless
                 since = time.process_time()

@@ -36,6 +36,8 @@ class Indexed:
 
 
 class Index:
+    """`index[a, :]` gives the index itself, so that it can be passed to a hook."""
+
     def __getitem__(self, index: Any) -> Any:
         return index
 
@@ -44,20 +46,34 @@ class Hooks:
     def __init__(self, sources: Sources, is_for_replay: bool) -> None:
         self.on = True
         self.sources = sources
-        self.recorder = recorder = Recorder(sources, self, is_for_replay)
+        recorder = Recorder(sources, self, is_for_replay)
+        self.recorder = recorder
         self.failures = Failures(sources, recorder)
         self.classes: list[type] = []
-        self.told: dict[str, Any] = {}  # by check_step: the rule and its settings
-        Indexed.tracer = tracer = Tracer(recorder)
-        calls, self._steps = Calls(tracer), Steps(recorder)
-        self.at, self.index, self.survives = Indexed, Index(), self.failures.survives
+        self.told: dict[str, Any] = {}  # by check_step: the rule and its settings, for each file
+        self._steps = Steps(recorder)
+        tracer = Tracer(recorder)
+        calls = Calls(tracer)
+        Indexed.tracer = tracer
+
+        # `rewriting` makes their code call these. They are attributes, which saves a call each.
+        self.at = Indexed
+        self.index = Index()
         self.get = tracer.get
-        self.compute, self.change, self.negative = tracer.compute, tracer.change, tracer.negative
-        self.call, self.compare, self.iterable = calls.call, calls.compare, calls.iterable
-        self.step, self.reset = self._steps.step, self._steps.reset
+        self.compute = tracer.compute
+        self.change = tracer.change
+        self.negative = tracer.negative
+        self.call = calls.call
+        self.compare = calls.compare
+        self.iterable = calls.iterable
+        self.step = self._steps.step
         self.unnamed_step = self._steps.unnamed_step
-        self.over, self.repeat = recorder.loops.over, recorder.loops.repeat
-        self.to_int, self.to_float = old_libraries.to_int, old_libraries.to_float
+        self.reset = self._steps.reset
+        self.over = recorder.loops.over
+        self.repeat = recorder.loops.repeat
+        self.survives = self.failures.survives
+        self.to_int = old_libraries.to_int
+        self.to_float = old_libraries.to_float
 
     def defined(self, cls: type) -> type:
         self.classes.append(cls)

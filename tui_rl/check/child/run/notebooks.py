@@ -17,7 +17,7 @@ _COMMAND = re.compile(
 
 
 def cells_of(path: Path) -> list[str]:
-    """One string for each code cell. Every line keeps its number within its cell."""
+    """Returns one string for each code cell. Every line keeps its number within its cell."""
     try:
         cells = json.loads(path.read_bytes())["cells"]
         sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
@@ -38,8 +38,9 @@ def _as_python(cell: str) -> str:
         lines[first] = ""
     number = 0
     while number < len(lines):
-        indent = lines[number][: -len(lines[number].lstrip())]
-        statement = re.sub(r"^([\w.,\s]+=\s*)?%time\s+(?=\S)", r"\1", lines[number].lstrip())
+        text = lines[number].lstrip()
+        indent = lines[number][: -len(text)]
+        statement = re.sub(r"^([\w.,\s]+=\s*)?%time\s+(?=\S)", r"\1", text)
         if _COMMAND.match(statement):
             last = number
             while lines[last].endswith("\\") and last + 1 < len(lines):
@@ -58,7 +59,7 @@ def _writing(options: list[str], text: str) -> str:
 
 
 def _statement_length(lines: list[str]) -> int:
-    """How many lines the first statement takes. A `%` on a later one of them is no command."""
+    """Counts the lines of the first statement. A `%` on a later one of them is no command."""
     if not lines[0].strip() or lines[0].lstrip().startswith("#"):
         return 1
     tokens = tokenize.generate_tokens((line + "\n" for line in lines).__next__)

@@ -59,7 +59,7 @@ class DiscreteEnv(Env):
 
     def step(self, action: Any) -> Any:
         outcomes = self.P[self.s][action]
-        chance, self.s, reward, done = outcomes[self._draw([each[0] for each in outcomes])]
+        chance, self.s, reward, done = outcomes[self._draw([outcome[0] for outcome in outcomes])]
         self.lastaction = action
         return int(self.s), reward, done, {"prob": chance}
 

@@ -7,7 +7,7 @@ import re
 import sys
 from functools import partial, wraps
 from numbers import Integral
-from typing import Any
+from typing import Any, Callable, TypeVar
 
 from .process_setup import after_import
 
@@ -23,6 +23,7 @@ _NEW_INTERFACE = re.compile(
 )
 
 _notes: list[str] = []
+Number = TypeVar("Number", int, float)
 
 
 def install(words: set[str], texts: list[str], notes: list[str]) -> None:
@@ -49,21 +50,20 @@ def note(sentence: str) -> None:
 
 
 def to_int(*args: Any) -> int:
-    try:
-        return int(*args)
-    except TypeError:
-        if not _is_one_element(args):
-            raise
-    return int(args[0].item())
+    return _converted(int, args)
 
 
 def to_float(*args: Any) -> float:
+    return _converted(float, args)
+
+
+def _converted(convert: Callable[..., Number], args: tuple[Any, ...]) -> Number:
     try:
-        return float(*args)
+        return convert(*args)
     except TypeError:
         if not _is_one_element(args):
             raise
-    return float(args[0].item())
+    return convert(args[0].item())
 
 
 def _is_one_element(args: tuple[Any, ...]) -> bool:
@@ -163,12 +163,12 @@ def _as_labels(frame: Any, key: Any) -> Any:
 
 
 def current_id(gym: Any, id: Any) -> Any:
-    """The id of the version that has replaced a retired one. Any other id stays as it is."""
+    """Returns the id that has replaced a retired one. Any other id stays as it is."""
     known = getattr(gym.envs.registry, "env_specs", gym.envs.registry)
     parts = re.fullmatch(r"(.+-v)(\d+)", id) if isinstance(id, str) and id not in known else None
     if not parts:
         return id
-    versions = [int(each[len(parts[1]) :]) for each in known if each.startswith(parts[1])]
+    versions = [int(name[len(parts[1]) :]) for name in known if name.startswith(parts[1])]
     if max(versions, default=0) <= int(parts[2]):
         return id
     note(f"The id {id} is retired, so write {parts[1]}{max(versions)} today.")

@@ -14,8 +14,8 @@ from typing import Any
 
 from .stand_ins import Anything, InPlace, Serial, StandInModules, keyboard
 
-MOST_MEMORY = 2 * 2**30
-MOST_FILE = 64 * 2**20
+MOST_MEMORY = 2 * 2**30  # bytes, so that several checks at once leave the machine usable
+MOST_FILE = 64 * 2**20  # bytes, so that an endless log cannot fill the disk
 _REPLACED = (
     *("matplotlib", "mpl_toolkits", "pylab", "seaborn", "plotly", "tkinter", "turtle", "pygame"),
     *("IPython", "ipywidgets", "google.colab", "pyvirtualdisplay", "imageio", "moviepy", "cv2"),
@@ -56,7 +56,7 @@ def prepare(words: set[str], seed: int) -> None:
 
 
 def restart_randomness(run: int) -> None:
-    """So that a run's luck does not depend on how long the runs before it were recorded."""
+    """Seeds afresh, so that a run's luck does not depend on how long earlier runs took."""
     _entropy.seed(f"{_seeds['check']} {run}")
     random.seed()
     _seeds["numpy"] = _entropy.getrandbits(32)

@@ -11,6 +11,8 @@ from typing import Any
 
 from ..names import RESET_CALL, STEP_CALL, is_n_step, role_of
 from ..record.calls import DRAWS, FOLLOWED
+from ..record.records import GYMNASIUM_OUTPUTS
+from ..record.steps import LEAST_OUTPUTS
 
 HOOKS = "__tui_rl__"
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
@@ -42,26 +44,27 @@ class Rewriter:
             must_stay = is_future or is_text or isinstance(original, _NEVER_GUARDED)
             if depth < _DEEPEST and not must_stay:
                 guard = _parsed(_GUARD, original)
-                guard.body, statement = [statement], guard
+                guard.body = [statement]
+                statement = guard
             block.append(statement)
         return block
 
     def _statement(self, node: Any, depth: int) -> Any:
         if isinstance(node, _SIMPLE):
-            return self._either(node, ast.If)
+            return self._both_forms(node, ast.If)
         if isinstance(node, ast.ClassDef):
             self._class = node.name
-            for each in node.body:
-                if isinstance(each, (ast.FunctionDef, ast.ClassDef)):
-                    self._statement(each, depth)
+            for member in node.body:
+                if isinstance(member, (ast.FunctionDef, ast.ClassDef)):
+                    self._statement(member, depth)
             node.decorator_list.insert(0, _parsed(f"{HOOKS}.defined", node).value)
             return node
         if isinstance(node, ast.FunctionDef):
             # Compiling would hide the function's numbers, and cannot take the hooks.
             node.decorator_list = [
-                each for each in node.decorator_list if "jit'" not in ast.dump(each)
+                decorator for decorator in node.decorator_list if "jit'" not in ast.dump(decorator)
             ]
-            depth = -1
+            depth = -1  # so that its body is at depth 0
         elif isinstance(node, (ast.While, ast.Try)):
             depth = _DEEPEST  # a loop could then never end, and their own handlers must still run
         for part in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
@@ -70,20 +73,27 @@ class Rewriter:
                     setattr(part, name, self._block(getattr(part, name), depth + 1))
         for name in ("test", "value", "iter"):
             if getattr(node, name, None):
-                setattr(node, name, self._either(getattr(node, name), ast.IfExp, name == "iter"))
+                setattr(
+                    node, name, self._both_forms(getattr(node, name), ast.IfExp, name == "iter")
+                )
         if isinstance(node, ast.For):
             node.iter = self._hook("over", node, node.iter)
         elif isinstance(node, ast.While) and not node.orelse:
-            loop = _parsed("for __round__ in (): \n if not 0: break", node)
-            loop.iter, loop.body[0].test.operand = self._hook("repeat", node), node.test
-            loop.body += node.body
-            return loop
+            return self._while_as_for(node)
         elif getattr(node, "name", "") == "__init__":
             node.body[:0] = self._constructor_hooks(node)
         return node
 
+    def _while_as_for(self, node: Any) -> Any:
+        """`while test:` becomes `for _ in repeat(): if not test: break`, which a hook can end."""
+        loop = _parsed("for __round__ in (): \n if not 0: break", node)
+        loop.iter = self._hook("repeat", node)
+        loop.body[0].test.operand = node.test
+        loop.body += node.body
+        return loop
+
     def _constructor_hooks(self, node: Any) -> list[Any]:
-        names = [each.arg for each in (*node.args.args, *node.args.kwonlyargs)]
+        names = [parameter.arg for parameter in (*node.args.args, *node.args.kwonlyargs)]
         discounts = [name for name in names if role_of(name) == "gamma" and is_n_step(self._class)]
         lines = [f"{name} = {HOOKS}.discount({name}, {self.file!r})" for name in discounts]
         if names:
@@ -91,25 +101,26 @@ class Rewriter:
             lines.append(f"{HOOKS}.constructed({names[0]}, {{{arguments}}})")
         return [_parsed(line, node) for line in lines]
 
-    def _either(self, node: Any, choice: Any, is_looped_over: bool = False) -> Any:
+    def _both_forms(self, node: Any, choice: Any, is_looped_over: bool = False) -> Any:
+        """Returns an `if` or a conditional expression that chooses between the node's two forms."""
         before = self._hooks_added
-        plain = self._copy(node, False)
-        plain_hooks = self._hooks_added - before
-        traced = self._copy(node, True)
+        plain = self._copy(node, is_traced=False)
+        between = self._hooks_added
+        traced = self._copy(node, is_traced=True)
         if is_looped_over:
             traced = self._hook("iterable", node, traced)
-        if self._hooks_added - before == 2 * plain_hooks:
-            return plain
+        if self._hooks_added - between == between - before:
+            return plain  # tracing adds no hook to it
         forms = ([traced], [plain]) if choice is ast.If else (traced, plain)
         return ast.copy_location(choice(_parsed(f"{HOOKS}.on", node).value, *forms), node)
 
     def _copy(self, node: Any, is_traced: bool) -> Any:
         if isinstance(node, list):
-            return [self._copy(each, is_traced) for each in node]
+            return [self._copy(item, is_traced) for item in node]
         if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.JoinedStr):
             return node
         if isinstance(node, ast.Lambda):
-            body = self._either(node.body, ast.IfExp)
+            body = self._both_forms(node.body, ast.IfExp)
             return ast.copy_location(ast.Lambda(node.args, body), node)
         traces_parts = is_traced and not _is_only_compared(node)
         fields = {name: self._copy(value, traces_parts) for name, value in ast.iter_fields(node)}
@@ -119,20 +130,20 @@ class Rewriter:
         if hasattr(node, "generators"):
             self._hook_comprehension(node, new, is_traced)
         if isinstance(node, ast.Assign) and self._may_unpack_a_step(node, new.value):
-            call, new.value = new.value, self._hook("unnamed_step", node, new.value.func)
-            new.value.args, new.value.keywords = new.value.args + call.args, call.keywords
+            new.value = self._hooked_call("unnamed_step", node, new.value)
         return self._traced(node, new) if is_traced else new
 
     def _may_unpack_a_step(self, node: Any, new_value: Any) -> bool:
-        """`a, b = their_function(x)`, which has no other hook."""
+        """Is it `a, b = their_function(x)`, with no other hook?"""
         name = _name_of(node.value.func) if isinstance(node.value, ast.Call) else ""
         if name not in self.functions or STEP_CALL.search(name) or RESET_CALL.search(name):
             return False
         has_hook = _name_of(new_value.func) != name
-        return not has_hook and 2 <= len(getattr(node.targets[0], "elts", ())) <= 5
+        unpacked = len(getattr(node.targets[0], "elts", ()))
+        return not has_hook and LEAST_OUTPUTS <= unpacked <= GYMNASIUM_OUTPUTS
 
     def _hook_comprehension(self, node: Any, new: Any, is_traced: bool) -> None:
-        calls = [_name_of(each.func) for each in ast.walk(node) if isinstance(each, ast.Call)]
+        calls = [_name_of(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)]
         for loop in new.generators:
             if is_traced:
                 loop.iter = self._hook("iterable", node, loop.iter)
@@ -150,7 +161,11 @@ class Rewriter:
             hook = "call"
         else:
             return call
-        hooked = self._hook(hook, call, call.func)
+        return self._hooked_call(hook, call, call)
+
+    def _hooked_call(self, hook: str, place: Any, call: Any) -> Any:
+        """`function(x)` becomes `hook(function, where, x)`."""
+        hooked = self._hook(hook, place, call.func)
         hooked.args += call.args
         hooked.keywords = call.keywords
         return hooked
@@ -181,7 +196,7 @@ class Rewriter:
         if isinstance(new.target, ast.Subscript):
             index = ast.Subscript(_parsed(f"{HOOKS}.index", new).value, target.slice, ast.Load())
             return ast.Expr(self._hook("change", new, target.value.args[0], index, sign, new.value))
-        if any(isinstance(each, ast.Call) for each in ast.walk(target)):
+        if any(isinstance(part, ast.Call) for part in ast.walk(target)):
             return new  # it must not be evaluated twice
         old = type(target)(**{**dict(ast.iter_fields(target)), "ctx": ast.Load()})
         return ast.Assign([target], self._hook("compute", new, sign, old, new.value))
@@ -206,7 +221,7 @@ def _is_only_compared(node: Any) -> bool:
 
 
 def _is_plain_read(node: Any) -> bool:
-    """A read whose index is an ordinary expression, which can be passed to a hook as it is."""
+    """Is it a read whose index is an ordinary expression, which a hook can take as it is?"""
     if not isinstance(node, ast.Subscript) or not isinstance(node.ctx, ast.Load):
         return False
     has_slices = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))

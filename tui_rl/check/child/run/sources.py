@@ -19,6 +19,9 @@ from .rewriting import Rewriter
 if TYPE_CHECKING:
     from ..record.records import Where
 
+LONGEST_LINE = 160  # characters of their code that a finding quotes
+_LOOPS = (ast.For, ast.While)
+
 
 class Sources:
     """A part is a script, or one cell of a notebook, such as "lake.ipynb#3"."""
@@ -72,60 +75,61 @@ class Sources:
         return module
 
     def nodes(self, kind: Any, *files: str) -> Iterator[Any]:
-        parts = (part for file in files or self.parts for part in self.parts.get(file, [file]))
-        return (
-            node for part in parts for node in self._nodes.get(part, ()) if isinstance(node, kind)
-        )
+        """Gives the syntax nodes of this kind in these files or parts, or else in all of them."""
+        for file in files or self.parts:
+            for part in self.parts.get(file, [file]):
+                for node in self._nodes.get(part, ()):
+                    if isinstance(node, kind):
+                        yield node
 
     def is_agent(self, class_name: str) -> bool:
         return class_name in self._agents
 
     def file_of(self, code: CodeType) -> str:
-        """The part that it comes from, if it is theirs."""
+        """Returns the part that it comes from, if it is theirs."""
         return self._names.get(code.co_filename, "")
 
     def file_defining(self, cls: type) -> str:
-        codes = (getattr(each, "__code__", None) for each in vars(cls).values())
-        parts = [self.file_of(code) for code in codes if code]
-        parts += [
-            file
-            for file in self.parts
-            for node in self.nodes(ast.ClassDef, file)
-            if node.name == cls.__name__
-        ]
-        return next(filter(None, parts), "").partition("#")[0]
+        for member in vars(cls).values():
+            code = getattr(member, "__code__", None)
+            if code and self.file_of(code):
+                return self.file_of(code).partition("#")[0]
+        for file in self.parts:  # a class with no method of its own is found by its name
+            if any(node.name == cls.__name__ for node in self.nodes(ast.ClassDef, file)):
+                return file.partition("#")[0]
+        return ""
 
     def their_frames(self, frame: FrameType | None) -> list[FrameType]:
         frames = []
         while frame:
-            frames += [frame] if self.file_of(frame.f_code) else []
+            if self.file_of(frame.f_code):
+                frames.append(frame)
             frame = frame.f_back
         return frames
 
     def line(self, where: Where) -> str:
         lines = self.texts.get(where[0], "").split("\n")
-        return "".join(lines[where[1] - 1 : where[1]]).strip()[:160]
+        return "".join(lines[where[1] - 1 : where[1]]).strip()[:LONGEST_LINE]
 
     def while_around(self, where: Where) -> Where:
-        """The innermost `while` that holds `where`, or else `where` itself."""
-        loops = self.nodes(ast.While, where[0])
-        lines = [node.lineno for node in loops if node.lineno <= where[1] <= node.end_lineno]
-        return where[0], max(lines, default=where[1])
+        """Returns the innermost `while` that holds `where`, or else `where` itself."""
+        part, line = where
+        return part, max((node.lineno for node in self._around(where, ast.While)), default=line)
 
     def is_inside(self, where: Where, loop: Where) -> bool:
-        loops = self.nodes((ast.For, ast.While), loop[0]) if where[0] == loop[0] != "" else ()
-        return any(node.lineno == loop[1] <= where[1] <= node.end_lineno for node in loops)
+        part, first_line = loop
+        if not part or where[0] != part:
+            return False
+        return any(node.lineno == first_line for node in self._around(where, _LOOPS))
 
     def definitions_around(self, where: Where) -> list[str]:
-        nodes = self.nodes((ast.ClassDef, ast.FunctionDef), where[0])
-        return [node.name for node in nodes if node.lineno <= where[1] <= node.end_lineno]
+        return [node.name for node in self._around(where, (ast.ClassDef, ast.FunctionDef))]
 
     def is_in_step_loop(self, where: Where) -> bool:
-        loops = self.nodes((ast.For, ast.While), where[0])
-        around = [node for node in loops if node.lineno <= where[1] <= node.end_lineno]
-        return any(
-            getattr(each, "attr", "") == "step" for node in around for each in ast.walk(node)
-        )
+        return any(map(_mentions_step, self._around(where, _LOOPS)))
+
+    def has_step_loop(self) -> bool:
+        return any(map(_mentions_step, self.nodes(_LOOPS)))
 
     def counts_episodes(self, loop: Where) -> bool:
         words = re.findall(r"\w+", self.line(loop).partition("#")[0])
@@ -133,11 +137,19 @@ class Sources:
 
     def discounts_outside(self, part: str) -> bool:
         """Does a loop in another file discount with a γ of its own?"""
-        others = [each for each in self.texts if each != part]
-        sides = (
-            side for node in self.nodes(ast.BinOp, *others) for side in (node.left, node.right)
-        )
-        return bool(others) and any(role_of(getattr(side, "id", "")) == "gamma" for side in sides)
+        others = [other for other in self.texts if other != part]
+        if not others:
+            return False
+        for node in self.nodes(ast.BinOp, *others):
+            for side in (node.left, node.right):
+                if role_of(getattr(side, "id", "")) == "gamma":
+                    return True
+        return False
+
+    def _around(self, where: Where, kind: Any) -> list[Any]:
+        """Returns the nodes of this kind whose lines include `where`."""
+        part, line = where
+        return [node for node in self.nodes(kind, part) if node.lineno <= line <= node.end_lineno]
 
     def _read(self, path: Path, file: str) -> None:
         try:
@@ -151,7 +163,10 @@ class Sources:
         for part, text in texts.items():
             self.texts[part] = text
             try:
-                compile(tree := ast.parse(text), part, "exec", dont_inherit=True)
+                tree = ast.parse(text)
+                compile(
+                    tree, part, "exec", dont_inherit=True
+                )  # it finds errors that parsing does not
             except (SyntaxError, ValueError, RecursionError) as error:
                 line = getattr(error, "lineno", None) or 1
                 self.broken[part] = getattr(error, "msg", str(error)), line
@@ -167,21 +182,26 @@ class Sources:
         return self._compiled[part]
 
     def _words_of(self, file: str) -> set[str]:
-        """The names that it uses or imports."""
+        """Returns the names that it uses or imports."""
         words = {node.id for node in self.nodes(ast.Name, file)}
         words |= {node.attr for node in self.nodes(ast.Attribute, file)}
         imported = [node.name for node in self.nodes(ast.alias, file)]
         imported += [node.module or "" for node in self.nodes(ast.ImportFrom, file)]
-        return words | {part for each in imported for part in each.split(".")}
+        return words | {part for name in imported for part in name.split(".")}
 
 
 def has_loop(node: ast.AST) -> bool:
-    return any(isinstance(each, (ast.For, ast.While)) for each in ast.walk(node))
+    return any(isinstance(part, _LOOPS) for part in ast.walk(node))
+
+
+def _mentions_step(node: ast.AST) -> bool:
+    return any(getattr(part, "attr", "") == "step" for part in ast.walk(node))
 
 
 def _looks_like_agent(node: ast.ClassDef) -> bool:
-    methods = {plain(each.name) for each in node.body if isinstance(each, ast.FunctionDef)}
-    if methods & set(CHOOSERS) and methods & {*UPDATERS, *TRAINERS} - {"step"}:
+    methods = {plain(member.name) for member in node.body if isinstance(member, ast.FunctionDef)}
+    learners = {*UPDATERS, *TRAINERS} - {"step"}  # an environment has a step() too
+    if methods & set(CHOOSERS) and methods & learners:
         return True
     is_named = node.name.lower().endswith(("agent", "learner")) or reads_named(node.name)
     return bool(is_named and (node.bases or methods & {*CHOOSERS, *UPDATERS, *TRAINERS}))

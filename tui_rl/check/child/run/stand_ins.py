@@ -139,10 +139,12 @@ class Serial(Anything):
     """A pool or an executor that does the work here and now, where it can be watched."""
 
     def map(self, function: Callable[..., Any], *items: Iterable[Any], **_: Any) -> list[Any]:
-        return list(map(function, *(each for each in items if not isinstance(each, int))))
+        return list(
+            map(function, *(argument for argument in items if not isinstance(argument, int)))
+        )
 
     def starmap(self, function: Callable[..., Any], items: Any, *_: Any, **__: Any) -> list[Any]:
-        return [function(*each) for each in items]
+        return [function(*argument) for argument in items]
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
         from concurrent.futures import Future  # it is slow to import, and seldom needed

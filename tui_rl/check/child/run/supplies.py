@@ -12,6 +12,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Callable
 
 from ..names import CHOOSERS, UPDATERS, plain, role_of
+from ..record.records import GYMNASIUM_OUTPUTS
 from ..record.runs import LONG_WINDOW
 from .hooks import GAMMA
 
@@ -22,7 +23,15 @@ if TYPE_CHECKING:
 
 EPISODES = 300  # more than is ever watched
 STATES, ACTIONS = 144, 4  # ShortCut's, for an environment that does not tell its size
-OUR_LOOP = ("", 0)
+OUR_LOOP = ("", 0)  # stands for a file and a line
+# Our settings all differ, so that one that is used for another shows.
+ALPHA = 0.3
+LONG_WINDOW_ALPHA = 0.05  # a large n with a large α soon spoils a table
+EPSILON = 0.15
+LAMBDA = 0.8
+USUAL_N = 4
+MAX_STEPS = 1_000  # enough for most early episodes to reach the goal
+PLAIN_OUTPUTS, OLD_GYM_OUTPUTS = 3, 4  # of a step: state, reward and done, and then info
 
 
 class CannotCall(Exception):
@@ -41,16 +50,19 @@ class TupleEnvironment:
 
     def reset(self, **_: Any) -> Any:
         self._course.reset()
-        return (self._course.state(), {}) if self._outputs == 5 else self._course.state()
+        state = self._course.state()
+        return (state, {}) if self._outputs == GYMNASIUM_OUTPUTS else state
 
     def step(self, action: int) -> tuple[Any, ...]:
         reward = self._course.step(action)
         outcome = self._course.state(), reward, self._course.done()
-        return {3: outcome, 4: (*outcome, {}), 5: (*outcome, False, {})}[self._outputs]
+        if self._outputs == GYMNASIUM_OUTPUTS:
+            return (*outcome, False, {})
+        return (*outcome, {}) if self._outputs == OLD_GYM_OUTPUTS else outcome
 
 
 def environment_for(hooks: Hooks, file: str) -> Any:
-    """Their own, if one can be made with no arguments, or else one that `file` can step."""
+    """Returns their environment, if it needs no arguments, or else one that `file` can step."""
     for cls in hooks.classes:
         has_interface = hasattr(cls, "step") and hasattr(cls, "reset")
         if has_interface and not hooks.sources.is_agent(cls.__name__):
@@ -59,19 +71,19 @@ def environment_for(hooks: Hooks, file: str) -> Any:
     course = importlib.import_module("ShortCutEnvironment").ShortcutEnvironment()
     for node in hooks.sources.nodes(ast.Assign, file):
         is_step = getattr(getattr(node.value, "func", None), "attr", "") == "step"
-        if is_step and 3 <= len(getattr(node.targets[0], "elts", ())) <= 5:
-            return TupleEnvironment(course, len(node.targets[0].elts))
+        unpacked = len(getattr(node.targets[0], "elts", ()))
+        if is_step and PLAIN_OUTPUTS <= unpacked <= GYMNASIUM_OUTPUTS:
+            return TupleEnvironment(course, unpacked)
     return course
 
 
-def settings_for(environment: Any, n: int = 4) -> Values:
-    """They all differ, so that one that is used for another shows."""
+def settings_for(environment: Any, n: int = USUAL_N) -> Values:
     shape = environment
     if not hasattr(environment, "action_space"):
         states = environment.state_size() if hasattr(environment, "state_size") else STATES
         actions = environment.action_size() if hasattr(environment, "action_size") else ACTIONS
         course = SimpleNamespace(state_size=lambda: states, action_size=lambda: actions)
-        shape = TupleEnvironment(course, 5)
+        shape = TupleEnvironment(course, GYMNASIUM_OUTPUTS)
     actions = getattr(shape.action_space, "n", ACTIONS)
     return {
         "env": environment,
@@ -81,14 +93,14 @@ def settings_for(environment: Any, n: int = 4) -> Values:
         "action_space": shape.action_space,
         "observation_space": getattr(shape, "observation_space", None),
         "episodes": EPISODES,
-        "alpha": 0.3 if n < LONG_WINDOW else 0.05,
+        "alpha": ALPHA if n < LONG_WINDOW else LONG_WINDOW_ALPHA,
         "gamma": GAMMA,
-        "epsilon": 0.15,
-        "lambda": 0.8,
+        "epsilon": EPSILON,
+        "lambda": LAMBDA,
         "n": n,
         "seed": 0,
         "repetitions": 1,
-        "max_steps": 1_000,
+        "max_steps": MAX_STEPS,
     }
 
 
@@ -137,13 +149,16 @@ def construct(cls: type, values: Values) -> Any:
 def method_of(agent: Any, names: tuple[str, ...]) -> Any:
     cls = agent if isinstance(agent, type) else type(agent)
     methods = {plain(name): name for name in dir(cls) if callable(getattr(cls, name))}
-    return next((getattr(agent, methods[name]) for name in names if name in methods), None)
+    for name in names:
+        if name in methods:
+            return getattr(agent, methods[name])
+    return None
 
 
 def drive_update(hooks: Hooks, cls: type) -> None:
-    """The last resort: our own loop on ShortCut, around their choice and their update."""
+    """As a last resort, runs our own loop on ShortCut, around their choice and their update."""
     course = importlib.import_module("ShortCutEnvironment").ShortcutEnvironment()
-    environment = TupleEnvironment(course, 5)
+    environment = TupleEnvironment(course, GYMNASIUM_OUTPUTS)
     values = settings_for(environment)
     agent = construct(cls, values)
     choose, update = method_of(agent, CHOOSERS), method_of(agent, UPDATERS)
@@ -165,4 +180,5 @@ def drive_update(hooks: Hooks, cls: type) -> None:
             update(**arguments_for(update, {**values, **step, **ahead}))
             if done:
                 break
-            state, action = next_state, next_action if is_on_policy else action_at(next_state)
+            state = next_state
+            action = next_action if is_on_policy else action_at(next_state)
