@@ -11,6 +11,9 @@ from tui_rl.cli.arguments import parse
 from tui_rl.errors import BadInput
 from tui_rl.text import printable
 
+_REFUSED = 2  # the exit status for bad input, as argparse has it
+_INTERRUPTED = 130  # the status that a shell gives for Ctrl+C
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -25,22 +28,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BadInput as problem:
         print("tui-rl:", "\n".join(map(printable, str(problem).split("\n"))), file=sys.stderr)
-        return 2
+        return _REFUSED
     except OSError as problem:
         # Python flushes stdout again on exit, so point it nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        closed = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
-        if isinstance(problem, BrokenPipeError) or (problem.errno, problem.filename) == (
-            closed,
-            None,
-        ):
+        if _is_closed_pipe(problem):
             return 0  # the reader has had enough
-        print(
-            "tui-rl:",
-            printable(f"{problem.filename or 'the output'}: {problem.strerror}."),
-            file=sys.stderr,
-        )
-        return 2
+        message = f"{problem.filename or 'the output'}: {problem.strerror}."
+        print("tui-rl:", printable(message), file=sys.stderr)
+        return _REFUSED
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     return status or 0
+
+
+def _is_closed_pipe(problem: OSError) -> bool:
+    if isinstance(problem, BrokenPipeError):
+        return True
+    return sys.platform == "win32" and problem.errno == errno.EINVAL and problem.filename is None

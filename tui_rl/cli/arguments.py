@@ -30,14 +30,14 @@ class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BadInput(f"{message}. See `{self.prog} --help`.")
 
-    def number(self, option: str, allowed: values.Range, help: str, **more: Any) -> None:
+    def number_option(self, option: str, allowed: values.Range, help: str, **more: Any) -> None:
         self.add_argument(option, type=partial(allowed.read, option), help=help, **more)
 
     def world_options(self) -> None:
         self.add_argument("--world", default="shortcut", metavar="NAME|FILE", help=WORLDS)
         self.add_argument("--wind", metavar="DIRECTION:CHANCE", help="such as down:0.5, or none")
         cap = "cut each episode off after this many steps"
-        self.number("--max-steps", values.MAX_STEPS, cap, metavar="K")
+        self.number_option("--max-steps", values.MAX_STEPS, cap, metavar="K")
 
     def run_options(self) -> None:
         self.world_options()
@@ -48,9 +48,9 @@ class Parser(ArgumentParser):
                 option, type=_listed(option, name), metavar="X", help=setting.meaning
             )
         self.seed_option()
-        self.number("--episodes", values.EPISODES, "how many to learn for", metavar="E")
+        self.number_option("--episodes", values.EPISODES, "how many to learn for", metavar="E")
 
-    def one_agent(self) -> None:
+    def one_agent_options(self) -> None:
         self.add_argument("agent", nargs="?", default="sarsa", metavar="AGENT", help=AGENTS)
         self.run_options()
         self.add_argument(
@@ -61,7 +61,7 @@ class Parser(ArgumentParser):
             help="after step T, change a setting or choose the move: 500:alpha=0.5, 500:left",
         )
 
-    def many_agents(self) -> None:
+    def many_agents_options(self) -> None:
         self.add_argument(
             "agents",
             nargs="*",
@@ -75,23 +75,23 @@ class Parser(ArgumentParser):
 
     def runs_option(self) -> None:
         meaning = f"for each setting (default: {values.USUAL_RUNS})"
-        self.number("--runs", values.RUNS, meaning, default=values.USUAL_RUNS, metavar="R")
+        self.number_option("--runs", values.RUNS, meaning, default=values.USUAL_RUNS, metavar="R")
 
     def seed_option(self) -> None:
-        self.number(
+        self.number_option(
             "--seed", values.SEED, "fixes all that is random (default: 0)", default=0, metavar="S"
         )
 
-    def study_outputs(self) -> None:
+    def study_output_options(self) -> None:
         self.json_option()
         self.add_argument("--csv", metavar="FILE", help="write the mean curves")
         self.add_argument("--plot", metavar="FILE", help="draw them, as .png, .svg or .pdf")
-        self.number("--threads", values.THREADS, "default: one for each core", metavar="K")
+        self.number_option("--threads", values.THREADS, "default: one for each core", metavar="K")
         self.add_argument("--app", action="store_true", help="open the Study screen instead")
 
-    def opening(self) -> None:
+    def opening_options(self) -> None:
         self.add_argument("--paused", action="store_true", help="open without playing")
-        self.number("--step", values.STEP, "open paused at this step", metavar="T")
+        self.number_option("--step", values.STEP, "open paused at this step", metavar="T")
         self.add_argument(
             "--record", metavar="FILE.gif", help="write the automatic show as an animation instead"
         )
@@ -116,13 +116,13 @@ def parse(argv: Sequence[str]) -> Namespace:
         return added
 
     watch = command("watch", "screens:watch", "watch one agent learn (the default)")
-    watch.one_agent()
-    watch.opening()
+    watch.one_agent_options()
+    watch.opening_options()
 
     race = command("race", "screens:race", "race two to six agents on the same seed")
-    race.many_agents()
-    race.opening()
-    race.number(
+    race.many_agents_options()
+    race.opening_options()
+    race.number_option(
         "--at-episode",
         values.EPISODES,
         "open paused here; --step then counts within it",
@@ -147,33 +147,38 @@ def parse(argv: Sequence[str]) -> Namespace:
     )
     edit.world_options()
 
-    command("open", "screens:reopen", "open a saved run or race").add_argument(
-        "file", metavar="FILE"
-    )
+    reopen = command("open", "screens:reopen", "open a saved run or race")
+    reopen.add_argument("file", metavar="FILE")
 
     trace = command("trace", "trace:trace", "print steps as JSON Lines")
-    trace.one_agent()
-    trace.number("--steps", values.STEP, "how many to print", required=True, metavar="K")
-    trace.number("--from", values.FIRST_STEP, "the first one", dest="first", default=1, metavar="T")
+    trace.one_agent_options()
+    trace.number_option("--steps", values.STEP, "how many to print", required=True, metavar="K")
+    trace.number_option(
+        "--from", values.FIRST_STEP, "the first one", dest="first", default=1, metavar="T"
+    )
 
     study = command("study", "study:study", "average many runs of each setting")
-    study.many_agents()
-    study.number("--steps", values.EPISODES, "a run's length, in place of --episodes", metavar="K")
+    study.many_agents_options()
+    study.number_option(
+        "--steps", values.EPISODES, "a run's length, in place of --episodes", metavar="K"
+    )
     study.runs_option()
     study.add_argument("--measure", metavar="NAME", help=MEASURES)
     study.add_argument("--x", metavar="AXIS", help="episode, step, or a setting that has a list")
     study.add_argument("--file", metavar="FILE", help="run a study file")
-    study.number(
+    study.number_option(
         "--smooth", values.EPISODES, "the most episodes that a plot smooths over", metavar="K"
     )
-    study.study_outputs()
+    study.study_output_options()
     study.set_defaults(world=None, runs=None, seed=None)  # a study file may give these
 
     book = command("book", "study:book", "draw a figure from Sutton & Barto, or list them")
     book.add_argument("name", nargs="?", metavar="NAME", help="such as figure-8.2")
-    book.number("--runs", values.RUNS, "for each curve (default: the figure's own)", metavar="R")
+    book.number_option(
+        "--runs", values.RUNS, "for each curve (default: the figure's own)", metavar="R"
+    )
     book.seed_option()
-    book.study_outputs()
+    book.study_output_options()
 
     report = command("report", "study:report", "write the whole course study, with figures")
     report.add_argument("folder", metavar="FOLDER")
@@ -183,7 +188,7 @@ def parse(argv: Sequence[str]) -> Namespace:
     solve = command("solve", "solve:solve", "print a world's exact values")
     solve.world_options()
     for name in ("gamma", "epsilon"):
-        solve.number(f"--{name}", values.SHARE, SETTINGS[name].meaning, metavar="X")
+        solve.number_option(f"--{name}", values.SHARE, SETTINGS[name].meaning, metavar="X")
     solve.json_option()
 
     command("list", "listing:show", "name every agent and every built-in world")

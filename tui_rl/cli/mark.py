@@ -39,7 +39,7 @@ _COMMONEST = 3  # wrong answers to show for each question
 
 
 def run(arguments: Namespace) -> None:
-    table = arguments.csv and output_path(arguments.csv, (".csv",))
+    table = output_path(arguments.csv, (".csv",)) if arguments.csv else None
     if table:
         require_same_table(table, _FIRST_COLUMNS)
     lesson = find_lesson(arguments.lesson)
@@ -47,7 +47,9 @@ def run(arguments: Namespace) -> None:
         raise BadInput(f"{lesson.title} asks no questions, so there is nothing to mark.")
     if table:
         require_nothing_added(table, set(_csv_header(lesson)) - _left_to_the_marker(lesson))
-    left_out = [Path(lesson.key), *([table] if table else [])]
+    left_out = [Path(lesson.key)]
+    if table:
+        left_out.append(table)
     collected = collect(expanded(map(user_path, arguments.hand_ins)), left_out)
     if not collected:
         raise BadInput("there are no hand-ins there.")
@@ -66,7 +68,7 @@ def _csv_header(lesson: Lesson) -> list[str]:
 
 
 def _left_to_the_marker(lesson: Lesson) -> set[str]:
-    """The columns that stay empty, since free text is not scored."""
+    """Returns the columns that stay empty, since free text is not scored."""
     columns = set()
     for number, question in enumerate(by_question(lesson, []), 1):
         if question.is_free_text:
@@ -76,7 +78,7 @@ def _left_to_the_marker(lesson: Lesson) -> set[str]:
 
 def _csv_row(lesson: Lesson, row: Row) -> list[object]:
     if not row.marks:
-        blanks = [""] * 3 * len(lesson.question_pages)
+        blanks = [""] * (len(_csv_header(lesson)) - len(_FIRST_COLUMNS))
         return [row.student, row.file, "", "", f"Not marked: {row.note}", *blanks]
     cells: list[object] = [
         row.student,
@@ -106,7 +108,8 @@ def _cell(answer: str) -> object:
 
 
 def _print(lesson: Lesson, rows: Sequence[Row], with_free_text: bool) -> None:
-    terminal, marked = console(), [row for row in rows if row.marks]
+    terminal = console()
+    marked = [row for row in rows if row.marks]
     heading = f"{lesson.title}: {plural(len(marked), 'student')}"
     if marked and most_points(lesson):
         mean = sum(row.score for row in marked) / len(marked)
@@ -118,8 +121,9 @@ def _print(lesson: Lesson, rows: Sequence[Row], with_free_text: bool) -> None:
         terminal.print("", _students(lesson, marked), sep="\n")
         terminal.print(" ✓ right   ✕ wrong   · not answered   T free text, not scored", style="dim")
         terminal.print("", _questions(lesson, marked), sep="\n")
-    for table in _free_texts(lesson, marked) if with_free_text else ():
-        terminal.print("", table, sep="\n")
+    if with_free_text:
+        for table in _free_texts(lesson, marked):
+            terminal.print("", table, sep="\n")
     if len(marked) < len(rows):
         terminal.print("", _not_marked([row for row in rows if not row.marks]), sep="\n")
     terminal.print(f"\n{PRACTICE_ONLY}", style="dim")
@@ -142,7 +146,8 @@ def _students(lesson: Lesson, rows: Sequence[Row]) -> Table:
 
 def _questions(lesson: Lesson, rows: Sequence[Row]) -> Table:
     table = _table("question", "right", "wrong", "blank", "commonest wrong answers")
-    for column in table.columns[1:4]:
+    _, *count_columns, _ = table.columns
+    for column in count_columns:
         column.justify, column.no_wrap = "right", True
     for number, question in enumerate(by_question(lesson, rows), 1):
         title, results = f"{number}  {question.title}", question.results
@@ -157,11 +162,11 @@ def _questions(lesson: Lesson, rows: Sequence[Row]) -> Table:
 
 
 def _free_texts(lesson: Lesson, rows: Sequence[Row]) -> Iterator[Table]:
-    for at, index in enumerate(lesson.question_pages):
-        table = _table("student", f"answer to {at + 1}, {lesson.pages[index].title}")
+    for position, page_index in enumerate(lesson.question_pages):
+        table = _table("student", f"answer to {position + 1}, {lesson.pages[page_index].title}")
         for row in rows:
-            if row.marks[at].result == FREE_TEXT:
-                table.add_row(row.student, printable(row.marks[at].given))
+            if row.marks[position].result == FREE_TEXT:
+                table.add_row(row.student, printable(row.marks[position].given))
         if table.row_count:
             yield table
 

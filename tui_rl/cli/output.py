@@ -11,6 +11,8 @@ from rich.segment import Segment, Segments
 from tui_rl.paint.lines import Line
 from tui_rl.paint.palette import Palette, palette_for
 
+_SLOW_SECONDS = 0.5  # a bar for quicker work would only flicker
+
 
 def console(stderr: bool = False) -> Console:
     """Reads no markup, so users' names stay as they wrote them."""
@@ -18,7 +20,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def printed_palette() -> Palette:
-    """The terminal's own 16 colours, since its background is not ours to choose."""
+    """Returns the terminal's own 16 colours, since its background is not ours to choose."""
     return palette_for(True, "standard" if console().color_system else None, page=False)
 
 
@@ -29,7 +31,7 @@ def print_lines(lines: Iterable[Line]) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """On stderr, once the work has proved slow. Call the result with the share done."""
+    """Shows a bar on stderr once the work has proved slow. Call the result with the share done."""
     terminal, began = console(stderr=True), time.monotonic()
     bar = Progress(
         console=terminal, transient=True, disable=not terminal.is_terminal, redirect_stdout=False
@@ -38,7 +40,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
     def report(share: float) -> None:
         bar.update(task, completed=share)
-        if time.monotonic() - began > 0.5:
+        if time.monotonic() - began > _SLOW_SECONDS:
             bar.start()
 
     try:

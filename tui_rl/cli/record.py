@@ -22,7 +22,7 @@ def record(session: Session, arguments: Namespace) -> int:
     if not arguments.record.lower().endswith(".gif"):
         raise BadInput("--record writes a GIF, so give a name that ends in .gif.")
     path = output_path(arguments.record, [".gif"], [Path(session.world.source)])
-    screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session)
+    screen = RaceScreen(session) if len(session.lanes) > 1 else WatchScreen(session)
     with progress_bar("Recording") as progress:
         frames = film(screen, screen.player, lambda share: progress(share / 2))
         with writing(path) as file:

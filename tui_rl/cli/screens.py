@@ -29,9 +29,16 @@ def watch(arguments: Namespace) -> int:
 
 
 def race(arguments: Namespace) -> int:
-    world, step, episode = world_of(arguments), arguments.step, arguments.at_episode
-    check_entrants(agents := agents_of(arguments, world))
-    clock = CLOCKS[arguments.clock or ("step" if step is not None and not episode else "episode")]
+    world = world_of(arguments)
+    step, episode = arguments.step, arguments.at_episode
+    agents = agents_of(arguments, world)
+    check_entrants(agents)
+    if arguments.clock:
+        clock = CLOCKS[arguments.clock]
+    elif step is not None and not episode:
+        clock = BY_STEP
+    else:
+        clock = BY_EPISODE
     if episode and clock is BY_STEP:
         raise BadInput("--at-episode goes with the episode clock.")
     session = Session.of(world, agents, arguments.seed, episodes_of(arguments, world), clock)
@@ -108,7 +115,8 @@ def open_session(
     from tui_rl.ui.screens.race import RaceScreen
     from tui_rl.ui.screens.watch import WatchScreen
 
-    screen = (RaceScreen if len(session.lanes) > 1 else WatchScreen)(session, playing, place)
+    screen_class = RaceScreen if len(session.lanes) > 1 else WatchScreen
+    screen = screen_class(session, playing, place)
     screen.settings.opened_from(file)
     screen.message = note
     if playing and session.is_simulated:
@@ -122,15 +130,13 @@ def open_recording(verdicts: list[Verdict], as_race: bool) -> int:
     playable = [verdict for verdict in verdicts if verdict.replay and verdict.replay["steps"]]
     if not playable:
         raise BadInput("there is nothing to open: no steps of an agent were recorded.")
-    verdict = next((each for each in playable if each.findings), playable[0])
+    verdict = next((verdict for verdict in playable if verdict.findings), playable[0])
     theirs = Recording(printable(verdict.name), verdict.replay or {})
     if as_race:
         ours = Simulation(theirs.world, theirs.rival(), 0)
         ours.name = f"Built-in {ours.agent.title_in(ours.world)}"
-        lanes = [theirs, ours]
-        return open_session(
-            Session(lanes, 0, theirs.episodes, BY_EPISODE), None, True, note=theirs.note
-        )
+        session = Session([theirs, ours], 0, theirs.episodes, BY_EPISODE)
+        return open_session(session, None, playing=True, note=theirs.note)
     session = Session([theirs], 0, theirs.episodes)
     session.breakpoints = [Condition("wrong")] if theirs.remarks else []
     return open_session(session, Place(0, min(theirs.remarks, default=0)), note=theirs.note)

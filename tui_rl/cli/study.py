@@ -29,6 +29,7 @@ from tui_rl.world.catalogue import file_of
 
 # The options that say what a study file says itself.
 _SET_BY_FILE = ("world", "wind", "max_steps", "episodes", "steps", "measure", "x")
+_NAME_WIDTH = 14  # of the column that names the book's experiments
 
 
 def study(arguments: Namespace) -> int:
@@ -71,7 +72,7 @@ def book(arguments: Namespace) -> int:
         return 0
     palette = printed_palette()
     rows = [
-        [palette.bold(name.ljust(14)), palette.text(each.title.partition(": ")[2])]
+        [palette.bold(name.ljust(_NAME_WIDTH)), palette.text(each.title.partition(": ")[2])]
         for name, each in studies.items()
     ]
     heading = "Experiments from Sutton & Barto, Reinforcement Learning: An Introduction"
@@ -114,7 +115,9 @@ def _show(
 
         return open_study_file(experiment)
     world_file = file_of(experiment.world)
-    table, picture = _outputs(arguments, [*inputs, *([world_file] if world_file else [])])
+    if world_file:
+        inputs = (*inputs, world_file)
+    table, picture = _outputs(arguments, inputs)
     programs = programs_needed(experiment)
     if console(stderr=True).is_terminal and not all(map(engine.is_cached, programs)):
         console(stderr=True).print(engine.FIRST_WAIT)
@@ -132,8 +135,8 @@ def _show(
     return 0
 
 
-def _outputs(arguments: Namespace, inputs: list[Path]) -> tuple[Path | None, Path | None]:
-    """The files of --csv and --plot, checked before the study runs."""
+def _outputs(arguments: Namespace, inputs: tuple[Path, ...]) -> tuple[Path | None, Path | None]:
+    """Returns the files of --csv and --plot, checked before the study runs."""
     table = picture = None
     if arguments.csv:
         table = output_path(arguments.csv, [".csv"], inputs)

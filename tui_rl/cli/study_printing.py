@@ -9,13 +9,16 @@ from tui_rl.paint.lines import Line
 from tui_rl.paint.plot import draw_plot
 from tui_rl.studies.findings import Findings
 
-_CHART_HEIGHT = 20
+_CHART_HEIGHT = 20  # lines, so that it fits a terminal of 24 with its title
+_NARROWEST = 60  # columns, below which a chart and its legend cannot be read
+_WIDEST = 120  # columns. A file or a pipe gets tables of this width
 
 
 def print_findings(findings: Findings, with_table: bool = True) -> None:
     experiment, plot = findings.experiment, titled_plot(findings)
-    palette, width = printed_palette(), max(60, min(120, console().width))
-    table_width = width if console().is_terminal else 120
+    palette = printed_palette()
+    width = max(_NARROWEST, min(_WIDEST, console().width))
+    table_width = width if console().is_terminal else _WIDEST
     lines: list[Line] = [[palette.bold(plot.title), palette.dim(f": {plot.method}")]]
     if experiment.title:
         lines = [[palette.bold(line)] for line in wrap(plot.title, width)]

@@ -23,6 +23,7 @@ _FLAGS = ("explored", "terminated", "truncated")
 _TARGETS = {"sarsa": "sarsa_target", "max": "max_target", "expected": "expected_target"}
 _UPDATE = ("state", "action", "old", "target", "new")
 _WORTH_COMPILING = 5_000  # updates
+_TRACE_UPDATES = 30  # roughly what traces add to a step when λ is 1
 
 
 def trace(arguments: Namespace) -> None:
@@ -30,7 +31,7 @@ def trace(arguments: Namespace) -> None:
     if run.world.bare:
         print(f"The map is {run.world.caption}.", file=sys.stderr)
     after, settings = arguments.first - 1, run.agent.used
-    updates_a_step = 1 + settings.get("planning", 0) + 30 * settings.get("lambda", 0)
+    updates_a_step = 1 + settings.get("planning", 0) + _TRACE_UPDATES * settings.get("lambda", 0)
     if (after + arguments.steps) * updates_a_step > _WORTH_COMPILING:
         unlogged, logged = engine.to_watch(run.agent.algorithm)
         engine.compile_now([unlogged, logged] if after else [logged])
@@ -47,8 +48,8 @@ def _lines(log: Log, has_tables: bool) -> Iterator[str]:
         if has_tables:
             update["table"] = table
         updates[step].append(update)
-    diverged = _steps_beyond(log.updates, ("old", "target", "new"))
-    diverged |= _steps_beyond(log.steps, tuple(_TARGETS.values()))
+    diverged = _diverged_steps(log.updates, ("old", "target", "new"))
+    diverged |= _diverged_steps(log.steps, tuple(_TARGETS.values()))
     for row in log.steps[[*_LEADING, *_FLAGS, *_TARGETS.values()]].tolist():
         line = dict(zip(_LEADING + _FLAGS, row, strict=False))
         if line["terminated"]:
@@ -62,7 +63,7 @@ def _lines(log: Log, has_tables: bool) -> Iterator[str]:
         yield json.dumps(line) + "\n"
 
 
-def _steps_beyond(rows: Array, fields: tuple[str, ...]) -> set[int]:
+def _diverged_steps(rows: Array, fields: tuple[str, ...]) -> set[int]:
     is_sound = np.all([np.abs(rows[field]) < DIVERGED for field in fields], axis=0)
     return set(rows["step"][~is_sound].tolist())
 

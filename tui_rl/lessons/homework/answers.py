@@ -16,7 +16,7 @@ def stored(kind: str, given: float, typed: str) -> str:
 
 
 def value_of(page: Page, answer: str) -> float:
-    """What the question's key marks. Raises BadInput if the question has no such answer."""
+    """Returns what the question's key marks. Raises BadInput if the question has no such answer."""
     assert page.question
     world, kind = page.scene.world, page.question.kind
     if kind == "choice":

@@ -15,9 +15,9 @@ from tui_rl.errors import BadInput
 from tui_rl.files import is_same_file
 from tui_rl.lessons.homework.hand_in import MOST_MEGABYTES, HandIn, parse_hand_in
 
-MOST_FILES = 10_000
+MOST_FILES = 10_000  # far more than a class, so that a wrong folder is refused quickly
 MOST_GIGABYTES = 4  # read in all
-MOST_INNER_ZIP_MEGABYTES = 100
+MOST_INNER_ZIP_MEGABYTES = 100  # a zip inside a zip is read into memory
 DEEPEST_ZIP = 3  # a class's zip, a student's zip in it, and one in that
 _NOBODYS_WORK = ("__MACOSX", "Thumbs.db", "desktop.ini", "index.html")  # the last is Brightspace's
 # What Python's zipfile raises for a damaged member, a password or an unknown compression.
@@ -117,7 +117,7 @@ class _Reader:
                 self.read(f"{name}/{member.filename}", partial(archive.open, member), zips + 1)
 
     def _content(self, file: IO[bytes], megabytes: int) -> bytes | None:
-        """None if there is more than that."""
+        """Returns the file's bytes, or None if it is larger than `megabytes`."""
         content = file.read(megabytes * 1_000_000 + 1)
         self._bytes += len(content)
         return content if len(content) <= megabytes * 1_000_000 else None

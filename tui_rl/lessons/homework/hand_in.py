@@ -12,7 +12,11 @@ from tui_rl.text import printable
 
 FORMAT = "tui-rl hand-in"
 VERSION = 1
-MOST_MEGABYTES = 2
+MOST_MEGABYTES = 2  # a hand-in holds only short answers, so a larger file is something else
+_HEADER_LENGTH = 200  # characters, within which a hand-in names its format
+_LONGEST_TITLE = 60  # characters of another lesson's title that a message quotes
+_MOST_DIGITS = 5  # in a question's number. No lesson has so many questions
+_DIGEST_LENGTH = 16  # hex digits. The digest is stored in hand-ins, so this cannot change
 
 
 @dataclass
@@ -43,7 +47,7 @@ class HandIn:
 
     def require_lesson(self, lesson: Lesson) -> None:
         if self.lesson != lesson.title:
-            raise BadInput(f"it is for another lesson, {printable(self.lesson[:60])}.")
+            raise BadInput(f"it is for another lesson, {printable(self.lesson[:_LONGEST_TITLE])}.")
         if self.questions != digest_of(lesson):
             raise BadInput("it is for another version of this lesson, with other questions.")
         if not self.answers.keys() <= set(range(1, len(lesson.question_pages) + 1)):
@@ -54,7 +58,7 @@ def parse_hand_in(text: str) -> HandIn:
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError):
-        if FORMAT in text[:200]:
+        if FORMAT in text[:_HEADER_LENGTH]:
             raise BadInput("it is damaged: it cannot be read as JSON.") from None
         raise BadInput("it is not a hand-in.") from None
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
@@ -81,7 +85,7 @@ def parse_hand_in(text: str) -> HandIn:
 def _answers(stored: dict[str, object]) -> dict[int, str]:
     answers = {}
     for number, answer in stored.items():
-        is_number = number.isdecimal() and len(number) < 6
+        is_number = number.isdecimal() and len(number) <= _MOST_DIGITS
         if not is_number or not isinstance(answer, str) or len(answer) > LONGEST_ANSWER:
             raise BadInput("it is damaged: one of its answers cannot be read.")
         answers[int(number)] = answer
@@ -96,14 +100,17 @@ def _time(stored: str) -> datetime:
 
 
 def digest_of(lesson: Lesson) -> str:
-    """It covers what a student was shown to answer from. It leaves out the wording and the right
-    answers, so that a lecturer can correct those after the work has been handed in."""
+    """The digest covers what a student was shown to answer from.
+
+    It leaves out the wording and the right answers, so that a lecturer can correct those after the
+    work has been handed in.
+    """
     asked = []
     for page in lesson.pages:
         if question := page.question:
             choices = len(question.options) if question.kind == "choice" else 0
             asked.append([question.kind, choices, _described(page.scene)])
-    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:_DIGEST_LENGTH]
 
 
 def _described(scene: LessonScene) -> list[object]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from tui_rl.errors import BadInput
@@ -52,8 +53,9 @@ def most_points(lesson: Lesson) -> int:
 def mark_class(
     lesson: Lesson, collected: Sequence[Collected], progress: Callable[[float], None]
 ) -> list[Row]:
-    """A row for each file: first those that were marked, by student, and then the others."""
-    rows, by_student = [], dict[str, list[tuple[str, HandIn]]]()
+    """Returns a row for each file: first the marked ones, by student, and then the others."""
+    rows = []
+    by_student: dict[str, list[tuple[str, HandIn]]] = {}
     for file, hand_in, problem in collected:
         try:
             if hand_in is None:
@@ -69,8 +71,12 @@ def mark_class(
 
 
 def _rows_of_student(lesson: Lesson, files: list[tuple[str, HandIn]]) -> list[Row]:
-    # Opening the homework in a new folder makes a later file that is empty, which must not count.
-    file, latest = max(files, key=lambda each: (bool(each[1].answers), each[1].saved))
+    def priority(entry: tuple[str, HandIn]) -> tuple[bool, datetime]:
+        """Opening the homework in a new folder makes a later, empty file, which must not count."""
+        _, hand_in = entry
+        return bool(hand_in.answers), hand_in.saved
+
+    file, latest = max(files, key=priority)
     rows = [_marked(lesson, file, latest)]
     for other_file, other in files:
         if other is latest:
@@ -102,21 +108,25 @@ def _mark(page: Page, answer: str) -> Mark:
         return Mark(FREE_TEXT, answer) if answer.strip() else Mark(UNANSWERED)
     reading = Reading(page.question.then)
     key = key_for(page, reading)
-    expected = answers.stored(key.kind, key.answer, key.shown)
-    expected = key.shown if key.kind == "drive" else answers.in_words(page, expected)
+    if key.kind == "drive":
+        expected = key.shown
+    else:
+        expected = answers.in_words(page, answers.stored(key.kind, key.answer, key.shown))
     if not answer.strip():
         return Mark(UNANSWERED, expected=expected)
     given, value = answers.in_words(page, answer), answers.value_of(page, answer)
     if key.mark(value, answer).right:
         return Mark(RIGHT, given, expected)
-    return Mark(WRONG, given, expected, _method(page, reading, key, answer) or given)
+    return Mark(WRONG, given, expected, _wrong_method(page, reading, key, answer) or given)
 
 
-def _method(page: Page, reading: Reading, key: Key, answer: str) -> str:
-    """The wrong way of working, among those that the author foresaw, that gives this answer."""
+def _wrong_method(page: Page, reading: Reading, key: Key, answer: str) -> str:
+    """Returns the wrong way of working that gives this answer, if the author foresaw one."""
     assert page.question
     value = answers.value_of(page, answer)
-    for option in page.question.options if key.kind != "choice" else ():
+    if key.kind == "choice":
+        return ""
+    for option in page.question.options:
         if key.fits(value, answer, float(option.test(reading))):
             return option.test.text
     if key.kind == "number" and key.fits(value, answer, -key.answer):
@@ -126,8 +136,9 @@ def _method(page: Page, reading: Reading, key: Key, answer: str) -> str:
 
 def by_question(lesson: Lesson, rows: Sequence[Row]) -> list[QuestionScores]:
     found = []
-    for at, index in enumerate(lesson.question_pages):
-        page, marks = lesson.pages[index], [row.marks[at] for row in rows if row.marks]
+    for position, page_index in enumerate(lesson.question_pages):
+        page = lesson.pages[page_index]
+        marks = [row.marks[position] for row in rows if row.marks]
         assert page.question
         results = Counter(mark.result for mark in marks)
         mistakes = Counter(mark.mistake for mark in marks if mark.result == WRONG)

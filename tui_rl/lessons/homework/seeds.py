@@ -11,9 +11,10 @@ from tui_rl.lessons.staging import validate
 from tui_rl.text import printable, slug
 from tui_rl.values import SEED
 
-LONGEST_ID = 60
-TRIES = 50
+LONGEST_ID = 60  # characters, since the ID becomes part of a file's name
+TRIES = 50  # offsets for each student. Marking accepts no others, so this must not be lowered
 LESSONS_OWN = 0  # the offset that leaves the author's seeds as they are
+_OFFSET_BYTES = 4  # offsets are stored in hand-ins, so this cannot change
 
 
 def student_id(typed: str) -> str:
@@ -27,11 +28,11 @@ def student_id(typed: str) -> str:
 def offsets_for(student: str) -> list[int]:
     """What may be added to the lesson's seeds for this student, in the order of trying."""
     digests = [hashlib.sha256(f"{student} {number}".encode()).digest() for number in range(TRIES)]
-    return [*(int.from_bytes(digest[:4]) for digest in digests), LESSONS_OWN]
+    return [*(int.from_bytes(digest[:_OFFSET_BYTES]) for digest in digests), LESSONS_OWN]
 
 
 def choose_offset(lesson: Lesson, student: str, progress: Callable[[float], None]) -> int:
-    """The student's first offset at which every page's claims hold."""
+    """Returns the student's first offset at which every page's claims hold."""
     for tried, offset in enumerate(offsets_for(student)[:TRIES]):
         try:
             validate(reseeded(lesson, offset))

@@ -19,7 +19,7 @@ from tui_rl.text import plural
 
 
 def hand_in_name(lesson: Lesson, student: str) -> str:
-    """Safe on every system, whatever the ID holds."""
+    """Returns a file name that is safe on every system, whatever the ID holds."""
     return re.sub(r"[^\w-]+", "-", f"{Path(lesson.key).stem}-{student}") + ".json"
 
 
@@ -64,7 +64,8 @@ class Homework(LessonSession):
 
     def submit(self, given: float, typed: str = "") -> None:
         assert self.page.question
-        kind, number = self.page.question.kind, self.lesson.question_pages.index(self.index) + 1
+        kind = self.page.question.kind
+        number = self.lesson.question_pages.index(self.index) + 1
         # The file is read again, since the homework may also be open in another terminal.
         if self.path.exists():
             self.hand_in = _earlier_work(self._as_set, self.hand_in.student, self.path)
@@ -86,7 +87,7 @@ class Homework(LessonSession):
         return self.saved_answer_at(self.index)
 
     def saved_answer_at(self, index: int) -> str:
-        """In words, or empty if that page has none."""
+        """Returns the answer in words, or nothing if that page has none."""
         if index not in self.lesson.question_pages:
             return ""
         answer = self.hand_in.answers.get(self.lesson.question_pages.index(index) + 1)

@@ -15,23 +15,27 @@ def without_spoilers(lesson: Lesson) -> Lesson:
             for number, question in _asked_about(lesson, index)
             if question.answer
         }
-        question = page.question and replace(page.question, ask=_masked(page.question.ask, answers))
+        question = page.question
+        if question:
+            question = replace(question, ask=_masked(question.ask, answers))
         pages.append(replace(page, text=_masked(page.text, answers), question=question))
     return replace(lesson, pages=tuple(pages))
 
 
 def scene_before_answer(lesson: Lesson, index: int) -> LessonScene | None:
-    """For a page that would show the outcome of an earlier question, what that question showed."""
+    """Returns an earlier question's scene, if this page would show that question's outcome."""
     page = lesson.pages[index]
     if page.question:
         return None  # it needs its own scene
-    for number, _ in _asked_about(lesson, index):
-        return lesson.pages[lesson.question_pages[number - 1]].scene
-    return None
+    asked = _asked_about(lesson, index)
+    if not asked:
+        return None
+    number, _ = asked[0]
+    return lesson.pages[lesson.question_pages[number - 1]].scene
 
 
 def _asked_about(lesson: Lesson, index: int) -> list[tuple[int, Question]]:
-    """The earlier questions that are marked at this page's moment, with their numbers."""
+    """Returns the earlier questions that are marked at this page's moment, with their numbers."""
     scene, found = lesson.pages[index].scene, []
     for number, earlier in enumerate(lesson.question_pages, 1):
         question = lesson.pages[earlier].question
