@@ -89,3 +89,8 @@ def test_a_blank_name_is_no_name():
 def test_a_long_line_that_is_no_map_is_not_quoted_whole():
     with pytest.raises(BadInput, match=r"^.{30,40} is too long"):
         load_world("x." * 5_000)
+
+
+def test_a_path_with_a_lone_surrogate_is_refused():
+    with pytest.raises(BadInput, match="cannot read"):
+        load_world("\ud800.toml")

@@ -129,6 +129,8 @@ def read_text(path: Path, megabytes: int = 2) -> str:
             text = file.read(longest + 1)
     except OSError as problem:
         raise BadInput(f"cannot read {path}: {problem.strerror}.") from None
+    except UnicodeEncodeError:
+        raise BadInput(f"cannot read {str(path)!r}: no file can have that name.") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     if len(text) > longest:
