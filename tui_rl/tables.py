@@ -12,6 +12,8 @@ from tui_rl.values import Range
 REQUIRED: Any = object()
 # tomllib takes time and memory as the square of a dotted key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){300}""")
+_ANY_VERSION = Range(1, 10**6, whole=True)
+_LONGEST_KEY = 200  # characters of a key that are searched for in the source
 _PASTED_SIGNS = {
     "\N{NO-BREAK SPACE}": "this is a no-break space. Type an ordinary space in its place.",
     "\N{MINUS SIGN}": "this is a typeset minus sign. Type - in its place.",
@@ -30,19 +32,24 @@ class Source(NamedTuple):
 
 
 def _refuse_pasted_sign(source: Source, complaint: str) -> None:
-    """Says so if tomllib stopped at a sign that looks right, from a word processor or web page."""
-    if place := re.search(r"at line (\d+), column (\d+)", complaint):
-        earlier_lines = source.text.split("\n")[: int(place[1]) - 1]
-        offset = sum(len(line) + 1 for line in earlier_lines) + int(place[2]) - 1
-        if advice := _PASTED_SIGNS.get(source.text[offset : offset + 1]):
-            raise source.problem(offset, advice) from None
+    """Names the cause if tomllib stopped at a sign from a word processor, such as a curly quote."""
+    place = re.search(r"at line (\d+), column (\d+)", complaint)
+    if not place:
+        return
+    line_number, column = map(int, place.groups())
+    earlier_lines = source.text.split("\n")[: line_number - 1]
+    offset = sum(len(line) + 1 for line in earlier_lines) + column - 1
+    sign = source.text[offset : offset + 1]
+    if sign in _PASTED_SIGNS:
+        raise source.problem(offset, _PASTED_SIGNS[sign]) from None
 
 
 class Table:
     """Keys may be in any case. `offset` is where the table begins in the source."""
 
     def __init__(self, data: dict[str, Any], source: Source, offset: int = 0) -> None:
-        self.source, self._offset = source, offset
+        self.source = source
+        self._offset = offset
         self.data = {key.lower(): value for key, value in data.items()}
         if len(self.data) < len(data):
             raise source.problem(offset, "a key is given twice here, in different case.")
@@ -50,8 +57,8 @@ class Table:
     @classmethod
     def parse(cls, source: Source, kind: str, version: int) -> "Table":
         """`kind` names the format for messages; `version` is the newest that can be read."""
-        if deep := _ENDLESS_KEY.search(source.text):
-            raise source.problem(deep.start(), "this key has too many parts.")
+        if endless_key := _ENDLESS_KEY.search(source.text):
+            raise source.problem(endless_key.start(), "this key has too many parts.")
         try:
             table = cls(tomllib.loads(source.text), source)
         except (ValueError, RecursionError) as problem:
@@ -59,19 +66,26 @@ class Table:
             raise BadInput(f"{source.name} is not a readable {kind}: {problem}.") from None
         if "version" not in table.data:
             raise source.problem(0, f"a {kind} begins with `version = {version}`.")
-        if (found := table.count("version", Range(1, 10**6, whole=True))) > version:
-            newer = f"this {kind} has version {found}, and this tui-rl reads up to {version}."
-            raise table.problem("version", f"{newer} Upgrade tui-rl to open it.")
+        file_version = table.count("version", _ANY_VERSION)
+        if file_version > version:
+            raise table.problem(
+                "version",
+                f"this {kind} has version {file_version}, and this tui-rl reads up to {version}. "
+                "Upgrade tui-rl to open it.",
+            )
         return table
 
     def locate(self, key: str) -> int:
-        name = re.escape(key[:200])
-        for pattern in (
-            rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.]|\[+[ \t]*(?:\w+\.)*{name}[ \t]*\])""",
-            rf"""[{{,.][ \t]*(["']?{name}["']?[ \t]*=)""",
-        ):
-            if found := re.compile(pattern, re.I | re.M).search(self.source.text, self._offset):
-                return found.start(1)
+        """Finds a key's offset in the source by searching, since tomllib keeps no positions."""
+        name = re.escape(key[:_LONGEST_KEY])
+        at_line_start = (
+            rf"""^[ \t]*(["']?{name}["']?[ \t]*[=.]|\[+[ \t]*(?:\w+\.)*{name}[ \t]*\])"""
+        )
+        within_line = rf"""[{{,.][ \t]*(["']?{name}["']?[ \t]*=)"""
+        for pattern in (at_line_start, within_line):
+            match = re.compile(pattern, re.I | re.M).search(self.source.text, self._offset)
+            if match:
+                return match.start(1)
         return self._offset
 
     def problem(self, key: str, message: object) -> BadInput:
@@ -88,12 +102,14 @@ class Table:
             raise self.problem(key, problem) from None
 
     def only(self, *keys: str) -> "Table":
+        """Refuses any other key, and returns the table."""
         for key in self.data:
             if key not in keys:
                 raise self.problem(key, unknown("key", key, keys))
         return self
 
     def get(self, key: str, kind: type, what: str, default: Any = REQUIRED) -> Any:
+        """Reads a value of the type `kind`, which `what` describes in a message."""
         if key not in self.data:
             if default is REQUIRED:
                 raise self.source.problem(self._offset, f"`{key}` is missing.")
@@ -106,24 +122,29 @@ class Table:
         return self.get(key, str, "text in quotes", default)
 
     def texts(self, key: str) -> list[str]:
-        found = self.get(key, list, "a list of texts", [])
-        if not all(isinstance(item, str) for item in found):
+        items = self.get(key, list, "a list of texts", [])
+        if not all(isinstance(item, str) for item in items):
             raise self.problem(key, f"{key} must be a list of texts.")
-        return found
+        return items
 
     def choice(
         self, key: str, options: Collection[str], default: Any = REQUIRED, what: str = ""
     ) -> str:
         """`what` names the choice in a message, where its key would not."""
         chosen = self.text(key, default)
-        if chosen is not default and (chosen := chosen.strip().lower()) not in options:
+        if chosen is default:
+            return chosen
+        chosen = chosen.strip().lower()
+        if chosen not in options:
             raise self.problem(key, unknown(what or key, chosen, options))
         return chosen
 
     def number(self, key: str, allowed: Range, default: Any = REQUIRED) -> float:
         given = self.get(key, object, "", default)
+        if key not in self.data:
+            return given
         with self.at(key):
-            return allowed.read(key, given) if key in self.data else given
+            return allowed.read(key, given)
 
     def count(self, key: str, allowed: Range, default: Any = REQUIRED) -> int:
         return int(self.number(key, allowed, default))
@@ -136,6 +157,7 @@ class Table:
         if not all(isinstance(item, dict) for item in items):
             raise self.problem(key, f"{key} must be [[{key}]] sections.")
         heading = re.compile(rf"^[ \t]*\[\[[ \t]*(?:\w+\.)*{key}[ \t]*\]\]", re.I | re.M)
-        offsets = (found.start() for found in heading.finditer(self.source.text, self._offset))
-        inline = self.locate(key) if items else 0
-        return [Table(item, self.source, next(offsets, inline)) for item in items]
+        offsets = (match.start() for match in heading.finditer(self.source.text, self._offset))
+        # Inline tables have no headings, so their mistakes are reported at the key.
+        key_offset = self.locate(key) if items else 0
+        return [Table(item, self.source, next(offsets, key_offset)) for item in items]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tui_rl.errors import BadInput
 
-_GROUPED = re.compile(r"\d{1,3}(,\d{3})+")
+_WITH_THOUSANDS_COMMAS = re.compile(r"\d{1,3}(,\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,11 @@ class Range:
 
     def __str__(self) -> str:
         kind = "a whole number" if self.whole else "a number"
-        return f"{kind} from {self.low:,} to {self.high:,}" + (
-            ", or inf" if self.infinite_too else ""
-        )
+        or_infinite = ", or inf" if self.infinite_too else ""
+        return f"{kind} from {self.low:,} to {self.high:,}{or_infinite}"
 
     def read(self, name: str, given: object) -> float:
-        """`given`, as text or as a number, checked. `name` is what the user calls it."""
+        """Reads and checks `given`, which is text or a number. `name` is what the user calls it."""
         if isinstance(given, int) and abs(given) > 10**100:  # too long for `str`
             raise BadInput(f"{name} must be {self}.")
         value = self._number(given)
@@ -37,9 +36,12 @@ class Range:
         return int(self.read(name, given))
 
     def _number(self, given: object) -> float:
+        """Returns NaN, which is in no range, for anything that is not a number."""
         text = str(given).strip().replace("−", "-").replace("∞", "inf")
-        grouped = self.whole and _GROUPED.fullmatch(text)
-        text = text.replace(",", "" if grouped else ".")
+        if self.whole and _WITH_THOUSANDS_COMMAS.fullmatch(text):
+            text = text.replace(",", "")
+        else:
+            text = text.replace(",", ".")  # a decimal comma
         try:
             return int(text) if text.isdecimal() else float(text)  # int keeps every digit of a seed
         except ValueError:

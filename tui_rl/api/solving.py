@@ -54,7 +54,7 @@ class Exact:
 
     @cached_property
     def _solutions(self) -> solver.Solution:
-        """Worked out when first read, since for a large world they take hundreds of megabytes."""
+        """These wait until they are read, since a large world's take hundreds of megabytes."""
         shape = len(self.starts), self.world.state_count
         q_shape = (*shape, self.world.action_count)
         stacked = solver.Solution(np.empty(shape), np.empty(q_shape), np.empty(shape, int))
@@ -64,9 +64,10 @@ class Exact:
         return stacked
 
     def _solution(self, index: int) -> solver.Solution:
-        start, policy = self.world.starts[index], self._policies[index]
-        found = solver.solve_from(self.world, self.gamma, self.epsilon, start, policy)
-        return found._replace(q=with_nan_for_missing_actions(self.world, found.q))
+        start = self.world.starts[index]
+        policy = self._policies[index]
+        solution = solver.solve_from(self.world, self.gamma, self.epsilon, start, policy)
+        return solution._replace(q=with_nan_for_missing_actions(self.world, solution.q))
 
     def plot(self, ax: "Axes | None" = None, *, start: int | None = None) -> "Axes":
         """Draws the values and the policy. `start` is one of `starts`."""
@@ -135,19 +136,22 @@ class Exact:
 
 def solve(world: AnyWorld = "shortcut", *, gamma: float | None = None, epsilon: float = 0) -> Exact:
     """The optimal values or, with `epsilon`, those of the best ε-greedy policy."""
-    place = load_world(world)
-    agent = Agent.with_world_defaults(DEFAULT, place).changed({"gamma": gamma, "epsilon": epsilon})
-    by_start = {}
-    for policy, starts, values, sums in solver.solve_starts(place, agent.gamma, agent.epsilon):
-        for start, value, total in zip(starts, values, sums, strict=True):
-            by_start[start] = value, total, policy
-    returns, totals, policies = zip(*(by_start[start] for start in place.starts), strict=True)
+    loaded = load_world(world)
+    agent = Agent.with_world_defaults(DEFAULT, loaded).changed({"gamma": gamma, "epsilon": epsilon})
+    returns: dict[int, float] = {}
+    sums_of_rewards: dict[int, float] = {}
+    policies: dict[int, Array] = {}
+    for solved in solver.solve_starts(loaded, agent.gamma, agent.epsilon):
+        for index, start in enumerate(solved.starts):
+            returns[start] = solved.values[index]
+            sums_of_rewards[start] = solved.sums_of_rewards[index]
+            policies[start] = solved.policy
     return Exact(
-        starts=np.array(place.starts),
-        returns=np.array(returns),
-        sums_of_rewards=np.array(totals),
-        world=place,
+        starts=np.array(loaded.starts),
+        returns=np.array([returns[start] for start in loaded.starts]),
+        sums_of_rewards=np.array([sums_of_rewards[start] for start in loaded.starts]),
+        world=loaded,
         gamma=agent.gamma,
         epsilon=agent.epsilon,
-        _policies=list(policies),
+        _policies=[policies[start] for start in loaded.starts],
     )

@@ -17,25 +17,45 @@ from tui_rl.world import solver
 from tui_rl.world.model import World
 from tui_rl.world.routes import verdicts_from
 
+Rows = list[dict[str, Any]]  # one for each start, with the keys of the JSON
+
 
 def solve(arguments: Namespace) -> None:
     world = world_of(arguments)
     agent = Agent.with_world_defaults(DEFAULT, world).changed(
         {"gamma": arguments.gamma, "epsilon": arguments.epsilon}
     )
-    gamma, epsilon = agent.settings.gamma, agent.settings.epsilon
-    solved, total = 0, 2 * len(world.starts) * len(world.stages)
+    gamma = agent.settings.gamma
+    epsilon = agent.settings.epsilon
+    solved = 0
+    total = 2 * len(world.starts) * len(world.stages)  # each start is solved with and without ε
     with progress_bar("Solving") as progress:
 
-        def count(starts: int) -> None:
+        def on_solved(start_count: int) -> None:
             nonlocal solved
-            solved += starts
+            solved += start_count
             progress(solved / total)
 
-        stages = [_figures(stage, gamma, epsilon, count) for _, stage in world.stages]
-    if not arguments.json:
-        _print(world, gamma, epsilon, stages)
-        return
+        stages = [_figures(stage.world, gamma, epsilon, on_solved) for stage in world.stages]
+    if arguments.json:
+        _print_json(world, gamma, epsilon, stages)
+    else:
+        _print_table(world, gamma, epsilon, stages)
+
+
+def _figures(world: World, gamma: float, epsilon: float, on_solved: Callable[[int], None]) -> Rows:
+    """Solves one stage of a world. `on_solved` is told how many more starts have been solved."""
+    rows: dict[int, dict[str, Any]] = {start: {"state": start} for start in world.starts}
+    for name, exploring in (("optimal", 0.0), ("epsilon_greedy", epsilon)):
+        for policy, starts, values, sums in solver.solve_starts(world, gamma, exploring):
+            paths = verdicts_from(world, policy, starts)
+            for start, value, total, path in zip(starts, values, sums, paths, strict=True):
+                rows[start] |= {name: value, f"{name}_sum_of_rewards": total, f"{name}_path": path}
+            on_solved(len(starts))
+    return list(rows.values())
+
+
+def _print_json(world: World, gamma: float, epsilon: float, stages: list[Rows]) -> None:
     changes = [
         {"after": stage.after, "starts": rows}
         for stage, rows in zip(world.stages[1:], stages[1:], strict=True)
@@ -44,21 +64,7 @@ def solve(arguments: Namespace) -> None:
     print(json.dumps(settings | {"starts": stages[0], "changes": changes}))
 
 
-def _figures(
-    world: World, gamma: float, epsilon: float, count: Callable[[int], None]
-) -> list[dict[str, Any]]:
-    """A row for each start. `count` is told how many more starts have been solved."""
-    rows: dict[int, dict[str, Any]] = {start: {"state": start} for start in world.starts}
-    for name, exploring in (("optimal", 0.0), ("epsilon_greedy", epsilon)):
-        for policy, starts, values, sums in solver.solve_starts(world, gamma, exploring):
-            paths = verdicts_from(world, policy, starts)
-            for start, value, total, path in zip(starts, values, sums, paths, strict=True):
-                rows[start] |= {name: value, f"{name}_sum_of_rewards": total, f"{name}_path": path}
-            count(len(starts))
-    return list(rows.values())
-
-
-def _print(world: World, gamma: float, epsilon: float, stages: list[list[dict[str, Any]]]) -> None:
+def _print_table(world: World, gamma: float, epsilon: float, stages: list[Rows]) -> None:
     table = Table("start", "policy", box=None, header_style="dim")
     for heading in ("value", "sum of rewards", "greedy path"):
         table.add_column(heading, justify="right")

@@ -17,6 +17,7 @@ from tui_rl.tables import REQUIRED, Source, Table
 from tui_rl.text import printable, slug
 from tui_rl.values import REWARD, Range
 from tui_rl.world.catalogue import built_in
+from tui_rl.world.fences import unfenced
 
 VERSION = 2
 FOLDER = Path(__file__).parent / "course"
@@ -46,7 +47,8 @@ def find_lesson(name: str) -> Lesson:
 
 
 def read_lesson(path: Path, key: str = "") -> Lesson:
-    table = Table.parse(Source(str(path), read_text(path)), "lesson", VERSION)
+    source = unfenced(Source(str(path), read_text(path)), "lesson", may_hold_fences=True)
+    table = Table.parse(source, "lesson", VERSION)
     page_tables = table.only("version", "title", "about", "page").tables("page")
     if not 1 <= len(page_tables) <= MOST_PAGES:
         raise table.problem("page", f"a lesson has 1 to {MOST_PAGES} [[page]] sections.")

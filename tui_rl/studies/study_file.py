@@ -18,17 +18,27 @@ from tui_rl.tables import Source, Table
 from tui_rl.text import printable
 from tui_rl.values import EPISODES, RUNS, SEED, USUAL_RUNS, Range
 from tui_rl.world.catalogue import file_of, load_world
+from tui_rl.world.fences import unfenced
 from tui_rl.world.map_writing import table_of
 from tui_rl.world.mapfile import world_from
 from tui_rl.world.model import World
-from tui_rl.world.pasted import unfenced
 
 VERSION = 1
 LONGEST_TEXT = {"title": 200, "caption": 2_000, "label": 100}
 _SIZE_KEYS = ("runs", "episodes", "steps")
 _KEYS = (
-    *("version", "title", "caption", "world", "agents", *_SIZE_KEYS),
-    *("seed", "measure", "x", "smoothing", "axes", "group"),
+    "version",
+    "title",
+    "caption",
+    "world",
+    "agents",
+    *_SIZE_KEYS,
+    "seed",
+    "measure",
+    "x",
+    "smoothing",
+    "axes",
+    "group",
 )
 _AXIS_END = Range(-(10**15), 10**15)
 
@@ -39,9 +49,9 @@ def read_study(path: Path) -> Experiment:
 
 def parse_study(source: Source, folder: Path) -> Experiment:
     """A world's file is looked for in `folder`."""
-    table = Table.parse(unfenced(source), "study file", VERSION).only(*_KEYS)
+    table = Table.parse(unfenced(source, "study"), "study file", VERSION).only(*_KEYS)
     world = _world(table, folder)
-    groups = [each.only("agents", "label", *_SIZE_KEYS) for each in table.tables("group")]
+    groups = [group.only("agents", "label", *_SIZE_KEYS) for group in table.tables("group")]
     is_by_step = _is_by_step([table, *groups])
     with table.at("x"):
         x = find_x(table.text("x", ""), is_by_step)
@@ -76,8 +86,8 @@ def _world(table: Table, folder: Path) -> World:
 
 
 def _is_by_step(tables: list[Table]) -> bool:
-    with_steps = [each for each in tables if "steps" in each.data]
-    if with_steps and any("episodes" in each.data for each in tables):
+    with_steps = [table for table in tables if "steps" in table.data]
+    if with_steps and any("episodes" in table.data for table in tables):
         raise with_steps[0].problem("steps", "give `episodes` or `steps`, not both.")
     return bool(with_steps)
 
@@ -89,7 +99,9 @@ def _entries(
     usual_runs = table.count("runs", RUNS, USUAL_RUNS)
     usual_length = table.count(length_key, EPISODES, 0 if is_by_step else usual_episodes(world))
     entries: list[Entry] = []
-    for group in [table, *groups] if "agents" in table.data or not groups else groups:
+    if "agents" in table.data or not groups:
+        groups = [table, *groups]  # the keys at the top of the file make a group too
+    for group in groups:
         agents = _agents(group, world)
         runs = group.count("runs", RUNS, usual_runs)
         length = group.count(length_key, EPISODES, usual_length)
@@ -100,7 +112,7 @@ def _entries(
         if sum(len(entry.agents) for entry in entries) > MOST_AGENTS:
             raise group.problem("agents", f"a study has at most {MOST_AGENTS:,} settings.")
     algorithms = list(dict.fromkeys(entry.agents[0].name for entry in entries))
-    return tuple(each._replace(family=algorithms.index(each.agents[0].name)) for each in entries)
+    return tuple(entry._replace(family=algorithms.index(entry.agents[0].name)) for entry in entries)
 
 
 def _agents(table: Table, world: World) -> list[Agent]:
@@ -144,7 +156,7 @@ def _range(table: Table, key: str) -> tuple[float, float] | None:
 
 
 def _words(table: Table, key: str) -> str:
-    """As one line, since whatever shows it wraps it."""
+    """Reads a text as one line, since whatever shows it wraps it."""
     text = " ".join(table.text(key, "").split())
     if len(text) > LONGEST_TEXT[key]:
         raise table.problem(key, f"a {key} has at most {LONGEST_TEXT[key]:,} characters.")
@@ -153,20 +165,14 @@ def _words(table: Table, key: str) -> str:
 
 def study_text(experiment: Experiment) -> str:
     """The file needs no other: any world but an unchanged, named one is written into it."""
-    world, entries = experiment.world, experiment.entries
-    length_key = "steps" if experiment.is_by_step else "episodes"
-    groups = [
-        {
-            **({"label": entry.label} if entry.label else {}),
-            "agents": _specs(entry.agents, world),
-            "runs": entry.runs,
-            length_key: entry.length,
-        }
-        for entry in entries
-    ]
+    world = experiment.world
+    entries = experiment.entries
+    groups = [_group_keys(entry, experiment) for entry in entries]
     document: dict[str, Any] = {"version": VERSION}
-    texts = {"title": experiment.title, "caption": experiment.caption}
-    document |= {key: text for key, text in texts.items() if text}
+    if experiment.title:
+        document["title"] = experiment.title
+    if experiment.caption:
+        document["caption"] = experiment.caption
     document["world"] = world.source if _is_named(world) else table_of(world)
     document |= {"measure": experiment.measure.name, "x": experiment.x, "seed": experiment.seed}
     if experiment.x in (EPISODE, STEP):
@@ -178,9 +184,21 @@ def study_text(experiment: Experiment) -> str:
     else:
         document["group"] = groups
     axes = experiment.axes._asdict()
-    if changed := {key: value for key, value in axes.items() if value not in (LINEAR, None)}:
-        document["axes"] = changed
+    changed_axes = {key: value for key, value in axes.items() if value not in (LINEAR, None)}
+    if changed_axes:
+        document["axes"] = changed_axes
     return tomlkit.dumps(document)
+
+
+def _group_keys(entry: Entry, experiment: Experiment) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    if entry.label:
+        keys["label"] = entry.label
+    keys["agents"] = _specs(entry.agents, experiment.world)
+    keys["runs"] = entry.runs
+    length_key = "steps" if experiment.is_by_step else "episodes"
+    keys[length_key] = entry.length
+    return keys
 
 
 def _specs(agents: Sequence[Agent], world: World) -> Any:
@@ -190,4 +208,5 @@ def _specs(agents: Sequence[Agent], world: World) -> Any:
 
 
 def _is_named(world: World) -> bool:
+    """Is it a built-in or Gymnasium world that has not been changed?"""
     return bool(world.source) and not file_of(world) and load_world(world.source) == world

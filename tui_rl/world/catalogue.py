@@ -48,9 +48,9 @@ def load_world(
     max_steps: int | None = None,
     folder: Path = Path(),
 ) -> World:
-    """A built-in world by name, a file, `gym:ID`, or a map as text or as a list of rows.
+    """Loads a built-in world by name, a file, `gym:ID`, or a map as text or as a list of rows.
 
-    It has another wind or step cap if asked. A relative path begins at `folder`.
+    `wind` and `max_steps` replace the world's own. A relative path begins at `folder`.
     """
     if isinstance(world, World):
         found = world

@@ -16,14 +16,15 @@ def require_room(cells: int, changes: int) -> None:
 
 def changing_cells(world: GridWorld) -> dict[int, int]:
     """The states where a wall comes or goes, each with the step after which it first does."""
-    found: dict[int, int] = {}
+    first_changes: dict[int, int] = {}
     for after, rows in world.changes:
         for state, cell in enumerate("".join(rows)):
             if cell != world.cells[state]:
-                found.setdefault(state, after)
-    return found
+                first_changes.setdefault(state, after)
+    return first_changes
 
 
 def unreachable_goal(world: GridWorld, start: int, after: int) -> str:
+    """The message for a start that is cut off from every goal."""
     when = f" after step {after:,}" if after else ""
     return f"no goal can be reached from the start {world.label(start)}{when}."

@@ -34,9 +34,11 @@ def painted(world: GridWorld, state: int, kind: str) -> GridWorld:
 
 def resized(world: GridWorld, size: str) -> GridWorld:
     """`size` is rows and columns, like 12x16. The top left corner stays."""
-    if len(sides := re.findall(r"[^\sx×*,]+", size.lower())) != 2:
+    sides = re.findall(r"[^\sx×*,]+", size.lower())
+    if len(sides) != 2:
         raise BadInput("give rows and columns, like 12x16.")
-    height, width = SIDE.count("rows", sides[0]), SIDE.count("columns", sides[1])
+    height = SIDE.count("rows", sides[0])
+    width = SIDE.count("columns", sides[1])
     require_room(height * width, len(world.changes))
     for state, after in changing_cells(world).items():
         row, column = world.place(state)
@@ -44,9 +46,12 @@ def resized(world: GridWorld, size: str) -> GridWorld:
             raise _would_lose_change(world, state, after)
 
     def resize(rows: Rows) -> Rows:
-        return tuple(row[:width].ljust(width, FLOOR) for row in (*rows, *[""] * height)[:height])
+        kept = tuple(row[:width].ljust(width, FLOOR) for row in rows[:height])
+        return kept + (FLOOR * width,) * (height - len(kept))
 
-    columns = world.wind.columns and (*world.wind.columns, *[0] * width)[:width]
+    columns = world.wind.columns[:width]
+    if columns:
+        columns += (0,) * (width - len(columns))  # the wind spares the new columns
     return replace(_in_every_stage(world, resize), wind=replace(world.wind, columns=columns))
 
 
@@ -68,23 +73,29 @@ def numbers_of(world: GridWorld) -> str:
 
 
 def with_numbers(world: GridWorld, text: str) -> GridWorld:
-    """From text like `cliff=-50 slip=0.2`."""
-    rewards, defaults = asdict(world.rewards), asdict(world.defaults)
+    """Changes the numbers that are given in text like `cliff=-50 slip=0.2`."""
+    rewards = asdict(world.rewards)
+    defaults = asdict(world.defaults)
     del defaults["measure"]  # it is not a number
-    rest: dict[str, Any] = {"slip": world.slip, "max_steps": world.max_steps}
-    ranges = {"max_steps": MAX_STEPS} | DEFAULT_RANGES | dict.fromkeys(rewards, REWARD)
+    world_fields: dict[str, Any] = {"slip": world.slip, "max_steps": world.max_steps}
     for word in re.sub(r"\s*=\s*", "=", text.lower()).split():
         name, _, value = word.rstrip(",;").partition("=")
-        group = next((group for group in (rewards, defaults, rest) if name in group), None)
-        if group is None:
-            raise unknown("setting", name, [*rewards, *rest, *defaults])
-        group[name] = ranges.get(name, SHARE).read(name, value)
+        if name in rewards:
+            rewards[name] = REWARD.read(name, value)
+        elif name in defaults:
+            defaults[name] = DEFAULT_RANGES[name].read(name, value)
+        elif name == "slip":
+            world_fields[name] = SHARE.read(name, value)
+        elif name == "max_steps":
+            world_fields[name] = MAX_STEPS.read(name, value)
+        else:
+            raise unknown("setting", name, [*rewards, *world_fields, *defaults])
     return replace(
         world,
         rewards=replace(world.rewards, **rewards),
         defaults=replace(world.defaults, **defaults),
         bare=False,
-        **rest,
+        **world_fields,
     )
 
 
@@ -95,8 +106,8 @@ def require_playable(world: GridWorld) -> None:
     if len(world.starts) > MOST_STARTS:
         raise BadInput(f"a map has at most {MOST_STARTS} starts.")
     for after, stage in world.stages:
-        for start in stage.stranded_starts:
-            raise BadInput(unreachable_goal(world, start, after))
+        if stage.stranded_starts:
+            raise BadInput(unreachable_goal(world, stage.stranded_starts[0], after))
     if measure := world.defaults.measure:
         try:
             read_measure(measure, world)

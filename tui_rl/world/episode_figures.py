@@ -15,6 +15,7 @@ from tui_rl.world.policy_chain import PolicyChain
 
 _FEW_STATES = 1_000
 _FEW_STEPS = 200  # these are quicker to take one by one than to skip
+_CHECK_EVERY = 64  # steps between looks at whether anything is left to add
 _FADED = 30  # a cycle that fades by this many factors of e is too faint to change any figure
 
 
@@ -25,7 +26,8 @@ def is_large(world: World) -> bool:
 
 class EpisodeFigures:
     def __init__(self, world: World, chain: PolicyChain) -> None:
-        self.chain, self.cap = chain, world.max_steps
+        self.chain = chain
+        self.cap = world.max_steps
         self._is_large = is_large(world)
         # With no chance involved, stepping is quick and keeps whole numbers whole. In a table, any
         # loop can pay in a cycle, which `long_sums` would miss. On a map, only falls can.
@@ -41,14 +43,19 @@ class EpisodeFigures:
         return 1 - self.sums([self.chain.moves.end_chance], starts).visits[:, 0]
 
     def sums(self, gains: list[Array], starts: list[int], gamma: float = 1.0) -> Occupancy:
-        """Each is [start, gain]: gain[action, state] summed over an episode, on average."""
+        """Sums each gain[action, state] over an average episode. Each result is [start, gain].
+
+        The quickest methods go first, and each leaves NaN for the starts that it cannot do.
+        """
         by_state = np.array([self.chain.expected(gain) for gain in gains])
         states = np.array(starts)
         found = np.full((3, len(starts), len(gains)), np.nan)
-        if self._skips_steps and (chosen := ~self._falls_in_a_cycle[states]).any():
-            found[:, chosen] = long_sums(
-                self._factors.solve, by_state, self._restarts, states[chosen], gamma, self.cap
-            )
+        if self._skips_steps:
+            chosen = ~self._falls_in_a_cycle[states]
+            if chosen.any():
+                found[:, chosen] = long_sums(
+                    self._factors.solve, by_state, self._restarts, states[chosen], gamma, self.cap
+                )
         if self._is_large and np.isnan(found).any():
             hops_to_fall = chains.hops_to(self.chain.until_fall, np.flatnonzero(self._restarts))
             chosen = np.isnan(found[0, :, 0]) & (hops_to_fall[states] >= self.cap)
@@ -73,8 +80,9 @@ class EpisodeFigures:
 
     @cached_property
     def _falls_in_a_cycle(self) -> Array:
-        """[start]: are its falls so sure and so regular that they still keep time at the cap?"""
+        """[start]: are its falls so sure and so regular that their cycle lasts to the cap?"""
         chance = self._factors.solve(self._restarts)
+        # Solving once and twice more gives the mean and the variance of the time to a fall.
         once = self._factors.solve(chance)
         twice = self._factors.solve(once)
         with np.errstate(all="ignore"):  # where the agent never falls
@@ -82,8 +90,8 @@ class EpisodeFigures:
             variance = 2 * twice / chance - period - period**2
             # The solves are discounted, which this takes out of the chance of a fall.
             log_chance = np.log(chance) - (period - 1) * np.log(discount_for(self.cap))
-            fading_a_cycle = 2 * np.pi**2 * variance / period**2 - np.minimum(log_chance, 0)
-            return (chance > 1e-12) & (fading_a_cycle * self.cap / period < _FADED)
+            fading_per_cycle = 2 * np.pi**2 * variance / period**2 - np.minimum(log_chance, 0)
+            return (chance > 1e-12) & (fading_per_cycle * self.cap / period < _FADED)
 
     def _by_stepping(self, start: int, gamma: float) -> Occupancy:
         chain = self.chain.moves.chain(self.chain.action_chances, start)
@@ -93,14 +101,15 @@ class EpisodeFigures:
         """[3, start, gain], for starts that share one chain because the agent never falls back."""
         forwards = self.chain.until_fall.backwards.T.tocsr()
         live = chains.reachable_from(forwards, starts)
-        forwards, places = forwards[live][:, live], np.searchsorted(live, starts)
+        forwards = forwards[live][:, live]
+        places = np.searchsorted(live, starts)
         ahead = gains.T[live]
         negligible = 1e-20 * np.abs(ahead).max(axis=0)
         sums = np.zeros((3, len(starts), len(gains)))
         for step in range(self.cap):
             sums += np.multiply.outer([1, gamma**step, step + 1], ahead[places])
             ahead = forwards @ ahead
-            if step % 64 == 0:
+            if step % _CHECK_EVERY == 0:
                 ahead[np.abs(ahead) < negligible] = 0
                 if not ahead.any():
                     break
@@ -119,6 +128,6 @@ class EpisodeFigures:
             visits = self._factors.solve(chances, "T")
             return visits + (restarts @ visits) * all_attempts
 
-        return long_sums(solve, at_start[None], np.zeros(len(states)), states, 1.0, self.cap)[
-            0, :, 0
-        ]
+        no_restarts = np.zeros(len(states))  # `solve` has already counted them
+        sums = long_sums(solve, at_start[None], no_restarts, states, 1.0, self.cap)
+        return Occupancy(*sums).visits[:, 0]

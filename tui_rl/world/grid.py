@@ -22,6 +22,7 @@ FLOOR, START, GOAL, CLIFF, WALL, HOLE = ".", "S", "G", "C", "#", "H"
 KINDS = {FLOOR: "floor", START: "start", GOAL: "goal", CLIFF: "cliff", WALL: "wall", HOLE: "hole"}
 LARGEST = 200  # rows or columns
 MOST_STARTS = 200
+USUAL_WIND_CHANCE = 0.5
 _SIDES = np.array([(LEFT, RIGHT), (RIGHT, LEFT), (DOWN, UP), (UP, DOWN)])  # of each action
 
 
@@ -43,19 +44,19 @@ class Wind:
 
     @classmethod
     def parse(cls, text: str) -> "Wind":
-        """From `down:0.5`, `left` or `none`."""
+        """Reads text such as `down:0.5`, `left` or `none`."""
         direction, colon, chance = (part.strip() for part in text.lower().partition(":"))
         if direction in ("none", "off") and not colon:
             return cls()
         if direction not in ACTION_NAMES:
             problem = unknown("wind direction", direction, (*ACTION_NAMES, "none"))
             raise BadInput(f"{problem} Write it like down:0.5.")
-        strength = SHARE.read("the wind's chance", chance) if colon else 0.5
+        strength = SHARE.read("the wind's chance", chance) if colon else USUAL_WIND_CHANCE
         return cls(ACTION_NAMES.index(direction), strength)
 
     @property
     def spec(self) -> str:
-        """As `parse` takes it."""
+        """The wind as text that `parse` reads."""
         return f"{ACTION_NAMES[self.direction]}:{setting(self.chance)}"
 
     @property
@@ -96,8 +97,9 @@ class GridWorld(World):
         return "".join(self.rows)
 
     def is_kind(self, *kinds: str) -> Array:
-        """[state]"""
-        return np.isin(np.frombuffer(self.cells.encode(), np.uint8), list(map(ord, kinds)))
+        """[state]: is the cell of one of those kinds?"""
+        codes = np.frombuffer(self.cells.encode(), np.uint8)
+        return np.isin(codes, [ord(kind) for kind in kinds])
 
     @cached_property
     def starts(self) -> tuple[int, ...]:
@@ -109,7 +111,7 @@ class GridWorld(World):
 
     @property
     def is_end(self) -> Array:
-        """A wall is not, since it may be taken away."""
+        """A wall is not an end, since it may be taken away."""
         return self.is_kind(GOAL, HOLE, CLIFF)
 
     @cached_property
@@ -143,7 +145,7 @@ class GridWorld(World):
         return f"{self.name} ({self.reward_key})" if self.bare else self.name
 
     def with_wind(self, text: str) -> "GridWorld":
-        """A new direction and chance. Columns that the wind spares are still spared."""
+        """Changes the wind's direction and chance. Columns that it spares are still spared."""
         return replace(self, wind=replace(Wind.parse(text), columns=self.wind.columns))
 
     def place(self, state: int) -> tuple[int, int]:
@@ -151,12 +153,14 @@ class GridWorld(World):
 
     def beside(self, state: int, action: int) -> int:
         """The next cell on the map, whatever is in it."""
-        (row, column), (down, across) = self.place(state), OFFSETS[action]
+        row, column = self.place(state)
+        down, across = OFFSETS[action]
         is_on_map = 0 <= row + down < self.height and 0 <= column + across < self.width
         return state + down * self.width + across if is_on_map else state
 
     def label(self, state: int) -> str:
-        return "({},{})".format(*self.place(state))
+        row, column = self.place(state)
+        return f"({row},{column})"
 
     def build_transitions(self) -> Transitions:
         neighbours = self._neighbours()
@@ -168,7 +172,8 @@ class GridWorld(World):
         outcomes = []
         for heading, heading_chance, slipped in headings:
             for gust, wind_chance in ((False, 1 - self.wind.chance), (True, self.wind.chance)):
-                if (chance := heading_chance * wind_chance) > 0:
+                chance = heading_chance * wind_chance
+                if chance > 0:
                     moved = neighbours[:, heading]
                     landing = self._blown(neighbours, moved) if gust else moved
                     outcomes.append((landing, float(chance), gust, slipped))
@@ -204,9 +209,11 @@ class GridWorld(World):
 
     def _pushes(self) -> Array:
         """[state, 1]: how far the wind pushes a move that begins there."""
-        return np.tile(self.wind.columns or [1] * self.width, self.height)[:, None]
+        by_column = self.wind.columns or (1,) * self.width
+        return np.tile(by_column, self.height)[:, None]
 
     def _blown(self, neighbours: Array, landing: Array) -> Array:
+        """[state, action]: where each move ends up after the wind has pushed it."""
         pushes = self._pushes()
         for push in range(pushes.max()):
             landing = np.where(push < pushes, neighbours[landing, self.wind.direction], landing)

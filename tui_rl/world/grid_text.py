@@ -11,6 +11,8 @@ from tui_rl.world.pasted import BLANK, Problem, Span, row_spans
 from tui_rl.world.titles import is_title
 
 KEY = f"{START} start, {GOAL} goal, {CLIFF} cliff, {WALL} wall, {HOLE} hole, {FLOOR} floor"
+_TOO_LARGE = f"the map is too large: the limit is {LARGEST}×{LARGEST} cells."
+_FLOOR_LETTERS = ".FX"
 _CELL = re.compile(rf"[^\s{re.escape(SEPARATORS)}]")
 _EMPTY_CELL = re.compile(r"""[,;|][ "']*[,;|]|\t[ "']*\t""")
 
@@ -33,61 +35,85 @@ def read_grid(text: str, legend: Mapping[str, str], problem: Problem) -> Grid:
     rows, empty_rows = _rows(text, spans, problem)
     if not rows:
         raise problem(0, "the map is empty.")
-    # The last row gives the width, without any remark that follows its cells.
-    width = len(list(takewhile(letters.__contains__, rows[-1].letters))) or len(rows[-1].letters)
-    titles = []
-    while len(rows) > 1 and is_title(text[rows[0].start : rows[0].end], width, letters):
-        titles.append(rows.pop(0))
+    has_title = _remove_titles(text, rows, letters)
     if len(rows) > LARGEST:
         raise problem(rows[LARGEST].offsets[0], _TOO_LARGE)
     for row in rows:
         _check_letters(text, row, letters, problem)
         _check_gaps(text, row, rows[0], problem)
-    _check_empty_rows(text, empty_rows, rows, bool(titles), letters, problem)
+    _check_empty_rows(text, empty_rows, rows, has_title, letters, problem)
     _check_indents(text, rows, problem)
-    widths = [len(row.letters) for row in rows]
-    usual = max(widths, key=widths.count)
-    for row, width in zip(rows, widths, strict=True):
-        if width != usual:
-            ragged = f"this row has {width} cells, and the others have {usual}."
-            raise problem(row.offsets[min(usual, width - 1)], ragged)
-    typed = "".join(row.letters for row in rows)
+    _check_widths(rows, problem)
+
     offsets = [offset for row in rows for offset in row.offsets]
-    floors = sorted(
-        (typed.index(each), each) for each in ".FX" if each in typed and each not in legend
-    )
-    if len(floors) > 1:
-        (_, one), (at, other) = floors[:2]
-        raise problem(
-            offsets[at],
-            f"both {one!r} and {other!r} can mean floor, and other tools use 'X' for a hazard and "
-            "'.' for a wall. Use one floor letter, or name each in the [legend] of a TOML map.",
-        )
-    standard = typed.translate(str.maketrans(letters))
-    for letter in (START, GOAL):
-        if letter not in standard:
-            raise problem(offsets[0], f"the map has no {KINDS[letter]}. Mark one with {letter}.")
-    if standard.count(START) > MOST_STARTS:
-        raise problem(offsets[standard.rindex(START)], f"a map has at most {MOST_STARTS} starts.")
-    return Grid(tuple(standard[at : at + usual] for at in range(0, len(standard), usual)), offsets)
-
-
-_TOO_LARGE = f"the map is too large: the limit is {LARGEST}×{LARGEST} cells."
+    _check_one_floor_letter("".join(row.letters for row in rows), offsets, legend, problem)
+    to_standard = str.maketrans(letters)
+    grid = Grid(tuple(row.letters.translate(to_standard) for row in rows), offsets)
+    _check_starts_and_goals(grid, problem)
+    return grid
 
 
 def _rows(text: str, spans: Iterable[Span], problem: Problem) -> tuple[list[MapRow], list[Span]]:
-    """The rows that have cells, and the places of the lines that have none."""
+    """Returns the rows that have cells, and the places of the lines that have none."""
     rows: list[MapRow] = []
     empty_rows = []
     for start, end in spans:
         offsets = [cell.start() for cell in _CELL.finditer(text, start, end)]
         if offsets:
-            rows.append(MapRow("".join(text[at].upper()[0] for at in offsets), offsets, start, end))
+            # The capital of a letter such as ß is two letters, and a cell must stay one.
+            letters = "".join(text[offset].upper()[0] for offset in offsets)
+            rows.append(MapRow(letters, offsets, start, end))
         else:
             empty_rows.append((start, end))
+        # Some of the rows may turn out to be titles, so the exact limit is checked later.
         if len(offsets) > LARGEST or len(rows) > 2 * LARGEST:
             raise problem(offsets[-1], _TOO_LARGE)
     return rows, empty_rows
+
+
+def _remove_titles(text: str, rows: list[MapRow], letters: Mapping[str, str]) -> bool:
+    """Removes the titles from the top of `rows`, and returns whether there were any."""
+    # The last row gives the width, without any remark that follows its cells.
+    last_row = rows[-1].letters
+    known_cells = list(takewhile(lambda letter: letter in letters, last_row))
+    width = len(known_cells) if known_cells else len(last_row)
+    has_title = False
+    while len(rows) > 1 and is_title(text[rows[0].start : rows[0].end], width, letters):
+        del rows[0]
+        has_title = True
+    return has_title
+
+
+def _check_widths(rows: list[MapRow], problem: Problem) -> None:
+    widths = [len(row.letters) for row in rows]
+    usual_width = max(widths, key=widths.count)
+    for row, width in zip(rows, widths, strict=True):
+        if width != usual_width:
+            message = f"this row has {width} cells, and the others have {usual_width}."
+            raise problem(row.offsets[min(usual_width, width - 1)], message)
+
+
+def _check_one_floor_letter(
+    cells: str, offsets: list[int], legend: Mapping[str, str], problem: Problem
+) -> None:
+    used = [letter for letter in _FLOOR_LETTERS if letter in cells and letter not in legend]
+    if len(used) > 1:
+        first, second = sorted(used, key=cells.index)[:2]
+        raise problem(
+            offsets[cells.index(second)],
+            f"both {first!r} and {second!r} can mean floor, and other tools use 'X' for a hazard "
+            "and '.' for a wall. Use one floor letter, or name each in the [legend] of a TOML map.",
+        )
+
+
+def _check_starts_and_goals(grid: Grid, problem: Problem) -> None:
+    cells = "".join(grid.rows)
+    for letter in (START, GOAL):
+        if letter not in cells:
+            message = f"the map has no {KINDS[letter]}. Mark one with {letter}."
+            raise problem(grid.offsets[0], message)
+    if cells.count(START) > MOST_STARTS:
+        raise problem(grid.offsets[cells.rindex(START)], f"a map has at most {MOST_STARTS} starts.")
 
 
 def _check_letters(text: str, row: MapRow, letters: Mapping[str, str], problem: Problem) -> None:
@@ -105,17 +131,19 @@ def _check_gaps(text: str, row: MapRow, first: MapRow, problem: Problem) -> None
         raise problem(empty.start() + 1, BLANK)
     gaps = [text[before + 1 : after] for before, after in pairwise(row.offsets)]
     if any(gaps) and not all(gaps):
-        raise problem(
-            next(at for at, gap in zip(row.offsets, gaps, strict=False) if gap) + 1, BLANK
-        )
+        first_gap = next(index for index, gap in enumerate(gaps) if gap)
+        raise problem(row.offsets[first_gap] + 1, BLANK)
     marks = [re.sub(r"""[\s"']""", "", gap) for gap in gaps]
     for offset, mark in zip(row.offsets, marks, strict=False):
         if mark != marks[0]:
             mixed = "the separator between cells changes here. Put each row on its own line."
             raise problem(offset + 1, mixed)
-    leads = [_empty_cells_before(text, each) for each in (row, first)]
-    if leads[0] != leads[1]:
-        raise problem((row if leads[0] > leads[1] else first).start, BLANK)
+    margin = _empty_cells_before(text, row)
+    first_margin = _empty_cells_before(text, first)
+    if margin > first_margin:
+        raise problem(row.start, BLANK)
+    if margin < first_margin:
+        raise problem(first.start, BLANK)
 
 
 def _separators(text: str, row: MapRow) -> str:
@@ -137,7 +165,8 @@ def _check_empty_rows(
 ) -> None:
     """A spreadsheet's row of blank cells is a margin only where it cannot be part of the map."""
     separator = re.compile(f"[{_separators(text, rows[0])}]")
-    blanks_may_be_floor = not any(letters[each] == FLOOR for row in rows for each in row.letters)
+    used_letters = set("".join(row.letters for row in rows))
+    blanks_may_be_floor = all(letters[letter] != FLOOR for letter in used_letters)
     has_top_margin = has_title or _empty_cells_before(text, rows[0]) > 0
     for start, end in empty_rows:
         is_margin = start > rows[-1].start or (start < rows[0].start and has_top_margin)
@@ -151,4 +180,5 @@ def _check_indents(text: str, rows: list[MapRow], problem: Problem) -> None:
         return
     indents = [text[row.start : row.offsets[0]] for row in rows]
     if not "".join(indents).strip() and len(set(indents)) > 1:
-        raise problem(rows[indents.index(max(indents))].start, BLANK)
+        most_indented = rows[indents.index(max(indents))]
+        raise problem(most_indented.start, BLANK)

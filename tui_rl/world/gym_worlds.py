@@ -23,6 +23,7 @@ _SAME_TABLE = {"Taxi-v3": "Taxi-v4", "Taxi-v4": "Taxi-v3"}
 _CLIFF_REWARD = -100
 _SLIPPERY_CLIFF = Defaults(alpha=0.05, episodes=3_000)  # a large α would chase the noise
 _SINGLE_PRECISION = 1e-6
+_LONGEST_QUOTED_ID = 60
 
 
 class Family(NamedTuple):
@@ -80,19 +81,24 @@ def gym_world(name: str) -> TableWorld:
 def _registered_id(typed: str, registry: Mapping[str, Any]) -> str:
     if typed in registry:
         return typed
-    unversioned = re.sub(r"-v\d+$", "", typed, flags=re.I)
-    by_version = sorted(registry, key=lambda known: registry[known].version or 0)
-    newest = {slug(re.sub(r"-v\d+$", "", known)): known for known in by_version}
     for known in registry:
         if typed.lower() in (known.lower(), _SAME_TABLE.get(known, known).lower()):
             return known
-    if current := newest.get(slug(unversioned)):
-        if unversioned == typed:
+    by_version = sorted(registry, key=lambda known: registry[known].version or 0)
+    newest = {slug(_without_version(known)): known for known in by_version}
+    name = _without_version(typed)
+    quoted = repr(typed[:_LONGEST_QUOTED_ID])
+    if current := newest.get(slug(name)):
+        if name == typed:
             return current
-        raise BadInput(f"this Gymnasium has no {typed[:60]!r}. Use {PREFIX}{current}.")
-    close = get_close_matches(slug(unversioned[:60]), newest, n=1)
+        raise BadInput(f"this Gymnasium has no {quoted}. Use {PREFIX}{current}.")
+    close = get_close_matches(slug(name[:_LONGEST_QUOTED_ID]), newest, n=1)
     advice = f"Did you mean {PREFIX}{newest[close[0]]}?" if close else "Try gym:Taxi."
-    raise BadInput(f"unknown Gymnasium environment {typed[:60]!r}. {advice}")
+    raise BadInput(f"unknown Gymnasium environment {quoted}. {advice}")
+
+
+def _without_version(gym_id: str) -> str:
+    return re.sub(r"-v\d+$", "", gym_id, flags=re.I)
 
 
 def _world(gym_id: str, environment: Any) -> TableWorld:
@@ -130,15 +136,18 @@ def _states(environment: Any, family: Family) -> tuple[State, ...]:
     )
     actions: dict[int, tuple[Action, ...]] = {}
     waiting = [state for state in range(count) if starts[state]]
-    transitions = 0
+    transition_count = 0
     while waiting:
-        if (state := waiting.pop()) in actions:
+        state = waiting.pop()
+        if state in actions:
             continue
         actions[state] = _actions(environment, state, family)
         for action in actions[state]:
-            waiting += [each.next_state for each in action.transitions if not each.terminated]
-            transitions += len(action.transitions)
-        rules.require_at_most(rules.MOST_TRANSITIONS, transitions, "transitions")
+            for outcome in action.transitions:
+                if not outcome.terminated:
+                    waiting.append(outcome.next_state)
+            transition_count += len(action.transitions)
+        rules.require_at_most(rules.MOST_TRANSITIONS, transition_count, "transitions")
     return tuple(State(str(state), actions.get(state, ()), starts[state]) for state in range(count))
 
 
@@ -150,7 +159,7 @@ def _actions(environment: Any, state: int, family: Family) -> tuple[Action, ...]
     outcomes = [_transitions(environment, state, action) for action in range(count)]
     if count == len(family.actions):
         return tuple(map(Action, family.actions, outcomes, family.signs))
-    return tuple(Action(str(action), each) for action, each in enumerate(outcomes))
+    return tuple(Action(str(action), outcomes[action]) for action in range(count))
 
 
 def _transitions(environment: Any, state: int, action: int) -> tuple[Transition, ...]:

@@ -17,7 +17,8 @@ def is_map_text(text: str) -> bool:
     """A single line is a name or a path, unless it could be nothing but a map."""
     if "\n" in text.strip():
         return True
-    return {START, GOAL} <= set(text) and set("".join(text.split())) <= set(LETTERS)
+    has_only_cells = all(letter in LETTERS for letter in "".join(text.split()))
+    return has_only_cells and START in text and GOAL in text
 
 
 def world_from_text(text: str) -> World:

@@ -17,6 +17,8 @@ _CHECKS = (4, 6, 8, 11, 15, 20, 25, 30, 36, 42, 50)  # solves for each vector, a
 # The share of itself by which each of Occupancy's sums may change between two estimates. The timed
 # sum gives only a mean number of steps, which is shown to one decimal.
 _SETTLED = np.array([1e-10, 1e-10, 1e-7])[:, None, None]
+# This is added to the size of each sum, so that one near 0 need not settle to ever more digits.
+_LEAST_SIZE = np.array([1, 1, 100])[:, None, None]
 _ROUNDING_FROM = 25  # solves, after which what still changes is rounding, so more is allowed
 
 
@@ -41,17 +43,17 @@ def long_sums(
     """
     space = _Space(solve, np.vstack([gains, restarts]))
     found = np.full((3, len(starts), len(gains)), np.nan)
-    last, waiting = found.copy(), np.arange(len(starts))
-    smallest = np.array([1, 1, 100])[:, None, None]  # below this, a sum's own size sets no bar
+    last_estimate = found.copy()
+    waiting = np.arange(len(starts))
     for solves in _CHECKS:
         space.grow(solves)
         with np.errstate(all="ignore"):  # an early estimate can overflow
             estimate = space.sums(starts[waiting], gamma, cap)
-            change = np.abs(estimate - last[:, waiting]) / (np.abs(estimate) + smallest)
+            change = np.abs(estimate - last_estimate[:, waiting]) / (np.abs(estimate) + _LEAST_SIZE)
         allowed = _SETTLED if solves < _ROUNDING_FROM else 100 * _SETTLED
         is_settled = (change <= allowed).all(axis=(0, 2))
         found[:, waiting[is_settled]] = estimate[:, is_settled]
-        last[:, waiting] = estimate
+        last_estimate[:, waiting] = estimate
         waiting = waiting[~is_settled]
         if not len(waiting):
             break
@@ -66,7 +68,8 @@ class _Space:
         self._solve = solve
         self._basis = np.empty((room, vectors.shape[1]))
         self._projected = np.zeros((room, room))  # the solve, in that basis
-        self._size = self._solved = 0
+        self._size = 0  # vectors in the basis
+        self._solved = 0  # those of them to which `solve` has been applied
         self._vectors = np.column_stack([self._add(vector) for vector in vectors])
         self._width = self._size
 
@@ -80,19 +83,21 @@ class _Space:
         size = self._solved
         inverse = np.linalg.inv(self._projected[:size, :size])
         advance = (np.eye(size) - inverse) / discount_for(cap)
-        gains, restarts = self._vectors[:size, :-1], self._vectors[:size, -1]
+        gains = self._vectors[:size, :-1]
+        restarts = self._vectors[:size, -1]
         at_starts = self._basis[:size, starts].T
         if not restarts.any():
             return at_starts @ np.array(by_doubling(advance, gains, gamma, cap))
-        by_start = [
-            np.array(by_doubling(advance.T + np.outer(here, restarts), here, gamma, cap)) @ gains
-            for here in at_starts
-        ]
+        by_start = []
+        for at_start in at_starts:
+            with_restarts = advance.T + np.outer(at_start, restarts)
+            by_start.append(np.array(by_doubling(with_restarts, at_start, gamma, cap)) @ gains)
         return np.stack(by_start, axis=1)
 
     def _add(self, vector: Array) -> Array:
         """Extends the basis to hold `vector`, and returns its coordinates."""
-        known, coordinates = self._basis[: self._size], np.zeros(len(self._basis))
+        known = self._basis[: self._size]
+        coordinates = np.zeros(len(self._basis))
         remainder = vector
         for _ in range(2):  # a second pass removes what rounding left of the first
             overlap = known @ remainder

@@ -9,11 +9,13 @@ from tui_rl.files import read_text
 from tui_rl.tables import Source, Table
 from tui_rl.values import FIRST_STEP, MAX_STEPS, REWARD, SHARE, Range
 from tui_rl.world.changes import require_room, unreachable_goal
+from tui_rl.world.fences import unfenced
 from tui_rl.world.grid import (
     ACTION_NAMES,
     FLOOR,
     KINDS,
     LARGEST,
+    USUAL_WIND_CHANCE,
     WALL,
     Change,
     GridWorld,
@@ -24,7 +26,7 @@ from tui_rl.world.grid_text import Grid, read_grid
 from tui_rl.world.letters import SEPARATORS
 from tui_rl.world.measure_names import read_measure
 from tui_rl.world.model import Defaults, World
-from tui_rl.world.pasted import BLANK, Problem, unfenced
+from tui_rl.world.pasted import BLANK, Problem
 from tui_rl.world.shared_keys import SHARED_KEYS, problem_within, read_defaults, world_name
 from tui_rl.world.tablefile import table_world_from
 
@@ -34,11 +36,12 @@ _KEYS = (*SHARED_KEYS, "map", "slip", "rewards", "wind", "legend", "change")
 
 
 def read_map(path: Path) -> World:
-    return replace(parse_map(Source(str(path), read_text(path)), path.stem), source=str(path))
+    world = parse_map(Source(str(path), read_text(path)), path.stem)
+    return replace(world, source=str(path))
 
 
 def parse_map(source: Source, name: str) -> World:
-    source = unfenced(source)
+    source = unfenced(source, "map")
     if _is_toml(source.text):
         return world_from(Table.parse(source, "map file", VERSION), name)
     grid = read_grid(source.text, {}, source.problem)
@@ -51,13 +54,14 @@ def _is_toml(text: str) -> bool:
     keys = [key.lower() for key in re.findall(r"^[ \t]*(\w+)[ \t]*=", text, re.M)]
     if keys == ["map"] and re.search(r"=[ \t]*\[", text):
         return False  # a list pasted from Python
-    return not {"version", "map", "name", "transitions"}.isdisjoint(keys)
+    return any(key in keys for key in ("version", "map", "name", "transitions"))
 
 
 def world_from(table: Table, name: str = "", must_reach_goal: bool = True) -> World:
     if "map" in table.data and "transitions" in table.data:
         raise table.problem("transitions", "a world has a `map` or `transitions`, not both.")
-    if "map" not in table.data and table.data.keys() & {"transitions", "start", "ends"}:
+    has_table_keys = any(key in table.data for key in ("transitions", "start", "ends"))
+    if has_table_keys and "map" not in table.data:
         world: World = table_world_from(table, name, must_reach_goal)
     else:
         world = _grid_world_from(table.only(*_KEYS), name, must_reach_goal)
@@ -72,11 +76,11 @@ def _grid_world_from(table: Table, name: str, must_reach_goal: bool) -> GridWorl
     grid, problem = _grid(table, legend)
     rewards = table.table("rewards").only(*asdict(Rewards()))
     world = GridWorld(
-        world_name(table.text("name", "").strip() or name),
-        grid.rows,
-        Rewards(**{key: rewards.number(key, REWARD) for key in rewards.data}),
-        _wind(table.table("wind"), len(grid.rows[0])),
-        table.number("slip", SHARE, 0.0),
+        name=world_name(table.text("name", "").strip() or name),
+        rows=grid.rows,
+        rewards=Rewards(**{key: rewards.number(key, REWARD) for key in rewards.data}),
+        wind=_wind(table.table("wind"), len(grid.rows[0])),
+        slip=table.number("slip", SHARE, 0.0),
         max_steps=table.count("max_steps", MAX_STEPS, GridWorld.max_steps),
         defaults=read_defaults(table, Defaults()),
     )
@@ -86,11 +90,14 @@ def _grid_world_from(table: Table, name: str, must_reach_goal: bool) -> GridWorl
 
 
 def _grid(table: Table, legend: dict[str, str]) -> tuple[Grid, Problem]:
-    """The grid, and how to report a place in it."""
-    listed = isinstance(table.data.get("map"), list)
-    text = "\n".join(table.texts("map")) if listed else table.text("map")
-    if listed and not all(row.strip() for row in table.texts("map")):
-        raise table.problem("map", f"a row is blank, and {BLANK}")
+    """Returns the grid, and a function that reports a mistake at a place in it."""
+    if isinstance(table.data.get("map"), list):
+        rows = table.texts("map")
+        if not all(row.strip() for row in rows):
+            raise table.problem("map", f"a row is blank, and {BLANK}")
+        text = "\n".join(rows)
+    else:
+        text = table.text("map")
     problem = problem_within(table, "map", text)
     return read_grid(text, legend, problem), problem
 
@@ -135,17 +142,21 @@ def _check_only_walls_differ(
 
 
 def legend_of(table: Table) -> dict[str, str]:
-    letters = {name: letter for letter, name in KINDS.items()}
+    """Maps each letter of a [legend] section to the standard letter of its kind."""
+    standard_letters = {kind: letter for letter, kind in KINDS.items()}
     for key in table.data:
         if len(key.upper()) != 1 or key.isspace() or key in SEPARATORS:
             raise table.problem(key, 'a legend entry is one letter and its kind, like X = "cliff".')
-    return {
-        key.upper(): letters[table.choice(key, letters, what="kind of cell")] for key in table.data
-    }
+    legend = {}
+    for key in table.data:
+        kind = table.choice(key, standard_letters, what="kind of cell")
+        legend[key.upper()] = standard_letters[kind]
+    return legend
 
 
 def _wind(table: Table, width: int) -> Wind:
-    if not table.only("direction", "chance", "columns").data:
+    table.only("direction", "chance", "columns")
+    if not table.data:
         return Wind()
     with table.at("columns"):
         listed = table.get("columns", list, "a list of numbers", [])
@@ -153,9 +164,11 @@ def _wind(table: Table, width: int) -> Wind:
         if columns and len(columns) != width:
             raise BadInput(f"columns has {len(columns)} numbers, and the map has {width} columns.")
     direction = ACTION_NAMES.index(table.choice("direction", ACTION_NAMES))
-    return Wind(direction, table.number("chance", SHARE, 1.0 if columns else 0.5), columns)
+    default_chance = 1.0 if columns else USUAL_WIND_CHANCE
+    return Wind(direction, table.number("chance", SHARE, default_chance), columns)
 
 
 def _check_reachable(world: GridWorld, grid: Grid, problem: Problem, after: int = 0) -> None:
-    for start in world.stranded_starts:
+    if world.stranded_starts:
+        start = world.stranded_starts[0]
         raise problem(grid.offsets[start], unreachable_goal(world, start, after))

@@ -6,14 +6,21 @@ from tui_rl.errors import BadInput, unknown
 from tui_rl.world.model import World
 
 MEASURE_NAMES = (
-    *("sum-of-rewards", "discounted-return", "steps", "reward-so-far", "episodes-finished"),
-    *("goal-share", "rms-error", "greedy-value"),
+    "sum-of-rewards",
+    "discounted-return",
+    "steps",
+    "reward-so-far",
+    "episodes-finished",
+    "goal-share",
+    "rms-error",
+    "greedy-value",
 )
 ACTION_FORM = "action:ACTION@STATE"
+_MOST_LISTED = 200  # states in a message
 
 
 def read_measure(typed: str, world: World) -> str | tuple[int, int]:
-    """One of MEASURE_NAMES, or the state and the action of one such as `action:left@A`."""
+    """Returns one of MEASURE_NAMES, or the state and the action in a name like `action:left@A`."""
     kind, _, pair = typed.strip().partition(":")
     name = "-".join(kind.lower().replace("_", " ").split())
     if name == "action":
@@ -27,18 +34,26 @@ def _state_and_action(pair: str, world: World) -> tuple[int, int]:
     action_text, has_state, state_text = pair.partition("@")
     if not has_state:
         raise BadInput(f"write the action and its state as {ACTION_FORM}, such as action:left@A.")
-
-    def plain(label: str) -> str:
-        return "".join(label.lower().split()).strip("()")
-
-    standing = np.flatnonzero(world.stands).tolist()
-    # An exact label comes first, since a table may have both a state "a" and a state "A".
-    found = [state for state in standing if world.label(state) == state_text]
-    found = found or [state for state in standing if plain(world.label(state)) == plain(state_text)]
-    if not found:
-        raise unknown("state", state_text, map(world.label, standing[:200]))
-    state = found[0]
+    state = _find_state(state_text, world)
     names = [name.lower() for name in world.action_names(state)]
-    if action_text.strip().lower() not in names:
+    action_name = action_text.strip().lower()
+    if action_name not in names:
         raise unknown(f"action in {world.label(state)}", action_text, names)
-    return state, names.index(action_text.strip().lower())
+    return state, names.index(action_name)
+
+
+def _find_state(typed: str, world: World) -> int:
+    states = np.flatnonzero(world.stands).tolist()
+    # An exact label comes first, since a table may have both a state "a" and a state "A".
+    for state in states:
+        if world.label(state) == typed:
+            return state
+    wanted = _normalised(typed)
+    for state in states:
+        if _normalised(world.label(state)) == wanted:
+            return state
+    raise unknown("state", typed, map(world.label, states[:_MOST_LISTED]))
+
+
+def _normalised(label: str) -> str:
+    return "".join(label.lower().split()).strip("()")

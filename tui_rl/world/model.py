@@ -28,7 +28,7 @@ class Defaults:
     episodes: int = 10_000
     study_episodes: int = 1_000  # or `episodes`, if that is fewer
     initial: float = 0.0
-    measure: str = ""  # that shows learning there, if its rewards do not tell
+    measure: str = ""  # the one that shows learning, in a world whose rewards do not
 
 
 class WorldStage(NamedTuple):
@@ -50,7 +50,7 @@ class World(ABC):
 
     @abstractmethod
     def build_transitions(self) -> Transitions:
-        """Use `transitions`, which keeps the result."""
+        """Builds the table anew. Callers use `transitions`, which keeps the result."""
 
     @property
     @abstractmethod
@@ -76,15 +76,15 @@ class World(ABC):
 
     @abstractmethod
     def action_names(self, state: int) -> tuple[str, ...]:
-        """Of the actions that the state has, as users type them."""
+        """The names of the actions that the state has, as users type them."""
 
     def action_signs(self, state: int) -> tuple[str, ...]:
-        """The same, as short as they can be."""
+        """The shortest names of the state's actions, such as arrows."""
         return self.action_names(state)
 
     @property
     def transitions(self) -> Transitions:
-        """Of the first stage, if the world changes."""
+        """The transition table. If the world changes, it is that of the first stage."""
         return _transitions(self)
 
     @property
@@ -102,7 +102,7 @@ class World(ABC):
 
     @property
     def stages(self) -> tuple[WorldStage, ...]:
-        """Each is a world that does not change."""
+        """Each stage is a world that does not change."""
         return (WorldStage(0, self),)
 
     def at(self, step: int) -> "World":
@@ -132,7 +132,8 @@ class World(ABC):
         """Is every reward 0, but for a gain at a goal? Then failing earns the least possible."""
         table = self.transitions
         pays = (table.reward != 0) & (table.chance > 0) & self.stands[:, None]
-        return bool((table.terminated & ~table.falls & (table.reward > 0))[pays].all())
+        gains_at_goal = table.terminated & ~table.falls & (table.reward > 0)
+        return bool(gains_at_goal[pays].all())
 
     @cached_property
     def stranded_starts(self) -> list[int]:
@@ -142,7 +143,7 @@ class World(ABC):
 
     @property
     def caption(self) -> str:
-        """Its name, and anything that its user may not know about it."""
+        """The world's name, and anything that its user may not know about it."""
         return self.name
 
     def with_wind(self, text: str) -> "World":
@@ -156,19 +157,24 @@ class World(ABC):
 
     def value_label(self, state: int, action: int) -> str:
         """With one action, Q is V."""
-        return f"{'V' if self.action_count == 1 else 'Q'}({self.pair_label(state, action)})"
+        letter = "V" if self.action_count == 1 else "Q"
+        return f"{letter}({self.pair_label(state, action)})"
 
     @cached_property
     def move_names(self) -> dict[str, int]:
         """The names that mean the same action in every state that has them, with its number."""
-        numbers: dict[str, set[int]] = {}
-        for names in dict.fromkeys(map(self.action_names, np.flatnonzero(self.stands).tolist())):
+        states = np.flatnonzero(self.stands).tolist()
+        distinct_name_lists = dict.fromkeys(self.action_names(state) for state in states)
+        actions_by_name: dict[str, set[int]] = {}
+        for names in distinct_name_lists:
             for action, name in enumerate(names):
-                numbers.setdefault(name.lower(), set()).add(action)
-        return {name: min(found) for name, found in numbers.items() if len(found) == 1}
+                actions_by_name.setdefault(name.lower(), set()).add(action)
+        return {
+            name: min(actions) for name, actions in actions_by_name.items() if len(actions) == 1
+        }
 
     def find_move(self, typed: str) -> int:
-        """An action by its name, or else by its number."""
+        """Finds an action by its name, or else by its number."""
         name = typed.strip().lower()
         if name in self.move_names:
             return self.move_names[name]
@@ -177,9 +183,11 @@ class World(ABC):
         raise unknown("move", typed, self.move_names)
 
     def move_name(self, action: int) -> str:
-        """As `find_move` takes it."""
-        names = (name for name, number in self.move_names.items() if number == action)
-        return next(names, str(action))
+        """Names an action in a way that `find_move` reads."""
+        for name, number in self.move_names.items():
+            if number == action:
+                return name
+        return str(action)
 
 
 @lru_cache(maxsize=16)

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.arrays import Array
-from tui_rl.world.chains import MarkovChain, parts_of, reachable_from
+from tui_rl.world.chains import MarkovChain, components_of, reachable_from
 
 NEGLIGIBLE = 1e-15  # a chance this small changes no figure that is shown
 SHORT_CAP = 2_000  # steps that are quick to take one by one
 _STEPS_AT_ONCE = 128
+_COST_OF_A_CALL = 2_000  # a call to SciPy costs about as much as this many entries of a matrix
 
 
 class Occupancy(NamedTuple):
@@ -29,7 +30,8 @@ def occupancy(chain: MarkovChain, roots: Array, gamma: float, cap: int) -> Occup
     """One episode begins at each of `roots`, and takes at most `cap` steps."""
     size = len(chain.can_end)
     total = Occupancy(np.zeros(size), np.zeros(size), np.zeros(size))
-    nodes, advance = np.arange(size), chain.backwards
+    nodes = np.arange(size)
+    advance = chain.backwards
     chances = np.bincount(roots, minlength=size).astype(float)
     taken = 0
     while taken < cap and len(nodes):
@@ -43,7 +45,9 @@ def occupancy(chain: MarkovChain, roots: Array, gamma: float, cap: int) -> Occup
             sums[nodes] += more
         taken += count
         live = reachable_from(advance.T, np.flatnonzero(chances > NEGLIGIBLE))
-        nodes, chances, advance = nodes[live], chances[live], advance[live][:, live]
+        nodes = nodes[live]
+        chances = chances[live]
+        advance = advance[live][:, live]
     return total
 
 
@@ -65,7 +69,8 @@ def _by_stepping(advance: Any, chances: Array, gamma: float, count: int) -> tupl
 
 def by_doubling(advance: Any, chances: Array, gamma: float, count: int) -> Occupancy:
     """The sums over `count` steps, from a block for each binary digit of `count`."""
-    block, length = Occupancy(chances, chances, chances), 1
+    block = Occupancy(chances, chances, chances)
+    length = 1
     total = Occupancy(*np.zeros((3, *chances.shape)))
 
     def block_and_then(later: Occupancy) -> Occupancy:
@@ -78,12 +83,13 @@ def by_doubling(advance: Any, chances: Array, gamma: float, count: int) -> Occup
         if 2 * length > count:
             return total
         block = block_and_then(block)
-        advance, length = advance @ advance, 2 * length
+        advance = advance @ advance
+        length *= 2
 
 
 def _doubling_is_cheaper(advance: Any, count: int) -> bool:
-    """Squaring the matrix can cost the cube of each separate part's size."""
-    sizes = np.bincount(parts_of(advance)).astype(float)
-    doubling = np.log2(count) * (sizes**3).sum()
-    one_step = advance.nnz + 2_000  # a call to SciPy costs about as much as 2,000 entries
-    return bool(doubling < count * one_step)
+    """Squaring the matrix can cost the cube of each connected component's size."""
+    sizes = np.bincount(components_of(advance)).astype(float)
+    doubling_cost = np.log2(count) * (sizes**3).sum()
+    stepping_cost = count * (advance.nnz + _COST_OF_A_CALL)
+    return bool(doubling_cost < stepping_cost)

@@ -18,35 +18,43 @@ class Moves:
     """Arrays are [outcome, action, state], since NumPy is quickest along a long last axis."""
 
     def __init__(self, world: World, epsilon: float) -> None:
-        table, stands = world.transitions, world.stands
+        table = world.transitions
+        stands = world.stands
 
-        def turned(array: Array) -> Array:
+        def states_last(array: Array) -> Array:
             return np.ascontiguousarray(array.transpose(0, 2, 1))
 
-        self.size, self.epsilon = world.state_count, epsilon
-        self.available, self.action_counts = table.available.T, table.action_counts
-        self.chance, self.landing = turned(table.chance), turned(table.landing)
-        self.ends = turned(table.terminated) | ~stands | (self.chance == 0)
-        self.restarts = turned(table.restarts) & ~self.ends
-        self.wins = turned(table.terminated & ~table.falls) & stands
+        self.size = world.state_count
+        self.epsilon = epsilon
+        self.available = table.available.T
+        self.action_counts = table.action_counts
+        self.chance = states_last(table.chance)
+        self.landing = states_last(table.landing)
+        self.ends = states_last(table.terminated) | ~stands | (self.chance == 0)
+        self.restarts = states_last(table.restarts) & ~self.ends
+        self.wins = states_last(table.terminated & ~table.falls) & stands
         # These five are [action, state].
-        self.reward = (self.chance * turned(table.reward)).sum(axis=0) * stands
+        self.reward = (self.chance * states_last(table.reward)).sum(axis=0) * stands
         self.end_chance = (self.chance * self.ends).sum(axis=0)
         self.restart_chance = (self.chance * self.restarts).sum(axis=0)
         self.win_chance = (self.chance * self.wins).sum(axis=0)
-        self.fall_chance = (self.chance * turned(table.falls)).sum(axis=0) * stands
-        self._floor = np.where(self.available, self.reward, -np.inf)
-        # Two more entries follow those of the states: one for an end, and one for the start.
-        self._read = np.select([self.ends, self.restarts], [self.size, self.size + 1], self.landing)
+        self.fall_chance = (self.chance * states_last(table.falls)).sum(axis=0) * stands
+        self._reward_if_available = np.where(self.available, self.reward, -np.inf)
+        # Where each outcome finds its next value. Two more entries follow those of the states: one
+        # for an end, and one for the start.
+        self._next_index = np.select(
+            [self.ends, self.restarts], [self.size, self.size + 1], self.landing
+        )
 
     def back_up(self, values: Array, gamma: float, start: int) -> Array:
-        """[action, state]"""
-        ahead = np.append(values, (0, values[start])).take(self._read)
+        """[action, state]: the expected reward, plus the discounted value of what comes next."""
+        next_values = np.append(values, (0, values[start])).take(self._next_index)
         with np.errstate(invalid="ignore"):
-            return self._floor + gamma * np.einsum("oas,oas->as", self.chance, ahead)
+            expected_next = np.einsum("oas,oas->as", self.chance, next_values)
+            return self._reward_if_available + gamma * expected_next
 
     def state_values(self, q: Array) -> Array:
-        """Of acting ε-greedily on `q`."""
+        """[state]: the value of acting ε-greedily on `q`."""
         if not self.epsilon:
             return q.max(axis=0)
         mean = np.where(self.available, q, 0).sum(axis=0) / self.action_counts
@@ -59,12 +67,12 @@ class Moves:
     def towards_goals(self, start: int) -> Array:
         """A first policy: the move that ends fewest hops from a goal."""
         anywhere = self.chain(np.ones(self.reward.shape), start)
-        last = np.flatnonzero(self.wins.any(axis=(0, 1)))
-        if not len(last):
+        beside_goals = np.flatnonzero(self.wins.any(axis=(0, 1)))
+        if not len(beside_goals):
             return np.zeros(self.size, int)
-        hops = np.minimum(chains.hops_to(anywhere, last) + 1, self.size)
+        hops = np.minimum(chains.hops_to(anywhere, beside_goals) + 1, self.size)
         hops = np.append(hops, (self.size, hops[start]))
-        expected = (self.chance * hops[self._read] * ~self.wins).sum(axis=0)
+        expected = (self.chance * hops[self._next_index] * ~self.wins).sum(axis=0)
         return np.where(self.available, expected, np.inf).argmin(axis=0)
 
     def chain(self, action_chances: Array, start: int | None = None) -> chains.MarkovChain:
@@ -89,8 +97,8 @@ class Attempt(NamedTuple):
     escapes: Array  # 1 - falls, worked out by itself because `falls` can be almost 1
 
     def start_value(self, start: int) -> float:
-        earned, falls = self.earned[start], self.falls[start]
-        if earned == 0 or falls == 0:
+        earned = self.earned[start]
+        if earned == 0 or self.falls[start] == 0:
             return float(earned)
         with np.errstate(divide="ignore", over="ignore"):  # an agent that always falls earns ±∞
             return float(earned / self.escapes[start])
@@ -102,7 +110,8 @@ class Attempt(NamedTuple):
 
 class PolicyChain:
     def __init__(self, moves: Moves, policy: Array) -> None:
-        self.moves, self.policy = moves, policy
+        self.moves = moves
+        self.policy = policy
         self.action_chances = moves.action_chances(policy)
         self._attempts: dict[float, Attempt] = {}
 
@@ -111,7 +120,7 @@ class PolicyChain:
         return self.moves.chain(self.action_chances)
 
     def expected(self, by_action: Array) -> Array:
-        """[state], from [action, state]."""
+        """[state]: the mean of `by_action`, which is [action, state], under the policy."""
         return (self.action_chances * by_action).sum(axis=0)
 
     def attempt(self, gamma: float) -> Attempt:
@@ -120,8 +129,10 @@ class PolicyChain:
         return self._attempts[gamma]
 
     def _attempt(self, gamma: float) -> Attempt:
-        moves, chain = self.moves, self.until_fall
-        reward, restarts = self.expected(moves.reward), self.expected(moves.restart_chance)
+        moves = self.moves
+        chain = self.until_fall
+        reward = self.expected(moves.reward)
+        restarts = self.expected(moves.restart_chance)
         ones = np.ones(moves.size)
         if not restarts.any():
             earned, steps = chains.totals(chain, np.column_stack([reward, ones]), gamma).T

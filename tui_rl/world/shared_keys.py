@@ -10,6 +10,7 @@ from tui_rl.values import EPISODES, REWARD, SHARE
 from tui_rl.world.model import Defaults
 from tui_rl.world.pasted import Problem
 
+_LONGEST_WORLD_NAME = 60
 SHARED_KEYS = ("version", "name", "max_steps", "defaults")
 DEFAULT_RANGES = {
     "alpha": SHARE,
@@ -22,25 +23,28 @@ DEFAULT_RANGES = {
 
 
 def world_name(given: str) -> str:
-    return printable(given)[:60]
+    return printable(given)[:_LONGEST_WORLD_NAME]
 
 
 def read_defaults(table: Table, otherwise: Defaults) -> Defaults:
     section = table.table("defaults").only(*asdict(otherwise))
-    given: dict[str, Any] = {
-        key: section.text(key) if key == "measure" else section.number(key, DEFAULT_RANGES[key])
-        for key in section.data
-    }
+    given: dict[str, Any] = {}
+    for key in section.data:
+        if key == "measure":
+            given[key] = section.text(key)
+        else:
+            given[key] = section.number(key, DEFAULT_RANGES[key])
     return replace(otherwise, **given)
 
 
 def problem_within(table: Table, key: str, text: str) -> Problem:
-    """How to report a place in `text`, which is the value of `key`."""
+    """Makes a function that reports a mistake at a place in `text`, which is the value of `key`."""
 
     def problem(offset: int, message: str) -> BadInput:
-        begins = table.source.text.find(text, table.locate(key))
-        if begins >= 0:
-            return table.source.problem(begins + offset, message)
+        text_offset = table.source.text.find(text, table.locate(key))
+        if text_offset >= 0:
+            return table.source.problem(text_offset + offset, message)
+        # The file spells the text differently, as with escapes or a list of rows.
         return table.problem(key, Source(f"in the {key}", text).problem(offset, message))
 
     return problem

@@ -22,11 +22,14 @@ from tui_rl.world.policy_chain import PolicyChain, moves_of
 _ALMOST_ONE = 1 - 1e-9
 _SWEEPS = 40  # cheap back-ups between exact evaluations, so that few of those are needed
 _MOST_ROUNDS = 200
+_NEGLIGIBLE_CUT_OFF = 1e-9  # a smaller chance of meeting the step cap changes no sum
+_STEADY_GAIN = 1e-13  # a step's gain that changes by less than this has settled
+_CAP_IN_MEAN_LENGTHS = 50  # a cap of this many mean episodes is almost never met
 _FEW_STARTS = 4  # these are each solved afresh, so that they break ties as `solve` does
 
 
 class Solution(NamedTuple):
-    """Infinite where an episode need never end, and 0 where the agent never stands."""
+    """Values are infinite where an episode need never end, and 0 where the agent never stands."""
 
     values: Array  # [state], under the policy, exploring included
     q: Array  # [state, action]: -∞ for an action that the state does not have
@@ -44,10 +47,11 @@ class SolvedStarts(NamedTuple):
 
 def solve(world: World, gamma: float, epsilon: float, start: int) -> Solution:
     """The best ε-greedy policy for episodes from `start`. With ε 0, that is the optimal one."""
-    return _solve(world, gamma, epsilon, _anchor(world, start))
+    return _solve(world, gamma, epsilon, _start_to_solve(world, start))
 
 
 def solve_finite(world: World, gamma: float, epsilon: float, start: int) -> Solution:
+    """Solves as `solve` does, and refuses a start whose value is not finite."""
     solution = solve(world, gamma, epsilon, start)
     _require_finite(world, start, solution.values[start])
     return solution
@@ -62,7 +66,7 @@ def solve_from(world: World, gamma: float, epsilon: float, start: int, policy: A
 
 
 def solve_starts(world: World, gamma: float, epsilon: float) -> Iterator[SolvedStarts]:
-    """Every start, in the order that is quickest. A value that is not finite is refused."""
+    """Solves every start, in the order that is quickest. A value that is not finite is refused."""
     for chain, starts in _best_policies(world, gamma, epsilon):
         values = [chain.attempt(gamma).start_value(start) for start in starts]
         for start, value in zip(starts, values, strict=True):
@@ -84,25 +88,32 @@ def best_sums(world: World) -> Array:
                 sums |= {start: chain.attempt(1.0).start_value(start) for start in starts}
                 continue
             figures = EpisodeFigures(world, chain)
-            totals, cut_offs = figures.sums_of_rewards(starts), figures.cut_off_chances(starts)
+            totals = figures.sums_of_rewards(starts)
+            cut_offs = figures.cut_off_chances(starts)
             for start, total, cut_off in zip(starts, totals, cut_offs, strict=True):
-                if cut_off < 1e-9:
+                if cut_off < _NEGLIGIBLE_CUT_OFF:
                     sums[start] = total
     for start in world.starts:
         if start not in sums:
-            sums[start] = _best_within_cap(world, _anchor(world, start))[start]
+            sums[start] = _best_within_cap(world, _start_to_solve(world, start))[start]
     return np.array([sums[start] for start in world.starts])
 
 
 @lru_cache(maxsize=1)
 def _best_within_cap(world: World, start: int) -> Array:
-    """[state]. Near the cap the best move depends on the time left, so work back from there."""
+    """[state]: the most that an episode can earn within the step cap.
+
+    Near the cap the best move depends on the time left, so this works back from there.
+    """
     moves = moves_of(world, 0.0)
-    values = gain = np.zeros(moves.size)
-    for steps_left in range(world.max_steps - 1, -1, -1):
-        longer = moves.back_up(values, 1.0, start).max(axis=0)
-        values, gain, last_gain = longer, longer - values, gain
-        if world.max_steps > SHORT_CAP and np.abs(gain - last_gain).max() < 1e-13:
+    values = np.zeros(moves.size)
+    gain = np.zeros(moves.size)  # what the last step that was added is worth
+    for steps_left in reversed(range(world.max_steps)):
+        last_values = values
+        last_gain = gain
+        values = moves.back_up(last_values, 1.0, start).max(axis=0)
+        gain = values - last_values
+        if world.max_steps > SHORT_CAP and np.abs(gain - last_gain).max() < _STEADY_GAIN:
             return values + steps_left * gain
     return values
 
@@ -113,10 +124,12 @@ def _ends_long_before_cap(world: World, chain: PolicyChain, starts: list[int]) -
     counting_steps = attempt._replace(earned=attempt.steps)
     lengths = counting_steps.values(max(starts, key=counting_steps.start_value))
     is_finite = np.isfinite(lengths)  # a state from which episodes end leads only to other such
-    return bool(is_finite[starts].all() and 50 * lengths[is_finite].max() < world.max_steps)
+    if not is_finite[starts].all():
+        return False
+    return bool(_CAP_IN_MEAN_LENGTHS * lengths[is_finite].max() < world.max_steps)
 
 
-def _anchor(world: World, start: int) -> int:
+def _start_to_solve(world: World, start: int) -> int:
     """Without falls that return to the start, one solution serves every start."""
     return start if world.restarts else world.starts[0]
 
@@ -145,7 +158,7 @@ def _solved_afresh(world: World, gamma: float, epsilon: float, start: int) -> Po
 def _best_policies(
     world: World, gamma: float, epsilon: float
 ) -> Iterator[tuple[PolicyChain, list[int]]]:
-    """Policies, each with the starts from which it is the best."""
+    """Yields policies, each with the starts from which it is the best."""
     if world.restarts and len(world.starts) <= _FEW_STARTS:
         for start in world.starts:
             yield _solved_afresh(world, gamma, epsilon, start), [start]
@@ -179,18 +192,21 @@ def _also_serves(chain: PolicyChain, discount: float, solved: int, start: int) -
 
 
 def _search_discount(gamma: float) -> float:
-    """A trace of discount keeps the values of looping policies finite during the search."""
+    """A very slight discount keeps the values of looping policies finite during the search."""
     return min(gamma, _ALMOST_ONE)
 
 
 def _improved(chain: PolicyChain, gamma: float, start: int) -> PolicyChain:
     """Improves a policy until it is the best in every state, for episodes from `start`."""
-    moves, discount = chain.moves, _search_discount(gamma)
+    moves = chain.moves
+    discount = _search_discount(gamma)
     states = np.arange(moves.size)
     for _ in range(_MOST_ROUNDS):
-        policy, values = chain.policy, chain.attempt(discount).values(start)
+        policy = chain.policy
+        values = chain.attempt(discount).values(start)
         q = moves.back_up(values, discount, start)
-        if (q.max(axis=0) - q[policy, states] <= _noise(values)).all():
+        improvement = q.max(axis=0) - q[policy, states]
+        if (improvement <= _rounding_error(values)).all():
             return chain
         for _ in range(min(_SWEEPS, 2 * math.isqrt(moves.size))):
             q = moves.back_up(moves.state_values(q), discount, start)
@@ -199,6 +215,6 @@ def _improved(chain: PolicyChain, gamma: float, start: int) -> PolicyChain:
     raise BadInput("the exact values of this world do not settle. Try γ below 1.")
 
 
-def _noise(values: Array) -> Array:
+def _rounding_error(values: Array) -> Array:
     """How far rounding can put an evaluation off. Long episodes make it worse."""
     return 1e-12 * np.abs(values) + 1e-15 * values**2 + 1e-300

@@ -74,16 +74,18 @@ class TableWorld(World):
         return self.states[state].actions or (Action("-", (Transition(1, state, 0, True),)),)
 
     def build_transitions(self) -> Transitions:
-        actions = [self._actions(state) for state in range(len(self.states))]
-        counts = np.array([len(row) for row in actions])
-        places: list[tuple[int, int, int]] = []
+        actions_by_state = [self._actions(state) for state in range(len(self.states))]
+        counts = np.array([len(actions) for actions in actions_by_state])
+        places: list[tuple[int, int, int]] = []  # outcome, state, action
         transitions: list[Transition] = []
-        for state, row in enumerate(actions):
-            for action, (_, outcomes, _) in enumerate(row):
-                places += [(outcome, state, action) for outcome in range(len(outcomes))]
-                transitions += outcomes
+        for state, actions in enumerate(actions_by_state):
+            for number, action in enumerate(actions):
+                places += [(outcome, state, number) for outcome in range(len(action.transitions))]
+                transitions += action.transitions
+        # Each field of a Transition fills one array, [outcome, state, action].
         index = np.array(places).T
-        columns = np.zeros((len(Transition._fields), *(index.max(axis=1) + 1)))
+        shape = index.max(axis=1) + 1
+        columns = np.zeros((len(Transition._fields), *shape))
         columns[:, *index] = np.array(transitions, np.float64).T
         chance, landing, reward, terminated, deviation, falls = columns
         never = np.zeros(chance.shape, bool)

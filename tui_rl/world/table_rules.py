@@ -12,8 +12,11 @@ MOST_TRANSITIONS = 50_000
 MOST_ENTRIES = 1_000_000  # outcomes × states × actions, which is the size of a world's arrays
 MOST_STARTS = 1_000
 LONGEST_NAME = 30
-LONGEST_ROW, LARGEST_DIAGRAM = 60, 8  # in states, ends included
-TAXI_STATES, TAXI_ACTIONS = 500, 6
+LONGEST_ROW = 60  # in states, ends included
+LARGEST_DIAGRAM = 8  # in states, ends included
+TAXI_STATES = 500
+TAXI_ACTIONS = 6
+_TYPED_ROUNDING = 0.02  # a sum this near 1 probably comes from chances such as 0.33
 ROUNDING = 1e-9  # how far from 1 a sum of chances may be
 
 
@@ -34,7 +37,7 @@ def require_at_most(limit: int, count: int, things: str) -> None:
 def require_sum_of_one(chances: Iterable[float], whose: str) -> None:
     total = math.fsum(chances)
     if abs(total - 1) > ROUNDING:
-        hint = ' A fraction such as "1/3" is exact.' if abs(total - 1) < 0.02 else ""
+        hint = ' A fraction such as "1/3" is exact.' if abs(total - 1) < _TYPED_ROUNDING else ""
         raise BadInput(f"the chances of {whose} add up to {total:.10g}, not 1.{hint}")
 
 
@@ -49,12 +52,12 @@ def merged(transitions: Iterable[Transition]) -> tuple[Transition, ...]:
 
 
 def check_size(states: Sequence[State]) -> None:
-    outcomes = [len(action.transitions) for state in states for action in state.actions]
-    actions = max(len(state.actions) for state in states)
-    entries = max(outcomes) * len(states) * actions
+    outcome_counts = [len(action.transitions) for state in states for action in state.actions]
+    most_actions = max(len(state.actions) for state in states)
+    entries = max(outcome_counts) * len(states) * most_actions
     require_at_most(MOST_STATES, len(states), "states")
-    require_at_most(MOST_ACTIONS, actions, "actions in a state")
-    require_at_most(MOST_TRANSITIONS, sum(outcomes), "transitions")
+    require_at_most(MOST_ACTIONS, most_actions, "actions in a state")
+    require_at_most(MOST_TRANSITIONS, sum(outcome_counts), "transitions")
     require_at_most(MOST_STARTS, sum(state.start_chance > 0 for state in states), "starts")
     require_at_most(MOST_ENTRIES, entries, "for states × most actions × most outcomes")
 

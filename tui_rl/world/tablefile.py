@@ -30,8 +30,7 @@ def table_world_from(table: Table, name: str, must_reach_goal: bool) -> TableWor
     view = table.choice("view", VIEWS, "general")
     with table.at("view"):
         rules.check_view(view, states)
-    outcomes = [each for state in states for action in state.actions for each in action.transitions]
-    endings = [outcome for outcome in outcomes if outcome.terminated]
+    endings = _endings(states)
     max_steps = TableWorld.max_steps if endings else _CONTINUING_MAX_STEPS
     world = TableWorld(
         world_name(table.text("name", "").strip() or name),
@@ -40,11 +39,20 @@ def table_world_from(table: Table, name: str, must_reach_goal: bool) -> TableWor
         max_steps=table.count("max_steps", MAX_STEPS, max_steps),
         defaults=read_defaults(table, Defaults() if endings else _CONTINUING_DEFAULTS),
     )
-    if must_reach_goal and any(not ending.falls for ending in endings):
-        for start in world.stranded_starts:
-            stranded = f"no goal can be reached from the start {world.label(start)!r}."
-            raise table.problem("start", stranded)
+    has_goal = any(not ending.falls for ending in endings)
+    if must_reach_goal and has_goal and world.stranded_starts:
+        start = world.label(world.stranded_starts[0])
+        raise table.problem("start", f"no goal can be reached from the start {start!r}.")
     return world
+
+
+def _endings(states: Iterable[State]) -> list[Transition]:
+    """Lists the transitions that end an episode."""
+    endings = []
+    for state in states:
+        for action in state.actions:
+            endings += [outcome for outcome in action.transitions if outcome.terminated]
+    return endings
 
 
 def _states(table: Table, lines: list[TransitionLine], problem: Problem) -> tuple[State, ...]:
@@ -57,16 +65,16 @@ def _states(table: Table, lines: list[TransitionLine], problem: Problem) -> tupl
     with table.at("start"):
         starts = _start_chances(table.get("start", object, ""), pairs, numbers)
 
-    def action(outcomes: list[TransitionLine]) -> Action:
-        try:
-            return _action(outcomes, pairs, numbers)
-        except BadInput as mistake:
-            raise problem(outcomes[0].offset, str(mistake)) from None
-
-    return tuple(
-        State(name, tuple(map(action, pairs.get(name, {}).values())), starts.get(name, 0.0))
-        for name in numbers
-    )
+    states = []
+    for name in numbers:
+        actions = []
+        for outcomes in pairs.get(name, {}).values():
+            try:
+                actions.append(_action(outcomes, pairs, numbers))
+            except BadInput as mistake:
+                raise problem(outcomes[0].offset, str(mistake)) from None
+        states.append(State(name, tuple(actions), starts.get(name, 0.0)))
+    return tuple(states)
 
 
 def _by_pair(lines: list[TransitionLine], problem: Problem) -> Pairs:
@@ -90,9 +98,11 @@ def _state_numbers(table: Table, pairs: Pairs) -> dict[str, int]:
     if "states" in table.data:
         with table.at("states"):
             listed = _names(table.data["states"])
-            for name in sorted(set(listed) - set(names)):
+            if extra := set(listed) - set(names):
+                name = min(extra)
                 raise BadInput(f"the state {name!r} has no transitions, and is not in `ends`.")
-            for name in sorted(set(names) - set(listed)):
+            if missing := set(names) - set(listed):
+                name = min(missing)
                 raise BadInput(f"`states` must list every state, and {name!r} is missing.")
         names = listed
     with table.at("transitions"):
@@ -101,10 +111,13 @@ def _state_numbers(table: Table, pairs: Pairs) -> dict[str, int]:
 
 
 def _names(given: object) -> list[str]:
-    """From one state's name, or a list of them. A name that is a number needs no quotes."""
-    names: dict[str, None] = {}
-    for item in given if isinstance(given, list) else [given]:
-        if type(item) not in (str, int) or (isinstance(item, int) and item.bit_length() > 64):
+    """Reads one state's name, or a list of them. A name that is a number needs no quotes."""
+    items = given if isinstance(given, list) else [given]
+    names: dict[str, None] = {}  # a set that keeps its order
+    for item in items:
+        # `type` leaves out true and false, and `str` would refuse a very long number.
+        is_number = type(item) is int and item.bit_length() <= 64
+        if not isinstance(item, str) and not is_number:
             raise BadInput('give states by their names, like ["A", "B"].')
         name = rules.read_name("a state's name", str(item))
         if name in names:
@@ -115,7 +128,8 @@ def _names(given: object) -> list[str]:
 
 def _start_chances(given: object, pairs: Pairs, numbers: dict[str, int]) -> dict[str, float]:
     if isinstance(given, dict):
-        chances = dict(zip(_names(list(given)), map(read_chance, given.values()), strict=True))
+        names = _names(list(given))
+        chances = dict(zip(names, map(read_chance, given.values()), strict=True))
     else:
         names = _names(given)
         chances = {name: 1 / len(names) for name in names}
@@ -147,12 +161,13 @@ def _action(lines: list[TransitionLine], pairs: Pairs, numbers: dict[str, int]) 
         )
         for line in lines
     )
-    return Action(first.action, transitions, min(signs, default=""))
+    sign = signs.pop() if signs else ""
+    return Action(first.action, transitions, sign)
 
 
 def _unknown_state(name: str, known: Iterable[str]) -> str:
     """Unlike other such messages it lists no choices, since there may be thousands."""
-    by_lower_case = {each.lower(): each for each in known}
+    by_lower_case = {state.lower(): state for state in known}
     close = get_close_matches(name.lower(), by_lower_case, n=1)
     guess = f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
     return f"unknown state {name!r}.{guess}"

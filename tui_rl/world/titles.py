@@ -43,17 +43,18 @@ def is_title(line: str, width: int, letters: Collection[str]) -> bool:
     is_half_known = 2 * _count_known(first, letters) >= len(first)
     if others:
         return first.istitle() or not (fits and is_half_known)
-    return not (fits or (is_half_known and abs(len(first) - width) <= 1))
+    nearly_fits = abs(len(first) - width) <= 1
+    return not fits and not (nearly_fits and is_half_known)
 
 
 def _has_word(line: str, letters: Collection[str]) -> bool:
-    """One unknown letter is more likely a slip of the finger."""
+    """A word needs two letters that are unknown, since one is more likely a typing mistake."""
     unknown = {letter for letter in "".join(_TOKEN.findall(line)).upper() if letter not in letters}
     return len(unknown) >= 2 and re.search(r"[^\W\d]{3}", line) is not None
 
 
 def _is_cells(word: str, letters: Collection[str]) -> bool:
-    """Is it all cells, or cells with a remark stuck to them, as in `FFFFsafe`?"""
+    """Is the word all cells, or cells with a remark stuck to them, as in `FFFFsafe`?"""
     capitals = re.match(r"[A-Z]{3,}(?=[a-z])", word)
     cells = capitals[0] if capitals else word
     return _count_known(cells, letters) == len(cells)

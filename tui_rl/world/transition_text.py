@@ -59,12 +59,14 @@ def read_lines(text: str, problem: Problem) -> list[TransitionLine]:
 
 
 def read_chance(given: object) -> float:
-    """From a number, or from a fraction such as 1/3."""
-    above, slash, below = str(given).partition("/")
+    """Reads a number, or a fraction such as 1/3."""
+    numerator, slash, denominator = str(given).partition("/")
     try:
         if not slash:
             return SHARE.read("chance", given)
-        share = _FRACTION_PART.read("chance", above) / _FRACTION_PART.read("chance", below)
+        share = _FRACTION_PART.read("chance", numerator) / _FRACTION_PART.read(
+            "chance", denominator
+        )
         return SHARE.read("chance", share)
     except (BadInput, ZeroDivisionError):
         wanted = "from 0 to 1, like 0.25 or 1/3"
@@ -72,6 +74,7 @@ def read_chance(given: object) -> float:
 
 
 def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yields each line that is neither blank nor a comment, with its offset."""
     offset = 0
     for line in text.split("\n"):
         if line.strip() and not line.lstrip().startswith("#"):

@@ -37,12 +37,13 @@ class Transitions(NamedTuple):
         return np.arange(self.chance.shape[2]) < self.action_counts[:, None]
 
     def move(self, start: int, state: int, action: int, roll: float) -> Move:
-        """For environments that other people's agents drive. `roll` is uniform in [0, 1)."""
+        """Takes a step for someone's own agent. `roll` is uniform in [0, 1)."""
         if action not in range(self.action_counts[state]):
             last = self.action_counts[state] - 1
             raise ValueError(f"an action is a whole number from 0 to {last}, not {action!r}")
         thresholds = self.chance[:-1, state, int(action)].cumsum()
-        index = int((roll >= thresholds).sum()), state, int(action)
+        outcome = int((roll >= thresholds).sum())
+        index = (outcome, state, int(action))
         restarts = self.restarts.item(index)
         next_state = start if restarts else self.landing.item(index)
         return Move(next_state, self.reward.item(index), restarts, self.terminated.item(index))
@@ -52,12 +53,15 @@ class Transitions(NamedTuple):
         possible = self.chance > 0
         onward = possible & ~self.terminated & ~self.restarts
         comes_from: list[list[int]] = [[] for _ in self.action_counts]
-        origins = np.nonzero(onward)[1].tolist()
-        for state, landing in zip(origins, self.landing[onward].tolist(), strict=True):
+        _, origins, _ = np.nonzero(onward)
+        for state, landing in zip(origins.tolist(), self.landing[onward].tolist(), strict=True):
             comes_from[landing].append(state)
-        frontier = set(np.nonzero(possible & self.terminated & ~self.falls)[1].tolist())
-        found = set(frontier)
-        while frontier:
-            frontier = set().union(*(comes_from[state] for state in frontier)) - found
-            found |= frontier
-        return found
+        _, beside_goals, _ = np.nonzero(possible & self.terminated & ~self.falls)
+        connected: set[int] = set(beside_goals.tolist())
+        waiting = list(connected)
+        while waiting:
+            for state in comes_from[waiting.pop()]:
+                if state not in connected:
+                    connected.add(state)
+                    waiting.append(state)
+        return connected
