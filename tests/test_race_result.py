@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from tests.support.app import User, in_app
+from tests.support.runs import result_sentences
 from tui_rl.agents.specs import read_agent
 from tui_rl.runs import other_seeds
 from tui_rl.runs.clocks import BY_EPISODE, BY_STEP
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.race_result import SeedWinners, finish_of
-from tui_rl.runs.race_sentences import result_sentences, seed_sentences, standings_sentence
+from tui_rl.runs.race_sentences import seed_sentences, standings_sentence
 from tui_rl.runs.session import Session
 from tui_rl.runs.timeline import Fork
 from tui_rl.td.log import NO_PAIRS, Log

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_rl.agents.specs import read_agent
+from tui_rl.runs import other_seeds, race_result, race_sentences
 from tui_rl.runs.jobs import finish
 from tui_rl.runs.session import Session
 from tui_rl.runs.simulation import Simulation
@@ -53,3 +54,18 @@ def fingerprint(moment):
         repr(moment.trail),
         record and (record.updates.tolist(), record.window[["state", "action", "reward"]].tolist()),
     )
+
+
+def result_sentences(session, with_seeds=True):
+    """A race's whole result as its screen puts it together, or nothing if the race is not over."""
+    ending = finish(race_result.finish_of(session))
+    if not ending:
+        return []
+    sentences = race_sentences.outcome_sentences(race_result.judge(ending))
+    if not with_seeds:
+        return sentences
+    if not ending.trials:
+        return [*sentences, race_sentences.no_seeds_sentence(ending)]
+    spreads = [other_seeds.try_seeds(trial) for trial in ending.trials]
+    by_seed = race_result.seed_winners(ending, spreads)
+    return [*sentences, *race_sentences.seed_sentences(ending, by_seed)]

@@ -14,6 +14,7 @@ SPED_UP = "The agent goes on learning. This part is sped up."
 SEARCHING = "The agent goes on learning, one step at a time."
 SLOWED = "The show slows down to single steps."
 PAST_THE_END = "The show has nothing more to point out. Space plays on, and Home goes back."
+NEARLY_ALWAYS = 0.995  # A chance from here up would be written as 100%.
 
 
 class Highlight(NamedTuple):
@@ -49,7 +50,7 @@ def walls_changed(step: int) -> Highlight:
 
 
 def first_route(check: PolicyCheck) -> Highlight:
-    return Highlight(check.step, f"The greedy policy now {_result(check)}.", True)
+    return Highlight(check.step, f"The greedy policy now {_result(check)}.", is_about_route=True)
 
 
 def route_changed(old: PolicyCheck, new: PolicyCheck, start: int) -> Highlight:
@@ -57,7 +58,7 @@ def route_changed(old: PolicyCheck, new: PolicyCheck, start: int) -> Highlight:
     origin = f" from {world.label(world.starts[start])}" if len(world.starts) > 1 else ""
     before, now = plural(round(old.steps[start]), "step"), round(new.steps[start])
     caption = f"The route{origin} has changed. It took {before}, and now it takes {now:,}."
-    return Highlight(new.step, caption, True)
+    return Highlight(new.step, caption, is_about_route=True)
 
 
 def ending(check: PolicyCheck, is_settled: bool) -> Highlight:
@@ -87,19 +88,16 @@ def _result(check: PolicyCheck) -> str:
         return "does not reach the goal"
     if not world.is_certain:
         chance = float(check.success @ world.start_chances)
-        if chance < 0.995:
+        if chance < NEARLY_ALWAYS:
             return f"reaches the goal {percent(chance)} of the time"
         weights = check.success * world.start_chances / chance
         steps = weights @ np.where(weights > 0, check.steps, 0)
         return f"reaches the goal in about {plural(round(steps), 'step')}"
     lengths = [round(steps) for steps in check.steps[check.success >= ARRIVES]]
     if len(lengths) < len(world.starts):
-        some = (
-            "one of the two"
-            if len(world.starts) == 2
-            else f"{len(lengths)} of the {len(world.starts)}"
-        )
-        return f"reaches the goal from {some} starts"
+        if len(world.starts) == 2:
+            return "reaches the goal from one of the two starts"
+        return f"reaches the goal from {len(lengths)} of the {len(world.starts)} starts"
     if min(lengths) == max(lengths):
         return f"reaches the goal in {plural(lengths[0], 'step')}"
     between = "or" if len(set(lengths)) == 2 else "to"

@@ -8,6 +8,7 @@ from tui_rl.td.storage import Storage
 
 MOST_BYTES = 64_000_000
 RECENT = 12
+FIRST_SPACING = 256  # steps
 
 
 class Checkpoint(NamedTuple):
@@ -23,16 +24,16 @@ class Checkpoint(NamedTuple):
 
 
 class Checkpoints:
-    """Evenly spaced ones, thinned out as the run grows, and the last few that were made."""
+    """Holds evenly spaced checkpoints, which thin out as the run grows, and the last few made."""
 
     def __init__(self, origin: Storage) -> None:
-        self.spacing = 256
+        self.spacing = FIRST_SPACING
         self.spaced = [Checkpoint.of(origin)]
         self._size = 0
         self._recent: deque[Checkpoint] = deque(maxlen=RECENT)
 
     def nearest(self, step: int, episode: int) -> Checkpoint:
-        """The latest that is past neither `step` nor the end of `episode`."""
+        """The latest checkpoint that is past neither `step` nor the end of `episode`."""
         index = min(
             bisect_right(self.spaced, step, key=_step),
             bisect_right(self.spaced, episode, key=lambda each: each.episode),
@@ -51,17 +52,19 @@ class Checkpoints:
             self._size += checkpoint.storage.size
         while self._size > MOST_BYTES:
             self.spacing *= 2
-            self._hold([each for each in self.spaced if each.step % self.spacing == 0])
+            self._set_spaced([each for each in self.spaced if each.step % self.spacing == 0])
         return checkpoint
 
     def inherit(self, other: "Checkpoints", before: int) -> None:
-        """Take over those of a run that is the same as this one before the step `before`."""
-        self.spacing = other.spacing if before > other.spaced[-1].step // 2 else self.spacing
-        self._hold(self.spaced + [each for each in other.spaced[1:] if each.step < before])
+        """Takes the checkpoints of a run that is the same as this one before the step `before`."""
+        if before > other.spaced[-1].step // 2:
+            self.spacing = other.spacing
+        self._set_spaced(self.spaced + [each for each in other.spaced[1:] if each.step < before])
         self._recent.extend(each for each in other._recent if each.step < before)
 
-    def _hold(self, spaced: list[Checkpoint]) -> None:
-        self.spaced, self._size = spaced, sum(each.storage.size for each in spaced[1:])
+    def _set_spaced(self, spaced: list[Checkpoint]) -> None:
+        self.spaced = spaced
+        self._size = sum(each.storage.size for each in spaced[1:])
 
 
 def _step(checkpoint: Checkpoint) -> int:

@@ -10,7 +10,8 @@ from tui_rl.td.learner import NEVER
 from tui_rl.td.log import StepRow
 
 Lanes = Sequence[Timeline]
-EXACT_TICKS = 64
+EXACT_TICKS = 64  # The episode clock may round a longer shift to whole episodes.
+_LAST_STEP = NEVER // 2  # This is past any episode's end, and a step count can be added to it.
 
 
 class Place(NamedTuple):
@@ -65,37 +66,44 @@ class StepClock(Clock):
 
 
 class EpisodeClock(Clock):
-    """All set off together, and the first home waits for the rest."""
+    """All lanes start each episode together, and a lane that finishes waits for the rest."""
 
     name = "episode"
     origin = Place(1, 0)
 
     def steps(self, lanes: Lanes, place: Place) -> Job[list[int]]:
-        return [before + taken for before, taken in (yield from _spans(lanes, place))]
+        spans = yield from _spans(lanes, place)
+        return [before + taken for before, taken in spans]
 
     def shift(self, lanes: Lanes, place: Place, ticks: int, last_episode: int) -> Job[Place]:
         episode, step = place.episode, place.step + ticks
-        if (
-            abs(ticks) > EXACT_TICKS
-        ):  # too fast to follow: leap whole episodes rather than count each
-            taken = max((yield from self.steps(lanes, place)))
-            leap = int(ticks / max(1, taken / episode))
-            if episode > 1 and abs(leap) >= 2:
-                return (yield from self.end_of(lanes, max(0, min(episode + leap, last_episode))))
+        if abs(ticks) > EXACT_TICKS:
+            # Nobody can follow this speed, so whole episodes are skipped without counting steps.
+            steps = yield from self.steps(lanes, place)
+            mean_length = max(1, max(steps) / episode)
+            skipped = int(ticks / mean_length)
+            if episode > 1 and abs(skipped) >= 2:
+                target = max(0, min(episode + skipped, last_episode))
+                return (yield from self.end_of(lanes, target))
         while step <= 0 and episode > 1:
             episode -= 1
-            step += yield from _longest(lanes, Place(episode, NEVER // 2))
-        while step > 0 and (longest := (yield from _longest(lanes, Place(episode, step)))) < step:
+            step += yield from _longest(lanes, Place(episode, _LAST_STEP))
+        while step > 0:
+            longest = yield from _longest(lanes, Place(episode, step))
+            if longest >= step:
+                break
             if episode >= last_episode or longest == 0:
                 return (yield from self.end_of(lanes, episode))
-            episode, step = episode + 1, step - longest
+            episode += 1
+            step -= longest
         return Place(episode, max(0, step))
 
     def end_of(self, lanes: Lanes, episode: int) -> Job[Place]:
         episode = min(episode, max(lane.episodes for lane in lanes))
         if episode < 1:
             return self.origin
-        return Place(episode, (yield from _longest(lanes, Place(episode, NEVER // 2))))
+        length = yield from _longest(lanes, Place(episode, _LAST_STEP))
+        return Place(episode, length)
 
     def place_of(self, row: StepRow) -> Place:
         return Place(int(row.episode), int(row.episode_step))
@@ -112,7 +120,9 @@ def _spans(lanes: Lanes, place: Place) -> Job[list[tuple[int, int]]]:
 
 
 def _longest(lanes: Lanes, place: Place) -> Job[int]:
-    return max(taken for _, taken in (yield from _spans(lanes, place)))
+    """The most steps that any lane has taken in this episode so far."""
+    spans = yield from _spans(lanes, place)
+    return max(taken for _, taken in spans)
 
 
 BY_STEP, BY_EPISODE = StepClock(), EpisodeClock()

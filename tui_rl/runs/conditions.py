@@ -27,13 +27,13 @@ class Facts(NamedTuple):
         return otherwise if self.updates is None else self.updates[field]
 
     def where(self, holds: Any) -> Array:
-        found = np.flatnonzero(
-            np.broadcast_to(holds, len(self.steps if self.chosen is None else self.chosen))
-        )
+        """The indices in the log of the steps for which `holds` is true."""
+        count = len(self.steps) if self.chosen is None else len(self.chosen)
+        found = np.flatnonzero(np.broadcast_to(holds, count))
         return found if self.chosen is None else self.chosen[found]
 
     def enters(self, row: Any, column: Any) -> Array:
-        """Arrives from elsewhere. A fall enters both the cliff cell and the start."""
+        """Does the agent arrive there from elsewhere? A fall enters the cliff and the start."""
         width = _width(self.world)
         cell = np.where((column >= 0) & (column < width), row * width + column, -1)
         arrives = (self.of_step("landing") == cell) | (self.of_step("next_state") == cell)
@@ -46,9 +46,9 @@ def facts_of(world: World, log: Log, with_updates: bool) -> list[Facts]:
         return [Facts(world, steps)]
     if np.array_equal(updates["step"], steps["step"]):
         return [Facts(world, steps, None, updates)]
-    owners = updates["step"] - steps["step"][0]
-    idle = np.flatnonzero(np.bincount(owners, minlength=len(steps)) == 0)
-    return [Facts(world, steps, owners, updates), Facts(world, steps, idle)]
+    step_of_update = updates["step"] - steps["step"][0]
+    without_updates = np.flatnonzero(np.bincount(step_of_update, minlength=len(steps)) == 0)
+    return [Facts(world, steps, step_of_update, updates), Facts(world, steps, without_updates)]
 
 
 def _step(field: str) -> Callable[[Facts], Any]:
@@ -111,7 +111,7 @@ OF_A_STEP = {
 
 def pairs_needed(conditions: Sequence["Condition"]) -> int:
     """Whose updates a log must hold, for these conditions to be tested on it."""
-    return ALL_PAIRS if any(each.names & OF_UPDATES for each in conditions) else NO_PAIRS
+    return ALL_PAIRS if any(condition.names & OF_UPDATES for condition in conditions) else NO_PAIRS
 
 
 class Condition(Expression):

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from tui_rl.runs.moment import StepRecord
 from tui_rl.td.inspection import greedy_actions
 from tui_rl.td.log import PLANNING, UpdateRow
@@ -17,15 +19,18 @@ _CHOOSES = {
     "exploring": "explores with",
     "your move": "takes your move",
 }
-Wordings = tuple[str, ...]  # of one explanation, the longest first. The last fits 76 columns
+# The wordings of one explanation, with the longest first. The last one fits in 76 columns.
+Wordings = tuple[str, ...]
 
 
 def how_chosen(record: StepRecord, ahead: bool = False) -> str:
-    """Of A, or of A′."""
+    """How the action A was chosen, or with `ahead`, the next action A′."""
     row = record.row
-    if record.next_forced if ahead else record.forced:
+    is_forced = record.next_forced if ahead else record.forced
+    has_explored = row.next_explored if ahead else row.explored
+    if is_forced:
         return "your move"
-    if row.next_explored if ahead else row.explored:
+    if has_explored:
         return "exploring"
     # An algorithm that chooses ahead chose A before the last update, which may have lowered it.
     return "greedy" if ahead or row.action in greedy_actions(record.values) else OUTDATED
@@ -46,7 +51,8 @@ def what_happened(world: World, record: StepRecord) -> Wordings:
     shortest = f"It {outcome}. The reward is {reward}."
     if row.truncated:
         endings = ("The episode is cut off at the step limit.", "The episode is cut off.")
-        return *(f"{each} {end}" for each in (told, brief, shortest) for end in endings), shortest
+        cut_off = [f"{start} {end}" for start in (told, brief, shortest) for end in endings]
+        return *cut_off, shortest
     if row.terminated or len(record.next_values) == 1:
         return told, brief, shortest
     sign = world.action_signs(row.next_state)[row.next_action]
@@ -59,19 +65,23 @@ def _outcome(world: World, record: StepRecord) -> str:
     """The end of a sentence about the agent."""
     row = record.row
     there = world.label(row.next_state)
-    arrives = "is blown" if row.gust else "slips" if row.slipped else ""
+    pushed = ""
+    if row.gust:
+        pushed = "is blown"
+    elif row.slipped:
+        pushed = "slips"
     if row.fell:
         where = "into a hole" if row.terminated else f"off the cliff, back to {there}"
-        return f"{arrives or 'falls'} {where}"
+        return f"{pushed or 'falls'} {where}"
     if row.terminated and isinstance(world, GridWorld):
-        return f"{arrives} to the goal" if arrives else "reaches the goal"
+        return f"{pushed} to the goal" if pushed else "reaches the goal"
     if row.terminated:
         return f"ends at {there}"
     if row.next_state == row.state:
         if row.gust:
             return "stays put in the wind"
         return "slips, staying put" if row.slipped else "stays put"
-    return f"{arrives} to {there}" if arrives else f"reaches {there}"
+    return f"{pushed} to {there}" if pushed else f"reaches {there}"
 
 
 def why_targets_differ(world: World, record: StepRecord) -> Wordings:
@@ -89,8 +99,8 @@ def why_targets_differ(world: World, record: StepRecord) -> Wordings:
     if len(best) == len(record.next_values):
         return ("Every move from the next state has the same value, so the targets agree.",)
     if row.next_action not in best:
-        table, pair = world.transitions, (slice(None), row.next_state, row.next_action)
-        if (table.restarts[pair] & (table.chance[pair] > 0)).any():
+        table, outcomes = world.transitions, np.s_[:, row.next_state, row.next_action]
+        if (table.restarts[outcomes] & (table.chance[outcomes] > 0)).any():
             return (
                 "The next move risks the cliff. SARSA counts all of that move's value, "
                 "Expected SARSA part of it, Q-learning none.",
@@ -113,7 +123,7 @@ def why_targets_differ(world: World, record: StepRecord) -> Wordings:
 
 
 def why_waiting(world: World, record: StepRecord) -> Wordings:
-    """For an algorithm that keeps a window of steps."""
+    """Explains the updates, or the lack of any, of an algorithm that keeps a window of steps."""
     row, made, seen = record.row, len(record.updates), len(record.window)
     noun = entry_noun(world)
     if "n" not in record.agent.used:
@@ -156,12 +166,14 @@ def holds_a_fall(world: World, record: StepRecord, update: UpdateRow) -> bool:
         steps = record.window[-update.reward_count :]
         states, actions, rewards = (steps[name].tolist() for name in ("state", "action", "reward"))
     # A remembered step does not say that it fell, but only a fall may have had its reward.
-    table, pairs = world.transitions, (slice(None), states, actions)
-    matches = (table.reward[pairs] == rewards) & (table.chance[pairs] > 0)
-    falls = table.falls[pairs]
-    return bool(((matches & falls).any(axis=0) & ~(matches & ~falls).any(axis=0)).any())
+    table, outcomes = world.transitions, np.s_[:, states, actions]
+    has_that_reward = (table.reward[outcomes] == rewards) & (table.chance[outcomes] > 0)
+    falls = table.falls[outcomes]
+    may_have_fallen = (has_that_reward & falls).any(axis=0)
+    may_have_stayed_up = (has_that_reward & ~falls).any(axis=0)
+    return bool((may_have_fallen & ~may_have_stayed_up).any())
 
 
 def entry_noun(world: World) -> str:
-    """What has a value."""
+    """The word for what has a value in this world."""
     return "state" if world.action_count == 1 else "pair"

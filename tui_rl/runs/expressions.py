@@ -9,6 +9,7 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from functools import reduce
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tui_rl.errors import BadInput, unknown
 from tui_rl.world.grid import ACTION_NAMES
 
 LONGEST = 300
+_QUOTED, _QUOTED_BEFORE = 66, 50  # characters that a message quotes: in all, and before the mistake
 Value = Callable[[Any], Any]  # from the facts that an expression is about
 _ARITHMETIC = {
     ast.Add: np.add,
@@ -76,8 +78,7 @@ class Expression:
     def __init__(self, typed: str, vocabulary: Mapping[str, Word], is_test: bool = False) -> None:
         if len(typed) > LONGEST:
             raise BadInput(f"an expression has at most {LONGEST} characters.")
-        text = reduce(lambda text, pair: text.replace(*pair), _SPELLINGS.items(), typed.lower())
-        self.text = " ".join(re.sub(r"(?<![<>=!])=(?!=)", "==", text).split())
+        self.text = _as_python(typed)
         self.names: set[str] = set()
         self._vocabulary = {**vocabulary, **COMMON}
         if foreign := re.search(r"[^\w <>=!()+\-*/%.,]", self.text, re.ASCII):
@@ -117,7 +118,7 @@ class Expression:
             case ast.Name(id=name):
                 return self._word(name, [], node)
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return _call(np.logical_not, [self._truth(operand)], True)
+                return _call(np.logical_not, [self._truth(operand)], is_truth=True)
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 apply = np.negative if isinstance(sign, ast.USub) else np.positive
                 return _call(apply, [self._number(operand)])
@@ -125,15 +126,17 @@ class Expression:
                 return _call(_ARITHMETIC[type(op)], [self._number(left), self._number(right)])
             case ast.BoolOp(op=op, values=values):
                 join = np.logical_and if isinstance(op, ast.And) else np.logical_or
-                return _call(lambda *parts: reduce(join, parts), [*map(self._truth, values)], True)
+                truths = [self._truth(value) for value in values]
+                return _call(lambda *parts: reduce(join, parts), truths, is_truth=True)
             case ast.Compare(ops=ops) if all(type(op) in _COMPARISONS for op in ops):
                 return self._comparison(node)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-                return self._word(name, [*map(self._number, arguments)], node)
+                return self._word(name, [self._number(argument) for argument in arguments], node)
         raise self._mistake(node.col_offset, "an expression cannot use this.")
 
     def _word(self, name: str, arguments: list[Value], node: ast.expr) -> Term:
-        if not (word := self._vocabulary.get(name)):
+        word = self._vocabulary.get(name)
+        if word is None:
             message = str(unknown("name", name, self._vocabulary)).split(" Choose")[0]
             raise self._mistake(node.col_offset, message)
         if len(arguments) != len(word.parameters):
@@ -144,15 +147,31 @@ class Expression:
 
     def _comparison(self, node: ast.Compare) -> Term:
         def chained(*sides: Any) -> Any:
-            links = (_COMPARISONS[type(op)](*sides[at : at + 2]) for at, op in enumerate(node.ops))
+            links = (
+                _COMPARISONS[type(op)](left, right)
+                for op, (left, right) in zip(node.ops, pairwise(sides), strict=True)
+            )
             return reduce(np.logical_and, links)
 
-        return _call(chained, [*map(self._number, (node.left, *node.comparators))], True)
+        numbers = [self._number(side) for side in (node.left, *node.comparators)]
+        return _call(chained, numbers, is_truth=True)
 
     def _mistake(self, column: int, message: str) -> BadInput:
-        first = max(0, column - 50)
-        return BadInput(f"{message}\n{self.text[first : first + 66]}\n{' ' * (column - first)}^")
+        """Under the message come the text around that column, and a caret that points at it."""
+        first = max(0, column - _QUOTED_BEFORE)
+        quoted = self.text[first : first + _QUOTED]
+        caret = " " * (column - first) + "^"
+        return BadInput(f"{message}\n{quoted}\n{caret}")
 
 
-def _call(apply: Callable[..., Any], parts: list[Value], truth: bool = False) -> Term:
-    return Term(lambda facts: apply(*[part(facts) for part in parts]), truth)
+def _as_python(typed: str) -> str:
+    """Rewrites the other usual spellings, such as `&&` and a single `=`, as Python has them."""
+    text = typed.lower()
+    for spelling, python in _SPELLINGS.items():
+        text = text.replace(spelling, python)
+    text = re.sub(r"(?<![<>=!])=(?!=)", "==", text)
+    return " ".join(text.split())
+
+
+def _call(apply: Callable[..., Any], parts: list[Value], is_truth: bool = False) -> Term:
+    return Term(lambda facts: apply(*[part(facts) for part in parts]), is_truth)

@@ -14,20 +14,20 @@ from tui_rl.td.log import NO_PAIRS, Log, StepRow
 
 MOST_SEARCHED_STEPS = 200_000  # for the first fall, the first goal and a wide gap between targets
 WIDE_GAP = 1 / 3  # as a share of the widest
-LARGEST = 1e6  # target that a caption will quote
+LARGEST_QUOTED_TARGET = 1e6
 APART = 10  # steps between two highlights, for each to be a moment of its own
 
 
 def find_highlights(lane: Timeline, episodes: int) -> Job[list[Highlight]]:
-    """In order. The last is where the show ends."""
+    """The highlights come in order, and the show ends at the last."""
     checks = yield from check_policies(lane, episodes)
     settled_at = settled(checks)
     last = settled_at or checks[-1]
     found = _policy_highlights([check for check in checks if check.step <= last.step])
     found += [captions.walls_changed(stage.after + 1) for stage in lane.world.stages[1:]]
-    taken = [last.step, *(each.step for each in found)]
+    taken = [last.step, *(highlight.step for highlight in found)]
     found += yield from _step_highlights(lane, last.step, taken)
-    by_step = {each.step: each for each in found if each.step < last.step}
+    by_step = {highlight.step: highlight for highlight in found if highlight.step < last.step}
     return [*sorted(by_step.values()), captions.ending(last, is_settled=settled_at is not None)]
 
 
@@ -41,8 +41,10 @@ def _step_highlights(lane: Timeline, until: int, taken: list[int]) -> Job[list[H
             continue
         steps = log.steps
         falls, goals = steps[steps["fell"]], steps[steps["terminated"] & ~steps["fell"]]
-        first_fall = first_fall or next(map(StepRow.plain, falls), None)
-        first_goal = first_goal or next(map(StepRow.plain, goals), None)
+        if first_fall is None and len(falls):
+            first_fall = StepRow.plain(falls[0])
+        if first_goal is None and len(goals):
+            first_goal = StepRow.plain(goals[0])
         gap_pieces.append(_target_gaps(steps))
         yield int(steps["step"][-1])
     found = []
@@ -51,10 +53,12 @@ def _step_highlights(lane: Timeline, until: int, taken: list[int]) -> Job[list[H
     if first_goal:
         found.append(captions.first_goal(lane.world, first_goal))
     gaps = np.concatenate([[0.0], *gap_pieces])  # by step
-    for step in [*taken, *(each.step for each in found)]:
+    for step in [*taken, *(highlight.step for highlight in found)]:
         gaps[max(0, step - APART) : step + APART] = 0
-    if gaps.max() >= 10.0 ** (1 - lane.world.decimals):
-        moment = yield from lane.moment(int(np.argmax(gaps >= WIDE_GAP * gaps.max())))
+    is_widest_visible = gaps.max() >= 10.0 ** (1 - lane.world.decimals)
+    if is_widest_visible:
+        first_wide_gap = int(np.argmax(gaps >= WIDE_GAP * gaps.max()))
+        moment = yield from lane.moment(first_wide_gap)
         if moment.record:
             found.append(captions.targets_differ(lane.world, moment.record.row))
     return found
@@ -65,7 +69,9 @@ def _target_gaps(steps: Array) -> Array:
     with np.errstate(all="ignore"):  # values that have diverged are not finite
         gaps = steps["max_target"] - steps["sarsa_target"]
     goes_on = ~steps["terminated"] & ~steps["truncated"]
-    is_readable = (abs(steps["sarsa_target"]) < LARGEST) & (abs(steps["max_target"]) < LARGEST)
+    is_readable = (abs(steps["sarsa_target"]) < LARGEST_QUOTED_TARGET) & (
+        abs(steps["max_target"]) < LARGEST_QUOTED_TARGET
+    )
     return np.where(goes_on & steps["next_explored"] & is_readable, gaps, 0.0)
 
 
@@ -84,5 +90,6 @@ def _policy_highlights(checks: list[PolicyCheck]) -> list[Highlight]:
             for old, new in pairwise(from_here):
                 if round(old.steps[start]) != round(new.steps[start]):
                     changes.append(captions.route_changed(old, new, start))
-        found += sorted(changes)[-1:]
+        if changes:
+            found.append(max(changes))  # the latest
     return found

@@ -32,16 +32,13 @@ class History(NamedTuple):
 
 def history(run: Timeline, pair: Pair, until: int) -> Job[History]:
     updates, since = yield from _writes(run, pair, until, ENOUGH_UPDATES, ENOUGH_STEPS)
-    earlier = [each for each in run.checkpoints.spaced if each.step <= since]
-    values = np.concatenate(
-        [
-            [each.storage.parts.q[pair] for each in earlier],
-            np.stack([updates["old_q"], updates["new_q"]], 1).ravel(),
-        ]
-    )
-    steps = np.concatenate(
-        [[each.step for each in earlier], np.repeat(updates["step"], 2), [until]]
-    )
+    # The curve has a point at each earlier checkpoint, and then one before and after each update.
+    earlier = [checkpoint for checkpoint in run.checkpoints.spaced if checkpoint.step <= since]
+    earlier_steps = [checkpoint.step for checkpoint in earlier]
+    earlier_values = [checkpoint.storage.parts.q[pair] for checkpoint in earlier]
+    before_and_after = np.stack([updates["old_q"], updates["new_q"]], axis=1).ravel()
+    steps = np.concatenate([earlier_steps, np.repeat(updates["step"], 2), [until]])
+    values = np.concatenate([earlier_values, before_and_after])
     return History(pair, until, updates, since == 0, steps, np.append(values, values[-1]))
 
 
@@ -79,5 +76,6 @@ def _writes(
                 rows = log.updates
                 pieces.append(rows.copy() if table is None else rows[rows["table"] == table])
             yield since
-        found, since = np.concatenate([*pieces, found]).view(UpdateRow.dtype), since - stride
+        found = np.concatenate([*pieces, found]).view(UpdateRow.dtype)
+        since -= stride
     return found, max(0, since)

@@ -57,7 +57,7 @@ def exact_for(world: World, gamma: float) -> Array:
 
 
 def measure_decimals(measure: Measure, world: World) -> int:
-    """For a mean of the measure."""
+    """The decimals with which a mean of the measure is written."""
     if measure == SUM_OF_REWARDS:
         return world.decimals - 1
     return {STEPS: 1, RMS_ERROR: 3}.get(measure, 2)

@@ -20,7 +20,7 @@ ROLLING = 20  # episodes in the rolling mean
 
 
 class Remark(NamedTuple):
-    """On a step where someone's own agent departs from the textbook."""
+    """Describes a step on which someone's own agent departs from the textbook."""
 
     transition: str  # of the pair in question
     textbook: str
@@ -65,10 +65,13 @@ class Returns:
 
     @classmethod
     def of(cls, storage: Storage, measure: Measure) -> "Returns":
-        count, size = int(storage.current.episodes), 1 << int(storage.current.bucket_shift)
+        count = int(storage.current.episodes)
+        size = 1 << int(storage.current.bucket_shift)
         buckets, latest, _ = storage.parts.scores
-        ring = np.arange(max(0, count - len(latest)), count) % len(latest)
-        return cls(measure, count, size, buckets[: (count + size - 1) // size], latest.take(ring))
+        used_buckets = (count + size - 1) // size
+        # The latest scores are kept in a ring buffer.
+        oldest_first = np.arange(max(0, count - len(latest)), count) % len(latest)
+        return cls(measure, count, size, buckets[:used_buckets], latest.take(oldest_first))
 
     @cached_property
     def ends(self) -> Array:
@@ -77,12 +80,12 @@ class Returns:
 
     @cached_property
     def means(self) -> Array:
-        """Of the measure, in each bucket."""
+        """The mean of the measure in each bucket."""
         return self.buckets["measured"] / np.diff(self.ends, prepend=0)
 
     @cached_property
     def mean(self) -> float:
-        """Of the sum of rewards, whatever the measure is."""
+        """The mean sum of rewards, whatever the measure is."""
         return float(self.buckets["total"].sum() / self.count) if self.count else np.nan
 
     @cached_property
@@ -91,7 +94,7 @@ class Returns:
 
     @cached_property
     def rolling_mean(self) -> float:
-        """Of the measure."""
+        """The mean of the measure over the latest episodes."""
         return float(self.latest["measured"][-ROLLING:].mean())
 
     def smoothed(self, longest: int) -> tuple[Array, Array]:

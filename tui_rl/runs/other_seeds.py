@@ -43,7 +43,7 @@ class Spread(NamedTuple):
 
 
 def try_seeds(trial: Trial, progress: Callable[[float], object] = lambda share: None) -> Spread:
-    """For a background thread. `progress` is called with the share done, and may raise to stop."""
+    """Runs on a background thread. `progress` is given the share done, and may raise to stop."""
     world, algorithm, settings = trial.world, trial.agent.algorithm, trial.agent.settings
     engine.compile_in_background([engine.Program(algorithm, engine.RUN)])
     measurer = measurer_for(world, settings.gamma)

@@ -15,6 +15,11 @@ SPEEDS = (1, 2, 4, 8, 20, 60, 300, 2_000, 20_000, FLAT_OUT)  # steps a second
 LONGEST_SHOW_TICK = 0.5  # seconds: after a stall, the show must not skip a caption
 LONGEST_WAIT_FOR_COMPILER = 20.0  # seconds
 PREPARING_SLICE = 0.004  # seconds in a frame
+MOST_OVERDUE_SECONDS = 0.1  # After a longer stall, play does not try to catch up.
+EARLY_TICK = 0.1  # A tick that is this near to due is taken now, so that frames stay even.
+MOST_STRIDE_GROWTH = 8.0  # from one frame to the next
+SLICE_TO_FILL, SLICE_TO_ALLOW = 0.9, 1.2  # shares of a slice that work aims at, and may run to
+RATE_SECONDS = 0.5  # between measurements of the rate
 
 
 class Task(NamedTuple):
@@ -31,7 +36,7 @@ class Player:
         self._speed: float = 4
         self.direction = 0  # 1 forwards, -1 backwards, 0 paused
         self.slice = 0.008  # seconds of work in a frame: what drawing leaves free
-        self.done = 0  # tasks finished, but for those that left nothing new to draw
+        self.done = 0  # counts the finished tasks that left something new to draw
         self.progress = 0  # the step that the current task has got to
         self.rate = 0.0  # measured steps a second, all lanes together
         self.advance: Callable[[int], Job[str]] = lambda ticks: self.session.play(ticks)
@@ -41,7 +46,8 @@ class Player:
         self._show_owed = 0.0  # seconds that the show has yet to play
         self._stride = 1.0  # ticks that fit in one slice
         self._worked = 0.0
-        self._sample = (perf_counter(), 0)
+        self._measured_at = perf_counter()
+        self._measured_steps = 0
 
     @property
     def speed(self) -> float:
@@ -50,7 +56,8 @@ class Player:
     @speed.setter
     def speed(self, speed: float) -> None:
         """Choosing a speed takes over from the show."""
-        self._speed, self.show = speed, None
+        self._speed = speed
+        self.show = None
 
     @property
     def active(self) -> bool:
@@ -62,7 +69,8 @@ class Player:
 
     def play(self, direction: int) -> None:
         self.stop()
-        self.direction, self._owed = direction, 1.0
+        self.direction = direction
+        self._owed = 1.0
         if self.show and (direction < 0 or (direction > 0 and self.show.is_over)):
             self.show = None
 
@@ -71,23 +79,26 @@ class Player:
         self._check_show()
 
     def start_show(self) -> None:
-        """From wherever the session is."""
+        """The show begins wherever the session is."""
         self.stop()
-        self.direction, self.show = 1, show_for(self.session)
+        self.direction = 1
+        self.show = show_for(self.session)
 
     def take_over(self) -> None:
         """Pauses, and ends the automatic pace."""
-        self.direction, self.show = 0, None
+        self.direction = 0
+        self.show = None
 
     def stop(self) -> None:
         self.direction = 0
         self._tasks.clear()
 
     def change_speed(self, notches: int) -> None:
-        self.speed = SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + notches))]
+        index = SPEEDS.index(self.speed) + notches
+        self.speed = SPEEDS[max(0, min(index, len(SPEEDS) - 1))]
 
     def do(self, job: Job[str | None] | Job[None], label: str = "Seeking") -> None:
-        """After whatever the user has already asked for. A quick job is done on return."""
+        """Queues a job behind those that the user has asked for. A quick one is done on return."""
         if self._tasks and not self._tasks[0].label:
             self._tasks.popleft()
         self._tasks.append(Task(job, label))
@@ -98,13 +109,21 @@ class Player:
         if self.show and self.direction:
             self._tick_show(self.show, elapsed)
         elif self.direction and not self._tasks:
-            self._owed = min(self._owed + self.speed * elapsed, max(1.0, self.speed / 10))
-            ticks = int(self._stride if self.speed == FLAT_OUT else self._owed + 0.1)
+            ticks = self._take_due_ticks(elapsed)
             if ticks:
-                self._owed = 0 if self.speed == FLAT_OUT else self._owed - ticks
                 self._tasks.append(Task(self._play(ticks), ""))
         self._work()
         self._measure()
+
+    def _take_due_ticks(self, elapsed: float) -> int:
+        if self.speed == FLAT_OUT:
+            self._owed = 0
+            return int(self._stride)
+        most_owed = max(1.0, self.speed * MOST_OVERDUE_SECONDS)
+        self._owed = min(self._owed + self.speed * elapsed, most_owed)
+        ticks = int(self._owed + EARLY_TICK)
+        self._owed -= ticks
+        return ticks
 
     def _check_show(self) -> None:
         """Another run needs a new show. If the user has moved within this one, they take over."""
@@ -146,17 +165,16 @@ class Player:
         reason = yield from self.advance(ticks * self.direction)
         if self.speed == FLAT_OUT:
             spent = self._worked or perf_counter() - began
-            fitted = ticks * min(8.0, 0.9 * self.slice / spent)
-            self._stride = max(
-                fitted, self.session.lanes[0].stride.steps / len(self.session.lanes), 1.0
-            )
+            fitted = ticks * min(MOST_STRIDE_GROWTH, SLICE_TO_FILL * self.slice / spent)
+            lanes = self.session.lanes
+            self._stride = max(fitted, lanes[0].stride.steps / len(lanes), 1.0)
         if reason:
             self.direction = 0
         return reason
 
     def _work(self) -> None:
         began = perf_counter()
-        while self._tasks and perf_counter() - began < self.slice * 1.2:
+        while self._tasks and perf_counter() - began < self.slice * SLICE_TO_ALLOW:
             try:
                 self.progress = next(self._tasks[0].job)
             except StopIteration as end:
@@ -172,7 +190,10 @@ class Player:
         self._check_show()
 
     def _measure(self) -> None:
-        (then, before), now = self._sample, perf_counter()
-        if now - then > 0.5:
+        now = perf_counter()
+        seconds = now - self._measured_at
+        if seconds > RATE_SECONDS:
             steps = sum(moment.step for moment in self.session.moments)
-            self.rate, self._sample = abs(steps - before) / (now - then), (now, steps)
+            self.rate = abs(steps - self._measured_steps) / seconds
+            self._measured_at = now
+            self._measured_steps = steps

@@ -1,6 +1,7 @@
 """Evaluates a run's greedy policy every so often, and finds where it has settled."""
 
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class PolicyCheck(NamedTuple):
 
 
 def check_policies(lane: Timeline, episodes: int) -> Job[list[PolicyCheck]]:
-    """At the ends of episodes, until the run diverges or has taken MOST_STEPS."""
+    """Checks at the ends of episodes, until the run diverges or has taken MOST_STEPS."""
     episodes = min(episodes, MOST_STEPS)  # an episode takes at least one step
     early = range(1, min(episodes, EVERY_EPISODE_UNTIL) + 1)
     later = np.geomspace(early[-1], episodes, LATER_CHECKS).round().astype(int).tolist()
@@ -74,20 +75,26 @@ def _check(moment: Moment) -> PolicyCheck:
 def settled(checks: list[PolicyCheck]) -> PolicyCheck | None:
     """A check some time after the policy has become about as good as it is at the end."""
     last = checks[-1]
-    late = checks[-max(1, len(checks) // 8) :]
+    last_eighth = max(1, len(checks) // 8)
+    late = checks[-last_eighth:]
     final = float(np.median([check.score for check in late]))
     if last.diverged or not np.isfinite(final) or not any(check.success.any() for check in late):
         return None
-    slack = CLOSE * abs(checks[0].score if last.world.action_count == 1 else final)
-    is_good = [
-        check.world == last.world and abs(check.score - final) <= slack + 1e-9 for check in checks
-    ]
-    for at, first in enumerate(checks):
-        if is_good[at] and np.mean(is_good[at:]) >= MOSTLY:
-            good = [checks[index] for index in range(at, len(checks)) if is_good[index]]
-            for check in good:
-                if check.episode >= 2 * first.episode + 10:
-                    return check
-            has_lasted = good[-1].episode >= 1.25 * first.episode + 5
-            return good[-1] if has_lasted else None
+    # With one action the score is an error, which ends near zero, so the first one sets the scale.
+    scale = checks[0].score if last.world.action_count == 1 else final
+    slack = CLOSE * abs(scale) + 1e-9
+    is_good = [check.world == last.world and abs(check.score - final) <= slack for check in checks]
+    for index in range(len(checks)):
+        if is_good[index] and np.mean(is_good[index:]) >= MOSTLY:
+            return _once_it_has_lasted(list(compress(checks[index:], is_good[index:])))
     return None
+
+
+def _once_it_has_lasted(good: list[PolicyCheck]) -> PolicyCheck | None:
+    """Waits for about twice the episodes of the first good check. A quarter more is the least."""
+    first = good[0].episode
+    for check in good:
+        if check.episode >= 2 * first + 10:
+            return check
+    has_lasted = good[-1].episode >= 1.25 * first + 5
+    return good[-1] if has_lasted else None

@@ -18,10 +18,11 @@ from tui_rl.world.model import World
 from tui_rl.world.routes import prospects, verdicts
 
 TIE = 1e-9  # figures this close differ only by rounding
+_MOST_STEPS_COMPARED = 4096  # A step can make hundreds of updates, and all are held at once.
 
 
 class Quality(NamedTuple):
-    """Of one greedy policy."""
+    """How well one greedy policy does."""
 
     value: float  # exact within the step cap, as the mean over the starts
     arrives: bool  # it can reach a goal from every start
@@ -40,11 +41,12 @@ class Typical(NamedTuple):
 
 
 def check_entrants(agents: Sequence[Agent]) -> None:
-    twins = " Repeats of one count once." if len(agents) < 2 else ""
-    if not 2 <= len(agents) <= MOST_LANES:
-        raise BadInput(
-            f"a race takes 2 to {MOST_LANES} different entrants, not {len(agents)}." + twins
-        )
+    if 2 <= len(agents) <= MOST_LANES:
+        return
+    message = f"a race takes 2 to {MOST_LANES} different entrants, not {len(agents)}."
+    if len(agents) < 2:
+        message += " Repeats of one count once."
+    raise BadInput(message)
 
 
 def common_gamma(world: World, agents: Sequence[Agent]) -> float:
@@ -75,12 +77,11 @@ def route_merit(quality: Quality, has_diverged: bool) -> float:
 
 
 def decimals_to_tell_apart(figures: Array, leads: Array, usual: int) -> int:
-    """So that a figure that does not lead never reads the same as one that does."""
+    """With these decimals, a figure that does not lead never reads the same as one that does."""
     ahead, behind = figures[leads].tolist(), figures[~leads].tolist()
     for decimals in range(usual, 10):
-        if not {round(each, decimals) for each in ahead} & {
-            round(each, decimals) for each in behind
-        }:
+        rounded_ahead = {round(figure, decimals) for figure in ahead}
+        if rounded_ahead.isdisjoint(round(figure, decimals) for figure in behind):
             return decimals
     return usual
 
@@ -107,7 +108,8 @@ def how_typical(spreads: Sequence[Spread], better: int = 1) -> Typical:
     if is_shared[0]:
         return Typical(None, tied, tied, same_order)
     leader = int(ranks[:, 0].argmin())
-    return Typical(leader, int(((ranks[leader] == 0) & ~is_shared).sum()), tied, same_order)
+    leads_alone = (ranks[leader] == 0) & ~is_shared
+    return Typical(leader, int(leads_alone.sum()), tied, same_order)
 
 
 def first_difference(
@@ -116,8 +118,8 @@ def first_difference(
     """The first step on which their moves, or their updates, are not the same."""
     after = 0
     for stride in strides([one]):
-        # A step can make hundreds of updates, and these are all held at once.
-        until = min(other.length, (yield from one.reach(after + min(stride, 4096), episodes)))
+        reached = yield from one.reach(after + min(stride, _MOST_STEPS_COMPARED), episodes)
+        until = min(other.length, reached)
         if until == after:
             break
         ours = yield from _rows(one, after, until, in_moves)
@@ -125,8 +127,10 @@ def first_difference(
         shared = min(len(ours), len(theirs))
         same = np.isclose(ours[:shared], theirs[:shared], rtol=0, atol=0, equal_nan=True)
         differing = np.flatnonzero(~same.all(axis=1))
-        at = differing[0] if len(differing) else shared
-        if steps := [rows[at, 0] for rows in (ours, theirs) if at < len(rows)]:
+        # If the shared rows all agree, any row that only one lane has is the first difference.
+        index = differing[0] if len(differing) else shared
+        steps = [rows[index, 0] for rows in (ours, theirs) if index < len(rows)]
+        if steps:
             return int(min(steps))
         after = until
     return None

@@ -69,11 +69,12 @@ def finish_of(session: Session) -> Job[Finish | None]:
         step = yield from lane.reach(episode=episodes)
         moments.append((yield from lane.moment(step)))
     why_no_trials = _why_no_trials(session, episodes)
-    trials = tuple(
-        Trial(session.world, lane.agent, session.seed, episodes, smoothing=1)
-        for lane in session.lanes
-        if not why_no_trials
-    )
+    trials: tuple[Trial, ...] = ()
+    if not why_no_trials:
+        trials = tuple(
+            Trial(session.world, lane.agent, session.seed, episodes, smoothing=1)
+            for lane in session.lanes
+        )
     gamma = common_gamma(session.world, [moment.agent for moment in moments])
     return Finish(tuple(session.names), tuple(moments), gamma, trials, why_no_trials)
 
@@ -90,7 +91,9 @@ def _why_no_trials(session: Session, episodes: int) -> str:
 
 def judge(finish: Finish) -> Result:
     """Each policy is judged in the stage of the world that its lane came to."""
-    routes = [qualities(each.world, each.policy[None], finish.gamma)[0] for each in finish.moments]
+    routes = [
+        qualities(moment.world, moment.policy[None], finish.gamma)[0] for moment in finish.moments
+    ]
     return Result(finish, tuple(routes))
 
 
@@ -108,7 +111,7 @@ def seed_winners(finish: Finish, spreads: Sequence[Spread]) -> SeedWinners:
     better = finish.moments[0].returns.measure.better
     learning = merits(np.array([spread.overall for spread in spreads]), better)
     route = np.array(
-        [[_merit_of(each, finish.gamma) for each in spread.policies] for spread in spreads]
+        [[_merit_of(final, finish.gamma) for final in spread.policies] for spread in spreads]
     )
     return SeedWinners(list(map(winners, learning.T)), list(map(winners, route.T)))
 

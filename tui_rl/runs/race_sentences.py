@@ -6,23 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.runs import jobs
 from tui_rl.runs.live_measure import measure_decimals
 from tui_rl.runs.moment import Moment
-from tui_rl.runs.other_seeds import try_seeds
 from tui_rl.runs.race import Quality, decimals_to_tell_apart
 from tui_rl.runs.race_result import (
     Finish,
     Result,
     SeedWinners,
     Winners,
-    finish_of,
-    judge,
     learning_merits,
-    seed_winners,
     winners,
 )
-from tui_rl.runs.session import Session
 from tui_rl.studies.measures import GOAL_SHARE, RMS_ERROR, STEPS, SUM_OF_REWARDS, Measure
 from tui_rl.text import fixed, percent, plural, short
 from tui_rl.world.model import World
@@ -70,20 +64,6 @@ _WORDINGS = {
         "has had {} less RMS error",
     ),
 }
-
-
-def result_sentences(session: Session, with_seeds: bool = True) -> list[str]:
-    """The whole result, or nothing if the race is not over. Trying the seeds can take seconds."""
-    finish = jobs.finish(finish_of(session))
-    if not finish:
-        return []
-    sentences = outcome_sentences(judge(finish))
-    if not with_seeds:
-        return sentences
-    if not finish.trials:
-        return [*sentences, no_seeds_sentence(finish)]
-    spreads = [try_seeds(trial) for trial in finish.trials]
-    return [*sentences, *seed_sentences(finish, seed_winners(finish, spreads))]
 
 
 def standings_sentence(names: Sequence[str], moments: Sequence[Moment]) -> str:
@@ -136,21 +116,24 @@ def seed_sentences(finish: Finish, by_seed: SeedWinners) -> list[str]:
 def _over_seeds(names: Sequence[str], by_seed: list[Winners], subject: str, wins: str) -> str:
     here, counts = by_seed[0], Counter(by_seed)
     share, seeds = counts[here] / len(by_seed), f"{counts[here]} of {len(by_seed)} seeds"
-    verdict = "does not hold"
-    if share >= USUALLY_HOLDS:
-        verdict = "holds" if share >= HOLDS else "usually holds"
+    if share >= HOLDS:
+        verdict = "holds"
+    elif share >= USUALLY_HOLDS:
+        verdict = "usually holds"
+    else:
+        verdict = "does not hold"
     if not here:
         text = f"There is no winner {subject} in {seeds}"
     elif len(here) > 1:
         text = f"The tie {subject} {verdict}: the same lanes tie in {seeds}"
     else:
         text = f"The lead {subject} {verdict}: {names[here[0]]} {wins} in {seeds}"
-        if tied := sum(len(each) > 1 and here[0] in each for each in by_seed):
+        if tied := sum(len(lanes) > 1 and here[0] in lanes for lanes in by_seed):
             text += f" and ties in {tied} more"
-    rivals = [each for each, _ in counts.most_common() if each and each != here]
+    rivals = [lanes for lanes, _ in counts.most_common() if lanes and lanes != here]
     if rivals and share < USUALLY_HOLDS:
         rival = rivals[0]
-        who = _all(names).lower() if len(rival) == len(names) else _listed(names, rival)
+        who = _all_lanes(names).lower() if len(rival) == len(names) else _listed(names, rival)
         text += f"; {who} {wins if len(rival) == 1 else 'tie'} in {counts[rival]}"
     return text + "."
 
@@ -164,7 +147,7 @@ def _learning(finish: Finish) -> str:
     figures, decimals = _figures(moments)
     figure = wording.figure.format(fixed(figures[best[0]], decimals))
     if len(best) == len(names):
-        return f"{_all(names)} tied while learning: {_tied_figure(moments[0], figure)}."
+        return f"{_all_lanes(names)} tied while learning: {_tied_figure(moments[0], figure)}."
     who = _listed(names, best) + (" tied, and" if len(best) > 1 else "")
     text = f"{who} {wording.won} while learning: {figure}"
     second = _runner_up(merit.tolist(), best)
@@ -182,7 +165,8 @@ def _tied_figure(moment: Moment, figure: str) -> str:
         GOAL_SHARE: "each reached the goal",
         RMS_ERROR: "the RMS error was",
     }
-    return f"{starts.get(measure) or 'each took ' + _counted_action(measure)} {figure}"
+    start = starts.get(measure, f"each took {_counted_action(measure)}")
+    return f"{start} {figure}"
 
 
 def _route(result: Result) -> str:
@@ -200,14 +184,14 @@ def _route(result: Result) -> str:
     decimals = decimals_to_tell_apart(merit, is_best, world.decimals)
 
     # Routes that are worth the same can differ in length, and then only the worth is told.
-    ways = {_way(world, routes[lane]) for lane in best}
+    descriptions = {_describe_route(world, routes[lane]) for lane in best}
     details = f"return {short(merit[best[0]], decimals)}"
-    if len(ways) == 1:
-        details = f"{ways.pop()}, {details}"
+    if len(descriptions) == 1:
+        details = f"{descriptions.pop()}, {details}"
     second = _runner_up(merit.tolist(), best)
     if second is not None:
         details += f"; next best {short(merit[second], decimals)}"
-    who = _all(names) if len(best) == len(names) else _listed(names, best)
+    who = _all_lanes(names) if len(best) == len(names) else _listed(names, best)
     text = f"{who} {'tied for' if len(best) > 1 else 'found'} the best route ({details})"
     return text + (", as estimated from the recording." if world.is_estimated else ".")
 
@@ -216,7 +200,7 @@ def _from_every_start(world: World) -> str:
     return " from every start" if len(world.starts) > 1 else ""
 
 
-def _way(world: World, route: Quality) -> str:
+def _describe_route(world: World, route: Quality) -> str:
     if route.success < 1 - RARE:
         return f"arrives {percent(route.success)} of the time"
     is_exact = world.is_certain and len(world.starts) == 1
@@ -286,17 +270,17 @@ def _figures(moments: Sequence[Moment]) -> tuple[list[float], int]:
 
 
 def _gap(moments: Sequence[Moment], one: int, other: int) -> str:
-    """Taken between the rounded figures, so that a reader who subtracts them agrees."""
+    """The gap is between the rounded figures, so that a reader who subtracts them agrees."""
     figures, decimals = _figures(moments)
     return fixed(abs(round(figures[one], decimals) - round(figures[other], decimals)), decimals)
 
 
 def _runner_up(merit: list[float], best: Winners) -> int | None:
-    others = [lane for lane, each in enumerate(merit) if lane not in best and np.isfinite(each)]
+    others = [lane for lane in range(len(merit)) if lane not in best and np.isfinite(merit[lane])]
     return max(others, key=lambda lane: merit[lane], default=None)
 
 
-def _all(names: Sequence[str]) -> str:
+def _all_lanes(names: Sequence[str]) -> str:
     return "Both lanes" if len(names) == 2 else f"All {len(names)} lanes"
 
 

@@ -40,7 +40,7 @@ class Recipe:
         )
 
     def session(self) -> Session:
-        """At its beginning: getting to `place` is a job."""
+        """The new session is at its beginning, because getting to `place` is a job."""
         lanes = [Simulation(self.world, agent, self.seed, forks) for agent, forks in self.runs]
         session = Session(lanes, self.seed, self.episodes, self.clock)
         session.breakpoints = list(map(Condition, self.breakpoints))
@@ -54,19 +54,20 @@ class Recipe:
 
     def same_start(self, other: "Recipe") -> bool:
         """Are the runs the same, apart from their forks?"""
-        agents, other_agents = ([agent for agent, _ in each.runs] for each in (self, other))
+        agents = [agent for agent, _ in self.runs]
+        other_agents = [agent for agent, _ in other.runs]
         return (self.world, self.seed, agents) == (other.world, other.seed, other_agents)
 
     def lanes_from(self, session: Session) -> list[Simulation]:
-        """If only forks differ from `session`: its lanes, which keep their checkpoints."""
+        """Lanes that reuse the session's checkpoints. The list is empty if more than forks vary."""
         if not self.same_start(Recipe.of(session)) or self.clock is not session.clock:
             return []
         lanes = (lane for lane in session.lanes if isinstance(lane, Simulation))
         return [lane.with_forks(forks) for lane, (_, forks) in zip(lanes, self.runs, strict=True)]
 
-    def less_last_fork(self) -> "Recipe":
+    def without_last_fork(self) -> "Recipe":
         last = max((fork for _, forks in self.runs for fork in forks), key=lambda fork: fork.step)
         runs = tuple(
-            (agent, tuple(f for f in forks if f is not last)) for agent, forks in self.runs
+            (agent, tuple(fork for fork in forks if fork is not last)) for agent, forks in self.runs
         )
         return replace(self, runs=runs)

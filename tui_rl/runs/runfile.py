@@ -24,6 +24,7 @@ from tui_rl.world.model import World
 
 VERSION = 2
 MOST_BREAKPOINTS = 10_000
+MOST_MEGABYTES = 32
 _VERSION_1_SETTINGS = {"alpha", "gamma", "epsilon", "n", "ties"}
 _KEYS = (
     "version",
@@ -43,7 +44,7 @@ def save_run(path: Path, recipe: Recipe) -> None:
 
 
 def load_run(path: Path) -> Recipe:
-    return parse_run(Source(str(path), read_text(path, 32)))
+    return parse_run(Source(str(path), read_text(path, MOST_MEGABYTES)))
 
 
 def run_text(recipe: Recipe) -> str:
@@ -116,8 +117,11 @@ def _place(table: Table, clock: Clock, *others: str) -> Place:
 
 def _fork_table(fork: Fork, world: World) -> dict[str, Any]:
     table: dict[str, Any] = {"step": fork.step}
-    table |= {"agent": fork.agent.spec_in(world)} if fork.agent else {}
-    return table | ({} if fork.move is None else {"move": world.move_name(fork.move)})
+    if fork.agent:
+        table["agent"] = fork.agent.spec_in(world)
+    if fork.move is not None:
+        table["move"] = world.move_name(fork.move)
+    return table
 
 
 def _run(table: Table, world: World) -> tuple[Agent, tuple[Fork, ...]]:

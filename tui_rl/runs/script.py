@@ -11,6 +11,7 @@ APPROACH_STEPS, APPROACH_SECONDS = 3, 1.0  # the slow steps that lead up to a hi
 HOLD_SECONDS = 3.0  # long enough to read a caption
 SHORTEST_FAST_SECONDS = 0.5
 SLOWEST_FAST_RATE = 6  # steps a second
+_OFFSET = 10  # This is added to the steps of a fast part, since nothing can grow from step 0.
 
 
 class Part(NamedTuple):
@@ -25,17 +26,18 @@ class Part(NamedTuple):
         """A fast part speeds up as it goes, since early steps change more than late ones."""
         share = min(1.0, seconds / self.seconds)
         if self.is_fast:
-            growth = (self.last_step + 10) / (self.first_step + 10)
-            return round((self.first_step + 10) * growth**share) - 10
+            growth = (self.last_step + _OFFSET) / (self.first_step + _OFFSET)
+            return round((self.first_step + _OFFSET) * growth**share) - _OFFSET
         return self.first_step + math.ceil(share * (self.last_step - self.first_step))
 
 
 def script(highlights: Sequence[Highlight], step: int, seconds: float) -> list[Part]:
-    """From `step` to the last highlight, in `seconds`. If time is short, early ones go."""
+    """Goes from `step` to the last highlight in `seconds`, and drops early ones if it must."""
     *middle, end = highlights
-    each_stop = SHORTEST_FAST_SECONDS + APPROACH_SECONDS + HOLD_SECONDS
-    stops = [each for each in middle if each.step >= step] + [end]
-    stops = stops[-max(1, int(seconds / each_stop)) :]
+    seconds_a_stop = SHORTEST_FAST_SECONDS + APPROACH_SECONDS + HOLD_SECONDS
+    most_stops = max(1, int(seconds / seconds_a_stop))
+    stops = [highlight for highlight in middle if highlight.step >= step] + [end]
+    stops = stops[-most_stops:]
     parts = []
     for stop in stops:
         is_near = stop.step - step <= 2 * APPROACH_STEPS
@@ -45,7 +47,8 @@ def script(highlights: Sequence[Highlight], step: int, seconds: float) -> list[P
         if stop.step > slow_from:
             parts.append(Part(APPROACH_SECONDS, slow_from, stop.step, captions.SLOWED))
         step = stop.step
-        parts.append(Part(HOLD_SECONDS, step, step, stop.caption, False, stop.is_about_route))
+        hold = Part(HOLD_SECONDS, step, step, stop.caption, is_about_route=stop.is_about_route)
+        parts.append(hold)
     spare = max(SHORTEST_FAST_SECONDS, seconds - sum(part.seconds for part in parts))
     total_weight = sum(_weight(part) for part in parts if part.is_fast)
     for index, part in enumerate(parts):
@@ -56,7 +59,7 @@ def script(highlights: Sequence[Highlight], step: int, seconds: float) -> list[P
 
 
 def _weight(part: Part) -> float:
-    return 1 + math.log((part.last_step + 10) / (part.first_step + 10))
+    return 1 + math.log((part.last_step + _OFFSET) / (part.first_step + _OFFSET))
 
 
 def position(parts: Sequence[Part], seconds: float) -> tuple[Part, int]:

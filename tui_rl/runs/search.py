@@ -11,6 +11,8 @@ from tui_rl.runs.conditions import Condition, pairs_needed
 from tui_rl.runs.jobs import Job
 from tui_rl.td.log import Log
 
+FIRST_STRIDE, LONG_STRIDE = 64, 2**18  # steps
+
 
 class Hit(NamedTuple):
     place: Place
@@ -27,22 +29,25 @@ def between(
     lasts = yield from clock.steps(lanes, max(here, there))
     hits = []
     for index, (lane, first, last) in enumerate(zip(lanes, firsts, lasts, strict=True)):
-        for log in lane.logs(max(0, first - (not forwards)), last, pairs_needed(conditions)):
+        # Going back, the step at `there` counts, so the log must begin one step sooner.
+        after = first if forwards else max(0, first - 1)
+        for log in lane.logs(after, last, pairs_needed(conditions)):
             if not isinstance(log, Log):
                 yield log
                 continue
-            found = [
-                Hit(place, index, condition.text)
-                for condition in conditions
-                for row in _nearest(condition.hits(lane.world, log), forwards)
-                if (place := clock.place_of(log.steps[row])) != here
-                and (forwards or place >= there)
-            ]
+            found = []
+            for condition in conditions:
+                for row in _nearest(condition.hits(lane.world, log), forwards):
+                    place = clock.place_of(log.steps[row])
+                    if place != here and (forwards or place >= there):
+                        found.append(Hit(place, index, condition.text))
             hits += found
             yield int(log.steps[-1].step)
             if found and forwards:
                 break
-    return (min if forwards else max)(hits, key=lambda hit: hit.place, default=None)
+    if forwards:
+        return min(hits, key=lambda hit: hit.place, default=None)
+    return max(hits, key=lambda hit: hit.place, default=None)
 
 
 def search(
@@ -57,18 +62,20 @@ def search(
         there = yield from clock.shift(lanes, here, direction * stride, last_episode)
         if there == here:
             break
-        if hit := (yield from between(lanes, clock, conditions, here, there)):
+        hit = yield from between(lanes, clock, conditions, here, there)
+        if hit:
             return hit
         here = there
     return None
 
 
 def strides(lanes: Lanes) -> Iterator[int]:
-    """Short at first, for a near hit. Then long, since each begins with a replay."""
-    stride = 64
+    """Strides start short, for a near hit. They then grow, since each begins with a replay."""
+    stride = FIRST_STRIDE
     while True:
         yield stride
-        stride = min(4 * stride, max(2**18, 2 * lanes[0].checkpoints.spacing))
+        longest = max(LONG_STRIDE, 2 * lanes[0].checkpoints.spacing)
+        stride = min(4 * stride, longest)
 
 
 def _nearest(rows: Array, forwards: bool) -> Array:

@@ -30,7 +30,10 @@ class Session:
     def __init__(
         self, lanes: Sequence[Timeline], seed: int, episodes: int, clock: Clock = BY_STEP
     ) -> None:
-        self.lanes, self.seed, self.episodes, self.clock = tuple(lanes), seed, episodes, clock
+        self.lanes = tuple(lanes)
+        self.seed = seed
+        self.episodes = episodes
+        self.clock = clock
         self.place = self.furthest = clock.origin
         self.moments: tuple[Moment, ...] = ()
         self.breakpoints: list[Condition] = []
@@ -68,9 +71,9 @@ class Session:
     def finished(self) -> int:
         """How many episodes every lane has finished."""
         going = [
-            now
-            for now, lane in zip(self.moments, self.lanes, strict=True)
-            if now.step < lane.length
+            moment
+            for moment, lane in zip(self.moments, self.lanes, strict=True)
+            if moment.step < lane.length
         ]
         return min(moment.returns.count for moment in going or self.moments)
 
@@ -78,33 +81,43 @@ class Session:
         """Move to `place`, in other `lanes` if the runs have changed."""
         lanes = lanes or self.lanes
         moments = []
-        for lane, step in zip(lanes, (yield from self.clock.steps(lanes, place)), strict=True):
+        steps = yield from self.clock.steps(lanes, place)
+        for lane, step in zip(lanes, steps, strict=True):
             if place.episode:
                 yield from lane.locate_forks(step)
-            waiting = [
-                now
-                for old, now in zip(self.lanes, self.moments, strict=False)
-                if old is lane and now.step == step
-            ]
-            moments.append(waiting[0] if waiting else (yield from lane.moment(step)))
+            moment = self._current_moment(lane, step)
+            if moment is None:
+                moment = yield from lane.moment(step)
+            moments.append(moment)
         if tuple(lanes) != self.lanes:
             self._before_switch = {}
-        self.lanes, self.moments, self.place = tuple(lanes), tuple(moments), place
+        self.lanes = tuple(lanes)
+        self.moments = tuple(moments)
+        self.place = place
         self.furthest = max(self.furthest, place)
 
+    def _current_moment(self, lane: Timeline, step: int) -> Moment | None:
+        """A lane that is already at that step, such as one that waits, needs no replay."""
+        for current_lane, moment in zip(self.lanes, self.moments, strict=False):
+            if current_lane is lane and moment.step == step:
+                return moment
+        return None
+
     def open_at(self, place: Place) -> Job[None]:
-        """For a place that was typed: one past the end of its episode means that end."""
+        """Goes to a place that was typed. A place past the end of its episode means that end."""
         if place.episode:
-            place = min(place, (yield from self.clock.end_of(self.lanes, place.episode)))
+            end = yield from self.clock.end_of(self.lanes, place.episode)
+            place = min(place, end)
         yield from self.go(place)
 
     def step(self, ticks: int, exactly: bool = False) -> Job[None]:
         """The episode clock rounds a long way to whole episodes, unless it is asked not to."""
-        place, most = self.place, EXACT_TICKS if exactly and self.place.episode else NEVER
+        place = self.place
+        most = EXACT_TICKS if exactly and place.episode else NEVER
         while ticks:
             part = max(-most, min(ticks, most))
             place = yield from self.clock.shift(self.lanes, place, part, NEVER)
-            ticks = ticks - part
+            ticks -= part
         yield from self.go(place)
 
     def find(
@@ -115,8 +128,9 @@ class Session:
         )
 
     def to_step(self, step: int, lane: int = 0) -> Job[None]:
-        """To when `lane` takes that step."""
-        yield from self.go((yield from self._place_of(step, lane, self.clock)))
+        """Goes to the place at which `lane` takes that step."""
+        place = yield from self._place_of(step, lane, self.clock)
+        yield from self.go(place)
 
     def switch_clock(self, clock: Clock, lane: int) -> Job[None]:
         """`lane` stays where it is, and each bookmark stays on that lane's step.
@@ -126,7 +140,8 @@ class Session:
         if clock is self.clock:
             return
         other = Session(self.lanes, self.seed, self.episodes, clock)
-        yield from other.go((yield from self._on_clock(self.place, lane, clock)))
+        place = yield from self._on_clock(self.place, lane, clock)
+        yield from other.go(place)
         switched: dict[Bookmark, Bookmark] = {}
         while waiting := [mark for mark in self.bookmarks if mark not in switched]:
             for mark in waiting:  # the user can add more while this job runs
@@ -143,22 +158,25 @@ class Session:
         self._before_switch = {new: old for old, new in switched.items()}
 
     def _on_clock(self, place: Place, lane: int, clock: Clock) -> Job[Place]:
-        step = (yield from self.clock.steps(self.lanes, place))[lane]
-        return (yield from self._place_of(step, lane, clock))
+        steps = yield from self.clock.steps(self.lanes, place)
+        return (yield from self._place_of(steps[lane], lane, clock))
 
     def _place_of(self, step: int, lane: int, clock: Clock) -> Job[Place]:
-        record = (yield from self.lanes[lane].moment(step)).record
-        return clock.place_of(record.row) if record else clock.origin
+        moment = yield from self.lanes[lane].moment(step)
+        return clock.place_of(moment.record.row) if moment.record else clock.origin
 
     def to_episode(self, episode: int) -> Job[None]:
-        """To its last step."""
-        yield from self.go((yield from self.clock.end_of(self.lanes, max(0, episode))))
+        """Goes to the last step of that episode."""
+        end = yield from self.clock.end_of(self.lanes, max(0, episode))
+        yield from self.go(end)
 
     def skip_episodes(self, count: int) -> Job[None]:
-        """To the `count`th episode end from here, ahead or behind."""
+        """Goes to the `count`th end of an episode from here, ahead or behind."""
         target = self.finished + count
-        if count < 0 and (yield from self.clock.end_of(self.lanes, self.finished)) < self.place:
-            target += 1
+        if count < 0:
+            latest_end = yield from self.clock.end_of(self.lanes, self.finished)
+            if latest_end < self.place:  # From within an episode, that end is the first one back.
+                target += 1
         yield from self.to_episode(target)
 
     def play(self, ticks: int) -> Job[str]:
@@ -166,7 +184,8 @@ class Session:
         last = self.episodes if ticks > 0 and self.finished < self.episodes else NEVER
         target = yield from self.clock.shift(self.lanes, self.place, ticks, last)
         stuck = target == self.place
-        if reason := (yield from self.play_to(target)):
+        reason = yield from self.play_to(target)
+        if reason:
             return reason
         if self.finished >= last:
             return f"Paused after {self.episodes:,} episodes. Space goes on."

@@ -30,7 +30,9 @@ class Show(ABC):
     """It begins wherever the session is."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.lanes, self.clock = session, session.lanes, session.clock
+        self.session = session
+        self.lanes = session.lanes
+        self.clock = session.clock
         self.place = session.place  # where the show last left the session
         self.seconds = 0.0
         self.caption = ""
@@ -40,10 +42,8 @@ class Show(ABC):
         self.preparation: Job[None] | None = None  # work to do while the opening plays
 
     def is_for(self, session: Session) -> bool:
-        return session is self.session and (session.lanes, session.clock) == (
-            self.lanes,
-            self.clock,
-        )
+        has_same_runs = session.lanes == self.lanes and session.clock is self.clock
+        return session is self.session and has_same_runs
 
     def prepare(self) -> None:
         """Does about a millisecond of the preparation."""
@@ -58,7 +58,9 @@ class Show(ABC):
         reason = ""
         if cue.place > self.session.place:
             reason = yield from self.session.play_to(cue.place)
-        self.place, self.caption, self.is_over = self.session.place, cue.caption, cue.is_last
+        self.place = self.session.place
+        self.caption = cue.caption
+        self.is_over = cue.is_last
         self.is_at_highlight = cue.is_highlight
         return reason
 
@@ -101,12 +103,13 @@ class WatchShow(Show):
             *middle, end = self._highlights
             # If the opening stopped for the first fall, the show may still be at that step.
             untold = [each for each in middle if each.step > step or not self._held_seconds]
-            self._parts, self._script_began = script([*untold, end], step, seconds), self.seconds
+            self._parts = script([*untold, end], step, seconds)
+            self._script_began = self.seconds
         part, due = position(self._parts, self.seconds - self._script_began)
         self.wants_paths |= part.is_about_route
-        return Cue(
-            Place(0, due), part.caption, part.first_step == part.last_step, part is self._parts[-1]
-        )
+        is_hold = part.first_step == part.last_step
+        is_last = part is self._parts[-1]
+        return Cue(Place(0, due), part.caption, is_highlight=is_hold, is_last=is_last)
 
     def _opening_cue(self, elapsed: float) -> Job[Cue]:
         """The script leaves out the steps that the opening took, so this stops for a fall."""
@@ -138,7 +141,8 @@ class RaceShow(Show):
             place = yield from clock.shift(self.lanes, clock.origin, ticks, last)
             return Cue(place)
         if self.seconds >= SECONDS or session.finished >= last:
-            return Cue((yield from clock.end_of(self.lanes, last)), is_last=True)
+            end = yield from clock.end_of(self.lanes, last)
+            return Cue(end, is_last=True)
         so_far = 1 + max(self._episodes, session.finished)
         share = elapsed / (SECONDS - self.seconds + elapsed)
         self._episodes = so_far * ((1 + last) / so_far) ** share - 1

@@ -27,14 +27,15 @@ class Simulation(Timeline):
         self._fork_at = {fork.step: fork for fork in self.forks}
         # A chosen move is the A′ of the step before it, and SARSA's target must read that. So a
         # fork touches both the step that leads to it and the one that follows.
-        self._touched = sorted({fork.step + later for fork in self.forks for later in (0, 1)} - {0})
+        steps = {fork.step for fork in self.forks}
+        self._touched = sorted({*steps, *(step + 1 for step in steps)} - {0})
         measurer = measurer_for(world, agent.settings.gamma)
         origin = Storage.new(world, agent.algorithm, agent.settings, seed, measurer=measurer)
         super().__init__(world, agent, origin)
 
     def forked(self, fork: Fork) -> "Simulation":
-        """The same past, and a new future: forks that came later are dropped."""
-        earlier = [each for each in self.forks if each.step < fork.step]
+        """A run with the same past and a new future. Forks that came later are dropped."""
+        earlier = [old for old in self.forks if old.step < fork.step]
         if same := self._fork_at.get(fork.step):
             move = same.move if fork.move is None else fork.move
             fork = replace(fork, agent=fork.agent or same.agent, move=move)
@@ -67,10 +68,8 @@ class Simulation(Timeline):
         elif before:  # this step's action was chosen under the old settings
             trial = self._scratch_log()
             engine.learn(self.agent.algorithm, storage.frozen().thawed(), step, NEVER, trial)
-            notes.given_action, notes.given_explored = (
-                trial.steps[0].action,
-                trial.steps[0].explored,
-            )
+            notes.given_action = trial.steps[0].action
+            notes.given_explored = trial.steps[0].explored
         if before and before.agent:
             _change_settings(storage, before.agent.settings)
         if after and after.move is not None:

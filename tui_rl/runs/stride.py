@@ -10,13 +10,14 @@ SECONDS = 0.001
 
 
 class Stride:
-    """Measured, since a step can cost ten nanoseconds or, with much planning, a millisecond.
+    """A stride is measured, since a step can cost ten nanoseconds or a millisecond.
 
     It is a power of two, so that runs stop at the steps where checkpoints are kept.
     """
 
     def __init__(self, most: int) -> None:
-        self.steps, self._most = 8, most
+        self.steps = 8
+        self._most = most
 
     def next_stop(self, step: int) -> int:
         return (int(step) // self.steps + 1) * self.steps

@@ -20,6 +20,10 @@ from tui_rl.world.model import World
 
 TRAIL = 8
 _LOG_ROWS = 16_384  # small enough to stay in the processor's cache
+_LONGEST_STRIDE = 2**17
+_MOST_EPISODE_ENDS = 256  # that a run remembers
+_SPARE_UPDATE_ROWS = 256
+_MOST_EXPECTED_UPDATES = 200.0  # in a step. One step with far more must not size the next log.
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,10 @@ class Timeline(ABC):
         self.measure = live_measure(world).shown
         self.checkpoints = Checkpoints(origin)
         self.fork_episodes: dict[int, int] = {}  # by the fork's step
-        self.stride = Stride(2**17)
-        self._log_strides = {False: Stride(_LOG_ROWS), True: Stride(_LOG_ROWS)}  # by all updates
+        self.stride = Stride(_LONGEST_STRIDE)
+        # Logging every update makes a step far slower, so that has a stride of its own.
+        self._log_stride = Stride(_LOG_ROWS)
+        self._full_log_stride = Stride(_LOG_ROWS)
         self._updates_a_step = 1.0  # lately
         self._episode_ends = {0: 0}
 
@@ -59,31 +65,37 @@ class Timeline(ABC):
 
     def agent_after(self, step: int) -> Agent:
         """The settings in force once `step` steps have been taken."""
-        changes = (fork.agent for fork in reversed(self.forks) if fork.agent and fork.step <= step)
-        return next(changes, self.agent)
+        for fork in reversed(self.forks):
+            if fork.agent and fork.step <= step:
+                return fork.agent
+        return self.agent
 
     def locate_forks(self, until: int) -> Job[None]:
         """Fills in `fork_episodes`, for the forks that the run has come to."""
         for fork in self.forks:
             if fork.step <= until and fork.step not in self.fork_episodes:
-                self.fork_episodes[fork.step] = (yield from self.moment(fork.step)).episode
+                moment = yield from self.moment(fork.step)
+                self.fork_episodes[fork.step] = moment.episode
 
     def reach(self, step: int = NEVER, episode: int = NEVER) -> Job[int]:
         """`step`, or the last step of `episode` or of the run if that comes first."""
         if episode not in self._episode_ends:
             # Passing a little before the goal leaves a checkpoint from which `moment` is quick.
             yield from self._replay(min(step, self.length) - TRAIL, episode)
-            current = (yield from self._replay(step, episode)).current
+            storage = yield from self._replay(step, episode)
+            current = storage.current
             if current.episodes < episode:
                 return int(current.step)
-            if len(self._episode_ends) > 256:
+            if len(self._episode_ends) > _MOST_EPISODE_ENDS:
                 self._episode_ends = {0: 0}
             self._episode_ends[episode] = int(current.step)
         return min(step, self._episode_ends[episode])
 
     def next_state(self, step: int) -> Job[int]:
         """The state from which the step after `step` is taken."""
-        return self._upcoming((yield from self._replay(step, NEVER)))[0]
+        storage = yield from self._replay(step, NEVER)
+        state, _, _ = self._upcoming(storage)
+        return state
 
     def moment(self, step: int) -> Job[Moment]:
         step = min(step, self.length)
@@ -91,7 +103,7 @@ class Timeline(ABC):
         rows: list[StepRow] = []
         record = None
         while storage.current.step < step - 1:
-            stop = min(step - 1, storage.current.step + self._log_strides[False].steps)
+            stop = min(step - 1, storage.current.step + self._log_stride.steps)
             storage, log = self._logged(storage, stop, NO_PAIRS)
             rows += map(StepRow.plain, log.steps)
             yield stop
@@ -143,7 +155,8 @@ class Timeline(ABC):
         Leaving out updates with `only_pair` is far quicker, where a step makes many.
         """
         storage = (yield from self._replay(after, NEVER)).thawed()
-        until, stride = min(until, self.length), self._log_strides[only_pair == ALL_PAIRS]
+        until = min(until, self.length)
+        stride = self._full_log_stride if only_pair == ALL_PAIRS else self._log_stride
         while storage.current.step < until:
             with stride.measuring(storage.current):
                 stop = min(until, stride.next_stop(storage.current.step))
@@ -153,7 +166,7 @@ class Timeline(ABC):
                 self.checkpoints.keep(storage)
 
     def _replay(self, step: int, episode: int) -> Job[Storage]:
-        """The storage there, frozen."""
+        """The frozen storage at `step`, or at the end of `episode` if that comes first."""
         step = max(0, min(step, self.length))
         checkpoint = self.checkpoints.nearest(step, episode)
         if checkpoint.step == step or checkpoint.storage.current.episodes == episode:
@@ -172,7 +185,7 @@ class Timeline(ABC):
         """Takes the steps up to `until`. If their updates do not fit, it takes them again."""
         steps = int(until - storage.current.step)
         before = None if only_pair == NO_PAIRS else storage.frozen()
-        room = int(2 * steps * self._updates_a_step) + 256 if before else 0
+        room = int(2 * steps * self._updates_a_step) + _SPARE_UPDATE_ROWS if before else 0
         while True:
             log = empty_log(steps, room, weather_of(self.world), only_pair)
             self._run(storage, until, NEVER, log)
@@ -180,7 +193,7 @@ class Timeline(ABC):
                 break
             storage, room = before.thawed(), int(log.notes.updates)
         if only_pair == ALL_PAIRS:
-            self._updates_a_step = min(max(1.0, log.notes.updates / steps), 200.0)
+            self._updates_a_step = min(max(1.0, log.notes.updates / steps), _MOST_EXPECTED_UPDATES)
         return storage, log._replace(updates=log.updates[: log.notes.updates])
 
 

@@ -37,7 +37,7 @@ class Versions:
         if self._earlier:
             return self._earlier[-1]
         if any(forks for _, forks in current.runs):
-            return replace(current.less_last_fork(), bookmarks=())
+            return replace(current.without_last_fork(), bookmarks=())
         return None
 
     def following(self) -> Recipe | None:
@@ -60,8 +60,8 @@ class Versions:
 
         `shared` is the last place at which both show the same moment: see `shared_until`.
         """
-        self._earlier = [each for each in self._earlier if each is not target]
-        self._undone = [each for each in self._undone if each is not target]
+        self._earlier = [version for version in self._earlier if version is not target]
+        self._undone = [version for version in self._undone if version is not target]
         staying = tuple(mark for mark in current.bookmarks if mark.place > shared)
         following = [mark for mark in current.bookmarks if mark.place <= shared]
         stack = self._undone if is_undo else self._earlier
@@ -77,7 +77,7 @@ class Versions:
 
     def unsaved_in(self, version: Recipe) -> list[str]:
         """The kinds of work that `version` has and no file has."""
-        saved = [each for each in self._saved.values() if each.same_start(version)]
+        saved = [file for file in self._saved.values() if file.same_start(version)]
         kinds = []
         marks = set(version.bookmarks)
         for file in saved:
@@ -105,10 +105,10 @@ def shared_until(session: Session, other: Recipe) -> Place:
         return _shared_until_by_recipe(current, other)
     places = []
     steps = _last_shared_steps(current, other)
-    for lane, now, step in zip(session.lanes, session.moments, steps, strict=True):
+    for lane, moment, step in zip(session.lanes, session.moments, steps, strict=True):
         if step == NEVER:
             places.append(EVERYWHERE)
-        elif step >= now.step:  # looking further ahead could take any amount of time
+        elif step >= moment.step:  # looking further ahead could take any amount of time
             places.append(session.place)
         else:
             record = finish(lane.moment(step)).record
@@ -117,7 +117,7 @@ def shared_until(session: Session, other: Recipe) -> Place:
 
 
 def _shared_until_by_recipe(one: Recipe, other: Recipe) -> Place:
-    """Without running them. On the episode clock, that does not tell where a fork falls."""
+    """This runs neither version, so on the episode clock it cannot tell where a fork falls."""
     step = min(_last_shared_steps(one, other))
     if step == NEVER:
         return EVERYWHERE
@@ -125,7 +125,7 @@ def _shared_until_by_recipe(one: Recipe, other: Recipe) -> Place:
 
 
 def _last_shared_steps(one: Recipe, other: Recipe) -> list[int]:
-    """For each lane of two versions that start alike."""
+    """The last step that each lane shares, in two versions that start alike."""
     steps = []
     for (agent, forks), (_, other_forks) in zip(one.runs, other.runs, strict=True):
         last = min((fork.step for fork in set(forks) ^ set(other_forks)), default=NEVER)
@@ -148,10 +148,9 @@ def _has_moves_of(holder: Recipe, version: Recipe) -> bool:
         moves = [index for index, fork in enumerate(forks) if fork.move is not None]
         if moves:
             last = moves[-1]
-            if (
-                forks[:last] != held[:last]
-                or _move_after(forks[last].step, held) != forks[last].move
-            ):
+            is_same_before = forks[:last] == held[:last]
+            has_last_move = _move_after(forks[last].step, held) == forks[last].move
+            if not (is_same_before and has_last_move):
                 return False
     return True
 
