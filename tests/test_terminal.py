@@ -40,7 +40,7 @@ def report(running):
     heavy = {"numba", "scipy", "matplotlib", "gymnasium"} & set(sys.modules)
     running.parting_words = f"heavy modules: {sorted(heavy)}"
     running.exit()
-app._settle_in = report
+app._after_first_frame = report
 sys.exit(main([]))
 """
 

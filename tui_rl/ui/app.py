@@ -28,6 +28,8 @@ from tui_rl.ui.terminal_writer import TerminalWriter
 if TYPE_CHECKING:
     from tui_rl.ui.recovering import Recovery
 
+SECONDS_TO_LEAVE = 5  # After a signal, the app is ended by force if it takes longer than this.
+
 
 class TuiRL(App[None]):
     TITLE = "tui-rl"
@@ -54,13 +56,13 @@ class TuiRL(App[None]):
         return palette_for(self.theme == "dark", None if self.no_color else depth)
 
     @property
-    def places(self) -> list[BaseScreen]:
+    def open_screens(self) -> list[BaseScreen]:
         """Every screen that is open, shown or not."""
         screens = dict.fromkeys([*self._tabs.values(), *self.screen_stack])
         return [screen for screen in screens if isinstance(screen, BaseScreen)]
 
     @property
-    def top_place(self) -> BaseScreen:
+    def top_screen(self) -> BaseScreen:
         """The screen that is shown, perhaps behind a dialog."""
         return [screen for screen in self.screen_stack if isinstance(screen, BaseScreen)][-1]
 
@@ -79,12 +81,11 @@ class TuiRL(App[None]):
 
     def get_line_filters(self) -> list[LineFilter]:
         """Behind a dialog, Textual would swap the terminal's own 16 colours for a theme's."""
-        return [
-            each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)
-        ]
+        filters = super().get_line_filters()
+        return [kept for kept in filters if not isinstance(kept, ANSIToTruecolor)]
 
     def on_key(self, event: events.Key) -> None:
-        """A key that was typed ahead, and reached a dialog just as that closed."""
+        """Passes on a key that was typed ahead, and reached a dialog just as that closed."""
         if isinstance(self.screen, BaseScreen):
             self.screen.on_key(event)
 
@@ -106,7 +107,7 @@ class TuiRL(App[None]):
         self._show(screen)
 
     def _show(self, screen: BaseScreen) -> None:
-        while len(self.screen_stack) > 2:
+        while len(self.screen_stack) > 2:  # Textual's own screen comes first, and then the tab.
             self.pop_screen()
         if self.screen is not screen:
             self.switch_screen(screen)
@@ -120,7 +121,7 @@ class TuiRL(App[None]):
     async def action_quit(self) -> None:
         """Textual binds ctrl+q to this. It acts like q, also from inside a dialog."""
         if not isinstance(self.screen, LeaveQuestion):
-            self.top_place.action_leave()
+            self.top_screen.action_leave()
 
     async def action_interrupt(self) -> None:
         """Like q. A second one, while that asks, quits and keeps the work for the next start."""
@@ -140,7 +141,7 @@ def launch(first: BaseScreen) -> int:
     """Run the app in the terminal, and return the exit status."""
     app = TuiRL(first)
     first.call_later(_leave_on_signals, app)  # before any key can make work to lose
-    first.call_after_refresh(_settle_in, app)
+    first.call_after_refresh(_after_first_frame, app)
     app.run()
     app.recovery.close(keep_work=bool(app.return_code))  # a crash must not lose work either
     if app.parting_words:
@@ -163,10 +164,11 @@ def _leave_on_signals(app: TuiRL) -> None:
             os._exit(status)
 
     def leave(number: int) -> None:
+        status = 128 + number  # This is how shells report that a signal ended a program.
         with suppress(RuntimeError):  # the loop has closed, so the app is leaving already
-            loop.call_soon_threadsafe(leave_in_order, 128 + number, context=context)
+            loop.call_soon_threadsafe(leave_in_order, status, context=context)
         # With the terminal gone, Textual can wait for ever to write to it.
-        last_resort = threading.Timer(5, leave_by_force, [128 + number])
+        last_resort = threading.Timer(SECONDS_TO_LEAVE, leave_by_force, [status])
         last_resort.daemon = True
         last_resort.start()
 
@@ -174,8 +176,7 @@ def _leave_on_signals(app: TuiRL) -> None:
     on_ending_signal(leave)
 
 
-def _settle_in(app: TuiRL) -> None:
-    """What can wait until the first frame is up."""
+def _after_first_frame(app: TuiRL) -> None:
     loop, context = asyncio.get_running_loop(), copy_context()
 
     def redraw_from_thread() -> None:

@@ -53,5 +53,8 @@ class BackgroundTask(Generic[T]):
             loop.call_soon_threadsafe(partial(self._deliver, question, answer, problem))
 
     def _deliver(self, question: Hashable, answer: T | None, problem: str) -> None:
-        self._answered, self.answer, self.problem, self.busy = question, answer, problem, False
+        self._answered = question
+        self.answer = answer
+        self.problem = problem
+        self.busy = False
         self._on_ready(problem)

@@ -40,18 +40,18 @@ CHAPTERS = {
 def ask_algorithm(
     screen: Host, current: Agent, world: World, then: Callable[[Algorithm], object]
 ) -> None:
-    rows = [
-        (each, current.with_algorithm(each).title_in(world), each.summary) for each in ALGORITHMS
-    ]
-    groups = {
-        index: f"Chapter {each.chapter}  {CHAPTERS.get(each.chapter, '')}"
-        for index, each in enumerate(ALGORITHMS)
-        if index == 0 or each.chapter != ALGORITHMS[index - 1].chapter
-    }
+    rows = []
+    groups = {}
+    for index, algorithm in enumerate(ALGORITHMS):
+        title = current.with_algorithm(algorithm).title_in(world)
+        rows.append((algorithm, title, algorithm.summary))
+        if index == 0 or algorithm.chapter != ALGORITHMS[index - 1].chapter:
+            groups[index] = f"Chapter {algorithm.chapter}  {CHAPTERS.get(algorithm.chapter, '')}"
     # The usual four have the first keys, wherever they come in the book.
-    numbered = [ALGORITHMS.index(each) for each in dict.fromkeys([*LINE_UP, *ALGORITHMS])]
-    at = ALGORITHMS.index(current.algorithm) if current.algorithm in ALGORITHMS else 0
-    screen.ask(GroupedPick("Agent", rows, at, numbered, groups), then)
+    usual_first = dict.fromkeys([*LINE_UP, *ALGORITHMS])
+    numbered = [ALGORITHMS.index(algorithm) for algorithm in usual_first]
+    highlighted = ALGORITHMS.index(current.algorithm) if current.algorithm in ALGORITHMS else 0
+    screen.ask(GroupedPick("Agent", rows, highlighted, numbered, groups), then)
 
 
 def ask_world(screen: Host, current: World, then: Callable[[World], object]) -> None:
@@ -75,7 +75,9 @@ def ask_world(screen: Host, current: World, then: Callable[[World], object]) -> 
         ("file", "file…", "a map of your own"),
         ("wind", "wind…", "change this world's wind"),
     ]
-    numbered = [*range(7), len(rows) - 2, len(rows) - 1, len(rows) - 3]
+    # The keys 1 to 7 pick the first worlds, and 8, 9 and 0 pick the three other choices.
+    names = [name for name, _, _ in rows]
+    numbered = [*range(7), names.index("file"), names.index("wind"), names.index("gym")]
     screen.ask(Pick("World", rows, numbered=numbered), picked)
 
 
@@ -88,9 +90,8 @@ def ask_wind(screen: Host, current: World, then: Callable[[World], object]) -> N
 def ask_settings(screen: Host, agent: Agent, world: World, then: Callable[[Agent], object]) -> None:
     read = partial(with_settings, agent)
     now = agent.spec.partition(":")[2].replace(",", " ")
-    screen.ask(
-        Prompt(f"Settings of {agent.title_in(world)}", read, settings_note(agent), now), then
-    )
+    prompt = Prompt(f"Settings of {agent.title_in(world)}", read, settings_note(agent), now)
+    screen.ask(prompt, then)
 
 
 def settings_note(agent: Agent) -> str:
@@ -103,7 +104,11 @@ def settings_note(agent: Agent) -> str:
 
 
 def confirm(screen: Host, question: str, no: str, yes: str, then: Callable[[], object]) -> None:
-    screen.ask(Pick(question, [(False, no, ""), (True, yes, "")]), lambda sure: sure and then())
+    def answered(is_sure: bool) -> None:
+        if is_sure:
+            then()
+
+    screen.ask(Pick(question, [(False, no, ""), (True, yes, "")]), answered)
 
 
 def ask_to_write(

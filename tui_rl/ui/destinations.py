@@ -30,10 +30,10 @@ def path_to_export(text: str, usual_name: str, inputs: Sequence[Path]) -> Path:
     path = output_path(text, FIGURES if suffix == ".png" else (suffix,), inputs)
     if usual_name in FIRST_COLUMNS:  # a map or a class list can be a CSV file too
         *others, last = FIRST_COLUMNS[usual_name]
-        if not any(
-            _can_read(partial(require_same_table, first_columns=each), path) for each in others
-        ):
-            require_same_table(path, last)
+        for columns in others:
+            if _can_read(partial(require_same_table, first_columns=columns), path):
+                return path
+        require_same_table(path, last)  # This raises with the reason, if the file is another table.
     return path
 
 

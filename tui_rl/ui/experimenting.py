@@ -36,7 +36,9 @@ class Experimenter:
             self.problem, self.progress = self._task.problem, None
 
     def stop(self) -> None:
-        self._wanted, self.progress, self.problem = None, None, ""
+        self._wanted = None
+        self.progress = None
+        self.problem = ""
         self._request += 1
 
     def _work(self, experiment: Experiment, request: int) -> Findings:
@@ -45,7 +47,7 @@ class Experimenter:
         def report(share: float) -> None:
             nonlocal reported
             if request != self._request:
-                raise BadInput("")
+                raise BadInput("")  # This ends the work, and has no message to show.
             if monotonic() > reported + _SECONDS_BETWEEN_REPORTS:
                 self.progress, reported = share, monotonic()
                 self._redraw()

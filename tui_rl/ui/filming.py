@@ -21,9 +21,11 @@ LAST_FRAME_MILLISECONDS = 9_000  # time to read the result, before the animation
 def film(screen: BaseScreen, player: Player, progress: Callable[[float], None]) -> list[Frame]:
     """The frames depend on the run, and not on how fast the machine is."""
     algorithms = [lane.agent.algorithm for lane in player.session.lanes]
-    engine.compile_now(program for each in algorithms for program in engine.to_watch(each))
+    programs = [program for algorithm in algorithms for program in engine.to_watch(algorithm)]
+    engine.compile_now(programs)
     # The player stays paused, since charts may lag behind while it plays.
-    player.show, player.is_filmed = show_for(player.session), True
+    player.show = show_for(player.session)
+    player.is_filmed = True
     return asyncio.run(_film(screen, player, progress))
 
 

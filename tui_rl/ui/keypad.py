@@ -20,12 +20,10 @@ _NAMES = {
     ".": "full_stop",
     ",": "comma",
 }
+_SIDED_MODIFIERS = ("shift", "control", "alt", "super", "hyper", "meta")
 _MODIFIERS = {
-    *(
-        f"{side}_{name}"
-        for side in ("left", "right")
-        for name in ("shift", "control", "alt", "super", "hyper", "meta")
-    ),
+    *(f"left_{name}" for name in _SIDED_MODIFIERS),
+    *(f"right_{name}" for name in _SIDED_MODIFIERS),
     *("caps_lock", "num_lock", "scroll_lock", "iso_level3_shift", "iso_level5_shift"),
 }
 

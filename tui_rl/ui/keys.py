@@ -52,13 +52,11 @@ _NAMES = {
 
 def keys(group: str, *rows: tuple[str, str, str]) -> Keys:
     """Each row is (keys, action, description). The first of the keys is the one shown."""
-    return [
-        Binding(
-            key,
-            action,
-            description,
-            key_display=_NAMES.get(key.split(",")[0], key.split(",")[0]),
-            group=Binding.Group(group),
+    bindings = []
+    for names, action, description in rows:
+        first = names.split(",")[0]
+        shown = _NAMES.get(first, first)
+        bindings.append(
+            Binding(names, action, description, key_display=shown, group=Binding.Group(group))
         )
-        for key, action, description in rows
-    ]
+    return bindings

@@ -1,6 +1,7 @@
 """Settings that one key turns up or down, through the values that people usually try."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from tui_rl.agents.agent import Agent
 from tui_rl.paint.lines import Line
@@ -8,30 +9,32 @@ from tui_rl.paint.palette import Palette
 from tui_rl.runs.moment import Moment
 from tui_rl.td.settings import SETTINGS
 
+Number = TypeVar("Number", int, float)
 
-def ladder(name: str) -> list[float]:
-    """In order. A word such as 1/n lies below the numbers."""
-    setting = SETTINGS[name]
-    return sorted({*setting.usual, *setting.words.values()})
+
+def next_value(values: Iterable[Number], value: Number, direction: int) -> Number:
+    """The nearest of `values` above or below `value`. If there is none, `value` stays."""
+    if direction > 0:
+        return min((other for other in values if other > value), default=value)
+    return max((other for other in values if other < value), default=value)
 
 
 def turned(agent: Agent, name: str, direction: int) -> Agent:
-    """With that setting at its next usual value, if the agent uses it and there is one."""
+    """The agent with that setting at its next usual value, if it uses it and there is one."""
     if name not in agent.used:
         return agent
-    value = agent.values[name]
-    rungs = ladder(name)
-    if name == "alpha":  # 1/n restarts the run, so one key too many must not land on it
-        rungs = list(SETTINGS[name].usual)
-    if direction > 0:
-        new = min((rung for rung in rungs if rung > value), default=value)
-    else:
-        new = max((rung for rung in rungs if rung < value), default=value)
-    return agent.changed({name: SETTINGS[name].written(new)})
+    setting = SETTINGS[name]
+    usual = list(setting.usual)
+    if name != "alpha":  # 1/n restarts the run, so one key too many must not land on it
+        usual += setting.words.values()
+    new = next_value(usual, agent.values[name], direction)
+    return agent.changed({name: setting.written(new)})
 
 
 def next_knob(current: str, names: list[str]) -> str:
-    return names[(names.index(current) + 1) % len(names)] if current in names else names[0]
+    if current not in names:
+        return names[0]
+    return names[(names.index(current) + 1) % len(names)]
 
 
 def knob_line(

@@ -1,4 +1,4 @@
-"""Where the watch screen's panes go, at any size."""
+"""Where the panes of the watch screen and of the race go, at any size."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ NARROWEST_LANE = 16
 _LEAST_REWARDS = 8
 _UNDER_CAPTION = 21  # rows that the automatic show leaves on the smallest screen
 _TALLEST_LANE_VIEW = 24
+_MOST_SPARK_ROWS = 6
 
 
 class WatchLayout(NamedTuple):
@@ -33,9 +34,7 @@ class WatchLayout(NamedTuple):
     @classmethod
     @lru_cache(maxsize=8)
     def of(cls, body: Region, world: World) -> "WatchLayout":
-        update_height = 8 if body.height < 26 else 10 if body.height < 51 else 12
-        if body.height == _UNDER_CAPTION:
-            update_height -= 1  # so that a map of 12 rows still fits
+        update_height = _update_height(body)
         top, update = body.split_horizontal(-update_height)
         least_side = 42 if body.width < 130 else 48
         if isinstance(world, GridWorld):
@@ -53,12 +52,14 @@ class WatchLayout(NamedTuple):
         grid, side = top.split_vertical(max(38, min(wanted, body.width - least_side)))
         if spare_rows >= VALUES_HEIGHT and grid.width >= 2 * least_side:
             grid, under = grid.split_horizontal(-VALUES_HEIGHT)
-            return cls(grid, *under.split_vertical(under.width // 2), side, update)
+            values, cell_region = under.split_vertical(under.width // 2)
+            return cls(grid, values, cell_region, side, update)
         rows = values_height(world, side.height - _LEAST_REWARDS)
         values, rest = side.split_horizontal(rows)
         if rest.height < rows + 15:
             return cls(grid, values, None, rest, update)
-        return cls(grid, values, *rest.split_horizontal(rows), update)
+        cell_region, rewards = rest.split_horizontal(rows)
+        return cls(grid, values, cell_region, rewards, update)
 
     @classmethod
     def _stacked(
@@ -76,7 +77,16 @@ class WatchLayout(NamedTuple):
         values, rewards = middle.split_vertical(side)
         if values.height < 2 * VALUES_HEIGHT:
             return cls(grid, values, None, rewards, update)
-        return cls(grid, *values.split_horizontal(VALUES_HEIGHT), rewards, update)
+        values, cell_region = values.split_horizontal(VALUES_HEIGHT)
+        return cls(grid, values, cell_region, rewards, update)
+
+
+def _update_height(body: Region) -> int:
+    if body.height == _UNDER_CAPTION:
+        return 7  # so that a map of 12 rows still fits
+    if body.height < 26:
+        return 8
+    return 10 if body.height < 51 else 12
 
 
 class RaceLayout(NamedTuple):
@@ -97,24 +107,30 @@ class RaceLayout(NamedTuple):
         may_chart: bool = True,
     ) -> "RaceLayout":
         shown = min(count, top.width // NARROWEST_LANE)
-        first, pitch = max(0, chosen - shown + 1), (top.width + 1) // shown
-        roomy = top.height >= 29
+        first = max(0, chosen - shown + 1)
+        pitch = (top.width + 1) // shown  # a lane, and the gap after it
+        is_roomy = top.height >= 29
         captions = top.height >= 17
-        spark_rows = 2 + roomy if captions else 0  # the bars and their label
-        trim = 2 + spark_rows + captions
-        grid_rows = top.height - trim - LEAST_CHART * roomy * may_chart
-        grid_rows = _lane_view_height(world, pitch - 1, grid_rows)
-        row, chart = top.split_horizontal(grid_rows + trim)
-        if chart.height < LEAST_CHART - 3 or not may_chart:
+        spark_rows = 0
+        other_rows = 2  # A lane's rows other than its grid begin with its title and its note.
+        if captions:
+            spark_rows = 3 if is_roomy else 2  # the bars and their label
+            other_rows += 1 + spark_rows
+        chart_rows = LEAST_CHART if is_roomy and may_chart else 0
+        grid_rows = _lane_view_height(world, pitch - 1, top.height - other_rows - chart_rows)
+        row, chart = top.split_horizontal(grid_rows + other_rows)
+        has_chart = may_chart and chart.height >= LEAST_CHART - 3
+        if not has_chart:
             if wants_chart:
-                return cls({}, 0, 0, False, top)
-            row, spark_rows = top, min(6, spark_rows + chart.height)
+                return cls({}, grid_rows=0, spark_rows=0, captions=False, chart=top)
+            row = top
+            spark_rows = min(_MOST_SPARK_ROWS, spark_rows + chart.height)
         margin = (top.width + 1 - shown * pitch) // 2
         lanes = {
-            first + at: Region(margin + at * pitch, row.y, pitch - 1, row.height)
-            for at in range(shown)
+            first + column: Region(margin + column * pitch, row.y, pitch - 1, row.height)
+            for column in range(shown)
         }
-        return cls(lanes, grid_rows, spark_rows, captions, None if row is top else chart)
+        return cls(lanes, grid_rows, spark_rows, captions, chart if has_chart else None)
 
 
 def values_height(world: World, room: int) -> int:
@@ -124,7 +140,9 @@ def values_height(world: World, room: int) -> int:
 
 def _lane_view_height(world: World, width: int, room: int) -> int:
     if isinstance(world, GridWorld):
-        return min(room, world.height * cell_size(world, width, room)[1] + bool(world.wind.columns))
+        _, cell_height = cell_size(world, width, room)
+        wind_rows = 1 if world.wind.columns else 0
+        return min(room, world.height * cell_height + wind_rows)
     return min(room, _TALLEST_LANE_VIEW, max(12, width * 2 // 3))
 
 

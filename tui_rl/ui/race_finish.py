@@ -27,7 +27,8 @@ class RaceFinish:
         question = (session.lanes, race_result.last_episode(session))
         if question != self._question:
             self.stop()
-            self._question, self._finish = question, jobs.finish(race_result.finish_of(session))
+            self._question = question
+            self._finish = jobs.finish(race_result.finish_of(session))
         if not self._finish:
             return None
         return self._judging.get(question, partial(race_result.judge, self._finish))
@@ -41,8 +42,10 @@ class RaceFinish:
     def _about_seeds(self, finish: Finish) -> list[str]:
         if not finish.trials:
             return [race_sentences.no_seeds_sentence(finish)]
-        if spreads := self._trials.get(finish.trials):
+        spreads = self._trials.get(finish.trials)
+        if spreads:
             count = partial(race_result.seed_winners, finish, spreads)
-            if by_seed := self._counting.get(finish.trials, count):
+            by_seed = self._counting.get(finish.trials, count)
+            if by_seed:
                 return race_sentences.seed_sentences(finish, by_seed)
         return [f"Was that luck? Running the race with {RUNS} seeds… {self._trials.progress:.0%}"]

@@ -19,10 +19,11 @@ class Recovery:
         self._lock = threading.Lock()  # a timer's thread calls `close` if the app is stuck
 
     def offer(self) -> None:
-        if not (waiting := recovery.waiting()):
+        waiting = recovery.waiting()
+        if not waiting:
             return
-        screen = self._app.top_place
-        paths = [each.path for each in waiting]
+        screen = self._app.top_screen
+        paths = [kept.path for kept in waiting]
 
         def picked(choice: Path | str) -> None:
             if isinstance(choice, Path):
@@ -32,7 +33,7 @@ class Recovery:
                 confirm(screen, "Delete the unsaved work?", "Keep it", "Delete it", delete)
 
         choices: list[tuple[Path | str, str, str]] = [
-            *((each.path, each.about, each.when) for each in waiting),
+            *((kept.path, kept.about, kept.when) for kept in waiting),
             ("later", "Not now", "ask again next time"),
             ("delete", "Delete all of it…", ""),
         ]
@@ -54,7 +55,7 @@ class Recovery:
                 recovery.discard(self._opened)
 
     def _keep_work(self) -> None:
-        for screen in self._app.places:
+        for screen in self._app.open_screens:
             if work := screen.work_to_recover():
                 recovery.keep(work)
                 self._app.parting_words = "Your unsaved work is kept. Start tui-rl to recover it."

@@ -8,6 +8,8 @@ from tui_rl.errors import BadInput
 from tui_rl.runs.other_seeds import Spread, Trial, try_seeds
 from tui_rl.ui.background import BackgroundTask
 
+_SECONDS_BETWEEN_REPORTS = 0.1
+
 
 class SeedTrials:
     def __init__(self, task: BackgroundTask[list[Spread]], redraw: Callable[[], None]) -> None:
@@ -32,9 +34,10 @@ class SeedTrials:
             nonlocal reported_at
             if trials != self._wanted:
                 self._attempt += 1
-                raise BadInput("")
-            if monotonic() > reported_at + 0.1:
-                self.progress, reported_at = (done + share) / len(trials), monotonic()
+                raise BadInput("")  # This ends the work, and has no message to show.
+            if monotonic() > reported_at + _SECONDS_BETWEEN_REPORTS:
+                self.progress = (done + share) / len(trials)
+                reported_at = monotonic()
                 self._redraw()
 
         return [try_seeds(trial, partial(report, done)) for done, trial in enumerate(trials)]

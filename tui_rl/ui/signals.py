@@ -22,7 +22,8 @@ def on_ending_signal(leave: Callable[[int], None]) -> None:
     def listen() -> None:
         with reader, writer:
             while True:
-                if (number := reader.recv(1)[0]) in numbers:
+                number = reader.recv(1)[0]
+                if number in numbers:
                     leave(number)
 
     signal.set_wakeup_fd(writer.fileno())

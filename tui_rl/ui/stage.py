@@ -39,17 +39,18 @@ class Stage(Widget):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Stage { width: 100%; height: 100%; }"
 
-    def __init__(self, on_stray: Callable[[], None]) -> None:
-        """`on_stray` hears of the mouse moving, before any piece under it does."""
+    def __init__(self, on_pointer_moved: Callable[[], None]) -> None:
+        """`on_pointer_moved` is called before the piece under the mouse is told of the move."""
         super().__init__()
         self._rows: list[Row] = []
         self._shown: list[Row] = []  # what the terminal has been sent
-        self._waited: list[int] = []
+        self._waited: list[int] = []  # how often each row has had to wait, since it was last sent
         self._writer: TerminalWriter | None = None
-        self._retrying, self._changed_at = False, 0.0
+        self._retrying = False
+        self._changed_at = 0.0
         self._pieces: list[Piece] = []
         self._held: Piece | None = None
-        self._on_stray = on_stray
+        self._on_pointer_moved = on_pointer_moved
 
     @property
     def text(self) -> str:
@@ -58,12 +59,13 @@ class Stage(Widget):
     def show(self, palette: Palette, pieces: Iterable[Piece], writer: TerminalWriter) -> None:
         self._pieces = list(pieces)
         width, height = self.app.size
-        self._rows, self._writer = _compose(palette, self._pieces, width, height), writer
+        self._rows = _compose(palette, self._pieces, width, height)
+        self._writer = writer
         self._changed_at = monotonic()
         self._send()
 
     def _send(self) -> None:
-        """As many changed rows as the link has room for. The rest follow when it has more."""
+        """Sends as many changed rows as the link has room for. The rest follow when it has more."""
         writer, rows, shown = self._writer, self._rows, self._shown
         if (
             not writer
@@ -71,24 +73,28 @@ class Stage(Widget):
             or self.size != self.app.size
             or not writer.is_open(self.screen)
         ):
-            self._shown, self._waited = list(rows), [0] * len(rows)
+            self._shown = list(rows)
+            self._waited = [0] * len(rows)
             self.refresh()
             return
         changed = [y for y, (old, new) in enumerate(zip(shown, rows, strict=True)) if old != new]
-        room, sent = writer.allowance(is_still=monotonic() > self._changed_at + STILL), []
-        changes = {
-            y: writer.encode(
-                y, [item for item in rows[y].items() if shown[y].get(item[0]) != item[1]]
-            )
-            for y in (changed if room > 0 else ())
-        }
-        # The header and the footer answer keys. After them come small changes, and long waits.
-        for y in sorted(
-            changes, key=lambda y: (0 < y < len(rows) - 1, len(changes[y]) / (1 + self._waited[y]))
-        ):
+        room = writer.allowance(is_still=monotonic() > self._changed_at + STILL)
+        changes = {}
+        if room > 0:
+            changes = {y: writer.encode(y, _changed_segments(shown[y], rows[y])) for y in changed}
+
+        def sending_order(y: int) -> tuple[bool, float]:
+            # The header and the footer answer keys. After them come small changes, and long waits.
+            is_in_body = 0 < y < len(rows) - 1
+            return is_in_body, len(changes[y]) / (1 + self._waited[y])
+
+        sent = []
+        for y in sorted(changes, key=sending_order):
             if room > 0:
                 sent.append(y)
-                shown[y], self._waited[y], room = rows[y], 0, room - len(changes[y])
+                shown[y] = rows[y]
+                self._waited[y] = 0
+                room -= len(changes[y])
             else:
                 self._waited[y] += 1
         writer.write([changes[y] for y in sorted(sent)])
@@ -114,7 +120,7 @@ class Stage(Widget):
         if event.button and self._held:
             self._point("drag", event, self._held)
         else:
-            self._on_stray()
+            self._on_pointer_moved()
             self._point("hover", event)
 
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
@@ -126,12 +132,20 @@ class Stage(Widget):
     def _point(
         self, kind: str, event: events.MouseEvent, held: Piece | None = None
     ) -> Piece | None:
-        under = [piece for piece in self._pieces if piece.region.contains(event.x, event.y)]
-        for piece in [held] if held else reversed(under):
+        if held:
+            topmost_first = [held]
+        else:
+            under = [piece for piece in self._pieces if piece.region.contains(event.x, event.y)]
+            topmost_first = under[::-1]
+        for piece in topmost_first:
             if piece.on_pointer:
                 piece.on_pointer(Pointer(kind, event.x - piece.region.x, event.y - piece.region.y))
                 return piece
         return None
+
+
+def _changed_segments(old: Row, new: Row) -> list[tuple[int, Segment]]:
+    return [(x, segment) for x, segment in new.items() if old.get(x) != segment]
 
 
 def _compose(palette: Palette, pieces: list[Piece], width: int, height: int) -> list[Row]:

@@ -9,7 +9,7 @@ from tui_rl.paint.palette import Palette
 from tui_rl.studies import editing
 from tui_rl.studies.experiment import Entry, Experiment
 from tui_rl.td.settings import SETTINGS
-from tui_rl.ui.knobs import turned
+from tui_rl.ui.knobs import next_value, turned
 from tui_rl.values import EPISODES, RUNS
 
 RUN_COUNT, LENGTH = "runs", "length"
@@ -33,9 +33,7 @@ def with_knob_turned(
     experiment: Experiment, knob: str, direction: int, only: int | None
 ) -> Experiment:
     def next_count(count: int) -> int:
-        if direction > 0:
-            return min((each for each in _ROUND_COUNTS if each > count), default=count)
-        return max((each for each in _ROUND_COUNTS if each < count), default=count)
+        return next_value(_ROUND_COUNTS, count, direction)
 
     if knob == RUN_COUNT:
         return editing.with_runs(experiment, next_count, only)
@@ -46,7 +44,8 @@ def with_knob_turned(
 
 def with_typed(experiment: Experiment, only: int | None, text: str) -> Experiment:
     """`text` is such as "alpha=0.3 runs=50 episodes=200"."""
-    words = "=".join(part.strip() for part in text.split("=")).replace(",", " , ").split()
+    without_spaces_round_equals = "=".join(part.strip() for part in text.split("="))
+    words = without_spaces_round_equals.replace(",", " , ").split()
     length_name = symbol_of(experiment, LENGTH)
     settings = []
     for word in words:
@@ -90,8 +89,8 @@ def knobs_line(
 ) -> Line:
     """The notable settings, the size, and the chosen setting. The chosen one is never cut off."""
     shown = {chosen, RUN_COUNT, LENGTH, *_notable(experiment)}
-    if experiment.world.action_count == 1:  # there is nothing to explore
-        shown -= {"epsilon"} - {chosen}
+    if experiment.world.action_count == 1 and chosen != "epsilon":  # there is nothing to explore
+        shown.discard("epsilon")
     parts = {}
     for knob in knobs_of(experiment):
         if knob in shown:
@@ -130,7 +129,7 @@ def _entries(experiment: Experiment, only: int | None) -> tuple[Entry, ...]:
 
 
 def _notable(experiment: Experiment) -> set[str]:
-    return {
-        experiment.x,
-        *(name for entry in experiment.entries for name in entry.agents[0].notable),
-    }
+    notable = {experiment.x}
+    for entry in experiment.entries:
+        notable.update(entry.agents[0].notable)
+    return notable

@@ -25,12 +25,15 @@ from tui_rl.paint.lines import text_width
 from tui_rl.ui.pacing import Pacer
 
 TRICKLE = 2_000  # bytes
+STDERR = 2  # the file descriptor on which Textual draws
+BEGIN_FRAME, END_FRAME = b"\x1b[?2026h", b"\x1b[?2026l"  # The terminal shows a frame all at once.
 NEEDED_OF_THE_APP = ("_batch_count", "_driver", "_sync_available", "console._color_system")
 
 
 class TerminalWriter:
     def __init__(self, app: App[Any]) -> None:
-        self._app, self._pacer = app, Pacer(monotonic())
+        self._app = app
+        self._pacer = Pacer(monotonic())
         self._codes: dict[int, tuple[Style | None, str]] = {}  # by id(): hashing a Style is slow
 
     @cached_property
@@ -38,7 +41,7 @@ class TerminalWriter:
         try:
             attrgetter(*NEEDED_OF_THE_APP)(self._app)
             self._queued()
-            self._learn(None)
+            self._cache_code(None)
         except AttributeError:
             return False
         return True
@@ -56,31 +59,40 @@ class TerminalWriter:
         return max(room, TRICKLE) if is_still and not is_full else room
 
     def encode(self, y: int, segments: Iterable[tuple[int, Segment]]) -> bytes:
-        output, current, cursor = [], None, -1
+        output = []
+        current_style = None
+        cursor = -1
         for x, (text, style, _) in segments:
             if x != cursor:
                 output.append(f"\x1b[{y + 1};{x + 1}H")
-            if style is not current:
-                output.append((self._codes.get(id(style)) or self._learn(style))[1])
+            if style is not current_style:
+                _, code = self._codes.get(id(style)) or self._cache_code(style)
+                output.append(code)
+                current_style = style
             output.append(text)
-            cursor, current = x + text_width(text), style
+            cursor = x + text_width(text)
         return "".join(output).encode()
 
     def write(self, rows: list[bytes]) -> None:
         if rows and self._app._driver:
             frame = b"".join(rows) + b"\x1b[0m"
             self._pacer.sent(monotonic(), len(frame))
-            synchronised = b"\x1b[?2026h%b\x1b[?2026l" if self._app._sync_available else b"%b"
-            self._app._driver.write((synchronised % frame).decode())
+            if self._app._sync_available:
+                frame = BEGIN_FRAME + frame + END_FRAME
+            self._app._driver.write(frame.decode())
 
     def _queued(self) -> int:
         writer = getattr(self._app._driver, "_writer_thread", None)
         return writer._queue.qsize() if writer else 0
 
     def _is_full(self) -> bool:
-        return sys.platform != "win32" and not select.select([], [2], [], 0)[1]
+        if sys.platform == "win32":  # There, select takes only sockets.
+            return False
+        _, writable, _ = select.select([], [STDERR], [], 0)
+        return not writable
 
-    def _learn(self, style: Style | None) -> tuple[Style | None, str]:
+    def _cache_code(self, style: Style | None) -> tuple[Style | None, str]:
+        """The style is kept with its escape code, so that no other object can take its id."""
         system = self._app.console._color_system or ColorSystem.STANDARD
         self._codes[id(style)] = style, f"\x1b[0;{Strip.render_ansi(style or Style(), system)}m"
         return self._codes[id(style)]

@@ -16,7 +16,8 @@ _FILE = "theme.txt"
 def preferred() -> str:
     """The last one chosen, or else the one that suits the terminal."""
     with suppress(BadInput):
-        if (name := read_text(data_folder() / _FILE).strip()) in NAMES:
+        name = read_text(data_folder() / _FILE).strip()
+        if name in NAMES:
             return name
     # Terminals that export COLORFGBG end it with their background: 7 and 15 are white.
     return "light" if os.environ.get("COLORFGBG", "").endswith((";7", ";15")) else "dark"

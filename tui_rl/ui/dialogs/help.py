@@ -39,7 +39,9 @@ class Help(Dialog[None]):
         self._key_style = f"bold {palette.colours['accent']}"
         self._groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
         by_action = {key.action: key for key in commands}
-        main = [by_action[each] for each in (*main_actions, *ALWAYS_MAIN) if each in by_action]
+        main = [
+            by_action[action] for action in (*main_actions, *ALWAYS_MAIN) if action in by_action
+        ]
         self._main = [(key.key_display or key.key, key.description) for key in main]
         for key in commands:
             if key in main:
@@ -53,7 +55,7 @@ class Help(Dialog[None]):
         count = max(1, min(4, (self.app.size.width - 4) // COLUMN))
         main = self._rows(self._main)
         height = math.ceil(len(main) / count)
-        main_columns = [main[at : at + height] for at in range(0, len(main), height)]
+        main_columns = [main[first : first + height] for first in range(0, len(main), height)]
         columns: list[list[Text]] = [[] for _ in range(count)]
         for group, keys in self._groups.items():
             column = min(columns, key=len)

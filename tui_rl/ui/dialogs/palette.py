@@ -42,12 +42,11 @@ class Commands(Dialog[str]):
             about = f"{key.description} {key.group.description if key.group else ''}".lower()
             return all(word in about for word in text.lower().split())
 
-        self._found.set_options(
-            Option(
-                Content.assemble((f"{key.key_display:>6}  ", "bold"), key.description), key.action
-            )
-            for key in filter(fits, self._commands)
-        )
+        options = []
+        for key in filter(fits, self._commands):
+            label = Content.assemble((f"{key.key_display:>6}  ", "bold"), key.description)
+            options.append(Option(label, key.action))
+        self._found.set_options(options)
         self._found.highlighted = 0
 
     def on_input_changed(self, event: Input.Changed) -> None:

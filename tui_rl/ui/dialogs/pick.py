@@ -24,7 +24,7 @@ class Pick(Dialog[T]):
         self,
         heading: str,
         choices: Sequence[tuple[T, str, str]],
-        at: int = 0,
+        highlighted: int = 0,
         numbered: Sequence[int] = range(9),
     ) -> None:
         """Each choice is its value, its name and a few words about it.
@@ -32,12 +32,12 @@ class Pick(Dialog[T]):
         `numbered` gives the indices of the choices that the keys 1 to 9, and then 0, pick.
         """
         super().__init__(heading)
-        self._choices, self._at = choices, at
+        self._choices, self._highlighted = choices, highlighted
         self._digits = dict(zip(numbered[: len(choices)], "1234567890", strict=False))
 
     def contents(self) -> Iterable[Widget]:
         options = OptionList(*self._options())
-        options.highlighted = options.get_option_index(str(self._at))
+        options.highlighted = options.get_option_index(str(self._highlighted))
         yield options
 
     def _options(self) -> Iterable[Option]:
@@ -74,12 +74,12 @@ class GroupedPick(Pick[T]):
         self,
         heading: str,
         choices: Sequence[tuple[T, str, str]],
-        at: int,
+        highlighted: int,
         numbered: Sequence[int],
         groups: Mapping[int, str],
     ) -> None:
         """`groups` gives each group's heading, by the index of its first choice."""
-        super().__init__(heading, choices, at, numbered)
+        super().__init__(heading, choices, highlighted, numbered)
         self._groups = groups
 
     def _options(self) -> Iterable[Option]:

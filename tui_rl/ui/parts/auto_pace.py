@@ -24,7 +24,7 @@ class AutoPace(SessionPart):
         return [(AUTOMATIC_PACE_KEY, "auto", "auto_pace")]
 
     def show_paths_when_due(self) -> None:
-        """Only once in a show, so that the user can turn them off again."""
+        """Turns the paths on only once in a show, so that the user can turn them off again."""
         show = self.player.show
         if show and show.wants_paths and show is not self._paths_shown_for:
             self._layers.overlays.add("paths")
@@ -34,11 +34,12 @@ class AutoPace(SessionPart):
         show, palette = self.player.show, self.screen.palette
         if not show or not show.caption:
             return []
-        pen = palette.pen("accent", "bar", "bold")
-        if show.is_at_highlight:
-            pen = palette.pen("page", "accent", "bold")
         if not palette.blends:
             pen = palette.block("page", "accent")
+        elif show.is_at_highlight:
+            pen = palette.pen("page", "accent", "bold")
+        else:
+            pen = palette.pen("accent", "bar", "bold")
         return clipped([pen(show.caption.center(width))], width)
 
     def action_auto_pace(self) -> None:

@@ -30,10 +30,10 @@ class Bookmarks(SessionPart):
         old = next((mark for mark in session.bookmarks if mark.place == place), None)
 
         def noted(note: str) -> None:
-            others = [mark for mark in session.bookmarks if mark is not old]
-            session.bookmarks = sorted(
-                others + ([Bookmark(place, printable(note))] if note != "-" else [])
-            )
+            marks = [mark for mark in session.bookmarks if mark is not old]
+            if note != "-":
+                marks.append(Bookmark(place, printable(note)))
+            session.bookmarks = sorted(marks)
             if note == "-":
                 self.screen.say("The bookmark is removed.")
             elif session.is_simulated:
@@ -44,10 +44,8 @@ class Bookmarks(SessionPart):
                 )
 
         hint = "A note, if you like. A single - removes the bookmark."
-        self.screen.ask(
-            Prompt(f"Bookmark {_named(place)}", str, hint, old.note if old else ""),
-            noted,
-        )
+        prompt = Prompt(f"Bookmark {_named(place)}", str, hint, old.note if old else "")
+        self.screen.ask(prompt, noted)
 
     def action_list_bookmarks(self) -> None:
         """The list also leads to the work that other versions hold."""
@@ -77,4 +75,6 @@ class Bookmarks(SessionPart):
 
 
 def _named(place: Place) -> str:
-    return (f"episode {place.episode:,}, " if place.episode else "") + f"step {place.step:,}"
+    if place.episode:
+        return f"episode {place.episode:,}, step {place.step:,}"
+    return f"step {place.step:,}"

@@ -51,7 +51,7 @@ class Breakpoints(SessionPart):
         return [("b", "break", "list_breakpoints")]
 
     def action_toggle_break(self, text: str) -> None:
-        others = [each for each in self.session.breakpoints if each.text != text]
+        others = [old for old in self.session.breakpoints if old.text != text]
         if len(others) < len(self.session.breakpoints):
             self.session.breakpoints = others
             self.screen.say(f"The breakpoint on {text} is removed.")
@@ -59,7 +59,7 @@ class Breakpoints(SessionPart):
             self._add(Condition(text))
 
     def _add(self, condition: Condition) -> None:
-        others = [each for each in self.session.breakpoints if each.text != condition.text]
+        others = [old for old in self.session.breakpoints if old.text != condition.text]
         self.session.breakpoints = [*others, condition]
         self.screen.say(
             "Play now stops at this breakpoint. Press n for its next hit, N for the last."
@@ -77,16 +77,20 @@ class Breakpoints(SessionPart):
         self.screen.ask(Prompt("Break when", Condition, NAMES_NOTE), self._add)
 
     def action_list_breakpoints(self) -> None:
+        def picked(text: str) -> None:
+            if text:
+                self.action_toggle_break(text)
+            else:
+                self.action_type_condition()
+
         active = [condition.text for condition in self.session.breakpoints]
         about = {text: f"{meaning} (key {key})" for key, (text, meaning) in USUAL.items()}
-        rows = [
-            (text, f"[{'x' if text in active else ' '}] {text}", about.get(text, ""))
-            for text in dict.fromkeys([*about, *active])
-        ]
-        self.screen.ask(
-            Pick("Turn a breakpoint on or off", [*rows, ("", "    type one…", "(key /)")]),
-            lambda text: self.action_toggle_break(text) if text else self.action_type_condition(),
-        )
+        rows = []
+        for text in dict.fromkeys([*about, *active]):
+            box = "[x]" if text in active else "[ ]"
+            rows.append((text, f"{box} {text}", about.get(text, "")))
+        rows.append(("", "    type one…", "(key /)"))
+        self.screen.ask(Pick("Turn a breakpoint on or off", rows), picked)
 
     def action_to_hit(self, direction: int) -> None:
         if self.session.breakpoints:

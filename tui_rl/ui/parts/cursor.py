@@ -53,15 +53,28 @@ class Cursor(SessionPart):
             self.hovered = state
         elif pointer.kind.startswith("wheel"):
             self.playback.action_step(1 if pointer.kind == "wheel down" else -1)
+        elif state is not None and pointer.kind == "drag":
+            self.state = state
+        elif state == self.state:  # A second click on the cursor removes it.
+            self.state = None
         elif state is not None:
-            self.state = None if pointer.kind == "press" and state == self.state else state
-            if pointer.kind == "press" and self.state is not None and self.on_click:
+            self.state = state
+            if self.on_click:
                 self.on_click(state)
         self.screen.redraw()
 
     def action_cursor(self, action: int) -> None:
         here = self.session.moments[0].position if self.state is None else self.state
-        self.state, self.hovered = beside(self.session.world, here, action), None
+        self.state = beside(self.session.world, here, action)
+        self.hovered = None
+
+
+def direction_of(key: str) -> int | None:
+    """The direction in which that key moves the cursor, if it does."""
+    for direction, binding in enumerate(Cursor.KEYS):
+        if key in binding.key.split(","):
+            return direction
+    return None
 
 
 def _shape(world: World) -> object:

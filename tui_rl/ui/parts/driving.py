@@ -8,7 +8,7 @@ from tui_rl.text import fixed
 from tui_rl.ui.dialogs.pick import Pick
 from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
-from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.cursor import direction_of
 from tui_rl.ui.parts.playback import Playback, SessionPart
 from tui_rl.ui.parts.settings import Settings
 from tui_rl.world.grid import ARROWS
@@ -47,16 +47,15 @@ class Driving(SessionPart):
 
     def claims_key(self, event: events.Key) -> bool:
         """While the user drives, the cursor's keys move the agent."""
-        if not self.is_on:
+        direction = direction_of(event.key)
+        if not self.is_on or direction is None:
             return False
-        for direction, key in enumerate(Cursor.KEYS):
-            if event.key in key.key.split(","):
-                self.screen.perform(f"move({direction})")
-                return True
-        return False
+        self.screen.perform(f"move({direction})")
+        return True
 
     def escape(self) -> bool:
-        was_on, self.is_on = self.is_on, False
+        was_on = self.is_on
+        self.is_on = False
         return was_on
 
     def action_drive(self) -> None:

@@ -66,9 +66,8 @@ class Entrants(SessionPart):
 
     def action_switch_clock(self) -> None:
         by_step = self.session.clock is BY_EPISODE
-        self.playback.do(
-            self.session.switch_clock(BY_STEP if by_step else BY_EPISODE, self.playback.lane)
-        )
+        clock = BY_STEP if by_step else BY_EPISODE
+        self.playback.do(self.session.switch_clock(clock, self.playback.lane))
         if by_step:
             self.screen.say(
                 "The race now goes step by step, so every agent has the same experience."
@@ -108,7 +107,8 @@ class Entrants(SessionPart):
         return f"{name} first leaves the textbook here. Press Enter to see how."
 
     def _first_difference(self, one: int, other: int, in_moves: bool) -> Job[str]:
-        session, what = self.session, "moves" if in_moves else "updates"
+        session = self.session
+        what = "moves" if in_moves else "updates"
         pair = f"{session.names[one]} and {session.names[other]}"
         step = yield from race.first_difference(
             session.lanes[one], session.lanes[other], in_moves, session.episodes

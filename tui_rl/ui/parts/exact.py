@@ -3,9 +3,7 @@
 from tui_rl.errors import BadInput
 from tui_rl.ui.background import BackgroundTask
 from tui_rl.ui.keys import keys
-from tui_rl.ui.panes import (
-    exact_values,
-)
+from tui_rl.ui.panes import exact_values
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.parts.layers import Layers
 from tui_rl.ui.parts.playback import Playback, SessionPart
@@ -52,12 +50,11 @@ class ExactLayer(SessionPart):
         return solution if answered == question or is_close else None
 
     def question(self) -> exact_values.SolveRequest:
-        start = self.start if self.start in self.playback.moment.world.starts else None
-        return exact_values.SolveRequest.behind(
-            self.layers.exact,
-            self.playback.moment,
-            self.playback.moment.start if start is None else start,
-        )
+        moment = self.playback.moment
+        start = moment.start
+        if self.start is not None and self.start in moment.world.starts:
+            start = self.start
+        return exact_values.SolveRequest.behind(self.layers.exact, moment, start)
 
     def _require_exact_world(self) -> None:
         if self.session.world.is_estimated:

@@ -6,7 +6,7 @@ from textual import events
 
 from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.ui.host import Host
-from tui_rl.ui.parts.cursor import Cursor
+from tui_rl.ui.parts.cursor import direction_of
 from tui_rl.ui.parts.part import Part
 
 
@@ -16,17 +16,17 @@ class HandDriving(Part):
     def __init__(
         self, screen: Host, lesson_session: LessonSession, on_finish: Callable[[float], None]
     ) -> None:
-        """`on_finish` hears the return of each episode that comes to its end."""
+        """`on_finish` is called with the return of each episode that comes to its end."""
         super().__init__(screen)
         self.lesson_session = lesson_session
         self._on_finish = on_finish
 
     def claims_key(self, event: events.Key) -> bool:
-        for direction, key in enumerate(Cursor.KEYS):
-            if event.key in key.key.split(","):
-                self._move(direction)
-                return True
-        return False
+        direction = direction_of(event.key)
+        if direction is None:
+            return False
+        self._move(direction)
+        return True
 
     def _move(self, direction: int) -> None:
         drive = self.lesson_session.hand_drive

@@ -3,9 +3,7 @@
 from tui_rl.runs.jobs import Job
 from tui_rl.runs.moment import Moment
 from tui_rl.ui.keys import keys
-from tui_rl.ui.panes import (
-    pseudocode,
-)
+from tui_rl.ui.panes import pseudocode
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.parts.playback import Playback, SessionPart
 
@@ -30,8 +28,10 @@ class InsideStep(SessionPart):
     @property
     def phase(self) -> str:
         """How far through its step the picture is."""
-        if self.slow and self._part_way and self._part_way[0] is self.playback.moment:
-            return self._part_way[1]
+        if self.slow and self._part_way:
+            moment, phase = self._part_way
+            if moment is self.playback.moment:
+                return phase
         return pseudocode.phases_of(self.playback.moment.agent)[-1]
 
     def _advance(self, ticks: int) -> Job[str]:
@@ -40,19 +40,23 @@ class InsideStep(SessionPart):
             return (yield from self.session.play(ticks))
         phases = pseudocode.phases_of(self.playback.moment.agent)
         steps, index = divmod(phases.index(self.phase) + ticks, len(phases))
-        reason = (yield from self.session.play(steps)) if steps else ""
-        self._part_way = (
-            None
-            if reason or not self.playback.moment.record
-            else (self.playback.moment, phases[index])
-        )
+        reason = ""
+        if steps:
+            reason = yield from self.session.play(steps)
+        if reason:
+            self._part_way = None
+        else:
+            self._go_to_phase(phases[index])
         return reason
+
+    def _go_to_phase(self, phase: str) -> None:
+        moment = self.playback.moment
+        self._part_way = (moment, phase) if moment.record else None
 
     def action_inside(self) -> None:
         self.slow = not self.slow
         if self.slow:
-            first = pseudocode.phases_of(self.playback.moment.agent)[0]
-            self._part_way = (self.playback.moment, first) if self.playback.moment.record else None
+            self._go_to_phase(pseudocode.phases_of(self.playback.moment.agent)[0])
             self.player.speed = 1
             self.screen.say(
                 "The keys . and , now go through a step one phase at a time. Press i to leave."

@@ -54,6 +54,7 @@ class Layers(SessionPart):
         self.cursor = cursor
         self.overlays: set[str] = set()
         self.exact = ""  # the layer of exact values, which `ExactLayer` works out
+        self.hidden: tuple[str, ...] = ()  # what a lesson's page leaves out of the picture
         self.chart_scale = LINEAR
         self._memory_layer: MemoryLayer | None = None
         self._routes: list[BackgroundTask[Paths]] = [
@@ -68,16 +69,18 @@ class Layers(SessionPart):
 
     @property
     def memory_layer(self) -> MemoryLayer | None:
-        """The one that was chosen, for as long as some agent here has it."""
+        """The layer that was chosen, for as long as some agent here has it."""
         chosen = self._memory_layer
-        return chosen if chosen and any(map(chosen.is_offered, self.session.moments)) else None
+        if chosen and any(chosen.is_offered(moment) for moment in self.session.moments):
+            return chosen
+        return None
 
     def memory_picture(self, moment: Moment) -> Picture | None:
         layer = self.memory_layer
         return layer.picture(moment) if layer and layer.is_offered(moment) else None
 
     def _memory_hints(self) -> list[Hint]:
-        """It names what the key will show next."""
+        """The hint names what the key will show next."""
         if not memory_layers.offered(*self.session.moments):
             return []
         following = self._next_memory_layer()
@@ -106,23 +109,28 @@ class Layers(SessionPart):
         has_paths = "paths" in self.overlays and moment.world.action_count > 1
         if not shows_memory and scene.counts is None:
             activity.add_activity(scene, moment)
-        if has_paths and (found := self._paths(lane, moment, policy)):
+        found = self._paths(lane, moment, policy) if has_paths else None
+        if found:
             if not shows_memory:
                 scenes.add_routes(scene, found.routes, series_role(series))
-            whose = "greedy" if policy is moment.policy else "exact"
-            whose = "estimated" if moment.world.is_estimated else whose
+            if moment.world.is_estimated:
+                whose = "estimated"
+            else:
+                whose = "greedy" if policy is moment.policy else "exact"
             caption = scenes.route_caption(
                 self.screen.palette, moment.world, found.routes, width, whose, found.starts
             )
         if not shows_memory:
             scenes.add_trail(scene, moment)
         scenes.add_agent(scene, moment)
-        is_blur = self.player.direction and self.player.speed == FLAT_OUT  # unreadable, and slow
-        scene.numbers = "plain" not in self.overlays and not is_blur
+        # At full speed the numbers could not be read, and they would slow the frames.
+        is_flat_out = self.player.direction and self.player.speed == FLAT_OUT
+        scene.numbers = "plain" not in self.overlays and not is_flat_out
         if self.cursor.inspected is not None:
             scene.mark(self.cursor.inspected, cursor=True)
         if self.cursor.state is not None:
             scene.focus = self.cursor.state
+        scene.hide(self.hidden)
         return caption
 
     def _paths(self, lane: int, moment: Moment, policy: Array) -> Paths | None:
@@ -138,7 +146,7 @@ class Layers(SessionPart):
         return last if last and last.world is world and last.starts == starts else None
 
     def true_values(self, moment: Moment, lane: int = 0) -> Array | None:
-        """[state], in a world with one action, once they have been worked out."""
+        """Each state's true value in a world with one action, once that has been worked out."""
         if moment.world.action_count > 1 or moment.world.is_estimated:
             return None
         question = (moment.world, moment.agent.gamma, 0.0, moment.world.starts[0])

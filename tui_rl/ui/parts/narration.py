@@ -132,9 +132,14 @@ class Narration(Part):
         if self.exploring:
             return [("esc", "back to the lesson", "escape"), *usual]
         is_homework = self.lesson_session.IS_HOMEWORK
-        onward = "show answer" if self.lesson_session.is_open and not is_homework else "next"
+        if self.scroll.lines_below:
+            onward = "read on"
+        elif self.lesson_session.is_open and not is_homework:
+            onward = "show answer"
+        else:
+            onward = "next"
         hints = [
-            ("PgDn", "read on" if self.scroll.lines_below else onward, "turn_page(1)"),
+            ("PgDn", onward, "turn_page(1)"),
             ("PgUp", "back", "turn_page(-1)"),
             ("esc", "all questions" if is_homework else "lessons", "escape"),
             ("*", "enlarge", "enlarge"),
@@ -212,9 +217,13 @@ class Narration(Part):
             self._submit(ANY_NUMBER.read("the answer", self._typed))
         elif self.kind == "cell" and self._cursor and self._cursor.state is not None:
             self._submit(self._cursor.state)
-        elif self.scroll.by_pages(1) or not self.kind:
-            return
-        elif self.kind == "text":
+        else:
+            has_scrolled = self.scroll.by_pages(1)
+            if self.kind and not has_scrolled:
+                self._go_on_without_answer()
+
+    def _go_on_without_answer(self) -> None:
+        if self.kind == "text":
             self._write()
         elif self.lesson_session.IS_HOMEWORK and self.lesson_session.own_answer:
             self.action_turn_page(1)
@@ -290,9 +299,11 @@ class Narration(Part):
     def _stage_pages(self) -> None:
         """Works out this page. The next one waits, so as not to slow this one's drawing."""
         index = self.lesson_session.unstaged()
-        if index == self.lesson_session.index or (index is not None and self._may_look_ahead):
+        if index is None:
+            return
+        if index == self.lesson_session.index or self._may_look_ahead:
             self._staging.get(index, partial(self.lesson_session.stage, index))
-        elif index is not None and self._look_ahead_timer is None:
+        elif self._look_ahead_timer is None:
             self._look_ahead_timer = self.screen.app.set_timer(LOOK_AHEAD_DELAY, self._look_ahead)
 
     def _look_ahead(self) -> None:
@@ -312,7 +323,7 @@ class Narration(Part):
             piece.on_pointer(pointer)
 
     def _words(self, width: int, height: int) -> PageWords:
-        """For a pane of that size, frame included."""
+        """The page's words, laid out for a pane of that size with its frame."""
         text_width = min(width - 3, WIDEST_TEXT)
         palette = self.screen.palette
         return page_words(palette, self.lesson_session, self._typed, text_width, height - 2)

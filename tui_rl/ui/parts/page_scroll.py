@@ -20,7 +20,8 @@ class PageScroll:
         self._rows = rows
         self._last_top = max(0, len(words.lines) - rows)
         if self._wants_answer:
-            self.top, self._wants_answer = words.answer_line, False
+            self.top = words.answer_line
+            self._wants_answer = False
         self.top = min(self.top, self._last_top)
         return words.lines[self.top : self.top + rows]
 

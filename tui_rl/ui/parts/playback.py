@@ -23,6 +23,12 @@ from tui_rl.world.model import World
 
 FRAME = 1 / 60
 KEY_HOPS = 12  # turns of the event loop in which a key gets from the terminal to its drawing
+SHORTEST_SLEEP = 0.0005  # seconds
+PROGRESS_PERIOD = 0.1  # seconds between frames in which only a job's progress has changed
+SHORTEST_SLICE = 0.0065  # seconds of work in a frame, however long the drawing takes
+BUSY_SHARE = 0.92  # of a frame, which working and drawing may fill together
+JOB_SHARE = 0.8  # of a frame, which a job may fill while nothing is drawn
+SLICE_SMOOTHING = 0.2  # the weight of the latest frame in the length of a slice
 
 
 class Playback(Part):
@@ -42,9 +48,8 @@ class Playback(Part):
         super().__init__(screen)
         self.player = Player(session, screen.say)
         self.lane = 0  # the chosen one, which the keys of other parts change
-        self.step_job: Callable[[int], Job[str] | Job[None]] = lambda ticks: self.session.step(
-            ticks
-        )
+        # Slow mode replaces this, so that a key takes one phase of a step.
+        self.step_job: Callable[[int], Job[str] | Job[None]] = self._whole_steps
         self.before_load: list[Callable[[Session], None]] = []
         self._wake = asyncio.Event()
         self._stage_shown = 0
@@ -55,12 +60,15 @@ class Playback(Part):
 
     @property
     def moment(self) -> Moment:
-        """The chosen lane's."""
+        """The moment of the chosen lane."""
         return self.session.moments[self.lane]
 
     @property
     def agents(self) -> list[Agent]:
         return [moment.agent for moment in self.session.moments]
+
+    def _whole_steps(self, ticks: int) -> Job[None]:
+        return self.session.step(ticks)
 
     def load(self, session: Session) -> None:
         """Show another session in place of this one."""
@@ -94,7 +102,8 @@ class Playback(Part):
 
     def announce_change(self) -> None:
         """At speed, the tag on the picture is gone before anyone can read it."""
-        world, step = self.session.world, max(moment.step for moment in self.session.moments)
+        world = self.session.world
+        step = max(moment.step for moment in self.session.moments)
         number = world_changes.stage_number(world, step)
         if number > self._stage_shown and not self.screen.message:
             self.screen.say(f"The walls changed after step {world.stages[number].after:,}.")
@@ -105,22 +114,29 @@ class Playback(Part):
         while True:
             await self._wake.wait()
             self._wake.clear()
-            last = due = drawing = perf_counter()
-            while self.player.active and self.screen.is_active:
-                due = max(due + FRAME, perf_counter() - FRAME)
-                await asyncio.sleep(max(0.0005, due - perf_counter()))
-                for _ in range(KEY_HOPS):
-                    await asyncio.sleep(0)
-                now, done = perf_counter(), self.player.done
-                self.player.tick(now - last)
-                last = now
-                if self.player.done == done and self.player.busy_with and now < drawing + 0.1:
-                    self.player.slice = 0.8 * FRAME  # only the progress changes: draw it seldom
-                elif self.player.done != done or self.player.busy_with:
-                    drawing = perf_counter()
-                    self.screen.draw()
-                    free = max(0.0065, 0.92 * FRAME - (perf_counter() - drawing))
-                    self.player.slice += 0.2 * (free - self.player.slice)
+            await self._play_frames()
+
+    async def _play_frames(self) -> None:
+        player = self.player
+        ticked_at = due = drawn_at = perf_counter()
+        while player.active and self.screen.is_active:
+            due = max(due + FRAME, perf_counter() - FRAME)
+            await asyncio.sleep(max(SHORTEST_SLEEP, due - perf_counter()))
+            for _ in range(KEY_HOPS):
+                await asyncio.sleep(0)
+            now = perf_counter()
+            done_before = player.done
+            player.tick(now - ticked_at)
+            ticked_at = now
+            has_news = player.done != done_before
+            if not has_news and player.busy_with and now < drawn_at + PROGRESS_PERIOD:
+                player.slice = JOB_SHARE * FRAME
+            elif has_news or player.busy_with:
+                drawn_at = perf_counter()
+                self.screen.draw()
+                drawing_seconds = perf_counter() - drawn_at
+                free = max(SHORTEST_SLICE, BUSY_SHARE * FRAME - drawing_seconds)
+                player.slice += SLICE_SMOOTHING * (free - player.slice)
 
     @property
     def _is_compiling(self) -> bool:
@@ -136,34 +152,47 @@ class Playback(Part):
         if player.busy_with:
             pace = [palette.key(f"{player.busy_with}… "), palette.text(f"step {player.progress:,}")]
             return first_fit(width, [*pace, palette.dim(" · esc cancels")], pace)
-        if player.show:
-            speed = "auto"
-        elif player.speed != FLAT_OUT:
-            speed = f"{plural(player.speed, 'step')}/s"
-        elif self._is_compiling:
-            speed = "flat out (compiling)"
+        speed = self._speed_text()
+        if self._direction:
+            sign = "▶" if self._direction > 0 else "◀"
+            pace = short_pace = [palette.good(f"{sign} {speed}")]
         else:
-            rate = f" {axis_number(float(f'{player.rate:.2g}'))}/s" if player.direction else ""
-            speed = f"flat out{rate}"
-        sign = {1: "▶", -1: "◀", 0: "paused ·"}[self._direction]
-        pace = [(palette.good if self._direction else palette.dim)(f"{sign} {speed}")]
-        world = self.session.world
-        name = palette.text(f"{world.name} · ")
+            pace = [palette.dim(f"paused · {speed}")]
+            short_pace = [palette.dim(f"‖ {speed}")]
+        name = palette.text(f"{self.session.world.name} · ")
         seed = palette.dim(f"seed {self.session.seed} · " if self.session.is_simulated else "")
-        weather = f"map {self._stage_shown + 1} of {len(world.stages)} · "
-        weather = weather if len(world.stages) > 1 else ""
-        if isinstance(world, GridWorld) and world.wind.chance:
-            weather += f"wind {world.wind.sign} · "
-        conditions = palette.text(weather)
-        sign_only = [pace[0]._replace(text=pace[0].text.replace("paused · ", "‖ "))]
+        conditions = palette.text(self._conditions_text())
         return first_fit(
             width,
             [name, conditions, seed, *pace],
-            [name, conditions, seed, *sign_only],
-            [conditions if weather else name, seed, *sign_only],
-            [seed, *sign_only],
+            [name, conditions, seed, *short_pace],
+            [conditions if conditions.text else name, seed, *short_pace],
+            [seed, *short_pace],
             pace,
         )
+
+    def _speed_text(self) -> str:
+        player = self.player
+        if player.show:
+            return "auto"
+        if player.speed != FLAT_OUT:
+            return f"{plural(player.speed, 'step')}/s"
+        if self._is_compiling:
+            return "flat out (compiling)"
+        if not player.direction:
+            return "flat out"
+        rounded_rate = float(f"{player.rate:.2g}")
+        return f"flat out {axis_number(rounded_rate)}/s"
+
+    def _conditions_text(self) -> str:
+        """Says which map is in force, if the world has several, and what wind blows."""
+        world = self.session.world
+        text = ""
+        if len(world.stages) > 1:
+            text += f"map {self._stage_shown + 1} of {len(world.stages)} · "
+        if isinstance(world, GridWorld) and world.wind.chance:
+            text += f"wind {world.wind.sign} · "
+        return text
 
     def hints(self) -> list[Hint]:
         return [

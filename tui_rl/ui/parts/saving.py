@@ -38,10 +38,11 @@ class Saving(SessionPart):
         current = Recipe.of(self.session)
         if kinds := self.settings.versions.unsaved_in(current):
             return " and ".join(kinds)
-        for version in self.settings.versions.unsaved(current):
-            kinds = self.settings.versions.unsaved_in(version)
-            return f"{' and '.join(kinds)} in another run (' goes there)"
-        return ""
+        others = self.settings.versions.unsaved(current)
+        if not others:
+            return ""
+        kinds = self.settings.versions.unsaved_in(others[0])
+        return f"{' and '.join(kinds)} in another run (' goes there)"
 
     def work_to_recover(self) -> "Work | None":
         from tui_rl.runs.recovery import UnsavedRuns
@@ -67,7 +68,7 @@ class Saving(SessionPart):
 
     def action_export(self) -> None:
         self.player.stop()
-        moment = self.session.moments[self.playback.lane]
+        moment = self.playback.moment
         as_array = partial(export.write_npy, q=moment.q)
         as_table = partial(export.write_q_csv, world=moment.world, q=moment.q)
         formats: dict[str, tuple[str, str, choices.Writer]] = {

@@ -25,6 +25,8 @@ from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.parts.playback import Playback, SessionPart
 from tui_rl.world.model import World
 
+SEED_COUNT = 10_000  # A new seed is below this, so that it is short enough to copy.
+
 
 class Settings(SessionPart):
     NAME = "settings"
@@ -59,10 +61,11 @@ class Settings(SessionPart):
         self.file = file
         self.versions = Versions()
         if self.session.is_simulated:
-            self.versions.mark_saved(file and os.path.realpath(file), Recipe.of(self.session))
+            path = os.path.realpath(file) if file else ""
+            self.versions.mark_saved(path, Recipe.of(self.session))
 
     def count_as_unsaved(self, earlier: Sequence[Recipe]) -> None:
-        """For recovered work. Undo leads to the `earlier` versions."""
+        """Marks recovered work as unsaved. Undo leads to the `earlier` versions."""
         self.versions = Versions(earlier)
 
     def start_over(
@@ -108,23 +111,22 @@ class Settings(SessionPart):
         lanes = list(session.lanes)
         lanes[index] = lane.forked(Fork(step, agent, move))
         before = Recipe.of(session)
-        after = replace(
-            before, runs=tuple((each.agent, each.forks) for each in lanes), bookmarks=()
-        )
+        runs = tuple((run.agent, run.forks) for run in lanes)
+        after = replace(before, runs=runs, bookmarks=())
         shared = shared_until(session, after)
-        place = yield from session.clock.shift(lanes, session.place, int(move is not None), NEVER)
+        ticks = 0 if move is None else 1  # A chosen move is taken at once.
+        place = yield from session.clock.shift(lanes, session.place, ticks, NEVER)
         yield from session.go(place, lanes)
         session.furthest = place
         before = replace(before, bookmarks=tuple(session.bookmarks))
         session.bookmarks = self.versions.change(before, after, shared)
         if note := _bookmarks_left(before, session):
             return f"The run forks here. {note}"
-        if dropped := sum(each.step > step for each in lane.forks):
+        if dropped := sum(fork.step > step for fork in lane.forks):
             return f"This fork replaces {plural(dropped, 'later fork')}. Press u to undo that."
         if agent and step:
-            settings = "".join(
-                part.text for part in knob_line(self.screen.palette, agent, self.knob)
-            )
+            line = knob_line(self.screen.palette, agent, self.knob)
+            settings = "".join(part.text for part in line)
             return f"The run forks after step {step:,}, with{settings}. Press u to undo."
         return ""
 
@@ -185,9 +187,7 @@ class Settings(SessionPart):
             agents[self.playback.lane] = agents[self.playback.lane].with_algorithm(algorithm)
             self.start_over(agents)
 
-        choices.ask_algorithm(
-            self.screen, self.playback.agents[self.playback.lane], self.session.world, picked
-        )
+        choices.ask_algorithm(self.screen, self.playback.moment.agent, self.session.world, picked)
 
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
@@ -197,21 +197,17 @@ class Settings(SessionPart):
         choices.ask_world(self.screen, self.session.world, picked)
 
     def action_type_settings(self) -> None:
-        choices.ask_settings(
-            self.screen,
-            self.playback.agents[self.playback.lane],
-            self.session.world,
-            self.change_settings,
-        )
+        agent = self.playback.moment.agent
+        choices.ask_settings(self.screen, agent, self.session.world, self.change_settings)
 
     def action_next_knob(self) -> None:
-        agent = self.playback.agents[self.playback.lane]
+        agent = self.playback.moment.agent
         self.knob = next_knob(self.knob, list(agent.used))
         setting = SETTINGS[self.knob]
         self.screen.say(f"{setting.symbol}: {setting.meaning}.")
 
     def action_turn(self, direction: int) -> None:
-        agent = self.playback.agents[self.playback.lane]
+        agent = self.playback.moment.agent
         if self.knob not in agent.used:
             self.action_next_knob()
         self.change_settings(turned(agent, self.knob, direction))
@@ -220,7 +216,8 @@ class Settings(SessionPart):
         self.start_over()
 
     def action_new_seed(self) -> None:
-        self.start_over(seed=(self.session.seed + 1 + secrets.randbelow(9_999)) % 10_000)
+        offset = 1 + secrets.randbelow(SEED_COUNT - 1)  # It is never 0, so the seed does change.
+        self.start_over(seed=(self.session.seed + offset) % SEED_COUNT)
 
 
 def _bookmarks_left(before: Recipe, now: Session) -> str:

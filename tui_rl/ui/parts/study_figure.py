@@ -58,7 +58,8 @@ class StudyFigure(Part):
 
     def begin(self, experiment: Experiment) -> None:
         """Show another study, with nothing chosen yet."""
-        self.experiment, self.y_scale = experiment, experiment.axes.y_scale
+        self.experiment = experiment
+        self.y_scale = experiment.axes.y_scale
         self.knob = experiment.x if experiment.is_sweep else knobs_of(experiment)[0]
         self.chosen = self.point = 0
         self.changes_one = self.zoomed = False
@@ -118,7 +119,8 @@ class StudyFigure(Part):
         drawn = findings.experiment if findings else self.experiment
         caption = drawn.caption if with_caption else ""
         heading = study_chart.heading_lines(self.screen.palette, drawn.title, caption, body.width)
-        if heading := heading[: max(1, body.height - LEAST_CHART_ROWS - 3)]:
+        heading = heading[: max(1, body.height - LEAST_CHART_ROWS - 3)]
+        if heading:
             top, body = body.split_horizontal(len(heading))
             yield Pane("heading", top, partial(self._heading_piece, heading), can_enlarge=False)
         if not findings:
@@ -131,10 +133,12 @@ class StudyFigure(Part):
         with_table = with_table and 0 < len(findings.outcomes) <= SERIES
         if with_table:
             chart, table = body.split_horizontal(-table_rows)
-            yield Pane("study chart", chart, partial(self._chart_pieces, findings, False))
+            draw_chart = partial(self._chart_pieces, findings, names_chosen=False)
+            yield Pane("study chart", chart, draw_chart)
             yield Pane("study table", table, partial(self._table_piece, findings))
         else:
-            yield Pane("study chart", body, partial(self._chart_pieces, findings, True))
+            draw_chart = partial(self._chart_pieces, findings, names_chosen=True)
+            yield Pane("study chart", body, draw_chart)
 
     def _heading_piece(self, lines: list[Line], region: Region) -> Piece:
         return Piece(region, [fitted(self.screen.palette, line, region.width) for line in lines])
@@ -148,7 +152,7 @@ class StudyFigure(Part):
         return self.screen.boxed(region, table, self._point_at_table)
 
     def _chart_pieces(
-        self, findings: Findings, names_chosen: bool, region: Region
+        self, findings: Findings, region: Region, names_chosen: bool
     ) -> Iterator[Piece]:
         if findings.experiment.is_sweep and self.zoomed:
             yield from self._early_and_late_pieces(findings, region)
@@ -167,7 +171,7 @@ class StudyFigure(Part):
         programs = {program_for(plan, agent) for plan, agent in self.experiment.wanted}
         waiting = "Learning…" if all(map(engine.is_cached, programs)) else engine.FIRST_WAIT
         words = [self.screen.palette.dim(sentence(self._experimenter.problem) or waiting)]
-        lines = [centred(self.screen.palette, each, region.width) for each in wrapped(words, 70)]
+        lines = [centred(self.screen.palette, line, region.width) for line in wrapped(words, 70)]
         blank: list[Line] = [[]] * (region.height // 2 - 1)
         return [*blank, *lines]
 
@@ -210,8 +214,9 @@ class StudyFigure(Part):
             )
 
     def _point_at_table(self, pointer: Pointer) -> None:
-        if pointer.kind == "press" and 0 <= pointer.y - 2 < len(self.experiment.entries):
-            self.chosen = pointer.y - 2
+        row = pointer.y - 2  # The frame and the headings come first.
+        if pointer.kind == "press" and 0 <= row < len(self.experiment.entries):
+            self.chosen = row
             self.screen.redraw()
 
     def action_choose(self, change: int) -> None:

@@ -101,16 +101,14 @@ class StudySettings(Part):
         self.figure.knob = next_knob(self.figure.knob, study_knobs.knobs_of(self.figure.experiment))
 
     def action_turn(self, direction: int) -> None:
-        if (
-            self.figure.knob == self.figure.experiment.x
-        ):  # the setting on the axis moves the chosen point
-            self.figure.point = max(0, self.figure.point + direction)
-            self.figure.show(self.figure.experiment)
+        figure = self.figure
+        if figure.knob == figure.experiment.x:  # The setting on the axis moves the chosen point.
+            figure.point = max(0, figure.point + direction)
+            figure.show(figure.experiment)
         else:
-            turned = study_knobs.with_knob_turned(
-                self.figure.experiment, self.figure.knob, direction, self.figure.only
+            self.change_to(
+                study_knobs.with_knob_turned(figure.experiment, figure.knob, direction, figure.only)
             )
-            self.change_to(turned)
 
     def action_switch_scope(self) -> None:
         self.figure.changes_one = not self.figure.changes_one
@@ -121,12 +119,10 @@ class StudySettings(Part):
             changed.check_size()
             return changed
 
-        whose = (
-            self.figure.experiment.labels[self.figure.chosen]
-            if self.figure.changes_one
-            else "all curves"
-        )
-        length = study_knobs.symbol_of(self.figure.experiment, study_knobs.LENGTH)
+        whose = "all curves"
+        if self.figure.changes_one:
+            whose = self.figure.experiment.labels[self.figure.chosen]
+        length = symbol_of(self.figure.experiment, study_knobs.LENGTH)
         note = f"Such as alpha=0.3 runs=50 {length}=200\nWhat you leave out stays as it is."
         self.screen.ask(Prompt(f"Settings of {whose}", read, note), self.change_to)
 
@@ -134,7 +130,8 @@ class StudySettings(Part):
         if self.figure.experiment.is_sweep:
             raise BadInput("a sweep's points are means of whole runs, so they are not smoothed.")
         longer = [length for length in SMOOTHINGS if length > self.figure.experiment.smoothing]
-        self.change_to(replace(self.figure.experiment, smoothing=(longer or SMOOTHINGS)[0]))
+        smoothing = longer[0] if longer else SMOOTHINGS[0]
+        self.change_to(replace(self.figure.experiment, smoothing=smoothing))
 
     def action_pick_measure(self) -> None:
         def measured(measure: Measure) -> None:
@@ -158,8 +155,8 @@ class StudySettings(Part):
         rows = [(name, measure.title, "") for name, measure in MEASURES.items()]
         rows.append((ACTION_FORM, "how often an action is taken in a state…", ""))
         name = self.figure.experiment.measure.name
-        at = list(MEASURES).index(name) if name in MEASURES else len(MEASURES)
-        self.screen.ask(Pick("Measure", rows, at), picked)
+        current = list(MEASURES).index(name) if name in MEASURES else len(MEASURES)
+        self.screen.ask(Pick("Measure", rows, current), picked)
 
     def action_pick_x(self) -> None:
         rows = [(EPISODE, EPISODE, "learning curves"), (STEP, STEP, "learning curves")]
@@ -167,27 +164,26 @@ class StudySettings(Part):
             (name, name.replace("_", " "), f"a sweep of {SETTINGS[name].symbol}")
             for name in editing.used_settings(self.figure.experiment)
         ]
-        at = [name for name, _, _ in rows].index(self.figure.experiment.x)
-        self.screen.ask(Pick("Plot against", rows, at), self._plot_against)
+        current = [name for name, _, _ in rows].index(self.figure.experiment.x)
+        self.screen.ask(Pick("Plot against", rows, current), self._plot_against)
 
     def action_switch_view(self) -> None:
-        is_other_setting = (
-            self.figure.knob in SETTINGS and self.figure.knob != self.figure.experiment.x
-        )
-        if is_other_setting:
-            self._plot_against(self.figure.knob)
-        elif self.figure.experiment.is_sweep:
-            self._plot_against(editing.unit_of(self.figure.experiment))
+        experiment, knob = self.figure.experiment, self.figure.knob
+        if knob in SETTINGS and knob != experiment.x:
+            self._plot_against(knob)
+        elif experiment.is_sweep:
+            self._plot_against(editing.unit_of(experiment))
         else:
             raise BadInput("only an agent's setting can be swept. Press Tab to choose one.")
 
     def _curves(self) -> Experiment:
         """The learning curves that a sweep was made from, or else those of its chosen point."""
-        if self._sweep and self._sweep[0] is self.figure.experiment:
-            return self._sweep[1]
-        return editing.against_time(
-            self.figure.experiment, editing.unit_of(self.figure.experiment), self.figure.point
-        )
+        experiment = self.figure.experiment
+        if self._sweep:
+            sweep, curves = self._sweep
+            if sweep is experiment:
+                return curves
+        return editing.against_time(experiment, editing.unit_of(experiment), self.figure.point)
 
     def _plot_against(self, x: str) -> None:
         if x == self.figure.experiment.x:
@@ -199,17 +195,19 @@ class StudySettings(Part):
             return
         value = self.figure.agent.values[x]
         self.change_to(editing.swept(curves, x))
-        self._sweep, self.figure.knob = (self.figure.experiment, curves), x
-        distances = [
-            abs(agent.values[x] - value) for agent in self.figure.experiment.entries[0].agents
-        ]
+        self._sweep = (self.figure.experiment, curves)
+        self.figure.knob = x
+        swept_agents = self.figure.experiment.entries[0].agents
+        distances = [abs(agent.values[x] - value) for agent in swept_agents]
         self.figure.point = distances.index(min(distances))
         if any(entry.agents[0].why_unused(x) for entry in curves.entries):
             self.screen.say(f"The agents that have no {x} are left out of the sweep.")
 
     def action_type_agents(self) -> None:
         def read(text: str) -> Experiment:
-            agents = _few(read_agents(text.split() or [""], self.figure.experiment.world))
+            agents = _unless_too_many(
+                read_agents(text.split() or [""], self.figure.experiment.world)
+            )
             changed = editing.with_agents(self._curves(), agents)
             changed.check_size()
             return changed
@@ -221,7 +219,9 @@ class StudySettings(Part):
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
             old = self._curves()
-            agents = dict.fromkeys(each.moved(old.world, world) for each in editing.agents_in(old))
+            agents = dict.fromkeys(
+                agent.moved(old.world, world) for agent in editing.agents_in(old)
+            )
             runs = old.entries[0].runs
             self.open_study(editing.usual_experiment(world, agents, old.seed, runs))
 
@@ -234,7 +234,7 @@ def _subject(experiment: Experiment) -> object:
     return experiment.measure, experiment.x, lines
 
 
-def _few(agents: Sequence[Agent]) -> Sequence[Agent]:
+def _unless_too_many(agents: Sequence[Agent]) -> Sequence[Agent]:
     if len(agents) > MOST_TYPED_CURVES:
         raise BadInput(
             f"the screen draws up to {MOST_TYPED_CURVES} curves, and that is {len(agents)}."

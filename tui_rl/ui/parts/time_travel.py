@@ -43,9 +43,8 @@ class TimeTravel(SessionPart):
     def _point_at_timeline(self, track: Track, pointer: Pointer) -> None:
         if pointer.kind in ("press", "drag"):
             session, target = self.session, track.at(pointer.x)
-            self.playback.scrub(
-                session.to_episode(target) if session.place.episode else session.to_step(target)
-            )
+            go_to = session.to_episode if session.place.episode else session.to_step
+            self.playback.scrub(go_to(target))
 
     def action_play_backwards(self) -> None:
         self.player.play(0 if self.player.direction < 0 else -1)
@@ -58,8 +57,10 @@ class TimeTravel(SessionPart):
             found = re.fullmatch(r"(?:(e|ep|episode)|s|step)?\s*([\d.].*)", text, re.I)
             if not found:
                 raise BadInput("type a step, like 45000, or an episode, like e 400.")
-            number = STEP.count("the episode" if found[1] else "the step", found[2])
-            return self.session.to_episode(number) if found[1] else self.session.to_step(number)
+            episode_word, number = found.groups()
+            if episode_word:
+                return self.session.to_episode(STEP.count("the episode", number))
+            return self.session.to_step(STEP.count("the step", number))
 
         note = "A step, like 45000 or 1e6. Or the end of an episode, like e 400."
         self.screen.ask(Prompt("Go to", read, note), self.playback.pause_and_do)

@@ -1,6 +1,7 @@
 """Tracing a value back: its history, the step that wrote it, and the value that that step read."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from textual.geometry import Region
@@ -25,6 +26,13 @@ from tui_rl.ui.parts.playback import Playback, SessionPart
 from tui_rl.ui.stage import Piece, Pointer
 
 
+class Arrival(NamedTuple):
+    """The update that Enter or f last went to."""
+
+    record: StepRecord
+    update_index: int
+
+
 class ValueHistory(SessionPart):
     NAME = "value history"
     KEYS = keys(
@@ -45,7 +53,7 @@ class ValueHistory(SessionPart):
         self._history: History | None = None
         self._history_of: tuple[Timeline, Pair, int] | None = None
         self._chosen = 0  # counting back from the latest update
-        self._arrived: tuple[StepRecord, int] | None = None  # where enter or f last went
+        self._arrived: Arrival | None = None
 
     def hints(self) -> list[Hint]:
         return [("y", "why", "why")]
@@ -63,7 +71,8 @@ class ValueHistory(SessionPart):
         ]
 
     def escape(self) -> bool:
-        was_open, self.is_open = self.is_open, False
+        was_open = self.is_open
+        self.is_open = False
         return was_open
 
     @property
@@ -79,38 +88,40 @@ class ValueHistory(SessionPart):
         return self._asked if self._asked and self._asked.state == usual.state else usual
 
     def history_piece(self, region: Region, series: int) -> Piece:
-        moment = self.session.moments[0]
+        palette, moment = self.screen.palette, self.session.moments[0]
         wanted = (self.session.lanes[0], self.pair, moment.step)
         if wanted != self._history_of and not self.player.active:
-            self._history_of, self._history, self._chosen = wanted, None, 0
+            self._history_of = wanted
+            self._history = None
+            self._chosen = 0
             self.player.do(self._read_history(*wanted), "Reading")
         if not self._history or wanted != self._history_of:
-            note = (
-                " Pause to see it."
-                if self.player.direction
-                else (" Reading the run…" if self.screen.is_busy else "")
-            )
-            return self.screen.boxed(
-                region,
-                Panel([[], [self.screen.palette.dim(note)]], [self.screen.palette.bold("History")]),
-            )
-        panel = pane.history_panel(
-            self.screen.palette, moment, self._history, self._chosen, series, *inside(region)
-        )
-        return self.screen.boxed(
-            region, panel, partial(self._point_at_list, self._history, region.height - 2)
-        )
+            return self.screen.boxed(region, self._waiting_panel())
+        width, height = inside(region)
+        past = self._history
+        panel = pane.history_panel(palette, moment, past, self._chosen, series, width, height)
+        return self.screen.boxed(region, panel, partial(self._point_at_list, past, height))
+
+    def _waiting_panel(self) -> Panel:
+        palette = self.screen.palette
+        note = ""
+        if self.player.direction:
+            note = " Pause to see it."
+        elif self.screen.is_busy:
+            note = " Reading the run…"
+        return Panel([[], [palette.dim(note)]], [palette.bold("History")])
 
     def _read_history(self, run: Timeline, pair: Pair, step: int) -> Job[None]:
         self._history = yield from history.history(run, pair, step)
         record = self.session.moments[0].record
-        if record and self._arrived and self._arrived[0] is record:
-            indices = _updates_of(record, pair)
-            if self._arrived[1] in indices:
-                self._chosen = indices[::-1].index(self._arrived[1])
+        if record and self._arrived and self._arrived.record is record:
+            latest_first = _updates_of(record, pair)[::-1]
+            if self._arrived.update_index in latest_first:
+                self._chosen = latest_first.index(self._arrived.update_index)
 
     def _point_at_list(self, past: History, height: int, pointer: Pointer) -> None:
-        shown, row = pane.listed(past, self._chosen, height), pointer.y - 1 - pane.list_top(height)
+        shown = pane.listed(past, self._chosen, height)
+        row = pointer.y - 1 - pane.list_top(height)
         if pointer.kind.startswith("wheel"):
             self.action_choose_update(1 if pointer.kind == "wheel down" else -1)
         elif pointer.kind == "press" and 0 <= row < len(shown):
@@ -120,14 +131,16 @@ class ValueHistory(SessionPart):
 
     def _listed_choice(self) -> tuple[Pair, int, int] | None:
         """The chosen update in the list: its pair, its step, and how many followed it there."""
-        past, now = self._history, (self.session.lanes[0], self.pair, self.session.moments[0].step)
+        past = self._history
+        now = (self.session.lanes[0], self.pair, self.session.moments[0].step)
         if not (self.is_open and past and len(past.updates) and self._history_of == now):
             return None
         later, _ = pane.place_in_step(past, self._chosen)
         return past.pair, int(past.updates["step"][-1 - self._chosen]), later
 
     def _go_to_write(self, pair: Pair, until: int, table: int | None = None) -> Job[str]:
-        self.cursor.state, self._asked = pair.state, pair
+        self.cursor.state = pair.state
+        self._asked = pair
         write = yield from history.last_write(self.session.lanes[0], pair, until, table)
         if not write:
             name = self._entry_name(pair, table)
@@ -135,13 +148,15 @@ class ValueHistory(SessionPart):
         return (yield from self._go_to_update(pair, write.step, 0))
 
     def _go_to_update(self, pair: Pair, step: int, later: int) -> Job[str]:
-        """To the update of the pair that `later` more followed in that step."""
+        """Goes to the update of the pair that `later` more followed in that step."""
         yield from self.session.to_step(step)
         moment = self.session.moments[0]
         record = moment.record
         assert record
         index = _updates_of(record, pair)[-1 - later]
-        self.cursor.state, self._asked, self._arrived = pair.state, pair, (record, index)
+        self.cursor.state = pair.state
+        self._asked = pair
+        self._arrived = Arrival(record, index)
         self._history_of = None
         update = UpdateRow.plain(record.updates[index])
         writer, then = "This step", "Press f to follow what it read."
@@ -162,22 +177,25 @@ class ValueHistory(SessionPart):
         return entry_name(moment.world, *pair, table if moment.remembers(TwoTables) else None)
 
     def _following(self) -> Job[str]:
-        record, update, index = self.session.moments[0].record, None, 0
+        record = self.session.moments[0].record
+        index = 0
         if choice := self._listed_choice():
             pair, step, later = choice
             record = (yield from self.session.lanes[0].moment(step)).record
             assert record
             index = _updates_of(record, pair)[-1 - later]
-        elif self._arrived and self._arrived[0] is record:
-            index = self._arrived[1]
-        if record and len(record.updates):
-            update = UpdateRow.plain(record.updates[index])
-        read = history.bootstrap_pair(update, record) if update and record else None
-        if not (record and update and read):
-            return "There is nothing to follow, because this step read no value."
+        elif self._arrived and self._arrived.record is record:
+            index = self._arrived.update_index
+        nothing_read = "There is nothing to follow, because this step read no value."
+        if not record or not len(record.updates):
+            return nothing_read
+        update = UpdateRow.plain(record.updates[index])
+        read = history.bootstrap_pair(update, record)
+        if not read:
+            return nothing_read
         # Planning reads what earlier updates of the same step wrote. Other updates read before any.
         indices = _updates_of(record, read)
-        later = sum(each >= index for each in indices)
+        later = sum(other >= index for other in indices)
         if update.kind == PLANNING and later < len(indices):
             return (yield from self._go_to_update(read, update.step, later))
         return (yield from self._go_to_write(read, update.step - 1, update.read_table))

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-SMALLEST = (80, 24)
+LEAST_WIDTH, LEAST_HEIGHT = 80, 24
 
 
 class Setup(NamedTuple):
@@ -65,10 +65,10 @@ class Shell(Protocol):
     def palette(self) -> Palette: ...
 
     @property
-    def places(self) -> list["BaseScreen"]: ...
+    def open_screens(self) -> list["BaseScreen"]: ...
 
     @property
-    def top_place(self) -> "BaseScreen": ...
+    def top_screen(self) -> "BaseScreen": ...
 
     def show_tab(self, tab: str, setup: Setup) -> None: ...
 
@@ -84,7 +84,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     EVERYWHERE = keys(
         "Everywhere",
-        *((str(key), f"tab('{tab}')", f"{tab} screen") for key, tab in enumerate(TABS, 1)),
+        *((str(number), f"tab('{tab}')", f"{tab} screen") for number, tab in enumerate(TABS, 1)),
         ("question_mark", "help", "Show all keys"),
         ("colon,ctrl+p", "palette", "Search all commands"),
         ("t", "switch_theme", "Light or dark theme"),
@@ -144,7 +144,7 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         return ""
 
     def work_to_recover(self) -> "Work | None":
-        """That same work, to be kept if the app is ended from outside."""
+        """The unsaved work, in the form that is kept if the app is ended from outside."""
         return None
 
     # What a screen can use.
@@ -159,7 +159,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def say(self, message: str, problem: bool = False) -> None:
         """Show a line in the footer until the next key."""
-        self.message, self._message_is_problem = printable(message), problem
+        self.message = printable(message)
+        self._message_is_problem = problem
         self.redraw()
 
     def say_on_quitting(self, words: str) -> None:
@@ -167,7 +168,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
 
     def open_map_files(self) -> list[Path]:
         """The files that the worlds of all open screens were read from."""
-        return [path for each in self.main.places if (path := file_of(each.setup.world))]
+        files = [file_of(screen.setup.world) for screen in self.main.open_screens]
+        return [path for path in files if path]
 
     def close_visit(self, message: str = "") -> None:
         self.main.close_visit(message)
@@ -178,12 +180,12 @@ class BaseScreen(Screen[None], inherit_bindings=False):
                 self.complain(problem)
             self.redraw()
 
-        made: BackgroundTask[Any] = BackgroundTask(ready)
-        self._background_tasks.append(made)
-        return made
+        task: BackgroundTask[Any] = BackgroundTask(ready)
+        self._background_tasks.append(task)
+        return task
 
     def in_background(self, work: Callable[[], object], done: str) -> None:
-        """For writing a file. Quitting waits for it."""
+        """Does work such as writing a file, and then says `done`. Quitting waits for it."""
 
         def ready(problem: str) -> None:
             self.say(sentence(problem) or done, bool(problem))
@@ -227,39 +229,49 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             yield self.button(Region(x + column, y, width, 1), action)
 
     def redraw(self) -> None:
-        """Once, when the events now waiting have been handled."""
+        """Draws the screen once, when the events now waiting have been handled."""
         if not self._stale:
             self._stale = True
             self.call_later(self._draw_if_stale)
 
     def commands(self) -> list[Binding]:
         """The keys that do something now."""
-        found = [key for part in self._working_parts() for key in part.keys()]  # noqa: SIM118
+        found: Keys = []
+        for part in self._working_parts():
+            found += part.keys()
         if not self.narration or self.narration.exploring:
             found += self.KEYS
         return found + self.EVERYWHERE
 
-    # The rest is machinery.
+    # Drawing the screen, and handling its keys.
 
     def _working_parts(self) -> list[Part]:
-        return [
-            each for each in self.parts if not self.narration or self.narration.allows(each.NAME)
-        ]
+        if not self.narration:
+            return self.parts
+        return [part for part in self.parts if self.narration.allows(part.NAME)]
 
     def _footer_hints(self) -> list[Hint]:
-        hints = next(filter(None, (part.mode_hints() for part in self.parts)), None)
-        if not hints:
-            hints = self.hints() + [hint for part in self.parts for hint in part.hints()]
-            if self.HINT_ORDER:
-                by_action = {hint[2]: hint for hint in hints}
-                hints = [by_action[action] for action in self.HINT_ORDER if action in by_action]
-            if self.is_visit:
-                hints.insert(0, ("esc", "return", "escape"))
+        hints = self._mode_hints() or self._usual_hints()
         if self.narration:
             hints = self.narration.page_hints(hints)
         leading = self.pane_view.leading_hints()
         taken = {key for key, _, _ in leading}
-        return leading + [hint for hint in hints if hint[0] not in taken]
+        return leading + [(key, words, action) for key, words, action in hints if key not in taken]
+
+    def _mode_hints(self) -> list[Hint]:
+        for part in self.parts:
+            if hints := part.mode_hints():
+                return hints
+        return []
+
+    def _usual_hints(self) -> list[Hint]:
+        hints = self.hints() + [hint for part in self.parts for hint in part.hints()]
+        if self.HINT_ORDER:
+            by_action = {action: (key, words, action) for key, words, action in hints}
+            hints = [by_action[action] for action in self.HINT_ORDER if action in by_action]
+        if self.is_visit:
+            hints.insert(0, ("esc", "return", "escape"))
+        return hints
 
     def _shown_panes(self, body: Region) -> list[Pane]:
         if self.narration:
@@ -299,8 +311,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
     def draw(self) -> None:
         self._stale = False
         width, height = self.app.size
-        if width < SMALLEST[0] or height < SMALLEST[1]:
-            notes = ("Needs {}×{}".format(*SMALLEST), f"This is {width}×{height}")
+        if width < LEAST_WIDTH or height < LEAST_HEIGHT:
+            notes = (f"Needs {LEAST_WIDTH}×{LEAST_HEIGHT}", f"This is {width}×{height}")
             lines = [clipped([self.palette.text(note.center(width))], width) for note in notes]
             pieces = [Piece(Region(0, (height - 1) // 2, width, 2), lines)]
         else:
@@ -337,9 +349,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         palette = self.palette
         tabs = bars.tabs(palette, self.TAB, width)
         status = [*self.status(width - width_of(tabs.line) - 3), palette.text(" ")]
-        yield from self.bar(
-            0, 0, tabs._replace(line=spread(tabs.line, status, width, palette.text))
-        )
+        header = spread(tabs.line, status, width, palette.text)
+        yield from self.bar(0, 0, tabs._replace(line=header))
         if self.message:
             footer = bars.message(palette, self.message, self._message_is_problem, width)
         else:
@@ -362,7 +373,8 @@ class BaseScreen(Screen[None], inherit_bindings=False):
             self.leave_for(self.close_visit, [self])
 
     def action_tab(self, tab: str) -> None:
-        visits = [screen for screen in self.app.screen_stack[2:] if isinstance(screen, BaseScreen)]
+        above_tab = self.app.screen_stack[2:]  # Textual's own screen comes first, and then the tab.
+        visits = [screen for screen in above_tab if isinstance(screen, BaseScreen)]
         self.leave_for(partial(self.main.show_tab, tab, self.setup), visits)
 
     def action_palette(self) -> None:
@@ -383,14 +395,19 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         """Ask first, if closing `screens` would lose work."""
         from tui_rl.ui.dialogs.pick import LeaveQuestion
 
-        if lost := {screen.unsaved: screen for screen in screens if screen.unsaved}:
-            there = next(iter(lost.values()))
-            way = "ctrl+s" if there is self else f"{TABS.index(there.TAB) + 1}, then ctrl+s,"
-            answers = [(False, f"Stay ({way} saves)", ""), (True, "Leave, and lose that", "")]
-            question = LeaveQuestion(f"Not saved: {', '.join(lost)}", answers)
-            self.ask(question, lambda sure: sure and leave())
-        else:
+        unsaved = {screen.unsaved: screen for screen in screens if screen.unsaved}
+        if not unsaved:
             leave()
+            return
+
+        def answered(is_sure: bool) -> None:
+            if is_sure:
+                leave()
+
+        first = next(iter(unsaved.values()))
+        save_keys = "ctrl+s" if first is self else f"{TABS.index(first.TAB) + 1}, then ctrl+s,"
+        answers = [(False, f"Stay ({save_keys} saves)", ""), (True, "Leave, and lose that", "")]
+        self.ask(LeaveQuestion(f"Not saved: {', '.join(unsaved)}", answers), answered)
 
     def action_leave(self) -> None:
-        self.leave_for(self.app.exit, self.main.places)
+        self.leave_for(self.app.exit, self.main.open_screens)

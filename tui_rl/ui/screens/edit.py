@@ -47,6 +47,10 @@ BRUSH_KEYS = {
     WALL: "number_sign",
     HOLE: "H",
 }
+LETTER_KEYS = "kjhl"  # These move the cursor too, and come in the order of the actions.
+MOST_VERSIONS = 1_000
+LONGEST_NAME = 60
+TOOLS_ROWS = 6
 NUMBERS_NOTE = (
     "step, goal, cliff and hole are rewards. slip is the chance of veering.\n"
     "You can also set max_steps, and the defaults alpha, gamma and episodes."
@@ -63,12 +67,12 @@ class EditScreen(BaseScreen):
         *((key, f"paint('{kind}')", f"Paint {KINDS[kind]}") for kind, key in BRUSH_KEYS.items()),
         ("space", "paint('')", "Paint the same again"),
         *(
-            (f"{name},{'kjhl'[k]}", f"move({k})", f"Cursor {name}")
-            for k, name in enumerate(ACTION_NAMES)
+            (f"{name},{LETTER_KEYS[action]}", f"move({action})", f"Cursor {name}")
+            for action, name in enumerate(ACTION_NAMES)
         ),
         *(
-            (f"shift+{name}", f"stroke({k})", f"Paint while moving {name}")
-            for k, name in enumerate(ACTION_NAMES)
+            (f"shift+{name}", f"stroke({action})", f"Paint while moving {name}")
+            for action, name in enumerate(ACTION_NAMES)
         ),
         ("u", "undo(-1)", "Undo the last change"),
         ("Y,ctrl+y", "undo(1)", "Redo the last change"),
@@ -91,9 +95,14 @@ class EditScreen(BaseScreen):
         if not isinstance(world, GridWorld):
             self.message = "Only maps can be edited, and that world is a table. This is ShortCut."
             world, file = _built_in_map("shortcut"), ""  # saving must not replace the table
-        self.file = file or (world.source if world.source not in BUILT_IN else "")
-        self.cursor, self.brush = world.starts[0], CLIFF
-        self._versions, self._at, self._saved = [world], 0, world
+        self.file = file
+        if not file and world.source not in BUILT_IN:
+            self.file = world.source
+        self.cursor = world.starts[0]
+        self.brush = CLIFF
+        self._versions = [world]
+        self._version_index = 0
+        self._saved = world
         self._stroke: GridWorld | None = None  # what the drag under way has made so far
         self._solved: BackgroundTask[editor.Solved] = self.background_task()
 
@@ -110,7 +119,7 @@ class EditScreen(BaseScreen):
 
     @property
     def world(self) -> GridWorld:
-        return self._versions[self._at]
+        return self._versions[self._version_index]
 
     @property
     def setup(self) -> Setup:
@@ -125,8 +134,10 @@ class EditScreen(BaseScreen):
         return "your map" if self.world != self._saved else ""
 
     def work_to_recover(self) -> Work | None:
-        file = self.file and os.path.abspath(user_path(self.file))
-        return UnsavedMap(self.world, file) if self.unsaved else None
+        if not self.unsaved:
+            return None
+        file = os.path.abspath(user_path(self.file)) if self.file else ""
+        return UnsavedMap(self.world, file)
 
     def hints(self) -> list[Hint]:
         return [
@@ -158,48 +169,44 @@ class EditScreen(BaseScreen):
         # The last answer stays up while the next is worked out, if it still fits the map.
         solved = self._solved.answer
         answers = solved.answers if solved and solved.fits(world) else ()
-        grids, below = body.split_horizontal(-6)
+        is_current = solved is not None and solved.world == world
+        grids, below = body.split_horizontal(-TOOLS_ROWS)
+        halves = grids.split_vertical(grids.width // 2)
         titles = {
             READS_MAX: "Optimal",
             READS_ACTION: f"Best with ε {setting(world.defaults.epsilon)}",
         }
-        for index, (region, series) in enumerate(
-            zip(grids.split_vertical(grids.width // 2), titles, strict=True)
-        ):
+        for index, (series, title) in enumerate(titles.items()):
+            region = halves[index]
             answer = answers[index] if answers else None
             scene = editor.scene_of(world, answer, self.cursor, series_role(series))
             view = GridView(world, *inside(region), self.cursor)
-            panel = Panel(
-                view.draw(palette, scene), [palette.series(series, "bold")(titles[series])]
-            )
-            if answer and solved and solved.world == world:
-                panel.corner = [
-                    palette.dim("value " if region.width > 46 or not index else ""),
-                    palette.text(
-                        " / ".join(short(each, world.decimals - 1) for each in answer.returns)
-                    ),
-                ]
-                panel.footer = route_caption(
-                    palette, world, answer.routes, region.width - 4, "exact"
-                )
+            panel = Panel(view.draw(palette, scene), [palette.series(series, "bold")(title)])
+            if answer and is_current:
+                has_label = index == 0 or region.width > 46  # The second title is the longer.
+                values = " / ".join(short(value, world.decimals - 1) for value in answer.returns)
+                panel.corner = [palette.dim("value " if has_label else ""), palette.text(values)]
+                room = region.width - 4
+                panel.footer = route_caption(palette, world, answer.routes, room, "exact")
             elif self._solved.busy:
                 panel.corner = [palette.dim("solving…")]
             yield self.boxed(region, panel, partial(self._point, view))
-        yield from self._tools(below, solved.problem if solved and solved.world == world else "")
+        yield from self._tools(below, solved.problem if solved and is_current else "")
 
     def _tools(self, region: Region, problem: str) -> Iterator[Piece]:
         brushes = tools.brushes(self.palette, self.brush)
-        yield self.boxed(
-            region, tools.panel(self.palette, self.world, brushes, self.cursor, problem)
-        )
+        panel = tools.panel(self.palette, self.world, brushes, self.cursor, problem)
+        yield self.boxed(region, panel)
+        # The panel has drawn the brushes, so this adds only their buttons.
         yield from self.bar(region.x + 2, region.y + 1, brushes._replace(line=[]))
 
     def change(self, world: GridWorld) -> None:
         if world != self.world:
             row, column = self.world.place(self.cursor)
             self.cursor = min(row, world.height - 1) * world.width + min(column, world.width - 1)
-            self._versions = [*self._versions[: self._at + 1][-999:], world]
-            self._at = len(self._versions) - 1
+            not_undone = self._versions[: self._version_index + 1]
+            self._versions = [*not_undone, world][-MOST_VERSIONS:]
+            self._version_index = len(self._versions) - 1
 
     def _change_to_map(self, world: World) -> None:
         if not isinstance(world, GridWorld):
@@ -208,19 +215,21 @@ class EditScreen(BaseScreen):
 
     def _point(self, view: GridView, pointer: Pointer) -> None:
         state = view.state_at(pointer.x - 1, pointer.y - 1)
-        if state is not None and pointer.kind in ("press", "drag"):
-            self.cursor, before = state, self.world
-            try:
-                world = editing.painted(before, state, self.brush)
-            except BadInput as problem:
-                self.complain(problem)
-                return
-            if pointer.kind == "drag" and before is self._stroke:  # one undo takes back a stroke
-                self._versions[self._at] = world
-            else:
-                self.change(world)
-            self._stroke = self.world if self.world is world else None
-            self.redraw()
+        if state is None or pointer.kind not in ("press", "drag"):
+            return
+        self.cursor = state
+        before = self.world
+        try:
+            world = editing.painted(before, state, self.brush)
+        except BadInput as problem:
+            self.complain(problem)
+            return
+        if pointer.kind == "drag" and before is self._stroke:  # one undo takes back a stroke
+            self._versions[self._version_index] = world
+        else:
+            self.change(world)
+        self._stroke = world if self.world is world else None
+        self.redraw()
 
     def action_brush(self, kind: str) -> None:
         self.brush = kind
@@ -237,18 +246,17 @@ class EditScreen(BaseScreen):
         self.action_paint("")
 
     def action_undo(self, direction: int) -> None:
-        if 0 <= self._at + direction < len(self._versions):
-            self._at += direction
+        if 0 <= self._version_index + direction < len(self._versions):
+            self._version_index += direction
             self.cursor = min(self.cursor, len(self.world.cells) - 1)
         else:
             self.say(f"There is nothing to {'undo' if direction < 0 else 'redo'}.")
 
     def action_resize(self) -> None:
-        world, note = self.world, "Rows and columns, up to 200 each. The top left corner stays."
-        self.ask(
-            Prompt("Size", partial(editing.resized, world), note, f"{world.height}x{world.width}"),
-            self.change,
-        )
+        world = self.world
+        note = "Rows and columns, up to 200 each. The top left corner stays."
+        read = partial(editing.resized, world)
+        self.ask(Prompt("Size", read, note, f"{world.height}x{world.width}"), self.change)
 
     def action_wind(self) -> None:
         choices.ask_wind(self, self.world, self._change_to_map)
@@ -259,11 +267,10 @@ class EditScreen(BaseScreen):
 
     def action_rename(self) -> None:
         def read(name: str) -> GridWorld:
-            return replace(self.world, name=printable(name)[:60])
+            return replace(self.world, name=printable(name)[:LONGEST_NAME])
 
-        self.ask(
-            Prompt("Name", read, "Shown at the top of each screen.", self.world.name), self.change
-        )
+        prompt = Prompt("Name", read, "Shown at the top of each screen.", self.world.name)
+        self.ask(prompt, self.change)
 
     def action_pick_world(self) -> None:
         def picked(world: World) -> None:
@@ -284,9 +291,11 @@ class EditScreen(BaseScreen):
         def save(path: Path) -> None:
             world = self.world
             if world.source in BUILT_IN and world.name == built_in(world.source).name:
-                world = replace(world, name=printable(path.stem)[:60])  # it is theirs now
+                # The map is the user's own now, so it must not keep a built-in map's name.
+                world = replace(world, name=printable(path.stem)[:LONGEST_NAME])
             write_map(path, world)
-            self._saved = self._versions[self._at] = replace(world, source=str(path), bare=False)
+            self._saved = replace(world, source=str(path), bare=False)
+            self._versions[self._version_index] = self._saved
             self.file = str(path)
 
         editing.require_playable(self.world)

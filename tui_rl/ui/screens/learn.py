@@ -14,16 +14,15 @@ from tui_rl.lessons.reader import course
 from tui_rl.paint.lines import Line, Panel, joined, spread
 from tui_rl.text import plural
 from tui_rl.ui.host import Pane
-from tui_rl.ui.keys import keys
 from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.panes.rich_text import beside
-from tui_rl.ui.screens.base import BaseScreen, Setup
+from tui_rl.ui.screens.base import Setup
+from tui_rl.ui.screens.menu import MenuScreen, menu_keys
 from tui_rl.ui.screens.pages import page_for
 from tui_rl.ui.stage import Piece
 from tui_rl.ui.views.base import visible
 from tui_rl.world.catalogue import built_in
 
-WIDEST = 90
 INDENT = 7  # of the titles
 FOOT_ROWS = 4  # the blank lines round a short list, and the description of the chosen lesson
 
@@ -35,15 +34,8 @@ class Entry(NamedTuple):
     progress: Line
 
 
-class LearnScreen(BaseScreen):
-    KEYS = keys(
-        "Lessons",
-        ("enter,pagedown,space", "begin", "Begin or resume it"),
-        ("down,j", "choose(1)", "Next lesson"),
-        ("up,k", "choose(-1)", "Previous lesson"),
-    )
-    MAIN_ACTIONS = ("begin", "choose(1)", "choose(-1)")
-    TAB = "Learn"
+class LearnScreen(MenuScreen):
+    KEYS = menu_keys("Lessons", "lesson")
 
     def __init__(self, first: Lesson | None = None, practise: bool = False) -> None:
         """With `first` or `practise`, it goes straight there."""
@@ -51,14 +43,21 @@ class LearnScreen(BaseScreen):
         self.lessons = list(course())
         if first and first not in self.lessons:
             self.lessons.append(first)
-        self.chosen = len(self.lessons)  # the entry after the lessons is Practice
-        if not practise:
-            self.chosen = self.lessons.index(first) if first else self._next_to_do()
+        if practise:
+            self.chosen = len(self.lessons)
+        elif first:
+            self.chosen = self.lessons.index(first)
+        else:
+            self.chosen = self._next_to_do()
         self._straight_in = bool(first or practise)
 
     @classmethod
     def fresh(cls, setup: Setup) -> "LearnScreen":
         return cls()
+
+    @property
+    def entry_count(self) -> int:
+        return len(self.lessons) + 1  # The entry after the lessons is Practice.
 
     @property
     def setup(self) -> Setup:
@@ -84,13 +83,14 @@ class LearnScreen(BaseScreen):
     def _pieces(self, body: Region) -> Iterator[Piece]:
         """With too little room to describe every lesson, only the chosen one is described."""
         palette, entries = self.palette, self._entries()
-        width = min(body.width, WIDEST)
+        width = self.menu_width(body)
         describes_all = body.height >= 2 * len(entries) + 4
-        rows_each = 2 if describes_all else 1
-        if body.height >= 3 * len(entries) + 3:
-            rows_each = 3
-        shown = visible(len(entries), (body.height - 2 - FOOT_ROWS) // rows_each, self.chosen)
-        shown = range(len(entries)) if describes_all else shown
+        if describes_all:
+            shown = range(len(entries))
+            rows_each = 3 if body.height >= 3 * len(entries) + 3 else 2
+        else:
+            shown = visible(len(entries), body.height - 2 - FOOT_ROWS, self.chosen)
+            rows_each = 1
         lines: list[Line] = [[]]
         for index in shown:
             about = [palette.dim(f"{'':{INDENT}}{entries[index].about}")]
@@ -102,19 +102,14 @@ class LearnScreen(BaseScreen):
             about = [palette.text(entries[self.chosen].about)]
             described = beside(palette, palette.text(" " * INDENT), about, width - 2)
             lines += [*described, []][:2]
-        height = len(lines) + 2
-        box = Region((body.width - width) // 2, body.y + (body.height - height) // 2, width, height)
         title = [palette.bold("A course in temporal-difference learning")]
         source = [palette.dim("after Sutton & Barto, chapters 6, 7, 8 and 12")]
-        yield self.boxed(box, Panel(lines, title, footnote=source))
-        for place, index in enumerate(shown):
-            button = Region(box.x, box.y + 2 + place * rows_each, width, rows_each)
-            yield self.button(button, f"begin({index})")
+        return self.menu_pieces(body, Panel(lines, title, footnote=source), shown, rows_each)
 
     def _entries(self) -> list[Entry]:
         entries = []
         for lesson in self.lessons:
-            is_built_in = any(lesson is each for each in course())
+            is_built_in = any(lesson is built_in_lesson for built_in_lesson in course())
             number = lesson.key.split("-")[0] if is_built_in else "+"
             entries.append(Entry(number, lesson.title, lesson.about, self._progress(lesson)))
         return [*entries, Entry("∞", "Practice", "Endless questions from real runs", [])]
@@ -143,17 +138,14 @@ class LearnScreen(BaseScreen):
         progresses = [progress_in(lesson) for lesson in self.lessons]
         to_do = [index for index, progress in enumerate(progresses) if not progress.done]
         under_way = [index for index in to_do if progresses[index].page]
-        return (under_way or to_do or [len(self.lessons)])[0]
+        if under_way:
+            return under_way[0]
+        return to_do[0] if to_do else len(self.lessons)
 
-    def action_choose(self, change: int) -> None:
-        self.chosen = (self.chosen + change) % (len(self.lessons) + 1)
-
-    def action_begin(self, index: int | None = None) -> None:
-        self.chosen = self.chosen if index is None else index
-        practises = self.chosen == len(self.lessons)
-        lesson_session = (
-            Practice(secrets.randbelow(10**9))
-            if practises
-            else LessonSession(self.lessons[self.chosen])
-        )
+    def open_chosen(self) -> None:
+        lesson_session: LessonSession
+        if self.chosen == len(self.lessons):
+            lesson_session = Practice(secrets.randbelow(10**9))
+        else:
+            lesson_session = LessonSession(self.lessons[self.chosen])
         self.app.push_screen(page_for(lesson_session))

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import cycle
-from string import ascii_uppercase
 
 from textual.geometry import Region
 
@@ -13,7 +11,6 @@ from tui_rl.lessons.text import plain
 from tui_rl.paint.lines import Line, Panel, centred, clipped, first_fit, fitted
 from tui_rl.runs.moment import Moment
 from tui_rl.runs.race_result import Result
-from tui_rl.studies.experiment import Experiment
 from tui_rl.td.algorithm import PLAN, UPDATE
 from tui_rl.ui.host import Pane
 from tui_rl.ui.knobs import knob_line
@@ -21,17 +18,16 @@ from tui_rl.ui.layout import VALUES_HEIGHT, RaceLayout, inside, values_height
 from tui_rl.ui.panes import scene as scenes
 from tui_rl.ui.panes.hand_drive import add_drive, drive_panel
 from tui_rl.ui.panes.lanes import Lane
-from tui_rl.ui.panes.numbers import has_symbols
 from tui_rl.ui.panes.pseudocode import phases_of
 from tui_rl.ui.panes.update import update_panel
 from tui_rl.ui.panes.values import cell_values, step_values
 from tui_rl.ui.parts.cursor import Cursor
 from tui_rl.ui.parts.hand_driving import HandDriving
-from tui_rl.ui.parts.hiding_layers import HidingLayers
 from tui_rl.ui.parts.narration import Narration
 from tui_rl.ui.parts.page_scroll import PageScroll
 from tui_rl.ui.parts.pane_guide import GUIDE, GUIDE_WITHOUT_SYMBOLS
 from tui_rl.ui.screens.base import BaseScreen
+from tui_rl.ui.screens.page_names import UNNAMED_SERIES, names_to_show, relabelled, unless_settings
 from tui_rl.ui.screens.race import RaceScreen
 from tui_rl.ui.screens.session import SessionScreen
 from tui_rl.ui.screens.study import StudyScreen
@@ -45,8 +41,7 @@ SMALL_MAP_ROWS = 11
 UPDATE_ROWS = 8
 DRIVE_ROWS = 9
 SIDE_WIDTH, DRIVE_WIDTH, LEAST_GRID_WIDTH = 44, 34, 38
-# The colours of agents whose algorithm is hidden. An algorithm's own colour would give it away.
-UNNAMED_SERIES = (4, 5, 3, 2, 1, 0)
+EXACT_LAYERS = {"optimal": "optimal", "best": "best ε-greedy"}  # by their names in a lesson file
 
 
 class LessonPage(BaseScreen):
@@ -97,12 +92,11 @@ class RunPage(LessonPage, SessionScreen):
     def set_scene(self) -> None:
         scene = self.lesson_session.scene
         self.overlay.overlays = set(scene.layers)
-        self._usual_overlay = self.overlay
-        self.overlay = HidingLayers(self.overlay, scene.hide)
+        self.overlay.hidden = scene.hide
         self.player.do(arrive(self.session, scene))
 
     def show_everything(self) -> None:
-        self.overlay = self._usual_overlay
+        self.overlay.hidden = ()
 
     def status(self, width: int) -> Line:
         is_plain = "symbols" in self.hidden and not self.player.active
@@ -116,9 +110,9 @@ class WatchPage(RunPage, WatchScreen):
         super().__init__(session_for(lesson_session.scene))
         self.narrate(lesson_session, self.cursor)
         self.parts.insert(1, HandDriving(self, lesson_session, self.narration.episode_driven))
-        exact = {"optimal": "optimal", "best": "best ε-greedy"}
-        layers = lesson_session.scene.layers
-        self.overlay.exact = next((exact[name] for name in layers if name in exact), "")
+        exact = [name for name in lesson_session.scene.layers if name in EXACT_LAYERS]
+        if exact:
+            self.overlay.exact = EXACT_LAYERS[exact[0]]
         self.exact.start = self.session.world.starts[-1]
         self.settings.knob = ""
         self.set_scene()
@@ -223,10 +217,10 @@ class RacePage(RunPage, RaceScreen):
     def lanes(self) -> list[Lane]:
         lanes = super().lanes
         titles = [lane.moment.agent.title_in(lane.moment.world) for lane in lanes]
-        names = _names_to_show([lane.name for lane in lanes], titles, self.hidden)
+        names = names_to_show([lane.name for lane in lanes], titles, self.hidden)
         lanes = [lane._replace(name=name) for lane, name in zip(lanes, names, strict=True)]
         if "algorithm" in self.hidden:
-            return [lane._replace(series=UNNAMED_SERIES[at]) for at, lane in enumerate(lanes)]
+            return [lane._replace(series=UNNAMED_SERIES[index]) for index, lane in enumerate(lanes)]
         return lanes
 
     def scene_panes(self, region: Region) -> Iterator[Pane]:
@@ -239,7 +233,7 @@ class RacePage(RunPage, RaceScreen):
                 lambda area: self.boxed(area, self.board_panel(lanes, area.width - 2)),
             )
         if "lanes" in show or "chart" in show:
-            at = RaceLayout.above_board(
+            layout = RaceLayout.above_board(
                 region,
                 self.session.world,
                 len(lanes),
@@ -248,12 +242,12 @@ class RacePage(RunPage, RaceScreen):
                 may_chart="chart" in show,
             )
             if self.lesson_session.holds_back:  # the returns would give the answer away
-                at = at._replace(spark_rows=0)
-            yield from self.upper_panes(lanes, at)
+                layout = layout._replace(spark_rows=0)
+            yield from self.upper_panes(lanes, layout)
 
-    def lane_pieces(self, lanes: list[Lane], at: RaceLayout) -> Iterator[Piece]:
+    def lane_pieces(self, lanes: list[Lane], layout: RaceLayout) -> Iterator[Piece]:
         palette = self.palette
-        for index, piece in zip(at.lanes, super().lane_pieces(lanes, at), strict=True):
+        for index, piece in zip(layout.lanes, super().lane_pieces(lanes, layout), strict=True):
             if "symbols" in self.hidden:  # a wide lane's first line also gives its settings
                 lane, width = lanes[index], piece.region.width
                 name = first_fit(width, lane.tag(palette), lane.tag(palette, width))
@@ -271,7 +265,7 @@ class StudyPage(LessonPage, StudyScreen):
     def __init__(self, lesson_session: LessonSession) -> None:
         scene = lesson_session.scene
         self._experiment = experiment_for(scene)
-        super().__init__(_relabelled(self._experiment, scene.hide))
+        super().__init__(relabelled(self._experiment, scene.hide))
         self.narrate(lesson_session, cursor=None)
         self.figure.zoomed = "sweep" in scene.show
 
@@ -288,7 +282,7 @@ class StudyPage(LessonPage, StudyScreen):
         """A study gives its settings in the frames of its charts, where they can be hidden."""
         if "symbols" in self.hidden and panel.frame is None:  # the words have their own frame
             panel = replace(
-                panel, title=_unless_settings(panel.title), footer=_unless_settings(panel.footer)
+                panel, title=unless_settings(panel.title), footer=unless_settings(panel.footer)
             )
         return super().boxed(region, panel, on_pointer)
 
@@ -306,30 +300,3 @@ def _lowered(panel: Panel, region: Region, usual_rows: int) -> Panel:
     spare = region.height - 2 - usual_rows
     blank: list[Line] = [[]] * max(0, spare // 2)
     return replace(panel, lines=blank + panel.lines)
-
-
-def _names_to_show(names: list[str], titles: list[str], hidden: tuple[str, ...]) -> list[str]:
-    """`names` tell the agents apart, by their settings if need be. `titles` have no settings."""
-    if "algorithm" in hidden:
-        titles = ["Agent"] * len(names)
-    elif "symbols" not in hidden:
-        return names
-    if len(set(titles)) == len(titles):
-        return titles
-    letters = cycle(ascii_uppercase)
-    return [f"{title} {next(letters)}" for title in titles]
-
-
-def _relabelled(experiment: Experiment, hidden: tuple[str, ...]) -> Experiment:
-    """With the names of its curves as the page shows them."""
-    entries, world = experiment.entries, experiment.world
-    titles = [entry.label or entry.agents[0].title_in(world) for entry in entries]
-    names = _names_to_show(list(experiment.labels), titles, hidden)
-    if names == list(experiment.labels):
-        return experiment
-    renamed = (entry._replace(label=name) for entry, name in zip(entries, names, strict=True))
-    return replace(experiment, entries=tuple(renamed))
-
-
-def _unless_settings(caption: Line) -> Line:
-    return [] if any(has_symbols(part.text) for part in caption) else caption

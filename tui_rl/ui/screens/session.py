@@ -38,7 +38,7 @@ class SessionScreen(BaseScreen):
         self.settings = Settings(self.playback)
         self.saving = Saving(self.playback, self.settings)
 
-    def hold(self, *own: Part) -> None:
+    def add_parts(self, *own: Part) -> None:
         """Escape cancels a job first, then closes the screen's `own` parts, then the cursor."""
         self.parts += [
             self.playback,
@@ -82,7 +82,7 @@ class SessionScreen(BaseScreen):
         return self.auto_pace.caption(width)
 
     def with_show(self) -> Self:
-        """It will open playing at the automatic pace."""
+        """Makes the screen open playing at the automatic pace."""
         self.player.start_show()
         return self
 

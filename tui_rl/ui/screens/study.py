@@ -78,7 +78,7 @@ class StudyScreen(BaseScreen):
         ]
 
     def on_screen_suspend(self) -> None:
-        if self.main.top_place is not self:  # behind a dialog, the work goes on
+        if self.main.top_screen is not self:  # behind a dialog, the work goes on
             self.figure.stop()
 
     def on_unmount(self) -> None:
@@ -122,9 +122,8 @@ class StudyScreen(BaseScreen):
 
     def action_open_run(self) -> None:
         findings = self.figure.ready_findings()
-        curve = self.figure.experiment.by_entry(findings.curves)[self.figure.chosen][
-            self.figure.point
-        ]
+        chosen, point = self.figure.chosen, self.figure.point
+        curve = self.figure.experiment.by_entry(findings.curves)[chosen][point]
         plan = curve.plan
 
         def picked(seed: int) -> None:
@@ -138,7 +137,7 @@ class StudyScreen(BaseScreen):
 
         def about(seed: int) -> str:
             if findings.outcomes:
-                mean = findings.outcomes[self.figure.chosen].overall[seed - plan.seed]
+                mean = findings.outcomes[chosen].overall[seed - plan.seed]
                 return f"seed {seed}, mean sum of rewards {fixed(mean, plan.world.decimals)}"
             among = f", of the first {RANKED_RUNS:,}" if plan.runs > RANKED_RUNS else ""
             return f"seed {seed}{among}"
@@ -149,16 +148,13 @@ class StudyScreen(BaseScreen):
             (seed, f"the {words.get(rank, rank)} run", about(seed))
             for rank, seed in curve.ranked_seeds.items()
         ]
-        self.ask(
-            Pick(
-                f"Debug {study_chart.name_of(findings, self.figure.chosen, self.figure.point)}",
-                runs,
-            ),
-            picked,
-        )
+        self.ask(Pick(f"Debug {study_chart.name_of(findings, chosen, point)}", runs), picked)
 
 
 @cache
 def _book_rows() -> list[tuple[str, str, str]]:
-    titles = {name: book_study(name).title.partition(": ") for name in BOOK}
-    return [(name, number, about) for name, (number, _, about) in titles.items()]
+    rows = []
+    for name in BOOK:
+        number, _, about = book_study(name).title.partition(": ")
+        rows.append((name, number, about))
+    return rows

@@ -38,21 +38,15 @@ from tui_rl.ui.throttled import Throttled
 from tui_rl.ui.views.choose import fit_view
 from tui_rl.ui.views.grid_key import ramp_key
 
+LEAST_WIDTH_WITH_CORNER = 56
+LEAST_NAME_WIDTH = 14
+
 
 class WatchScreen(SessionScreen):
     KEYS = keys("Layers", ("m", "layer('moves')", "All moves from a cell"))
     HINT_ORDER = (
-        *(
-            "play",
-            "step(1)",
-            "step(-1)",
-            "next_memory_layer",
-            "speed(1)",
-            "auto_pace",
-            "enlarge",
-            "episodes(1)",
-        ),
-        *("pick_agent", "layer('paths')", "list_breakpoints", "why", "inside"),
+        *("play", "step(1)", "step(-1)", "next_memory_layer", "speed(1)", "auto_pace", "enlarge"),
+        *("episodes(1)", "pick_agent", "layer('paths')", "list_breakpoints", "why", "inside"),
         *("next_exact_layer", "pick_world", "type_settings", "drive"),
     )
     MAIN_ACTIONS = (
@@ -67,15 +61,16 @@ class WatchScreen(SessionScreen):
         self.exact = ExactLayer(self.playback, self.overlay)
         self.inside_step = InsideStep(self.playback)
         self.history = ValueHistory(self.playback, self.cursor)
-        self.hold(Driving(self.playback, self.settings), self.history, self.exact, self.inside_step)
+        self.add_parts(
+            Driving(self.playback, self.settings), self.history, self.exact, self.inside_step
+        )
         self._charts: Throttled[Panel] = Throttled()
 
     @classmethod
     def fresh(cls, setup: Setup) -> "WatchScreen":
         episodes = setup.world.defaults.episodes
-        return cls(
-            Session.of(setup.world, setup.agents([DEFAULT]), setup.seed, episodes)
-        ).with_show()
+        session = Session.of(setup.world, setup.agents([DEFAULT]), setup.seed, episodes)
+        return cls(session).with_show()
 
     @property
     def moment(self) -> Moment:
@@ -98,25 +93,26 @@ class WatchScreen(SessionScreen):
         return self.moment if shown.record else shown
 
     def panes(self, body: Region) -> Iterator[Pane]:
-        at = WatchLayout.of(body, self.moment.world)
-        yield self.world_pane(at.grid)
-        if not self.history.is_open or not at.history.overlaps(at.values):
-            yield Pane("values", at.values, partial(self.values_piece, has_cell_pane=bool(at.cell)))
-            if at.cell:
+        layout = WatchLayout.of(body, self.moment.world)
+        yield self.world_pane(layout.grid)
+        if not self.history.is_open or not layout.history.overlaps(layout.values):
+            yield Pane(
+                "values", layout.values, partial(self.values_piece, has_cell_pane=bool(layout.cell))
+            )
+            if layout.cell:
                 yield Pane(
-                    "cell", at.cell, lambda region: self.boxed(region, self.cell_panel(region))
+                    "cell", layout.cell, lambda region: self.boxed(region, self.cell_panel(region))
                 )
         if self.history.is_open:
             history = partial(self.history.history_piece, series=self.series)
-            yield Pane("history", at.history, history)
+            yield Pane("history", layout.history, history)
         else:
-            yield Pane("chart", at.rewards, self.rewards_piece)
-        yield Pane("update", at.update, self._update_pieces)
+            yield Pane("chart", layout.rewards, self.rewards_piece)
+        yield Pane("update", layout.update, self._update_pieces)
 
     def world_pane(self, region: Region) -> Pane:
-        return Pane(
-            "world" if self.session.world.view == "grid" else "states", region, self.grid_piece
-        )
+        name = "world" if self.session.world.view == "grid" else "states"
+        return Pane(name, region, self.grid_piece)
 
     def _update_pieces(self, region: Region) -> Iterator[Piece]:
         return self.time_travel.over_timeline(region, self.update_panel(region))
@@ -126,15 +122,19 @@ class WatchScreen(SessionScreen):
         return self.moment.agent.algorithm.series
 
     def grid_piece(self, region: Region) -> Piece:
-        palette, (width, height) = self.palette, inside(region)
-        moment, room = self.shown_moment, width - 2
-        policy, tags = moment.policy, []
+        palette, moment = self.palette, self.shown_moment
+        width, height = inside(region)
+        room = width - 2
+        policy = moment.policy
+        tags = []
         picture = None if self.overlay.exact else self.overlay.memory_picture(moment)
         scene = picture.scene if picture else scenes.learned(moment)
         title = self._agent_title(moment, room)
         if picture:
-            title, scene.quantity = [palette.bold(picture.title)], picture.quantity
-            tags = [(picture.warning, "warn")] if picture.warning else []
+            title = [palette.bold(picture.title)]
+            scene.quantity = picture.quantity
+            if picture.warning:
+                tags.append((picture.warning, "warn"))
         elif solution := self.exact.solution():
             scene = exact_values.exact_layer_scene(self.overlay.exact, moment, solution)
             title = exact_values.exact_layer_title(
@@ -151,15 +151,14 @@ class WatchScreen(SessionScreen):
             scene.exact = self.overlay.true_values(moment)
         paths = self.overlay.lay_over(scene, moment, 0, policy, self.series, room, bool(picture))
         if "moves" in self.overlay.overlays:
-            scenes.add_moves(
-                scene, moment.position if self.cursor.inspected is None else self.cursor.inspected
-            )
+            inspected = self.cursor.inspected
+            scenes.add_moves(scene, moment.position if inspected is None else inspected)
         view = fit_view(moment.world, width, height, scene.focus)
         tags += world_changes.change_tags(self.session.world, moment.step)
         key = [] if view.has_scale else ramp_key(palette, scene, scene.quantity)
         panel = Panel(view.draw(palette, scene), title, [], paths, key)
         tag = scenes.event_tag(palette, moment, room, tags)
-        if width >= 56 and width_of(title) + width_of(tag) + 4 <= room:
+        if width >= LEAST_WIDTH_WITH_CORNER and width_of(title) + width_of(tag) + 4 <= room:
             panel.corner = tag
         elif paths and not moment.diverged:
             panel.footnote = tag
@@ -173,7 +172,8 @@ class WatchScreen(SessionScreen):
         for spare in _least_telling(moment):
             if width_of(name) + width_of(knobs) > width and spare != self.settings.knob:
                 knobs = _without(knobs, SETTINGS[spare].symbol)
-        return clipped(clipped(name, max(14, width - width_of(knobs))) + knobs, width)
+        name_width = max(LEAST_NAME_WIDTH, width - width_of(knobs))
+        return clipped(clipped(name, name_width) + knobs, width)
 
     def values_piece(self, region: Region, has_cell_pane: bool = False) -> Piece:
         if not has_cell_pane and (self.cursor.inspected is not None or self.overlay.exact):
@@ -182,9 +182,12 @@ class WatchScreen(SessionScreen):
 
     def cell_panel(self, region: Region) -> Panel:
         moment, solution = self.shown_moment, self.exact.solution()
-        ended = moment.record and moment.record.row.terminated  # there are no values at the goal
-        state = moment.record.row.state if moment.record and ended else moment.position
-        state = state if self.cursor.inspected is None else self.cursor.inspected
+        if self.cursor.inspected is not None:
+            state = self.cursor.inspected
+        elif moment.record and moment.record.row.terminated:  # there are no values at the goal
+            state = moment.record.row.state
+        else:
+            state = moment.position
         width, height = inside(region)
         exact = solution.q if solution else None
         return cell_values(self.palette, moment, state, width, exact, height)
@@ -230,5 +233,8 @@ def _least_telling(moment: Moment) -> list[str]:
 
 def _without(knobs: Line, symbol: str) -> Line:
     """A line of knobs is a space and then a setting, for each setting."""
-    pairs = zip(knobs[::2], knobs[1::2], strict=True)
-    return [part for pair in pairs if not pair[1].text.startswith(f"{symbol} ") for part in pair]
+    kept: Line = []
+    for space, setting in zip(knobs[::2], knobs[1::2], strict=True):
+        if not setting.text.startswith(f"{symbol} "):
+            kept += [space, setting]
+    return kept
