@@ -13,11 +13,12 @@ from tui_rl.studies.plot import LINEAR, Axes, Plot, Series
 from tui_rl.text import fixed_within
 
 GUTTER = 7  # the labels and the axis, left of the bars
-_BLOCKS = np.array([ord(block) for block in " ▁▂▃▄▅▆▇█"], np.uint32)
+EIGHTHS = " ▁▂▃▄▅▆▇█"  # by the number of eighths of a cell that are filled
+_BLOCKS = np.array([ord(block) for block in EIGHTHS], np.uint32)
 
 
 def axis_for_bars(charts: Sequence[Array], scale: str, rows: int) -> Axis:
-    """One for all the charts. It cuts off an early plunge, as a plot's axis does."""
+    """Makes one axis for all the charts. It cuts off an early plunge, as a plot's axis does."""
     series = tuple(Series("", np.arange(len(values)), values) for values in charts)
     plot = Plot(series, "", "", Axes(y_scale=scale))
     rises_from_zero = not any((values < 0).any() for values in charts)
@@ -31,10 +32,11 @@ def axis_for_bars(charts: Sequence[Array], scale: str, rows: int) -> Axis:
 
 
 def bars(values: Array, axis: Axis, pen: Pen, rows: int) -> list[Line]:
-    """A column for each value. An arrow marks one that is cut off."""
+    """Draws a column for each value. An arrow marks one that is cut off."""
     shares = axis.share(drawable(values))
     eighths = 1 + np.rint(np.nan_to_num(shares).clip(0, 1) * (8 * rows - 1)).astype(int)
-    codes = _BLOCKS[(eighths - 8 * np.arange(rows)[::-1, None]).clip(0, 8)]
+    eighths_below_row = 8 * np.arange(rows)[::-1, None]
+    codes = _BLOCKS[(eighths - eighths_below_row).clip(0, 8)]
     if axis.low == 0:
         codes[-1, values == 0] = ord("_")
     codes[:, np.isnan(shares)] = SPACE
@@ -44,10 +46,11 @@ def bars(values: Array, axis: Axis, pen: Pen, rows: int) -> list[Line]:
 
 
 def bar_chart(palette: Palette, values: Array, scale: str, pen: Pen, rows: int) -> list[Line]:
-    """With its axis."""
+    """Draws the bars with their axis."""
     if rows < 1:
         return []
-    axis, labels = axis_for_bars([values], scale, rows), [""] * rows
+    axis = axis_for_bars([values], scale, rows)
+    labels = [""] * rows
     for value, text in axis.ticks:
         row = min(max(int((1 - axis.share(value)) * rows - 1e-6), 0), rows - 1)
         labels[row] = text if len(text) < GUTTER else fixed_within(value, 4, GUTTER - 1)

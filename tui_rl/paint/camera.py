@@ -1,6 +1,6 @@
 """Draws a screen of text as a picture, with the fonts that come with Matplotlib."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -11,9 +11,12 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from tui_rl.paint.dots import BRAILLE
+
 WIDTH, HEIGHT, MARGIN = 10, 20, 10  # pixels
 FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]  # by bit
+BASELINE = 15  # pixels from the top of a cell
 PLAIN_TEXT, PLAIN_PAGE = "#dde3ee", "#000000"
 PALETTE_SAMPLES = 8  # frames from which an animation's colours are chosen
 
@@ -48,14 +51,15 @@ def write_gif(file: BinaryIO, frames: Sequence[Frame], progress: Callable[[float
     sheet = photograph([line for frame in samples for line in frame.screen])
     colours = sheet.quantize(255, Image.Quantize.FASTOCTREE)
 
-    def pictures() -> Iterable[Image.Image]:
+    def pictures() -> Iterator[Image.Image]:
         for index, frame in enumerate(frames):
             progress(index / len(frames))
             yield photograph(frame.screen).quantize(palette=colours, dither=Image.Dither.NONE)
 
-    rest = iter(pictures())
+    rest = pictures()
+    first = next(rest)
     durations = [frame.milliseconds for frame in frames]
-    next(rest).save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 @lru_cache(maxsize=20_000)
@@ -65,20 +69,22 @@ def _tile(character: str, style: Style, page: str) -> Image.Image:
     if style.reverse:
         front, back = back, front
     image = Image.new("RGB", (WIDTH * cell_len(character), HEIGHT), back)
-    pen, code = ImageDraw.Draw(image), ord(character)
-    if 0x2800 <= code <= 0x28FF:
+    pen = ImageDraw.Draw(image)
+    code = ord(character)
+    if BRAILLE <= code <= BRAILLE + 0xFF:
         for bit, (column, row) in enumerate(BRAILLE_DOTS):
             if code >> bit & 1:
                 pen.rectangle((1 + 5 * column, 1 + 5 * row, 3 + 5 * column, 3 + 5 * row), front)
-    elif 0x2581 <= code <= 0x2588:  # blocks that rise from the bottom, in eighths
-        pen.rectangle((0, HEIGHT - HEIGHT * (code - 0x2580) // 8, WIDTH, HEIGHT), front)
+    elif "▁" <= character <= "█":
+        eighths = 1 + code - ord("▁")
+        pen.rectangle((0, HEIGHT - HEIGHT * eighths // 8, WIDTH, HEIGHT), front)
     elif character == "▀":
         pen.rectangle((0, 0, WIDTH, HEIGHT // 2 - 1), front)
-    elif 0x2500 <= code <= 0x259F:  # drawn a little large, so that lines meet
-        pen.text((WIDTH / 2, 15), character, front, _font("", 17.5), "ms")
+    elif "─" <= character <= "▟":  # lines and blocks are drawn a little large, so that they meet
+        pen.text((WIDTH / 2, BASELINE), character, front, _font("", 17.5), "ms")
     else:
         face = ("Bold" if style.bold else "") + ("Oblique" if style.italic else "")
-        pen.text((image.width / 2, 15), character, front, _font(face, 16), "ms")
+        pen.text((image.width / 2, BASELINE), character, front, _font(face, 16), "ms")
     if style.underline:
         pen.line((0, HEIGHT - 2, image.width, HEIGHT - 2), front)
     return image

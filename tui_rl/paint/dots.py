@@ -16,7 +16,7 @@ _FIRST_DOTS = np.array([[0, 0x01, 0x03, 0x07, 0x47], [0, 0x08, 0x18, 0x38, 0xB8]
 
 
 def extent(x: Array, y: Array, width: int) -> tuple[Array, Array]:
-    """The least and greatest y in each column of dots, and NaN where the curve is absent.
+    """Finds the least and greatest y in each column of dots, and NaN where the curve is absent.
 
     `x` ascends, and is a share of the `width` cells.
     """
@@ -37,15 +37,18 @@ def extent(x: Array, y: Array, width: int) -> tuple[Array, Array]:
 
 
 def dots_between(low: Array, high: Array, height: int) -> Array:
-    """[row, column]: the bits of the dots from `low` to `high`, which are shares of the height."""
+    """Returns the bits of each cell's dots from `low` to `high`, which are shares of the height."""
     depth = 4 * height
     in_view = (high >= -1e-9) & (low <= 1 + 1e-9)
-    top, bottom = (
-        np.clip((1 - np.where(in_view, shares, 0)) * depth + 1e-6, 0, depth - 1).astype(np.int16)
-        for shares in (high, low)
-    )
-    below = np.where(in_view, bottom + 1, top)
+
+    def dot_rows(shares: Array) -> Array:
+        from_top = (1 - np.where(in_view, shares, 0)) * depth + 1e-6
+        return np.asarray(np.clip(from_top, 0, depth - 1), np.int16)
+
+    top = dot_rows(high)
+    below = np.where(in_view, dot_rows(low) + 1, top)
     left, right = _dots_from_top(height)
+    # The exclusive or takes the dots above the top away from all those down to the bottom.
     bits = (left[below[::2]] ^ left[top[::2]]) | (right[below[1::2]] ^ right[top[1::2]])
     return np.asarray(bits.T)
 
@@ -58,6 +61,7 @@ def _dots_from_top(height: int) -> Array:
 
 
 def texts(codes: Array) -> list[str]:
+    """Turns a grid of character codes into a string for each row."""
     height, width = codes.shape
     text = codes.astype("<u4").tobytes().decode("utf-32-le")
     return [text[row * width : (row + 1) * width] for row in range(height)]

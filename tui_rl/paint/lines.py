@@ -48,23 +48,31 @@ def centred(palette: Palette, line: Line, width: int) -> Line:
 
 
 def spread(left: Line, right: Line, width: int, filler: Pen, fill: str = " ") -> Line:
-    """`left` and `right` at the two ends. If both do not fit, `right` gives way."""
+    """Puts `left` and `right` at the two ends. If both do not fit, `right` is left out."""
     if width_of(left) + width_of(right) > width:
         left, right = clipped(left, width), []
     return [*left, filler(fill * (width - width_of(left) - width_of(right))), *right]
 
 
 def first_fit(width: int, *choices: Line) -> Line:
-    """The first wording that fits, or else the last."""
-    return next((line for line in choices if width_of(line) <= width), choices[-1])
+    """Returns the first wording that fits, or else the last."""
+    for line in choices:
+        if width_of(line) <= width:
+            return line
+    return choices[-1]
 
 
 def joined(separator: Segment, parts: Iterable[Line]) -> Line:
-    return [segment for part in parts for segment in (separator, *part)][1:]
+    line: Line = []
+    for index, part in enumerate(parts):
+        if index:
+            line.append(separator)
+        line += part
+    return line
 
 
 def wrapped(line: Line, width: int) -> list[Line]:
-    """Broken at spaces, leaving the last column free."""
+    """Breaks a line at spaces, leaving the last column free."""
     text = "".join(segment.text for segment in line)
     starts = [0, *accumulate(len(segment.text) for segment in line)]
     breaks, used = [0], 0
@@ -86,13 +94,13 @@ def wrapped(line: Line, width: int) -> list[Line]:
 
 
 def hanging(palette: Palette, label: Segment, text: Segment, width: int) -> list[Line]:
-    """`text` wrapped beside `label`, leaving the last column free."""
+    """Wraps `text` beside `label`, leaving the last column free."""
     first, *rest = wrapped([text], width - len(label.text))
     return [[label, *first], *([palette.text(" " * len(label.text)), *line] for line in rest)]
 
 
 def packed(parts: Iterable[Line], gap: Segment, width: int) -> list[Line]:
-    """As many whole parts on each line as fit."""
+    """Puts as many whole parts on each line as fit."""
     lines: list[Line] = []
     for part in parts:
         if lines and width_of([*lines[-1], gap, *part]) <= width:
@@ -103,9 +111,9 @@ def packed(parts: Iterable[Line], gap: Segment, width: int) -> list[Line]:
 
 
 def stretches(items: Sequence[object]) -> list[tuple[int, int]]:
-    """Where each run of equal items begins and ends."""
-    cuts = [at for at in range(len(items)) if not at or items[at] != items[at - 1]]
-    return list(pairwise([*cuts, len(items)]))
+    """Finds where each run of equal items begins and ends."""
+    starts = [index for index in range(len(items)) if not index or items[index] != items[index - 1]]
+    return list(pairwise([*starts, len(items)]))
 
 
 @dataclass

@@ -53,26 +53,40 @@ class Palette:
     def __init__(self, dark: bool, depth: str | None, page: bool) -> None:
         self.dark, self.depth = dark, depth
         self.blends = depth in ("truecolor", "256")
-        column = (0 if dark else 1) + (0 if self.blends else 2)
-        self.colours = {role: row[column] if depth else "" for role, row in ROLES.items()}
+        self.colours = {role: self.colour_from(row) for role, row in ROLES.items()}
         if depth == "256":  # Rich would round these to the few, garish, dark colours that there are
             for role in ("page", "bar", "text", "dim", "faint", "frame"):
-                self.colours[role] = "#" + self.colours[role][3:5] * 3
+                green = self.colours[role][3:5]
+                self.colours[role] = f"#{green}{green}{green}"
         self._page = "page" if page else ""
         if not page:
             self.colours |= {"text": "", "dim": ""}  # the terminal's own, whatever its background
         self.pen = lru_cache(maxsize=None)(self._pen)
         self.mix = lru_cache(maxsize=None)(self._mix)
-        self.text, self.dim, self.faint = self.pen("text"), self.pen("dim"), self.pen("faint")
-        self.bold, self.frame = self.pen("text", look="bold"), self.pen("frame")
-        self.accent, self.key = self.pen("accent"), self.pen("accent", look="bold")
-        self.warn, self.good = self.pen("warn"), self.pen("good")
+        self.text = self.pen("text")
+        self.dim = self.pen("dim")
+        self.faint = self.pen("faint")
+        self.bold = self.pen("text", look="bold")
+        self.frame = self.pen("frame")
+        self.accent = self.pen("accent")
+        self.key = self.pen("accent", look="bold")
+        self.warn = self.pen("warn")
+        self.good = self.pen("good")
+
+    def colour_from(self, choices: tuple[str, str, str, str]) -> str:
+        """Picks this palette's colour from four that are in the order of a row of `ROLES`."""
+        if not self.depth:
+            return ""
+        dark, light, basic_on_dark, basic_on_light = choices
+        if self.blends:
+            return dark if self.dark else light
+        return basic_on_dark if self.dark else basic_on_light
 
     def series(self, index: int, look: str = "") -> Pen:
         return self.pen(series_role(index), look=look)
 
     def shade(self, level: int, top: str = "high") -> str:
-        """Level 0 to SHADES - 1 of the value ramp."""
+        """Returns the colour of a level of the value ramp, from 0 to SHADES - 1."""
         share = level / (SHADES - 1)
         if self.depth == "256":  # its few dark colours make a lumpy ramp, but its greys are even
             grey = round(28 + 70 * share if self.dark else 246 - 52 * share)
@@ -84,7 +98,7 @@ class Palette:
         return self.mix("middle", "high", share * 2 - 1)
 
     def tint(self, colour: str) -> str:
-        """A faint ground to draw on. Among 256 colours, only greys are faint enough."""
+        """Returns a faint background. Among 256 colours, only greys are faint enough."""
         if self.depth == "256":
             return self.mix("page", "faint", 0.3)
         return self.mix("page", colour, 0.2) if self.blends else ""
@@ -92,15 +106,17 @@ class Palette:
     def _mix(self, under: str, over: str, share: float) -> str:
         if not self.blends:
             return under
-        one, other = (Color.parse(self.colours.get(c, c)).get_truecolor() for c in (under, over))
-        return blend_rgb(one, other, share).hex
+        under_rgb = Color.parse(self.colours.get(under, under)).get_truecolor()
+        over_rgb = Color.parse(self.colours.get(over, over)).get_truecolor()
+        return blend_rgb(under_rgb, over_rgb, share).hex
 
     def _pen(self, colour: str, on: str = "", look: str = "") -> Pen:
         """`colour` and `on` are roles or hex codes; `look` is such as "bold underline"."""
         if self.depth is None and colour in ("faint", "frame"):
             look += " dim"
         page = self.colours.get(self._page, "")
-        front, back = self.colours.get(colour, colour), self.colours.get(on, on) or page
+        front = self.colours.get(colour, colour)
+        back = self.colours.get(on, on) or page
         # Many terminals show a basic colour in bold as its bright twin, which is pale on white.
         if front == "black" or (self.depth and not self.blends and not self.dark):
             look = look.replace("bold", "")
@@ -108,7 +124,7 @@ class Palette:
         return lru_cache(maxsize=256)(partial(Segment, style=style))
 
     def block(self, colour: str, on: str) -> Pen:
-        """For something that must stand out as a solid patch, even with no colour."""
+        """Returns a pen that stands out as a solid patch, even with no colour."""
         return self.pen(colour, on, "bold" if self.depth else "bold reverse")
 
 
@@ -122,8 +138,12 @@ def shape(index: int) -> str:
 
 def series_for(wanted: list[int]) -> list[int]:
     """An algorithm keeps its own colour. A later entrant that wants the same takes a spare one."""
-    spare = [k for k in (4, 5, *range(4), *range(6, 6 + len(wanted))) if k not in wanted]
-    return [each if wanted.index(each) == at else spare.pop(0) for at, each in enumerate(wanted)]
+    preferred = (4, 5, 0, 1, 2, 3, *range(SERIES, SERIES + len(wanted)))
+    spare = [series for series in preferred if series not in wanted]
+    given: list[int] = []
+    for series in wanted:
+        given.append(spare.pop(0) if series in given else series)
+    return given
 
 
 @cache

@@ -12,14 +12,15 @@ from tui_rl.paint.plot_layout import Curve, Group
 from tui_rl.studies.plot import Plot
 from tui_rl.text import printable
 
-_LEAST_PANEL = (32, 6)  # columns and rows of a small multiple
+_LEAST_PANEL_WIDTH = 32  # of a small multiple
+_LEAST_PANEL_HEIGHT = 6
 _ROOMY = 12  # rows from which a panel can spare one for the line of its x axis
 
 
 def draw_plot(
     palette: Palette, plot: Plot, width: int, height: int, chosen: int | None = None
 ) -> list[Line]:
-    """Exactly `height` lines, none wider than `width`. The caller shows the title and the method.
+    """Draws exactly `height` lines within `width`. The caller shows the title and the method.
 
     The `chosen` series is bold, and only it shows its band.
     """
@@ -36,11 +37,11 @@ def draw_plot(
 
 
 def _panels_across(count: int, width: int, height: int) -> int | None:
-    """The arrangement with the roomiest panels, or None if they would be too small to read."""
+    """Chooses the arrangement with the roomiest panels, or None if they would be too small."""
 
     def room(across: int) -> float:
         rows = height // math.ceil(count / across)
-        return min(width // across / _LEAST_PANEL[0], rows / _LEAST_PANEL[1])
+        return min(width // across / _LEAST_PANEL_WIDTH, rows / _LEAST_PANEL_HEIGHT)
 
     best = max(range(1, count + 1), key=room)
     return best if room(best) >= 1 else None
@@ -54,9 +55,11 @@ def _small_multiples(
     size: tuple[int, int],
     chosen: int | None,
 ) -> list[Line]:
-    width, height = size[0] // across, (size[1] - 1) // math.ceil(len(groups) / across)
+    whole_width, whole_height = size
+    width = whole_width // across
+    height = (whole_height - 1) // math.ceil(len(groups) / across)
     y = y_axis_in_rows(plot, height - 1 - _x_axis_rows(height))
-    lines = [clipped(_heading(palette, plot, "", y, size[0]), size[0])]
+    lines = [clipped(_heading(palette, plot, "", y, whole_width), whole_width)]
     for first in range(0, len(groups), across):
         panels = [
             _panel(palette, plot, group, (width - 1, height), chosen, is_alone=False)
@@ -77,7 +80,9 @@ def _panel(
 ) -> list[Line]:
     width, height = size
     has_heading = not is_alone or (bool(layout.y_title(plot) or group.title) and height >= 5)
-    rows = height - has_heading - _x_axis_rows(height)
+    rows = height - _x_axis_rows(height)
+    if has_heading:
+        rows -= 1
     if rows < 1 or width < 12:
         return []
     named = [curve for curve in group.curves if layout.end_label(curve)]
@@ -100,9 +105,7 @@ def _panel(
             label = _key(palette, curve, curve.label, chosen)
             area.add_label(label, *layout.minimum_of(curve.series, x, y))
     elif keys:
-        ends = [(1 - layout.last_share(curve.series, y)) * rows - 0.5 for curve in named]
-        places = layout.spread_out(ends, 1, 0, rows - 1)
-        beside = {int(at + 0.500001): key for at, key in zip(places, keys, strict=True)}
+        beside = dict(zip(_end_rows(named, y, rows), keys, strict=True))
 
     ticks = {area.row_of(y.share(value)): text for value, text in y.ticks if len(text) < gutter}
     lines = []
@@ -112,15 +115,24 @@ def _panel(
         right = [palette.text(" "), *beside[row]] if row in beside else []
         lines.append([*left, *line, *right])
     edges = [*_x_axis_lines(area, plot, gutter, width, height >= _ROOMY), *legend]
+    heading: list[Line] = []
     if not is_alone:
-        heading = [[palette.text(" " * gutter), palette.bold(group.title)]]
-    else:
-        heading = [_heading(palette, plot, group.title, y, width, at_minima)] * has_heading
+        heading.append([palette.text(" " * gutter), palette.bold(group.title)])
+    elif has_heading:
+        heading.append(_heading(palette, plot, group.title, y, width, at_minima))
     return [
         *(clipped(line, width) for line in heading),
         *lines,
         *(clipped(line, width) for line in edges),
     ]
+
+
+def _end_rows(curves: list[Curve], y: Axis, rows: int) -> list[int]:
+    """Gives each curve a row of its own for its label, near the height at which it ends."""
+    ends = [(1 - layout.last_share(curve.series, y)) * rows - 0.5 for curve in curves]
+    places = layout.spread_out(ends, 1, 0, rows - 1)
+    # `round` takes halves to even numbers, which could put two neighbours on one row.
+    return [int(place + 0.500001) for place in places]
 
 
 def _fill(area: PlotArea, plot: Plot, group: Group, chosen: int | None) -> None:
@@ -146,7 +158,7 @@ def _fill(area: PlotArea, plot: Plot, group: Group, chosen: int | None) -> None:
 def _keys(
     palette: Palette, curves: list[Curve], chosen: int | None, width: int, rows: int
 ) -> tuple[list[Line], list[Line]]:
-    """A label for the end of each curve, and lines to go underneath if the names do not fit."""
+    """Returns a label for the end of each curve, and a legend if the names do not fit there."""
     keys = [_key(palette, curve, layout.end_label(curve), chosen) for curve in curves]
     widest = int(0.4 * width)
     if len(keys) <= rows and all(width_of(key) < widest for key in keys):
@@ -159,11 +171,13 @@ def _keys(
         if legend:
             legend[-1] = [*legend[-1], palette.dim(" …")]
     shapes = [_key(palette, curve, "", chosen) for curve in curves]
-    return (shapes if len(shapes) <= rows - len(legend) else []), legend
+    if len(shapes) > rows - len(legend):
+        return [], legend
+    return shapes, legend
 
 
 def _key(palette: Palette, curve: Curve, text: str, chosen: int | None) -> Line:
-    """A curve's shape and `text`, in its colour."""
+    """Writes a curve's shape and `text` in the curve's colour."""
     look = "bold underline" if curve.number == chosen else ""
     pen = palette.pen(layout.style_colour(palette, curve.style), "", look)
     return [pen(f"{layout.style_shape(curve.style)} {text}".rstrip())]
@@ -172,7 +186,7 @@ def _key(palette: Palette, curve: Curve, text: str, chosen: int | None) -> Line:
 def _heading(
     palette: Palette, plot: Plot, title: str, y: Axis, width: int, names_diverged: bool = False
 ) -> Line:
-    """What the y axis shows, and what it leaves out."""
+    """Says what the y axis shows, and what it leaves out."""
     name = [palette.dim(" " + ": ".join(filter(None, (title, layout.y_title(plot)))))]
     notes = layout.cut_off_notes(plot, y)
     if names_diverged:
@@ -181,10 +195,14 @@ def _heading(
         notes = [
             note.partition(",")[0] if "diverged" not in note else "some diverged" for note in notes
         ]
-    said = joined(palette.text("   "), ([palette.dim(note)] for note in notes))
-    if not said:
+    note_line = joined(palette.text("   "), ([palette.dim(note)] for note in notes))
+    if not note_line:
         return name
-    return [*clipped(name, max(width // 2, width - width_of(said) - 3)), palette.text("   "), *said]
+    return [
+        *clipped(name, max(width // 2, width - width_of(note_line) - 3)),
+        palette.text("   "),
+        *note_line,
+    ]
 
 
 def _x_axis_rows(height: int) -> int:
@@ -196,9 +214,11 @@ def _x_axis_lines(
 ) -> list[Line]:
     palette, name = area.palette, layout.x_title(plot)
     end = width if has_rule else width - text_width(name) - 1
-    rule, numbers = ["─"] * area.width, ""
+    rule = ["─"] * area.width
+    numbers = ""
     for value, text in area.x.ticks:
-        text, column = printable(text), area.column_of(area.x.share(value))
+        text = printable(text)
+        column = area.column_of(area.x.share(value))
         start = min(gutter + column - text_width(text) // 2, width - text_width(text))
         if start > text_width(numbers) and start + text_width(text) <= end:
             numbers += " " * (start - text_width(numbers)) + text

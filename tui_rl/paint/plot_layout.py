@@ -1,5 +1,6 @@
 """How a plot is divided into panels, and how its curves are coloured and labelled."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,6 +24,9 @@ _MORE_COLOURS = (
 _SHAPES = SHAPES + "□▼△+"
 STYLES = len(_SHAPES)
 MOST_MIXED = 8  # curves of several families that can share one panel
+_NEAR_LEFT_EDGE = 0.08  # as a share of the x axis
+_MOST_PADDING = 0.25  # as a share of the x axis
+_LABEL_COST = 1000  # of covering another label
 _WORD = re.compile(r"\S+(?: [-\d∞]\S*)?")  # a number stays with the name of its setting
 
 
@@ -44,8 +48,7 @@ def style_colour(palette: Palette, style: int) -> str:
     style %= STYLES
     if style < SERIES:
         return palette.colours[series_role(style)]
-    column = (0 if palette.dark else 1) + (0 if palette.blends else 2)
-    return _MORE_COLOURS[style - SERIES][column] if palette.depth else ""
+    return palette.colour_from(_MORE_COLOURS[style - SERIES])
 
 
 def style_shape(style: int) -> str:
@@ -53,7 +56,7 @@ def style_shape(style: int) -> str:
 
 
 def groups(plot: Plot) -> list[Group]:
-    """One panel, or small multiples if there are too many curves to follow in one."""
+    """Makes one panel, or small multiples if there are too many curves to follow in one."""
     families: dict[int, list[int]] = {}
     for number, series in enumerate(plot.series):
         families.setdefault(series.family, []).append(number)
@@ -61,11 +64,11 @@ def groups(plot: Plot) -> list[Group]:
     if total <= MOST_MIXED:
         return [one_group(plot)]
     members = list(families.values()) if len(families) <= total / 2 else [list(range(total))]
-    return [
-        _group(plot, part.tolist())
-        for numbers in members
-        for part in np.array_split(numbers, -(-len(numbers) // STYLES))
-    ]
+    panels = []
+    for numbers in members:
+        parts = np.array_split(numbers, math.ceil(len(numbers) / STYLES))
+        panels += [_group(plot, part.tolist()) for part in parts]
+    return panels
 
 
 def one_group(plot: Plot) -> Group:
@@ -74,29 +77,31 @@ def one_group(plot: Plot) -> Group:
 
 def _group(plot: Plot, numbers: Sequence[int]) -> Group:
     members = [plot.series[number] for number in numbers]
-    title, labels = _shared_words([printable(each.label) for each in members])
-    styles = [at if each.style is None else each.style for at, each in enumerate(members)]
+    title, labels = _shared_words([printable(series.label) for series in members])
+    styles = [
+        index if series.style is None else series.style for index, series in enumerate(members)
+    ]
     if len({style % STYLES for style in styles}) < len(styles):
         styles = list(range(len(members)))
     return Group(title, list(map(Curve, numbers, members, labels, styles)))
 
 
 def _shared_words(labels: list[str]) -> tuple[str, list[str]]:
-    """The words that begin or end three or more labels alike, and the labels without them."""
+    """Finds the words that begin or end three or more labels alike, and takes them out."""
     if len(labels) < 3:
         return "", labels
     words = [_WORD.findall(label) for label in labels]
     first: list[str] = []
     last: list[str] = []
-    while min(map(len, words)) > 1 and len({each[0] for each in words}) == 1:
+    while min(map(len, words)) > 1 and len({label[0] for label in words}) == 1:
         first.append(words[0][0])
-        words = [each[1:] for each in words]
-    while min(map(len, words)) > 1 and len({each[-1] for each in words}) == 1:
+        words = [label[1:] for label in words]
+    while min(map(len, words)) > 1 and len({label[-1] for label in words}) == 1:
         last.insert(0, words[0][-1])
-        words = [each[:-1] for each in words]
+        words = [label[:-1] for label in words]
     if not first and not last:
         return "", labels
-    return " ".join(first + last).rstrip(",:"), [" ".join(each).rstrip(",") for each in words]
+    return " ".join(first + last).rstrip(",:"), [" ".join(label).rstrip(",") for label in words]
 
 
 def x_title(plot: Plot) -> str:
@@ -113,13 +118,13 @@ def cut_off_notes(plot: Plot, axis: Axis) -> list[str]:
     below, above = cut_off(plot.series, axis)
     notes = [] if below is None else [f"↓ cut off, down to {tick_text(below, 3)}"]
     if above is not None:
-        is_unbounded = any(each.has_diverged for each in plot.series)
+        is_unbounded = any(series.has_diverged for series in plot.series)
         notes.append("↑ cut off" if is_unbounded else f"↑ cut off, up to {tick_text(above, 3)}")
     return notes
 
 
 def divergence_notes(plot: Plot, group: Group) -> list[str]:
-    """For labels at minima, which have no room to say so themselves."""
+    """Names the curves that diverged, since labels at minima have no room to say so."""
     names = [curve.label for curve in group.curves if curve.series.has_diverged]
     return [f"diverged at some {x_title(plot)}: {', '.join(names)}"] if names else []
 
@@ -129,7 +134,7 @@ def end_label(curve: Curve) -> str:
 
 
 def last_share(series: Series, axis: Axis) -> float:
-    """The height at which a curve ends, from 0 to 1. A noisy curve's last values are averaged."""
+    """Returns the height at which a curve ends, from 0 to 1, as the mean of its last values."""
     values = series.y[np.isfinite(series.y)]
     if not len(values):
         return 1.0
@@ -150,9 +155,9 @@ def is_labelled_at_minima(plot: Plot, group: Group) -> bool:
 
 
 def minimum_of(series: Series, x_axis: Axis, y_axis: Axis) -> tuple[float, float]:
-    """As shares of the two axes."""
-    at = np.where(np.isfinite(series.y), series.y, np.inf).argmin()
-    x, y = np.clip([x_axis.share(series.x[at]), y_axis.share(series.y[at])], 0, 1)
+    """Returns a curve's lowest point as shares of the two axes."""
+    lowest = np.where(np.isfinite(series.y), series.y, np.inf).argmin()
+    x, y = np.clip([x_axis.share(series.x[lowest]), y_axis.share(series.y[lowest])], 0, 1)
     return float(x), float(y)
 
 
@@ -169,13 +174,13 @@ def with_room_for_minima(group: Group, x_axis: Axis, y_axis: Axis, character: fl
     widths = [
         (len(curve.label) + 3) * character
         for curve in group.curves
-        if minimum_of(curve.series, x_axis, y_axis)[0] < 0.08
+        if minimum_of(curve.series, x_axis, y_axis)[0] < _NEAR_LEFT_EDGE
     ]
-    return x_axis._replace(padding=min(max(widths, default=0.0), 0.25))
+    return x_axis._replace(padding=min(max(widths, default=0.0), _MOST_PADDING))
 
 
 def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
-    """Places in the same order and as near as possible to `wanted`, at least `gap` apart."""
+    """Finds places in the same order and as near as possible to `wanted`, at least `gap` apart."""
     order = sorted(range(len(wanted)), key=wanted.__getitem__)
     # Less `gap` for each earlier label, the places need only ascend. Runs that do not are pooled.
     pools: list[list[float]] = []
@@ -194,12 +199,13 @@ def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> 
 def clear_place(
     taken: Array, point: tuple[float, float], size: tuple[int, int], row_height: float
 ) -> tuple[int, int]:
-    """The top row and left column for a label near `point`, which then counts as taken.
+    """Finds the top row and left column for a label near `point`, and marks them as taken.
 
     `taken` is a grid with the cost of covering each cell. `point` is a row and a column, `size` is
     rows and columns, and `row_height` is in columns.
     """
     height, width = min(size[0], taken.shape[0]), min(size[1], taken.shape[1])
+    # A summed-area table gives the cost of what the label would cover, at every place at once.
     sums = np.pad(taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
     covered = sums[height:, width:] - sums[:-height, width:]
     covered = covered - sums[height:, :-width] + sums[:-height, :-width]
@@ -209,7 +215,7 @@ def clear_place(
     distance = np.hypot(down, np.maximum(across - width / 2, 0)) + across / 5
     cost = covered + distance + (down < 0) * row_height / 2  # under a minimum reads best
     row, column = divmod(int(cost.argmin()), cost.shape[1])
-    taken[row : row + height, max(0, column - 1) : column + width + 1] = 1000
+    taken[row : row + height, max(0, column - 1) : column + width + 1] = _LABEL_COST
     return row, column
 
 

@@ -13,41 +13,42 @@ from tui_rl.studies.findings import Findings
 from tui_rl.studies.outcome import Outcome, Plan, edge_of, estimate
 from tui_rl.text import fixed, percent, short
 
+_MARKS_WIDTH = 3  # the pointer, the shape and a space, before a label
+_LEAST_LABEL_WIDTH = 10
+
 
 def table(
     palette: Palette, shown: Sequence[Entry], width: int, chosen: int | None = None
 ) -> list[Line]:
-    """A heading and a line for each entry. Where it is narrow, it is set tighter."""
+    """Writes a heading and a line for each entry. A narrow table has smaller gaps."""
     plan = shown[0].outcome.plan
+    longest_label = max(len(entry.label) for entry in shown)
     for gap, tight in ((3, False), (2, False), (2, True), (1, True)):
         rows = [headings(plan, tight), *(cells(entry.outcome, tight) for entry in shown)]
         sizes = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        room = width - sum(sizes) - gap * len(sizes) - 3
-        if room >= max(len(entry.label) for entry in shown):
+        room = width - sum(sizes) - gap * len(sizes) - _MARKS_WIDTH
+        if room >= longest_label:
             break
-    room = max(10, min(room, max(len(entry.label) for entry in shown)))
-    texts = [
+    name_width = _MARKS_WIDTH + max(_LEAST_LABEL_WIDTH, min(room, longest_label))
+    heading, *texts = (
         "".join(cell.rjust(size + gap) for cell, size in zip(row, sizes, strict=True))
         for row in rows
-    ]
-    lines = [[palette.dim(" " * (room + 3) + texts[0])]]
-    for index, ((_, label, series), text) in enumerate(zip(shown, texts[1:], strict=True)):
-        picked = index == chosen
-        pen = palette.pen(style_colour(palette, series), look="bold" if picked else "")
-        name = clipped([pen(f"{'▸' if picked else ' '}{style_shape(series)} {label}")], room + 3)
-        lines.append(
-            [
-                *name,
-                (palette.bold if picked else palette.text)(
-                    " " * (room + 3 - width_of(name)) + text
-                ),
-            ]
-        )
+    )
+    lines = [[palette.dim(" " * name_width + heading)]]
+    for index, (entry, text) in enumerate(zip(shown, texts, strict=True)):
+        if index == chosen:
+            pointer, look, figures_pen = "▸", "bold", palette.bold
+        else:
+            pointer, look, figures_pen = " ", "", palette.text
+        pen = palette.pen(style_colour(palette, entry.series), look=look)
+        name = clipped([pen(f"{pointer}{style_shape(entry.series)} {entry.label}")], name_width)
+        padding = " " * (name_width - width_of(name))
+        lines.append([*name, figures_pen(padding + text)])
     return lines
 
 
 def captions(palette: Palette, heading: Line) -> Line:
-    """To set into a frame above the table, each over its own columns."""
+    """Writes the captions for the frame above the table, each over its own columns."""
     text = heading[0].text
     divide = text.index("falls") + len("falls")
     learning = [palette.bold("Sum of rewards while learning"), palette.text(" ")]
@@ -69,10 +70,12 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
 
     def interval(by_run: Array) -> str:
         mean, error, _ = estimate(by_run)
-        places = max(0, decimals - (tight and abs(mean) >= 100))
-        return fixed(mean, places) + (
-            f"{' ' * (not tight)}±{fixed(error, places)}" if len(by_run) > 1 else ""
-        )
+        places = decimals - 1 if tight and abs(mean) >= 100 else decimals
+        places = max(0, places)
+        if len(by_run) <= 1:
+            return fixed(mean, places)
+        sign = "±" if tight else " ±"
+        return fixed(mean, places) + sign + fixed(error, places)
 
     def length(steps: float) -> str:
         return short(steps, 1) if np.isfinite(steps) else "-"
@@ -94,14 +97,14 @@ def cells(outcome: Outcome, tight: bool = False) -> list[str]:
 
 
 def measure_rows(findings: Findings) -> list[list[str]]:
-    """The headings, and a row for each setting: the mean of the measure, ± its standard error."""
+    """Returns the headings, and a row for each setting: the mean ± its standard error."""
     experiment = findings.experiment
     unit = "step" if experiment.is_by_step else "episode"
     spans = {_early_span(curve.x) for curve in findings.curves}
     span = f"{spans.pop():,} {unit}s" if len(spans) == 1 else "part"
     rows = [[experiment.measure.title, "overall", f"first {span}", f"last {span}", "at the end"]]
-    for label, own in zip(experiment.labels, experiment.by_entry(findings.curves), strict=True):
-        for curve in own:
+    for label, curves in zip(experiment.labels, experiment.by_entry(findings.curves), strict=True):
+        for curve in curves:
             name = label
             if experiment.is_sweep:
                 name = f"{label}, {experiment.x} {curve.agent.written(experiment.x)}"
