@@ -17,7 +17,7 @@ class View(ABC):
 
     @abstractmethod
     def state_at(self, x: int, y: int) -> int | None:
-        """The state that is drawn there, if any."""
+        """Returns the state that is drawn there, if any."""
 
 
 def visible(total: int, room: int, focus: int) -> range:

@@ -27,7 +27,7 @@ class Canvas:
         return end
 
     def centre(self, area: Region, row: int, text: str, pen: Pen) -> None:
-        """Write in the middle of that row of the area."""
+        """Writes in the middle of that row of the area."""
         text = cut(text, area.width)
         self.write(area.x + (area.width - text_width(text)) // 2, area.y + row, text, pen)
 
@@ -56,7 +56,7 @@ def cut(text: str, width: int) -> str:
 
 
 def cut_middle(text: str, width: int) -> str:
-    """Long names often differ only at their ends."""
+    """Cuts out the middle, because long names often differ only at their ends."""
     if text_width(text) <= width or width < 3:
         return cut(text, width)
     tail = text[-(width // 2) :]
@@ -66,13 +66,16 @@ def cut_middle(text: str, width: int) -> str:
 
 
 def first_that_fits(width: int, *wordings: str) -> str:
-    """Nothing, if none does."""
-    return next((text for text in wordings if text_width(text) <= width), "")
+    """Returns an empty string if no wording fits."""
+    for text in wordings:
+        if text_width(text) <= width:
+            return text
+    return ""
 
 
 @lru_cache(maxsize=8192)
 def _columns(text: str, room: int) -> tuple[str, ...]:
-    """What each column holds. Text with wide or combining characters is kept in the first."""
+    """Splits text into columns. Text with wide or combining characters is kept in the first."""
     text = cut(text, room)
     width = text_width(text)
     if all(text_width(character) == 1 for character in text):

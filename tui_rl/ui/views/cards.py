@@ -12,7 +12,7 @@ from tui_rl.text import percent, squeezed
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.canvas import Canvas, cut
 from tui_rl.ui.views.links import ActionOutcome, outcomes_of
-from tui_rl.ui.views.patches import draw_patch, number, reward_text
+from tui_rl.ui.views.patches import draw_patch, number, patch_ground, reward_text
 from tui_rl.ui.views.scene import PLAIN, Scene
 from tui_rl.world.model import World
 
@@ -34,12 +34,13 @@ class CardLine(NamedTuple):
 def _entries(world: World, has_arrows: bool, is_spaced: bool) -> list[CardLine | None]:
     entries: list[CardLine | None] = []
     for state, actions in enumerate(outcomes_of(world)):
-        entries += [None] * (is_spaced and state > 0) + [CardLine(state)]
+        if is_spaced and state > 0:
+            entries.append(None)  # a blank line
+        entries.append(CardLine(state))
         for action, outcomes in enumerate(actions):
             if has_arrows:
-                entries += [
-                    CardLine(state, action, each, not at) for at, each in enumerate(outcomes)
-                ]
+                for index, outcome in enumerate(outcomes):
+                    entries.append(CardLine(state, action, outcome, is_first=index == 0))
             else:
                 entries.append(CardLine(state, action))
     return entries
@@ -49,13 +50,16 @@ class CardsView(View):
     def __init__(self, world: World, width: int, height: int, focus: int) -> None:
         self.world, self.width, self.height = world, width, height
         has_arrows = width >= _LEAST_WIDTH_FOR_ARROWS
-        entries = _entries(world, has_arrows, True)
+        entries = _entries(world, has_arrows, is_spaced=True)
         if len(entries) > height:
-            entries = _entries(world, has_arrows, False)
-        room = height - (len(entries) > height)  # a last line says that there is more
+            entries = _entries(world, has_arrows, is_spaced=False)
+        room = height
+        if len(entries) > height:  # a last line says that there is more
+            room -= 1
         first = max(0, min(entries.index(CardLine(focus)), len(entries) - room))
         self.shown = range(first, min(first + room, len(entries)))
-        self.entries, self.total = entries[self.shown.start : self.shown.stop], len(entries)
+        self.entries = entries[self.shown.start : self.shown.stop]
+        self.total = len(entries)
         inner = min(width, _WIDEST)
         top = (room - len(self.entries)) // 2
         self.area = Region((width - inner) // 2, top, inner, len(self.entries))
@@ -83,12 +87,13 @@ class CardsView(View):
                     name += " ■"
                 elif scene.counts is not None:
                     name += f" ×{squeezed(int(scene.counts[state]), 5)}"
-                ground = "bar" if grounds[state] == "page" else grounds[state]
+                ground = patch_ground(grounds[state])
                 name = cut(name, self.area.width - 4)
                 draw_patch(canvas, self.area._replace(y=y, height=1), ground, mark, name)
                 continue
             is_greedy = bool(greedy[state, action])
-            pen, x = palette.key if is_greedy else palette.dim, self.area.x + self.name_width + 3
+            pen = palette.key if is_greedy else palette.dim
+            x = self.area.x + self.name_width + 3
             if is_first:
                 name = cut(world.action_names(state)[action], self.name_width)
                 canvas.write(self.area.x, y, ("▸ " if is_greedy else "  ") + name, pen)
@@ -99,8 +104,9 @@ class CardsView(View):
             if outcome:
                 self._draw_arrow(canvas, x + _VALUE_WIDTH + 1, y, outcome, is_greedy)
         if len(self.entries) < self.total:
-            above, below = self.shown.start, self.total - self.shown.stop
-            note = " ".join(["↑"] * bool(above) + ["↓"] * bool(below) + ["more"])
+            up = "↑ " if self.shown.start > 0 else ""
+            down = "↓ " if self.shown.stop < self.total else ""
+            note = f"{up}{down}more"
             canvas.centre(self.area, self.area.height, note, palette.faint)
         return canvas.lines()
 
@@ -110,7 +116,8 @@ class CardsView(View):
         palette, room = canvas.palette, self.area.right - x
         pen, shaft = (palette.accent, "━") if is_greedy else (palette.faint, "─")
         label = reward_text(outcome.reward, outcome.deviation)
-        label = f" reward {label} " if room >= 40 else label
+        if room >= 40:
+            label = f" reward {label} "
         chance = f" {percent(outcome.chance)}" if outcome.chance < 1 else ""
         x = canvas.write(x, y, shaft, pen)
         x = canvas.write(x, y, label, palette.dim)

@@ -34,32 +34,46 @@ def look_of(
     path: str = "",
 ) -> Look:
     """`path` is the colour of the path's line, if it crosses the cell."""
-    if strength == 1 or kind in SOLID:
-        pen = palette.block(*(("page", tint) if strength == 1 else SOLID[kind]))
-        return Look(pen, pen, pen, pen, pen, pen)
+    if strength == 1:
+        return _uniform(palette.block("page", tint))
+    if kind in SOLID:
+        return _uniform(palette.block(*SOLID[kind]))
     if cursor:
         tint, strength = "accent", 0.45
     fill, colour, ground = TEXTURED.get(kind, (" ", "text", ground))
     if tint and not palette.blends:
-        pen = palette.pen(
-            tint,
-            look="bold reverse"
-            if cursor or (palette.depth and tint != "trail")
-            else "bold underline",
-        )
-        line = palette.pen(path, look="bold") if path and tint == "trail" else pen
-        return Look(pen, pen, pen, pen, line, pen)
+        is_reversed = cursor or (palette.depth and tint != "trail")
+        look = _uniform(palette.pen(tint, look="bold reverse" if is_reversed else "bold underline"))
+        if path and tint == "trail":
+            return look._replace(path=palette.pen(path, look="bold"))
+        return look
     if tint:
         ground = palette.mix(ground, tint, strength)
+    is_bold = fill == " " and arrow in ARROWS and roomy
     if fill == " ":
-        is_clear = (arrow in ARROWS and roomy) or tint
-        colour = "faint" if arrow == "·" else "text" if is_clear else "dim"
-    quiet = palette.mix(ground, "text", 0.85 if tint else 0.68) if palette.blends else "faint"
+        if arrow == "·":
+            colour = "faint"
+        elif not is_bold and not tint:
+            colour = "dim"
+    quiet = "faint"
+    if palette.blends:
+        quiet = palette.mix(ground, "text", 0.85 if tint else 0.68)
     return Look(
-        palette.pen(colour, ground, "bold" if fill == " " and arrow in ARROWS and roomy else ""),
-        palette.pen("text", ground, "bold"),
-        palette.pen(quiet, ground),
-        palette.pen("text", ground, "bold underline"),
-        palette.pen(palette.mix(path or "text", "text", 0.15), ground, "bold"),
-        palette.pen("page" if palette.blends and ground != "page" else "frame", ground),
+        glyph=palette.pen(colour, ground, "bold" if is_bold else ""),
+        best=palette.pen("text", ground, "bold"),
+        rest=palette.pen(quiet, ground),
+        written=palette.pen("text", ground, "bold underline"),
+        path=palette.pen(palette.mix(path or "text", "text", 0.15), ground, "bold"),
+        edge=palette.pen("page" if palette.blends and ground != "page" else "frame", ground),
     )
+
+
+def _uniform(pen: Pen) -> Look:
+    return Look(pen, pen, pen, pen, pen, pen)
+
+
+def cursor_corners(height: int) -> dict[int, str]:
+    """Returns the cursor's left and right characters, by the row of the cell that has them."""
+    if height > 1:
+        return {0: "┌┐", height - 1: "└┘"}
+    return {0: "[]"}

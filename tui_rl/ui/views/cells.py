@@ -9,7 +9,7 @@ from tui_rl.arrays import Array
 from tui_rl.paint.lines import Line, stretches
 from tui_rl.paint.palette import Palette
 from tui_rl.text import squeezed
-from tui_rl.ui.views.cell_styles import SOLID, TEXTURED, look_of
+from tui_rl.ui.views.cell_styles import SOLID, TEXTURED, cursor_corners, look_of
 from tui_rl.ui.views.scene import AGENT, Mark, changed
 from tui_rl.ui.views.small_numbers import never_zero
 from tui_rl.world.grid import ARROWS, DOWN, GOAL, LEFT, RIGHT, START, UP
@@ -24,21 +24,22 @@ Word = tuple[int, str, int]  # its column, its text and its pen
 
 
 def value_count(size: Size) -> int:
-    """How many values a cell has room for: none, the best, or all four."""
+    """Counts the values that a cell has room for: none, the best, or all four."""
     width, height = size
     if (width >= 15 and height >= 3) or (width >= 13 and height >= 4):
         return 4
-    return 1 if width >= (5 if height > 1 else WIDE_ROW) else 0
+    least_width = 5 if height > 1 else WIDE_ROW
+    return 1 if width >= least_width else 0
 
 
 def centre_of(size: Size) -> int:
-    """The column of the arrow. In a cell of one row, it makes way for the value."""
+    """Returns the column of the arrow. In a cell of one row, the arrow makes way for the value."""
     width, height = size
     return 1 if height == 1 and width >= WIDE_ROW else (width - 1) // 2
 
 
 def shown_values(q: Array, best: Array, size: Size) -> list[tuple[float, ...] | None]:
-    """What each cell has room for, rounded as shown so that most cells come from the cache."""
+    """Returns each cell's values, rounded as shown so that most cells come from the cache."""
     count = value_count(size)
     if not count:
         return [None] * len(q)
@@ -78,8 +79,12 @@ def draw_cell(
         rows[middle + 1] += (_only_value(values[0], width, is_crossed),)
     elif values:
         for action, value in enumerate(values):
-            pen = _BEST if greedy >> action & 1 else _REST
-            pen = _WRITTEN if action == mark.written else pen
+            if action == mark.written:
+                pen = _WRITTEN
+            elif greedy >> action & 1:
+                pen = _BEST
+            else:
+                pen = _REST
             row = middle - 1 if action in (UP, RIGHT) else middle + 1
             rows[row] += (_one_of_four(value, action, width, pen),)
     fill = TEXTURED[kind][0] if kind in TEXTURED and strength != 1 else " "
@@ -89,7 +94,7 @@ def draw_cell(
 
 @lru_cache(maxsize=2048)
 def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Word, ...]]:
-    """For each row of a cell, everything but its values."""
+    """Returns everything but the values, for each row of a cell."""
     width, height = size
     middle, centre = (height - 1) // 2, centre_of(size)
     rows: list[list[Word]] = [[] for _ in range(height)]
@@ -109,7 +114,7 @@ def _signs(size: Size, kind: str, greedy: int, mark: Mark) -> Sequence[tuple[Wor
     if first + len(glyph) < width and width >= 3:
         rows[middle].append((first + len(glyph), mark.after, _GLYPH))
     if width >= 3 and mark.cursor:
-        for y, ends in ({0: "┌┐", height - 1: "└┘"} if height > 1 else {0: "[]"}).items():
+        for y, ends in cursor_corners(height).items():
             rows[y] += [(0, ends[0], _GLYPH), (width - 1, ends[1], _GLYPH)]
     return [tuple(word for word in row if word[1]) for row in rows]
 
@@ -121,7 +126,7 @@ def _with_value_beside(row: tuple[Word, ...], value: Word) -> tuple[Word, ...]:
 
 
 def _add_path(rows: list[list[Word]], width: int, sides: int) -> None:
-    """A line from the middle of the cell to each of those sides."""
+    """Adds a line from the middle of the cell to each of those sides."""
     middle, centre = (len(rows) - 1) // 2, centre_of((width, len(rows)))
     if sides >> UP & 1:
         for row in rows[:middle]:
@@ -136,17 +141,18 @@ def _add_path(rows: list[list[Word]], width: int, sides: int) -> None:
 
 
 def _glyph(size: Size, kind: str, greedy: int, mark: Mark) -> str:
-    """What stands in the middle of the cell."""
+    """Chooses what stands in the middle of the cell."""
     width, height = size
     room = width - 2 if mark.cursor and width >= 3 else width
+    gap = " " if room >= 5 and height > 1 else ""
     if mark.glyph == AGENT and kind in SOLID:
         if room == 1:
             return kind if kind == GOAL else AGENT
-        return f"{AGENT} {kind}" if room >= 5 and height > 1 else AGENT + kind
+        return AGENT + gap + kind
     if mark.glyph:
         return mark.glyph
     if kind == START and greedy.bit_count() == 1 and not mark.sides and room >= 3:
-        return START + (" " if room >= 5 and height > 1 else "") + _arrows(greedy, 1)
+        return START + gap + _arrows(greedy, 1)
     if kind in SOLID:
         return kind
     # In a cell of one row, an arrowhead would take the place of all of an upright line.
@@ -159,7 +165,7 @@ def _glyph(size: Size, kind: str, greedy: int, mark: Mark) -> str:
 
 
 def _arrows(greedy: int, room: int) -> str:
-    """The greedy action, or two tied ones if they fit, or else the sign for a tie."""
+    """Writes the greedy action, or two tied ones if they fit, or else the sign for a tie."""
     arrows = "".join(arrow for action, arrow in enumerate(ARROWS) if greedy >> action & 1)
     if len(arrows) > 2 or (len(arrows) == 2 and room < 4):
         return TIE
@@ -174,12 +180,13 @@ def _one_of_four(value: float, action: int, width: int, pen: int) -> Word:
     text = ARROWS[action] + gap + _number(value, room)
     if action in (UP, LEFT):
         return max(0, centre - 2 - room - len(gap)), text, pen
-    return centre + 1 + (width >= 15), text, pen
+    offset = 2 if width >= 15 else 1
+    return centre + offset, text, pen
 
 
 @lru_cache(maxsize=8192)
 def _only_value(value: float, width: int, is_crossed: bool) -> Word:
-    """It stands aside for the path, if there is room."""
+    """The value stands aside for the path, if there is room."""
     text, centre = _number(value, _room(width, 1)), (width - 1) // 2
     if is_crossed and centre + len(text) < width:
         return centre + 1, text, _REST
@@ -188,7 +195,7 @@ def _only_value(value: float, width: int, is_crossed: bool) -> Word:
 
 @lru_cache(maxsize=8192)
 def _set_row(width: int, fill: str, blank: int, words: tuple[Word, ...]) -> list[tuple[str, int]]:
-    """Stretches of text, each with its pen. Later words are set over earlier ones."""
+    """Returns stretches of text, each with its pen. Later words cover earlier ones."""
     line, pens = fill * width, [blank] * width
     for column, text, pen in words:
         text = text[:width]
@@ -200,12 +207,13 @@ def _set_row(width: int, fill: str, blank: int, words: tuple[Word, ...]) -> list
 
 def _number(value: float, room: int) -> str:
     """A number with no sign leaves that place free, so that all have as many digits."""
-    is_signless = value >= 0.01  # a smaller value needs every place
-    return never_zero(squeezed(value, room - is_signless), value, room + 1)
+    width = room - 1 if value >= 0.01 else room  # a smaller value needs every place
+    return never_zero(squeezed(value, width), value, room + 1)
 
 
 def _room(width: int, count: int) -> int:
-    """Characters for each number, leaving a gap between one cell's and the next's."""
-    if count == 1:
-        return 4 if width < 9 else 5 if width < 13 else 6
-    return 4 if width < 17 else 5 if width < 21 else 6
+    """Counts the characters for each number, leaving a gap between one cell's and the next's."""
+    width_for_five, width_for_six = (9, 13) if count == 1 else (17, 21)
+    if width >= width_for_six:
+        return 6
+    return 5 if width >= width_for_five else 4

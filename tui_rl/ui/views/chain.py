@@ -11,7 +11,7 @@ from tui_rl.ui.views.bars import AXIS_WIDTH, Bars, bar_area, bar_colour, extreme
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.canvas import Canvas, cut, first_that_fits
 from tui_rl.ui.views.links import Chain, outcomes_of
-from tui_rl.ui.views.patches import draw_patch, number, reward_text
+from tui_rl.ui.views.patches import draw_patch, number, patch_ground, reward_text
 from tui_rl.ui.views.scene import PLAIN, Scene
 from tui_rl.world.model import World
 
@@ -32,7 +32,12 @@ class ChainView(View):
         is_tall = height >= 22
         self.nodes = self._place_nodes(3 if is_tall else 1)
         self.has_axis = width >= 50
-        top = 5 if is_tall else 4 if height >= 14 else 3
+        if is_tall:
+            top = 5
+        elif height >= 14:
+            top = 4
+        else:
+            top = 3
         self.charts = self._place_charts(top, height - top)
 
     def _place_nodes(self, height: int) -> dict[int, Region]:
@@ -49,7 +54,8 @@ class ChainView(View):
                 for state, name in zip(states, names, strict=True)
             ]
         gap = min(24, (self.width - sum(widths)) // arrows)
-        x, nodes = (self.width - sum(widths) - gap * arrows) // 2, {}
+        x = (self.width - sum(widths) - gap * arrows) // 2
+        nodes = {}
         for state, width in zip(states, widths, strict=True):
             nodes[state] = Region(x, 1, width, height)
             x += width + gap
@@ -59,25 +65,33 @@ class ChainView(View):
         """Each chart is widened in turn. Those with few actions get wider bars."""
         outcomes = outcomes_of(self.world)
         counts = {state: len(outcomes[state]) for state in self.chain.states if outcomes[state]}
-        gap = 4 if self.has_axis else 2 if self.width >= 30 else 1
-        room = self.width - AXIS_WIDTH * self.has_axis - gap * (len(counts) - 1)
+        if self.has_axis:
+            axis_width, gap = AXIS_WIDTH, 4
+        else:
+            axis_width = 0
+            gap = 2 if self.width >= 30 else 1
+        room = self.width - axis_width - gap * (len(counts) - 1)
         widths = dict(counts)
-        while growing := [
-            state
-            for state, count in counts.items()
-            if sum(widths.values()) + count <= room and widths[state] < count * _WIDEST_SLOT
-        ]:
+
+        def can_grow(state: int) -> bool:
+            has_room = sum(widths.values()) + counts[state] <= room
+            return has_room and widths[state] < counts[state] * _WIDEST_SLOT
+
+        while growing := list(filter(can_grow, counts)):
             state = min(growing, key=lambda state: widths[state] / counts[state] ** 0.45)
             widths[state] += counts[state]
-        x, charts = (room - sum(widths.values())) // 2 + AXIS_WIDTH * self.has_axis, {}
+        x = axis_width + (room - sum(widths.values())) // 2
+        charts = {}
         for state, width in widths.items():
             charts[state] = Region(x, top, width, height)
             x += width + gap
         return charts
 
     def state_at(self, x: int, y: int) -> int | None:
-        areas = (*self.nodes.items(), *self.charts.items())
-        return next((state for state, area in areas if area.contains(x, y)), None)
+        for state, area in (*self.nodes.items(), *self.charts.items()):
+            if area.contains(x, y):
+                return state
+        return None
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
         canvas = Canvas(palette, self.width, self.height)
@@ -89,7 +103,7 @@ class ChainView(View):
             name = self.world.label(state)
             if self.world.is_end[state]:
                 name = first_that_fits(area.width, name, "end", "■")
-            ground = "bar" if grounds[state] == "page" else grounds[state]
+            ground = patch_ground(grounds[state])
             draw_patch(canvas, area, ground, scene.marks.get(state, PLAIN), name)
         if not scene.shows_values:
             return canvas.lines()
@@ -105,8 +119,8 @@ class ChainView(View):
             bars.axis(first.x - AXIS_WIDTH)
         for state, area in self.charts.items():
             count = len(self.world.action_names(state))
-            own = values[state, :count].tolist()
-            self._draw_chart(bars, scene, state, area, own, greedy[state].tolist())
+            state_values = values[state, :count].tolist()
+            self._draw_chart(bars, scene, state, area, state_values, greedy[state].tolist())
         return canvas.lines()
 
     def _draw_arrows(self, canvas: Canvas, greedy: list[list[bool]]) -> None:
@@ -146,12 +160,12 @@ class ChainView(View):
         greedy: list[bool],
     ) -> None:
         canvas, palette = bars.canvas, bars.canvas.palette
-        names, pitch = self.world.action_signs(state), area.width // len(values)
+        names, slot_width = self.world.action_signs(state), area.width // len(values)
         written = scene.marks.get(state, PLAIN).written
-        has_numbers = pitch >= _NARROWEST_NUMBER
+        has_numbers = slot_width >= _NARROWEST_NUMBER
         bars.zero_line(area.x, area.width)
         for action, value in enumerate(values):
-            slot = Region(area.x + action * pitch, area.bottom - 2, pitch, 2)
+            slot = Region(area.x + action * slot_width, area.bottom - 2, slot_width, 2)
             colour = "accent" if greedy[action] else bar_colour(palette)
             bars.bar(*bar_area(slot), value, colour)
             pen = palette.key if greedy[action] else palette.dim
@@ -159,16 +173,28 @@ class ChainView(View):
             value_pen = palette.pen("accent" if greedy[action] else "text", look=look)
             if has_numbers:
                 is_only_best = greedy[action] and sum(greedy) == 1
-                marked = "▸" * is_only_best + names[action]
-                canvas.centre(slot, 0, first_that_fits(pitch, marked) or names[action], pen)
-                canvas.centre(slot, 1, number(value, pitch - 1) * scene.numbers, value_pen)
+                marked = f"▸{names[action]}" if is_only_best else names[action]
+                canvas.centre(slot, 0, first_that_fits(slot_width, marked) or names[action], pen)
+                if scene.numbers:
+                    canvas.centre(slot, 1, number(value, slot_width - 1), value_pen)
             elif len(values) <= 2:
-                text = number(value, 5) * scene.numbers
+                text = number(value, 5) if scene.numbers else ""
                 y = area.bottom - 2 + action
                 name = first_that_fits(area.width - 6, names[action])
                 canvas.write(area.x, y, name or self._direction(state, action), pen)
                 canvas.write(area.right - len(text), y, text, value_pen)
+        self._draw_heading_and_mean(bars, scene, state, area, values, has_numbers)
 
+    def _draw_heading_and_mean(
+        self,
+        bars: Bars,
+        scene: Scene,
+        state: int,
+        area: Region,
+        values: list[float],
+        has_numbers: bool,
+    ) -> None:
+        canvas, palette = bars.canvas, bars.canvas.palette
         heading = f"in {self.world.label(state)}"
         if scene.counts is not None:
             heading += f" ×{squeezed(int(scene.counts[state]), 4)}"

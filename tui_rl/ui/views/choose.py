@@ -34,7 +34,7 @@ def fit_view(world: World, width: int, height: int, focus: int, numbered: bool =
 
 
 def beside(world: World, state: int, direction: int) -> int:
-    """Where the cursor goes from that state. `direction` is one of a grid's four actions."""
+    """Returns the state to which the cursor moves. `direction` is one of a grid's four actions."""
     if isinstance(world, GridWorld):
         return world.beside(state, direction)
     if world.view == "taxi":

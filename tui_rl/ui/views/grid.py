@@ -26,25 +26,29 @@ class GridView(View):
         self, world: GridWorld, width: int, height: int, focus: int, numbered: bool = True
     ) -> None:
         self.world, self.width = world, width
-        self.cell = across, down = (
-            labelled_cell_size(world, width, height)
-            if numbered
-            else cell_size(world, width, height)
-        )
+        if numbered:
+            self.cell = labelled_cell_size(world, width, height)
+        else:
+            self.cell = cell_size(world, width, height)
+        cell_width, cell_height = self.cell
         height -= _wind_rows(world)
         row, column = world.place(focus)
-        self.rows = visible(world.height, height // down, row)
-        self.columns = visible(world.width, width // across, column)
-        spare_x, spare_y = width - len(self.columns) * across, height - len(self.rows) * down
+        self.rows = visible(world.height, height // cell_height, row)
+        self.columns = visible(world.width, width // cell_width, column)
+        spare_x = width - len(self.columns) * cell_width
+        spare_y = height - len(self.rows) * cell_height
         margin = _margin(world)
-        self.numbered = numbered and spare_x >= margin and spare_y >= 1 and across >= 3
-        spare_y -= self.numbered
+        self.numbered = numbered and spare_x >= margin and spare_y >= 1 and cell_width >= 3
+        if self.numbered:
+            spare_y -= 1
+        else:
+            margin = 0
         self.has_key = numbered and spare_y >= 1 and width >= _NARROWEST_KEY
         self.has_scale = self.has_key and spare_y >= 2
-        spare_y -= self.has_key + self.has_scale
-        self.x = (spare_x + margin * self.numbered) // 2  # where the first cell is drawn
+        spare_y -= int(self.has_key) + int(self.has_scale)
+        self.x = (spare_x + margin) // 2  # where the first cell is drawn
         self.has_gap = self.has_key and spare_y >= 1  # between the grid and its key
-        self.y = (spare_y - self.has_gap) // 2 + self.numbered
+        self.y = (spare_y - int(self.has_gap)) // 2 + int(self.numbered)
 
     def state_at(self, x: int, y: int) -> int | None:
         row, column = (y - self.y) // self.cell[1], (x - self.x) // self.cell[0]
@@ -53,7 +57,7 @@ class GridView(View):
         return None
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
-        world, across = self.world, self.cell[0]
+        world, cell_width = self.world, self.cell[0]
         states = (np.array(self.rows)[:, None] * world.width + np.array(self.columns)).ravel()
         greedy = (scene.greedy(states) @ _BITS).tolist()
         numbers = shown_values(
@@ -63,21 +67,25 @@ class GridView(View):
         )
         counts = None if scene.counts is None else scene.counts[states].tolist()
         known = scene.known[states].tolist()
+        count_width = cell_width - 1 if cell_width > 3 else cell_width
         cells = []
-        for at, (state, ground, best, values) in enumerate(
+        for index, (state, ground, best, values) in enumerate(
             zip(states.tolist(), scene.grounds(palette, states), greedy, numbers, strict=True)
         ):
             kind, mark = world.cells[state], scene.marks.get(state, PLAIN)
-            has_values = known[at]
+            has_values = known[index]
             if kind != FLOOR and kind != START:
                 ground, best, has_values = "page", 0, False
             elif counts and has_values and not mark.glyph:
-                mark = _counted(mark, counts[at], across - (across > 3))
+                mark = _counted(mark, counts[index], count_width)
             if kind == FLOOR and not scene.shows_values:
                 ground = _chequered(palette, *world.place(state))
             shown = values if has_values else None
             cells.append(draw_cell(palette, self.cell, kind, ground, best, shown, mark))
-        lines = self._assembled(palette, cells)
+        return self._assembled(palette, cells) + self._key_lines(palette, scene)
+
+    def _key_lines(self, palette: Palette, scene: Scene) -> list[Line]:
+        lines: list[Line] = []
         if self.has_gap:
             lines.append([])
         if self.has_key:
@@ -85,7 +93,7 @@ class GridView(View):
             lines.append(
                 sign_key(
                     palette,
-                    world,
+                    self.world,
                     has_agent,
                     scene.shows_arrows,
                     scene.path,
@@ -101,24 +109,26 @@ class GridView(View):
         return lines
 
     def _assembled(self, palette: Palette, cells: list[list[Line]]) -> list[Line]:
-        """The cells in their rows, with the rows' and columns' numbers and the columns' wind."""
-        (across, down), wind = self.cell, self.world.wind
+        """Puts the cells in rows, with the rows' and columns' numbers and the columns' wind."""
+        cell_width, cell_height = self.cell
+        wind = self.world.wind
         margin = " " * self.x
         lines: list[Line] = [[] for _ in range(self.y)]
         if self.numbered:
             lines[-1] = [palette.faint(margin + _column_numbers(self.columns, self.cell))]
         count, blank = len(self.columns), palette.faint(margin)
         for index, row in enumerate(self.rows):
-            for y, parts in enumerate(
-                zip(*cells[index * count : (index + 1) * count], strict=True)
-            ):
-                is_numbered = self.numbered and y == (down - 1) // 2
+            row_cells = cells[index * count : (index + 1) * count]
+            for y, parts in enumerate(zip(*row_cells, strict=True)):
+                is_numbered = self.numbered and y == (cell_height - 1) // 2
                 label = palette.faint(f"{row} ".rjust(self.x)) if is_numbered else blank
                 lines.append([label, *chain.from_iterable(parts)])
         if wind.columns and wind.chance:
             pushes = (wind.columns[column] for column in self.columns)
-            signs = (f"{ARROWS[wind.direction]}{push}"[-across:] if push else "" for push in pushes)
-            row_text = margin + "".join(sign.center(across) for sign in signs)
+            signs = (
+                f"{ARROWS[wind.direction]}{push}"[-cell_width:] if push else "" for push in pushes
+            )
+            row_text = margin + "".join(sign.center(cell_width) for sign in signs)
             if row_text.startswith(" " * 6):
                 row_text = " wind" + row_text[5:]
             lines.append([palette.accent(row_text)])
@@ -126,14 +136,16 @@ class GridView(View):
 
 
 def cell_size(world: GridWorld, width: int, height: int) -> tuple[int, int]:
-    """The largest cells with which the map fits, or small ones with which it scrolls."""
+    """Finds the largest cells with which the map fits, or small ones with which it scrolls."""
     height -= _wind_rows(world)
-    across = width // world.width or 2
-    down = max(1, min(height // world.height, _TALLEST_CELL, (across + 1) // 2))
-    if down == 1 and across >= WIDE_ROW and world.height <= height:
+    cell_width = width // world.width or 2
+    cell_height = max(1, min(height // world.height, _TALLEST_CELL, (cell_width + 1) // 2))
+    if cell_height == 1 and cell_width >= WIDE_ROW and world.height <= height:
         return WIDE_ROW, 1
-    across = min(across, _FLATTEST_CELL * down)
-    return (2 if world.height > height and across > 2 else across), down
+    cell_width = min(cell_width, _FLATTEST_CELL * cell_height)
+    if world.height > height:  # the map scrolls
+        cell_width = min(cell_width, 2)
+    return cell_width, cell_height
 
 
 @lru_cache(maxsize=64)
@@ -141,9 +153,9 @@ def labelled_cell_size(world: GridWorld, width: int, height: int) -> tuple[int, 
     """Cells give up room to the labels round the grid, unless they would then show less."""
 
     def detail(size: tuple[int, int]) -> tuple[int, int, bool]:
-        across, down = size
-        value_rows = min(down, 2) if value_count(size) else 0
-        return min(across, 3), value_rows, value_count(size) > 1 and across >= 15
+        cell_width, cell_height = size
+        value_rows = min(cell_height, 2) if value_count(size) else 0
+        return min(cell_width, 3), value_rows, value_count(size) > 1 and cell_width >= 15
 
     largest = cell_size(world, width, height)
     for rows in range(LABEL_ROWS, 0, -1):
@@ -154,7 +166,7 @@ def labelled_cell_size(world: GridWorld, width: int, height: int) -> tuple[int, 
 
 
 def labelled_size(world: GridWorld, cell: tuple[int, int]) -> tuple[int, int]:
-    """The room that the map takes with such cells and all its labels."""
+    """Returns the room that the map takes with such cells and all its labels."""
     height = world.height * cell[1] + _wind_rows(world) + LABEL_ROWS
     return world.width * cell[0] + _margin(world), height
 
@@ -170,7 +182,7 @@ def _chequered(palette: Palette, row: int, column: int) -> str:
 
 
 def _margin(world: GridWorld) -> int:
-    """For the rows' numbers."""
+    """Returns the width that the rows' numbers take."""
     return len(str(world.height - 1)) + 1
 
 

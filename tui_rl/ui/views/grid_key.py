@@ -25,7 +25,7 @@ def sign_key(
     width: int,
     glow: str = "trail",
 ) -> Line:
-    """As many entries as fit, the least obvious first. `path` is the colour of the path, if any."""
+    """Lists as many signs as fit, the least obvious first. `path` is the path's colour, if any."""
     signs = [(palette.pen("agent", look="bold")(AGENT), "agent")] if has_agent else []
     if has_arrows:
         signs += [(palette.bold("→"), "best move"), (palette.dim(TIE), "tie")]
@@ -46,10 +46,11 @@ def sign_key(
 
 
 def ramp_key(palette: Palette, scene: Scene, name: str) -> Line:
-    """The shading's colours, between the values at its two ends."""
+    """Shows the shading's colours, between the values at its two ends."""
     if not palette.blends or not scene.shows_values or not scene.known.any():
         return []
-    decimals = sum(max(map(abs, scene.span)) < size for size in (100, 10, 1))
+    largest = max(map(abs, scene.span))
+    decimals = sum(largest < limit for limit in (100, 10, 1))  # one for each that it is under
     if scene.counts is not None:
         low, high = (squeezed(round(np.expm1(end)), 5) for end in scene.span)
     else:

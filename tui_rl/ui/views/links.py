@@ -30,7 +30,7 @@ class Chain(NamedTuple):
 
 @lru_cache(maxsize=8)
 def outcomes_of(world: World) -> list[list[list[ActionOutcome]]]:
-    """By state, then by action. An end has no actions."""
+    """Lists the outcomes by state, and then by action. An end has no actions."""
     table = world.transitions
     found: list[list[list[ActionOutcome]]] = [
         [[] for _ in range(count)] for count in table.action_counts * world.stands
@@ -44,7 +44,7 @@ def outcomes_of(world: World) -> list[list[list[ActionOutcome]]]:
 
 @lru_cache(maxsize=8)
 def chain_of(world: World) -> Chain | None:
-    """None unless one arrow between each state and the next tells the whole of the world."""
+    """Returns None unless one arrow between each state and the next shows the whole world."""
     links: dict[frozenset[int], Link] = {}
     for state, actions in enumerate(outcomes_of(world)):
         for action, (outcome, *others) in enumerate(actions):
@@ -60,7 +60,8 @@ def chain_of(world: World) -> Chain | None:
     outermost = [state for state in range(world.state_count) if len(neighbours(state)) == 1]
     if not outermost or len(links) != world.state_count - 1:
         return None
-    states, between = outermost[:1], []
+    states = [outermost[0]]
+    between = []
     while len(states) < world.state_count:
         onward = [state for state in neighbours(states[-1]) if state not in states]
         if len(onward) != 1:

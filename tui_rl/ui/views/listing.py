@@ -1,5 +1,6 @@
 """Any world, as a list of its states in columns, which scrolls to keep one state in view."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ def _names(world: World) -> Names:
 
 @lru_cache(maxsize=8)
 def _ends(world: World) -> frozenset[int]:
-    """The states in which an episode can end. Others without actions are never reached."""
+    """Finds the states in which an episode can end. Others without actions are never reached."""
     table = world.transitions
     is_ending = table.terminated & (table.chance > 0) & world.stands[:, None]
     return frozenset(table.landing[is_ending].tolist())
@@ -61,35 +62,43 @@ class ListView(View):
 
         # Every action's value is shown if that costs no state its place.
         rows = max(1, height - 1)
-        needed = min(-(-count // rows), columns_for(1))
+        needed = min(math.ceil(count / rows), columns_for(1))
         self.actions = names.shared if columns_for(len(names.shared)) >= max(1, needed) else ()
         columns = max(1, needed)
         if count > columns * rows:
             rows = max(1, rows - 1)  # the last line says which states these are
             columns = min(columns, max(1, _MOST_ENTRIES // rows))
         self.states = visible(count, columns * rows, focus)
-        self.rows = -(-len(self.states) // columns)
-        self.down = 3 if 3 * self.rows <= rows else 1
+        self.rows = math.ceil(len(self.states) / columns)
+        self.entry_height = 3 if 3 * self.rows <= rows else 1
         least = self._entry_width(len(self.actions) or 1)
-        self.across = min((width + 1) // columns, least + 25)
-        self.name_width += max(0, self.across - 1 - least)
-        top = 1 + (rows - self.rows * self.down) // 2
-        across = columns * self.across
-        self.area = Region((width + 1 - across) // 2, top, across, self.rows * self.down)
+        self.column_width = min((width + 1) // columns, least + 25)
+        self.name_width += max(0, self.column_width - 1 - least)
+        top = 1 + (rows - self.rows * self.entry_height) // 2
+        list_width = columns * self.column_width
+        self.area = Region(
+            (width + 1 - list_width) // 2, top, list_width, self.rows * self.entry_height
+        )
+
+    @property
+    def _action_room(self) -> int:
+        """The greedy action takes a space before it too, unless no state has a choice."""
+        return self.action_width + 1 if self.action_width else 0
 
     def _entry_width(self, values: int) -> int:
-        action = self.action_width + bool(self.action_width)
-        return 3 + self.name_width + action + values * (_VALUE_WIDTH + 1) + 1
+        return 3 + self.name_width + self._action_room + values * (_VALUE_WIDTH + 1) + 1
 
     def _entry(self, index: int) -> Region:
         column, row = divmod(index, self.rows)
-        x, y = self.area.x + column * self.across, self.area.y + row * self.down
-        return Region(x, y, self.across - 1, self.down)
+        x, y = self.area.x + column * self.column_width, self.area.y + row * self.entry_height
+        return Region(x, y, self.column_width - 1, self.entry_height)
 
     def state_at(self, x: int, y: int) -> int | None:
         if not self.area.contains(x, y):
             return None
-        index = (x - self.area.x) // self.across * self.rows + (y - self.area.y) // self.down
+        index = (x - self.area.x) // self.column_width * self.rows + (
+            y - self.area.y
+        ) // self.entry_height
         return self.states[index] if index < len(self.states) else None
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
@@ -99,10 +108,12 @@ class ListView(View):
         figures = self._figures(scene)
         self._draw_headings(canvas, scene)
         for index, state in enumerate(self.states):
-            area, mark = self._entry(index), scene.marks.get(state, PLAIN)
-            look, is_known = look_for(palette, grounds[index], mark), any(greedy[index])
+            area = self._entry(index)
+            mark = scene.marks.get(state, PLAIN)
+            look = look_for(palette, grounds[index], mark)
+            is_known = any(greedy[index])
             canvas.fill(area, look.best)
-            y = area.y + self.down // 2
+            y = area.y + self.entry_height // 2
             signs = first_that_fits(2, signs_of(mark), mark.glyph + mark.after, mark.glyph)
             canvas.write(area.x + 1, y, signs, look.glyph)
             name = cut_middle(world.label(state), self.name_width)
@@ -113,7 +124,7 @@ class ListView(View):
             elif self.action_width:
                 action = greedy_text(world.action_signs(state), greedy[index], self.action_width)
                 canvas.write(x + 1, y, action, look.glyph if is_known else look.rest)
-            x += self.action_width + bool(self.action_width)
+            x += self._action_room
             for column, text in enumerate(figures[index] if is_known else ()):
                 x += _VALUE_WIDTH + 1
                 is_only = len(figures[index]) == 1
@@ -142,16 +153,24 @@ class ListView(View):
         rows = values.reshape(len(states), -1).tolist()
         return [[_written(value) for value in row] for row in rows]
 
+    def _value_headings(self, scene: Scene) -> tuple[str, ...]:
+        if scene.counts is not None:
+            return ("visits",)
+        if self.actions:
+            return self.actions
+        if scene.errors is not None:
+            return ("error",)
+        return ("max Q",) if self.action_width else ("V",)
+
     def _draw_headings(self, canvas: Canvas, scene: Scene) -> None:
-        only = "error" if scene.errors is not None else "max Q" if self.action_width else "V"
-        values = ("visits",) if scene.counts is not None else self.actions or (only,)
         pen, y = canvas.palette.dim, self.area.y - 1
+        overhang = 2 if self.name_width < len("state") else 0
         for index in range(0, len(self.states), self.rows):
             x = self._entry(index).x + 3 + self.name_width
-            canvas.write(x - self.name_width - 2 * (self.name_width < 5), y, "state", pen)
+            canvas.write(x - self.name_width - overhang, y, "state", pen)
             canvas.write(x + 1, y, first_that_fits(self.action_width, "greedy", "best"), pen)
-            x += self.action_width + bool(self.action_width)
-            for heading in values:
+            x += self._action_room
+            for heading in self._value_headings(scene):
                 x += _VALUE_WIDTH + 1
                 text = cut(heading, _VALUE_WIDTH)
                 canvas.write(x - text_width(text), y, text, pen)

@@ -17,18 +17,20 @@ _LIKELY = 0.25  # the line leaves out the outcomes of a move that are rarer than
 def path_line(
     world: GridWorld, cells: tuple[int, ...], greedy: bytes, colour: str
 ) -> dict[int, Mark]:
-    """The mark of each cell that the line crosses.
+    """Returns the mark of each cell that the line crosses.
 
     `cells` are the routes', and `greedy` holds the best actions of each, as bits.
     """
     sides = defaultdict[int, int](int)
-    heads, on_route = {}, set(cells)
+    heads = {}
+    on_route = set(cells)
     for state, best in zip(cells, greedy, strict=True):
         if not world.stands[state]:
             continue
-        for action in (action for action in range(4) if best >> action & 1):
+        best_actions = [action for action in range(4) if best >> action & 1]
+        for action in best_actions:
             likely = _likely_landings(world, state, action)
-            landings = {each for each in likely if each in on_route or world.cells[each] == GOAL}
+            landings = {cell for cell in likely if cell in on_route or world.cells[cell] == GOAL}
             if not landings:
                 continue
             heads[state] = _HEADS[action]
@@ -37,7 +39,7 @@ def path_line(
                     side = OFFSETS.index((there[0] - here[0], there[1] - here[1]))
                     sides[here[0] * world.width + here[1]] |= 1 << side
                     sides[there[0] * world.width + there[1]] |= 1 << _OPPOSITE[side]
-            break
+            break  # of tied actions, only the first that stays on the route is drawn
     if world.is_certain:  # the line itself then shows which way a corner goes
         heads = {state: head for state, head in heads.items() if sides[state] not in _CORNERS}
     return {
@@ -54,7 +56,7 @@ def _likely_landings(world: GridWorld, state: int, action: int) -> set[int]:
 def _places_between(
     world: GridWorld, state: int, action: int, landing: int
 ) -> list[tuple[int, int]]:
-    """First along the move, and then across it, as a wind carries the agent."""
+    """Goes first along the move, and then across it, as a wind carries the agent."""
     place, end = list(divmod(state, world.width)), divmod(landing, world.width)
     places = [(place[0], place[1])]
     for axis in (0, 1) if action in (UP, DOWN) else (1, 0):

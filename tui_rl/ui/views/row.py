@@ -12,7 +12,7 @@ from tui_rl.text import squeezed
 from tui_rl.ui.views.bars import AXIS_WIDTH, Bars, bar_area, bar_colour, extremes
 from tui_rl.ui.views.base import View, visible
 from tui_rl.ui.views.canvas import Canvas, cut_middle, first_that_fits
-from tui_rl.ui.views.patches import draw_patch, number, reward_text, signs_of
+from tui_rl.ui.views.patches import draw_patch, number, patch_ground, reward_text, signs_of
 from tui_rl.ui.views.scene import PLAIN, Mark, Scene
 from tui_rl.world.model import World
 
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 @lru_cache(maxsize=8)
 def row_of(world: World) -> Row:
-    """The states in the order of their numbers, between the ends that the outermost lead to."""
+    """Puts the states in the order of their numbers, between the ends that they lead to."""
     table, states = world.transitions, np.flatnonzero(world.stands).tolist()
 
     def ends_beside(state: int) -> list[End]:
@@ -52,31 +52,39 @@ def row_of(world: World) -> Row:
 
 def row_order(world: World) -> list[int]:
     left, states, right = row_of(world)
-    return [*([left.state] if left else []), *states, *([right.state] if right else [])]
+    order = list(states)
+    if left:
+        order.insert(0, left.state)
+    if right:
+        order.append(right.state)
+    return order
 
 
 class RowView(View):
     def __init__(self, world: World, width: int, height: int, focus: int) -> None:
         self.world, self.width, self.height = world, width, height
-        self.row = left, states, right = row_of(world)
+        self.row = row_of(world)
+        left, states, right = self.row
         self.has_axis = width >= len(states) + AXIS_WIDTH + _END_WIDTH or width >= 34
-        margins = (AXIS_WIDTH + _END_WIDTH) * self.has_axis
-        self.pitch = min(max(1, (width - margins) // len(states)), _WIDEST_SLOT)
+        margins = AXIS_WIDTH + _END_WIDTH if self.has_axis else 0
+        self.slot_width = min(max(1, (width - margins) // len(states)), _WIDEST_SLOT)
         if focus in states:
             place = states.index(focus)
         else:
             place = 0 if left and focus == left.state else len(states) - 1
-        shown = visible(len(states), (width - margins) // self.pitch, place)
+        shown = visible(len(states), (width - margins) // self.slot_width, place)
         self.states = states[shown.start : shown.stop]
-        self.x = (width - margins - len(shown) * self.pitch) // 2 + AXIS_WIDTH * self.has_axis
-        self.right = self.x + len(shown) * self.pitch
+        self.x = (width - margins - len(shown) * self.slot_width) // 2
+        if self.has_axis:
+            self.x += AXIS_WIDTH
+        self.right = self.x + len(shown) * self.slot_width
 
         # Under the names come the estimates and the true values, or else the agent and the ends.
-        self.has_numbers = self.pitch >= _NARROWEST_NUMBER and self.has_axis
-        patch_height = 3 if height >= 24 and self.pitch >= 4 else 1
+        self.has_numbers = self.slot_width >= _NARROWEST_NUMBER and self.has_axis
+        patch_height = 3 if height >= 24 and self.slot_width >= 4 else 1
         self.names_y = height - patch_height - (2 if self.has_numbers or not self.has_axis else 1)
         self.slots = [
-            Region(self.x + index * self.pitch, self.names_y, self.pitch, patch_height)
+            Region(self.x + index * self.slot_width, self.names_y, self.slot_width, patch_height)
             for index in range(len(shown))
         ]
         if self.has_axis:
@@ -92,8 +100,8 @@ class RowView(View):
             for end, area, is_shown in zip((left, right), areas, is_in_view, strict=True)
             if end and is_shown
         ]
-        self.more = [
-            (area, "…") for area, is_shown in zip(areas, is_in_view, strict=True) if not is_shown
+        self.cut_ends = [
+            area for area, is_shown in zip(areas, is_in_view, strict=True) if not is_shown
         ]
 
     def state_at(self, x: int, y: int) -> int | None:
@@ -101,7 +109,7 @@ class RowView(View):
             if area.contains(x, y):
                 return end.state
         if self.x <= x < self.right and 0 <= y < self.height:
-            return self.states[(x - self.x) // self.pitch]
+            return self.states[(x - self.x) // self.slot_width]
         return None
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
@@ -114,12 +122,12 @@ class RowView(View):
         if self.has_numbers and scene.numbers:
             self._draw_numbers(canvas, scene)
         for end, area in self.ends:
-            ground = palette.tint("good" if end.reward > 0 else "warn" if end.reward else "dim")
+            ground = palette.tint(_reward_colour(end.reward))
             text = first_that_fits(area.width, reward_text(end.reward))
             mark = scene.marks.get(end.state, PLAIN)
             draw_patch(canvas, area, ground, mark, text or squeezed(end.reward, area.width))
-        for area, text in self.more:
-            canvas.centre(area, 0, text, palette.dim)
+        for area in self.cut_ends:
+            canvas.centre(area, 0, "…", palette.dim)
         return canvas.lines()
 
     def _draw_bars(self, canvas: Canvas, scene: Scene) -> None:
@@ -157,17 +165,19 @@ class RowView(View):
         palette = canvas.palette
         grounds = scene.grounds(palette, np.array(self.states))
         for state, slot, ground in zip(self.states, self.slots, grounds, strict=True):
-            x, width = bar_area(slot) if self.pitch >= 4 else (slot.x, slot.width)
+            x, width = bar_area(slot) if self.slot_width >= 4 else (slot.x, slot.width)
             area, mark = slot._replace(x=x, width=width), scene.marks.get(state, PLAIN)
             name = self.world.label(state)
             if text_width(name) > width and width < 3:
                 name = "·"  # the first letter alone could be another state's name
             if not self.has_numbers:  # the glyph goes under the name, which then stays in view
                 below = area._replace(y=area.bottom)
-                sign = first_that_fits(width, signs_of(mark), mark.glyph) or "^" * mark.cursor
+                sign = first_that_fits(width, signs_of(mark), mark.glyph)
+                if not sign and mark.cursor:
+                    sign = "^"
                 canvas.centre(below, 0, sign, palette.pen(mark.tint or "accent", look="bold"))
                 mark = mark._replace(glyph="", before="", after="")
-            draw_patch(canvas, area, "bar" if ground == "page" else ground, mark, name)
+            draw_patch(canvas, area, patch_ground(ground), mark, name)
 
     def _name_focus(self, canvas: Canvas, focus: int) -> None:
         """Where the names do not fit under the bars, the state in focus is still named."""
@@ -179,15 +189,20 @@ class RowView(View):
             canvas.write(x, slot.bottom, name, canvas.palette.bold)
 
     def _draw_numbers(self, canvas: Canvas, scene: Scene) -> None:
-        palette, room = canvas.palette, self.pitch - 1
+        palette, room = canvas.palette, self.slot_width - 1
         y = self.slots[0].bottom
         values = scene.state_numbers(np.array(self.states)).tolist()
-        label = "n" if scene.counts is not None else "V" if scene.errors is None else "err"
+        if scene.counts is not None:
+            label = "n"
+        elif scene.errors is not None:
+            label = "err"
+        else:
+            label = "V"
         canvas.write(self.x - AXIS_WIDTH, y, label.rjust(4), palette.dim)
         if scene.exact is not None:
             canvas.write(self.x - AXIS_WIDTH, y + 1, "true", palette.dim)
         for state, slot, value in zip(self.states, self.slots, values, strict=True):
-            area = slot._replace(y=y, width=self.pitch - max(1, self.pitch // 3) % 2)
+            area = slot._replace(y=y, width=self.slot_width - max(1, self.slot_width // 3) % 2)
             is_written = scene.marks.get(state, PLAIN).written is not None
             pen = palette.pen("text", look="bold underline") if is_written else palette.text
             text = number(value, room)
@@ -196,6 +211,12 @@ class RowView(View):
             canvas.centre(area, 0, text, pen)
             if scene.exact is not None:
                 canvas.centre(area, 1, number(float(scene.exact[state]), room), palette.dim)
+
+
+def _reward_colour(reward: float) -> str:
+    if reward == 0:
+        return "dim"
+    return "good" if reward > 0 else "warn"
 
 
 def _marked_colour(palette: Palette, mark: Mark) -> str:

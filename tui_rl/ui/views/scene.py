@@ -34,7 +34,7 @@ changed = lru_cache(maxsize=1024)(Mark._replace)
 
 @lru_cache(maxsize=8)
 def _ground_colours(palette: Palette, ramp: str) -> list[str]:
-    """By level, and last for a state that is not known."""
+    """Lists the colours by level. The last is for a state that is not known."""
     return [*(palette.shade(level, ramp) for level in range(SHADES)), "page"]
 
 
@@ -51,8 +51,8 @@ class Scene:
     ramp: str = "high"
     quantity: str = "best value"  # what the shading shows
     numbers: bool = True  # where there is room for them
-    errors: Array | None = None  # written in place of q,
-    best: Array | None = None  # and of max q
+    errors: Array | None = None  # written in place of q
+    best: Array | None = None  # written in place of max q
     counts: Array | None = None  # written in place of the arrows
     marks: dict[int, Mark] = field(default_factory=dict)
     exact: Array | None = None  # the true values, which a row draws beside the estimates
@@ -73,7 +73,7 @@ class Scene:
         self.marks[state] = changed(self.marks.get(state, PLAIN), **changes)
 
     def grounds(self, palette: Palette, states: Array) -> list[str]:
-        """The colour of each of those states on the ramp, or the page's where it is not known."""
+        """Returns each state's background on the ramp, or the page's where it is not known."""
         known = self.known[states] & self.shows_values
         low, high = self.span
         with np.errstate(invalid="ignore"):

@@ -11,7 +11,14 @@ from tui_rl.text import squeezed
 from tui_rl.ui.views.base import View
 from tui_rl.ui.views.canvas import Canvas, first_that_fits
 from tui_rl.ui.views.cell_styles import Look
-from tui_rl.ui.views.patches import draw_cursor, greedy_text, look_for, number, signs_of
+from tui_rl.ui.views.patches import (
+    draw_cursor,
+    greedy_text,
+    look_for,
+    number,
+    patch_ground,
+    signs_of,
+)
 from tui_rl.ui.views.scene import PLAIN, Mark, Scene
 from tui_rl.world.grid import OFFSETS
 from tui_rl.world.model import World
@@ -36,37 +43,47 @@ class Trip(NamedTuple):
         return cls(*map(int, np.unravel_index(state, STATE_SHAPE)))
 
     def state_with_taxi_at(self, row: int, column: int) -> int:
-        return ((row * SIDE + column) * 5 + self.passenger) * 4 + self.destination
+        _, _, passenger_places, destinations = STATE_SHAPE
+        street = row * SIDE + column
+        return (street * passenger_places + self.passenger) * destinations + self.destination
 
 
 def street_beside(state: int, direction: int) -> int:
-    trip, (down, across) = Trip.of(state), OFFSETS[direction]
-    row, column = trip.row + down, trip.column + across
-    return trip.state_with_taxi_at(row, column) if 0 <= row < SIDE and 0 <= column < SIDE else state
+    trip = Trip.of(state)
+    row_offset, column_offset = OFFSETS[direction]
+    row, column = trip.row + row_offset, trip.column + column_offset
+    if 0 <= row < SIDE and 0 <= column < SIDE:
+        return trip.state_with_taxi_at(row, column)
+    return state
 
 
 class TaxiView(View):
     def __init__(self, world: World, width: int, height: int, focus: int) -> None:
-        self.world, self.width, self.height, self.trip = world, width, height, Trip.of(focus)
-        self.down = max(1, min((height - 1) // SIDE, 7))
-        spare = height - SIDE * self.down
+        self.world, self.width, self.height = world, width, height
+        self.trip = Trip.of(focus)
+        self.cell_height = max(1, min((height - 1) // SIDE, 7))
+        spare = height - SIDE * self.cell_height
         self.has_border = spare >= 3 and width >= 21
-        streets = width - (SIDE - 1) - 2 * self.has_border  # walls take a column each
-        self.across = max(1, min(streets // SIDE, 2 * self.down + 4))
-        size = SIDE * (self.across + 1) - 1, SIDE * self.down
-        spare -= 2 * self.has_border
+        border = 1 if self.has_border else 0
+        streets = width - (SIDE - 1) - 2 * border  # walls take a column each
+        self.cell_width = max(1, min(streets // SIDE, 2 * self.cell_height + 4))
+        size = SIDE * (self.cell_width + 1) - 1, SIDE * self.cell_height
+        spare -= 2 * border
         self.caption_rows = min(2, spare)
-        top = (spare - self.caption_rows) // 2 + self.has_border
+        top = (spare - self.caption_rows) // 2 + border
         self.area = Region((width - size[0]) // 2, top, *size)
 
     def _cell(self, row: int, column: int) -> Region:
-        x, y = self.area.x + column * (self.across + 1), self.area.y + row * self.down
-        return Region(x, y, self.across, self.down)
+        x, y = self.area.x + column * (self.cell_width + 1), self.area.y + row * self.cell_height
+        return Region(x, y, self.cell_width, self.cell_height)
 
     def state_at(self, x: int, y: int) -> int | None:
         if not self.area.contains(x, y):
             return None
-        row, column = (y - self.area.y) // self.down, (x - self.area.x) // (self.across + 1)
+        row, column = (
+            (y - self.area.y) // self.cell_height,
+            (x - self.area.x) // (self.cell_width + 1),
+        )
         return self.trip.state_with_taxi_at(row, column)
 
     def draw(self, palette: Palette, scene: Scene) -> list[Line]:
@@ -77,12 +94,12 @@ class TaxiView(View):
         values = scene.state_numbers(states).tolist()
         for index, state in enumerate(states.tolist()):
             cell, mark = self._cell(*places[index]), scene.marks.get(state, PLAIN)
-            ground = "bar" if grounds[index] == "page" else grounds[index]
+            ground = patch_ground(grounds[index])
             look = look_for(palette, ground, mark)
             canvas.fill(cell, look.best)
             if cell.right < self.area.right:  # an empty column would look like a wall
                 canvas.fill(cell._replace(x=cell.right, width=1), palette.pen("text", ground))
-            room = min(6, self.across - (self.across > 4))
+            room = min(6, self.cell_width - 1) if self.cell_width > 4 else self.cell_width
             figure = number(values[index], room) if scene.numbers else ""
             if scene.counts is not None:
                 figure = squeezed(int(scene.counts[state]), room)
@@ -95,9 +112,9 @@ class TaxiView(View):
     def _draw_street(
         self, canvas: Canvas, cell: Region, look: Look, mark: Mark, greedy: list[bool], figure: str
     ) -> None:
-        middle = (self.down - 1) // 2
+        middle = (self.cell_height - 1) // 2
         # A stand takes the corners of the top row.
-        top_row = Region(cell.x + 1, cell.y, max(1, self.across - 2), 1)
+        top_row = Region(cell.x + 1, cell.y, max(1, self.cell_width - 2), 1)
         area = cell if middle else top_row
         room = area.width
         action = greedy_text(_SIGNS, greedy, min(3, room))
@@ -109,7 +126,7 @@ class TaxiView(View):
             room = max(1, room - 2)  # a word would run into the stand's letter and sign
         text = first_that_fits(room, *wordings) or action
         canvas.centre(area, middle, text, look.glyph if any(greedy) or signs else look.rest)
-        if any(greedy) and self.down > 1:
+        if any(greedy) and self.cell_height > 1:
             pen = look.rest if mark.written is None else look.written
             canvas.centre(cell, middle + 1, figure, pen)
         if mark.cursor:
@@ -120,12 +137,13 @@ class TaxiView(View):
             cell = self._cell(*stand.place)
             pen = canvas.palette.block("page", _STAND_COLOURS[stand.letter])
             sign = PASSENGER if index == self.trip.passenger else ""
-            sign = DESTINATION if index == self.trip.destination else sign
-            if self.down >= 3:
+            if index == self.trip.destination:
+                sign = DESTINATION
+            if self.cell_height >= 3:
                 canvas.write(cell.x, cell.y, f" {stand.letter} {sign}".rstrip() + " ", pen)
             else:
                 canvas.write(cell.x, cell.y, stand.letter, pen)
-                if self.across >= 3:
+                if self.cell_width >= 3:
                     canvas.write(cell.right - 1, cell.y, sign, pen)
 
     def _draw_walls(self, canvas: Canvas) -> None:
@@ -162,11 +180,9 @@ class TaxiView(View):
         ]
         if passenger == destination:
             wordings = [[f"The passenger has arrived at {goal}."], [f"Arrived at {goal}"]]
-        fitting = (
-            lines
-            for lines in wordings
-            if len(lines) <= self.caption_rows and max(map(len, lines)) <= self.width
-        )
-        below = Region(0, self.area.bottom + self.has_border, self.width, 2)
-        for row, text in enumerate(next(fitting, [])):
-            canvas.centre(below, row, text, canvas.palette.text)
+        below = Region(0, self.area.bottom + int(self.has_border), self.width, 2)
+        for lines in wordings:
+            if len(lines) <= self.caption_rows and max(map(len, lines)) <= self.width:
+                for row, text in enumerate(lines):
+                    canvas.centre(below, row, text, canvas.palette.text)
+                return
