@@ -10,6 +10,7 @@ from tui_rl.td.log import DIRECT, PLANNING, READS_NOTHING
 from tui_rl.td.memory.traces import Traces
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.td.memory.window import Window
+from tui_rl.ui.panes.numbers import table_name
 from tui_rl.ui.views.scene import Scene
 from tui_rl.world.model import World
 
@@ -19,7 +20,6 @@ LEGEND = (
     (CUT, "Its trace was cut"),
     (PLANNED, "Planning changed its value"),
 )
-TABLE_NAMES = ("Q₁", "Q₂")
 MOST_MARKS = 300  # of one kind in a frame; the strongest are kept
 _FAINTEST = 0.02  # as a share of full brightness
 _LEVELS = 12  # few strengths, so that most cells come from the cache
@@ -44,7 +44,7 @@ def add_activity(scene: Scene, moment: Moment) -> None:
         _add_planning(scene, updates[is_planning])
         scene.signs = ((PLANNED, "planned"),)
     elif has_traces or len(updates) > 1:
-        _add_news(scene, updates, has_traces)
+        _add_value_changes(scene, updates, has_traces)
         # Beside a cliff or a hole, "fell" would be read as the agent's fall.
         scene.signs = ((ROSE + FELL, "value up, down"),) if has_traces else ()
     if _shows_cut(moment):
@@ -53,21 +53,25 @@ def add_activity(scene: Scene, moment: Moment) -> None:
 
 
 def activity_tags(moment: Moment) -> list[Tag]:
-    update = moment.record and moment.record.first_update
-    if not moment.record or not update:
+    if not moment.record:
+        return []
+    update = moment.record.first_update
+    if not update:
         return []
     if _shows_cut(moment):
         return [(f"{CUT} traces cut", "explore")]
     updates = moment.record.updates
-    if len(planned := updates[updates["kind"] == PLANNING]):
+    planned = updates[updates["kind"] == PLANNING]
+    if len(planned):
         changed = np.count_nonzero(planned["new"] != planned["old"])
         return [(f"{len(planned)} planned, {PLANNED} {changed} changed", "explore")]
     if moment.remembers(TwoTables) and update.reads != READS_NOTHING:
-        chooser, valuer = TABLE_NAMES[update.table], TABLE_NAMES[update.read_table]
+        chooser, valuer = table_name(update.table), table_name(update.read_table)
         return [(f"{chooser} chose, {valuer} valued", "accent")]
     if moment.remembers(Traces) and update.kind == DIRECT and update.new != update.old:
-        is_good = update.new > update.old
-        return [(f"{ROSE} values rose", "good") if is_good else (f"{FELL} values fell", "warn")]
+        if update.new > update.old:
+            return [(f"{ROSE} values rose", "good")]
+        return [(f"{FELL} values fell", "warn")]
     return []
 
 
@@ -77,7 +81,7 @@ def _shows_cut(moment: Moment) -> bool:
 
 
 def _add_traces(scene: Scene, moment: Moment) -> None:
-    """The traces that this step's δ was passed along, or before that, the ones that wait for it."""
+    """Marks the traces that this step's δ was passed along, or else those that wait for it."""
     traces, record = moment.remembers(Traces), moment.record
     assert traces and record
     if len(record.updates):
@@ -98,7 +102,7 @@ def _add_waiting(scene: Scene, moment: Moment, window: Window) -> None:
             scene.mark(state, tint="trail", strength=0.2)
 
 
-def _add_news(scene: Scene, updates: Array, has_traces: bool) -> None:
+def _add_value_changes(scene: Scene, updates: Array, has_traces: bool) -> None:
     """Each state lights up in proportion to how far one of its values moved."""
     if not len(updates):
         return
@@ -118,7 +122,7 @@ def _add_news(scene: Scene, updates: Array, has_traces: bool) -> None:
 
 @lru_cache(maxsize=4)
 def _largest_reward(world: World) -> float:
-    """It sets the scale on which an error counts as large or small."""
+    """The largest reward sets the scale on which an error counts as large or small."""
     table = world.transitions
     return float((np.abs(table.reward) + table.deviation).max()) or 1.0
 
@@ -135,7 +139,7 @@ def _add_planning(scene: Scene, planned: Array) -> None:
 
 
 def _strongest(scene: Scene, states: Array, shares: Array) -> list[tuple[int, float]]:
-    """Each state once, with the largest of its shares, as a strength from 0 to 1."""
+    """Lists each state once, with the largest of its shares as a strength from 0 to 1."""
     by_state = np.zeros(len(scene.known))
     np.maximum.at(by_state, states, np.nan_to_num(shares).clip(0, 1))
     shown = np.flatnonzero(by_state >= _FAINTEST)

@@ -25,12 +25,12 @@ class Bar(NamedTuple):
 def tabs(palette: Palette, current: str, width: int) -> Bar:
     bar = Bar([], [])
     for key, tab in enumerate(TABS, 1):
-        label = [palette.faint(f" {key}"), palette.dim(f" {tab} " if width >= 100 else f" {tab}")]
         if tab == current:
-            label = [
-                palette.text(" " if key > 1 else ""),
-                palette.block("page", "accent")(f" {tab} "),
-            ]
+            gap = " " if key > 1 else ""
+            label = [palette.text(gap), palette.block("page", "accent")(f" {tab} ")]
+        else:
+            gap = " " if width >= 100 else ""
+            label = [palette.faint(f" {key}"), palette.dim(f" {tab}{gap}")]
         bar.add(label, f"tab('{tab}')")
     return bar
 

@@ -15,10 +15,13 @@ from tui_rl.ui.panes.lanes import Lane, departure, working_of
 from tui_rl.ui.panes.measure_text import standings_title
 from tui_rl.ui.panes.numbers import number, within
 from tui_rl.ui.panes.window import main_update, step_name
+from tui_rl.ui.views.canvas import first_that_fits
 from tui_rl.world.grid import GridWorld
 from tui_rl.world.model import World
 
-HALF, BOTH = 80, 156  # the leaderboard's width beside another table, and the least for the two
+HALF = 80  # the leaderboard's width beside another table
+BOTH = 156  # the least width for the two tables
+_FIGURES_WIDTH = 59  # what a table keeps for its figures, however long the names are
 
 
 def leaderboard_panel(
@@ -34,33 +37,33 @@ def leaderboard_panel(
     room = width_of(lines[0][:2]) - 3
     heading = standings_title(palette, lanes[0].moment.world, room - len(clock) - 6)
     learning = [palette.frame("─ "), *heading, palette.frame(" ──")]
+    is_estimated = lanes[0].moment.world.is_estimated
     title = [
         *spread([palette.dim(f"{clock} ")], learning, room, palette.frame, "─"),
         palette.frame("┬"),
-        palette.bold(
-            " Greedy, estimated" if lanes[0].moment.world.is_estimated else " Without exploring"
-        ),
+        palette.bold(" Greedy, estimated" if is_estimated else " Without exploring"),
         palette.dim(f" γ {setting(gamma)}"),
     ]
     if not beside:
         return Panel(lines, title)
     pairs = zip(lines, beside.lines, strict=True)
-    return Panel(
-        [fitted(palette, left, HALF) + right for left, right in pairs], title, beside.title
-    )
+    side_by_side = [fitted(palette, left, HALF) + right for left, right in pairs]
+    return Panel(side_by_side, title, beside.title)
 
 
 def _leaderboard(
     palette: Palette, lanes: Sequence[Lane], greedy: Sequence[Quality] | None, width: int
 ) -> list[Line]:
     """The best learner comes first. A star marks the leaders of each half."""
-    world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
+    world = lanes[0].moment.world
+    name_width = _name_room(lanes, width - _FIGURES_WIDTH)
     measure = lanes[0].moment.returns.measure
     means = np.array([lane.moment.returns.measured_mean for lane in lanes])
     merit = merits(means, measure.better) if measure.better else np.zeros(len(lanes))
     leads = leaders(merit)
     decimals = decimals_to_tell_apart(means, leads, measure_decimals(measure, world))
-    values, greedy_merit = np.full(len(lanes), np.nan), np.full(len(lanes), -np.inf)
+    values = np.full(len(lanes), np.nan)
+    greedy_merit = np.full(len(lanes), -np.inf)
     for index, quality in enumerate(greedy or ()):
         # A loop's return mostly measures the step cap, so the row says only that it loops.
         if quality.arrives or "loops" not in quality.verdicts or not world.is_end.any():
@@ -74,17 +77,15 @@ def _leaderboard(
         if not np.isfinite(value):
             return [palette.faint("-".rjust(size) + "  ")]
         text = fixed_within(value, decimals, size - 1)
-        return [
-            (palette.bold if is_leader else palette.text)(text.rjust(size)),
-            palette.good(" ★" if is_leader else "  "),
-        ]
+        pen = palette.bold if is_leader else palette.text
+        return [pen(text.rjust(size)), palette.good(" ★" if is_leader else "  ")]
 
     route = "steps to goal"
-    if len(world.starts) > 1 and width - room >= 61:
-        route = "steps by start" if width - room < 68 else "steps from each start"
+    if len(world.starts) > 1 and width - name_width >= 61:
+        route = "steps by start" if width - name_width < 68 else "steps from each start"
     lines = [
         [
-            palette.dim(f"{'':{room}}{'average':>8}  {'behind':>8}{'falls':>7}{'steps':>7}"),
+            palette.dim(f"{'':{name_width}}{'average':>8}  {'behind':>8}{'falls':>7}{'steps':>7}"),
             palette.frame(" │"),
             palette.dim(f"{'reward':>7}   {route}"),
         ]
@@ -96,7 +97,7 @@ def _leaderboard(
             gap = round(float(merit.max()), decimals) - round(float(merit[index]), decimals)
             behind = fixed_within(gap, decimals, 7)
         line = [
-            *lanes[index].tag(palette, room),
+            *lanes[index].tag(palette, name_width),
             *starred(means[index], leads[index], decimals, 8),
             palette.text(f"{behind:>8}{squeezed(moment.falls, 6):>7}{squeezed(moment.step, 6):>7}"),
             palette.frame(" │"),
@@ -105,7 +106,7 @@ def _leaderboard(
             line.append(palette.warn(f"{'-':>7}   diverged"))
         elif greedy:
             verdicts = greedy[index].verdicts
-            pen = palette.text if all("step" in each for each in verdicts) else palette.warn
+            pen = palette.text if all("step" in verdict for verdict in verdicts) else palette.warn
             line += starred(values[index], greedy_leads[index], greedy_decimals, 7)
             line.append(pen(" " + _path_lengths(verdicts, width - width_of(line) - 1)))
         lines.append(line)
@@ -113,7 +114,7 @@ def _leaderboard(
 
 
 def _path_lengths(verdicts: Sequence[str], room: int) -> str:
-    """One for each start, or for as many of the first starts as fit."""
+    """Writes a length for each start, or for as many of the first starts as fit."""
     lengths = [verdict.replace(" steps", "") for verdict in verdicts[:room]]
     text = " / ".join(lengths)
     while len(text) > room and len(lengths) > 1:
@@ -123,59 +124,65 @@ def _path_lengths(verdicts: Sequence[str], room: int) -> str:
 
 
 def sums_panel(palette: Palette, lanes: Sequence[Lane], width: int) -> Panel:
-    """This step's main update in each lane, with enough digits to see a small difference."""
-    world, room = lanes[0].moment.world, _name_room(lanes, width - 59)
+    """Shows this step's main update in each lane, with enough digits to see a small difference."""
+    world = lanes[0].moment.world
+    name_width = _name_room(lanes, width - _FIGURES_WIDTH)
     decimals = world.decimals + 2
     size = 9 if isinstance(world, GridWorld) else 12  # of a column of pairs
-    sum_room = min(34, width - room - 2 * size - 11)
+    sum_room = min(34, width - name_width - 2 * size - 11)
     new = "new V" if world.action_count == 1 else "new Q"
-    heads = f"{'':{room}}{'move':>{size}}{'updates':>{size}}{'target':>{sum_room}}{new:>11}"
-    lines = [[palette.dim(heads)]]
+    headings = (
+        f"{'':{name_width}}{'move':>{size}}{'updates':>{size}}{'target':>{sum_room}}{new:>11}"
+    )
+    lines = [[palette.dim(headings)]]
     for lane in lanes:
-        record, line = lane.moment.record, lane.tag(palette, room)
+        record, line = lane.moment.record, lane.tag(palette, name_width)
         if record:
             line.append(palette.text(_pair_cell(world, record.row.state, record.row.action, size)))
         if record and record.remark:
             line += [palette.text("   "), *departure(palette, sum_room + 16)]
         elif record and (update := main_update(record)):
             target = number(update.target, decimals)
-            left = sum_room - len(target)
+            working_width = sum_room - len(target)
             kind = " planned" if update.kind == PLANNING else ""
-            workings = [
-                f"{kind} {working_of(update, each)} = " for each in (decimals, decimals - 2)
-            ]
-            working = next((each for each in [*workings, f"{kind} "] if len(each) <= left), "")
+            working = first_that_fits(
+                working_width,
+                f"{kind} {working_of(update, decimals)} = ",
+                f"{kind} {working_of(update, world.decimals)} = ",
+                f"{kind} ",
+            )
             line += [
                 palette.text(_pair_cell(world, update.state, update.action, size)),
-                palette.text(working.rjust(left)),
+                palette.text(working.rjust(working_width)),
                 palette.series(lane.series, "bold")(target),
                 palette.text(f" {within(update.new, decimals, 10):>10}"),
             ]
         else:
-            line.append(
-                palette.dim("no update yet".rjust(sum_room + (size if record else 2 * size)))
-            )
+            empty_columns = 1 if record else 2
+            line.append(palette.dim("no update yet".rjust(sum_room + empty_columns * size)))
         lines.append(line)
     return Panel(lines, [palette.bold("This step's update")])
 
 
 def _pair_cell(world: World, state: int, action: int, width: int) -> str:
     name = step_name(world, state, action)
-    return (name if len(name) <= width else f" {name[: width - 2]}…").rjust(width)
+    if len(name) > width:
+        name = f" {name[: width - 2]}…"
+    return name.rjust(width)
 
 
 def cell_panel(palette: Palette, lanes: Sequence[Lane], state: int, width: int) -> Panel:
-    world, room = lanes[0].moment.world, _name_room(lanes, width - 58)
+    world, name_width = lanes[0].moment.world, _name_room(lanes, width - 58)
     signs = world.action_signs(state) if world.action_count > 1 else ("V",)
-    size = max(8, min(12, (width - room - 9) // len(signs)))
+    size = max(8, min(12, (width - name_width - 9) // len(signs)))
     # If not all the actions fit, those that are greedy in some lane come first.
     favourites = [int(lane.moment.policy[state]) for lane in lanes]
     ranked = list(dict.fromkeys([*favourites, *range(len(signs))]))
-    actions = sorted(ranked[: (width - room - 9) // size])
-    heads = "".join(f"{signs[action][: size - 2]:>{size - 1}} " for action in actions)
-    lines = [[palette.dim(" " * room + heads + f"{'visits':>9}")]]
+    actions = sorted(ranked[: (width - name_width - 9) // size])
+    headings = "".join(f"{signs[action][: size - 2]:>{size - 1}} " for action in actions)
+    lines = [[palette.dim(" " * name_width + headings + f"{'visits':>9}")]]
     for lane in lanes:
-        values, line = lane.moment.values_at(state), lane.tag(palette, room)
+        values, line = lane.moment.values_at(state), lane.tag(palette, name_width)
         best = greedy_actions(values) if len(values) > 1 and not lane.moment.diverged else []
         for action in actions:
             text = within(values[action], world.decimals, size - 1).rjust(size - 1)

@@ -38,30 +38,30 @@ class Solved(NamedTuple):
 def solve_both(world: GridWorld) -> Solved:
     try:
         require_playable(world)
-        return Solved(
-            world, tuple(_answer(world, epsilon) for epsilon in (0.0, world.defaults.epsilon))
-        )
+        return Solved(world, (_answer(world, 0.0), _answer(world, world.defaults.epsilon)))
     except BadInput as problem:
         return Solved(world, (), str(problem))
 
 
 def _answer(world: GridWorld, epsilon: float) -> Answer:
     starts = world.starts[:SOLVED_STARTS]
-    solutions = [
-        solver.solve_finite(world, world.defaults.gamma, epsilon, start) for start in starts
-    ]
-    found = tuple(
-        route_from(world, each.policy, start) for each, start in zip(solutions, starts, strict=True)
-    )
+    solutions, routes, returns = [], [], []
+    for start in starts:
+        solution = solver.solve_finite(world, world.defaults.gamma, epsilon, start)
+        solutions.append(solution)
+        routes.append(route_from(world, solution.policy, start))
+        returns.append(float(solution.values[start]))
     q, values = solutions[0].q.copy(), solutions[0].values.copy()
     # Values depend on the start. Where routes share a cell the earlier start has it, unless it is
     # a start itself.
-    shown = [(each, list(route.cells)) for each, route in zip(solutions, found, strict=True)][::-1]
-    shown += [(each, [start]) for each, start in zip(solutions, starts, strict=True)]
-    for solution, cells in shown:
-        q[cells], values[cells] = solution.q[cells], solution.values[cells]
-    returns = [float(each.values[start]) for each, start in zip(solutions, starts, strict=True)]
-    return Answer(solutions[0]._replace(q=q, values=values), found, returns)
+    for solution, route in zip(reversed(solutions), reversed(routes), strict=True):
+        cells = list(route.cells)
+        q[cells] = solution.q[cells]
+        values[cells] = solution.values[cells]
+    for solution, start in zip(solutions, starts, strict=True):
+        q[start] = solution.q[start]
+        values[start] = solution.values[start]
+    return Answer(solutions[0]._replace(q=q, values=values), tuple(routes), returns)
 
 
 def scene_of(world: GridWorld, answer: Answer | None, cursor: int, colour: str) -> Scene:

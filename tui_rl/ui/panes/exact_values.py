@@ -14,7 +14,7 @@ from tui_rl.world.model import World
 
 
 def layers_for(moment: Moment) -> tuple[str, ...]:
-    """In the order in which one key goes through them. The first is no layer."""
+    """Lists the layers in the order in which one key goes through them. The first is no layer."""
     if _is_epsilon_greedy(moment):
         return ("", "optimal", "best ε-greedy", "error")
     return ("", "optimal", "error")
@@ -38,8 +38,8 @@ class SolveRequest(NamedTuple):
     @classmethod
     def behind(cls, layer: str, moment: Moment, start: int) -> "SolveRequest":
         agent = moment.agent
-        soft = layer == "best ε-greedy" or (layer == "error" and agent.algorithm.on_policy)
-        epsilon = moment.epsilon if soft and _is_epsilon_greedy(moment) else 0.0
+        is_exploring = layer == "best ε-greedy" or (layer == "error" and agent.algorithm.on_policy)
+        epsilon = moment.epsilon if is_exploring and _is_epsilon_greedy(moment) else 0.0
         world = moment.world
         return cls(world, agent.gamma, epsilon, start if names_start(world) else world.starts[0])
 
@@ -67,14 +67,14 @@ def exact_layer_scene(layer: str, moment: Moment, solution: solver.Solution) -> 
     return scene
 
 
-def exact_layer_title(palette: Palette, layer: str, question: SolveRequest, width: int) -> Line:
-    aim = "best ε-greedy" if question.epsilon else "optimal"
-    if question.world.action_count == 1:
+def exact_layer_title(palette: Palette, layer: str, request: SolveRequest, width: int) -> Line:
+    aim = "best ε-greedy" if request.epsilon else "optimal"
+    if request.world.action_count == 1:
         aim = "true values"
     name = f"Error against {aim}" if layer == "error" else f"Exact: {aim}"
-    if not names_start(question.world):
+    if not names_start(request.world):
         return [palette.bold(name)]
-    start = question.world.label(question.start)
+    start = request.world.label(request.start)
     return first_fit(
         width,
         [palette.bold(name), palette.dim(f", for episodes from {start}")],

@@ -34,14 +34,15 @@ def history_panel(
     values = np.nan_to_num(past.values).clip(-DIVERGED, DIVERGED)
     # The whole range is given, since the early values are as much a part of the answer as the late.
     low, high = float(values.min()), float(values.max())
-    margin = 0.0 if high - low > 1e-9 * max(1, abs(high)) else max(0.01, abs(high) / 2)
+    is_flat = high - low <= 1e-9 * max(1, abs(high))
+    margin = max(0.01, abs(high) / 2) if is_flat else 0.0
     axes = Axes(y_range=(low - margin, high + margin), x_range=(0, past.until))
     plot = Plot((Series("", past.steps, values, style=series),), "step", "", axes)
     size = 9 if width >= 48 else 8
-    heads = "".join(name.rjust(size) for name in ("old", "target", "new"))
+    headings = "".join(name.rjust(size) for name in ("old", "target", "new"))
     lines = [
         *draw_plot(palette, plot, width, list_top(height) - 1),
-        [palette.dim(f"{'step':>8} {'table' if two_tables else 'kind':<7}{heads}")],
+        [palette.dim(f"{'step':>8} {'table' if two_tables else 'kind':<7}{headings}")],
     ]
     for back in listed(past, chosen, height):
         update = UpdateRow.plain(past.updates[-1 - back])
@@ -53,8 +54,8 @@ def history_panel(
             kind = kind.replace("direct", "dir.")[: 7 - len(number_in_step)]
             kind += number_in_step.rjust(7 - len(kind))
         figures = "".join(
-            within(each, world.decimals, size - 1).rjust(size)
-            for each in (update.old, update.target, update.new)
+            within(figure, world.decimals, size - 1).rjust(size)
+            for figure in (update.old, update.target, update.new)
         )
         pen, mark = (palette.series(series, "bold"), "▸") if back == chosen else (palette.text, " ")
         lines.append([pen(f"{mark}{squeezed(update.step, 7):>7} {kind:<7}{figures}")])
@@ -65,7 +66,7 @@ def history_panel(
 
 
 def place_in_step(past: History, back: int) -> tuple[int, int]:
-    """How many updates of the pair followed that one in its step, and how many the step made."""
+    """Counts the pair's updates that followed that one in its step, and all that the step made."""
     steps, index = past.updates["step"], len(past.updates) - 1 - back
     same = np.flatnonzero(steps == steps[index])
     return int(same[-1]) - index, len(same)
@@ -83,7 +84,7 @@ def list_top(height: int) -> int:
 
 
 def listed(past: History, chosen: int, height: int) -> range:
-    """Which updates the list shows, counting back from the latest."""
+    """Returns the updates that the list shows, counting back from the latest."""
     rows = height - list_top(height)
     first = max(0, chosen - rows + 1)
     return range(first, min(first + rows, len(past.updates)))

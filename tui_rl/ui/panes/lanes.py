@@ -15,6 +15,7 @@ from tui_rl.ui.panes.rewards import Columns
 from tui_rl.ui.panes.window import main_update
 
 _BAR_HEIGHTS = {SUM_OF_REWARDS: "reward", STEPS: "steps", GOAL_SHARE: "goals", RMS_ERROR: "error"}
+_WIDEST_TAG = 99
 _ABBREVIATIONS = (
     (" SARSA", ""),
     ("Watkins's ", ""),
@@ -36,37 +37,41 @@ class Lane(NamedTuple):
         names = [self.name]
         for long, shorter in _ABBREVIATIONS:
             names.append(names[-1].replace(long, shorter))
-        line = first_fit(width or 99, *([pen(text + name)] for name in names))
+        forms = [[pen(text + name)] for name in names]
+        line = first_fit(width or _WIDEST_TAG, *forms)
         return fitted(palette, line, width) if width else line
 
 
 def sparklines(
     palette: Palette, lanes: Sequence[Lane], scale: str, width: int, height: int
 ) -> list[list[Line]]:
-    """Bars for each lane, all on one scale, over a label. One row is too little for both."""
+    """Draws bars for each lane, all on one scale, over a label. One row is too little for both."""
     if height < 2:
         return [[[]] * height for _ in lanes]
     size = max(Columns.of(lane.moment.returns, width).size for lane in lanes)
     columns = [Columns.of(lane.moment.returns, width, size) for lane in lanes]
-    axis = axis_for_bars([each.means for each in columns], scale, height - 1)
+    axis = axis_for_bars([lane_columns.means for lane_columns in columns], scale, height - 1)
     labels = _bar_labels(lanes[0].moment.returns.measure, columns, width)
     charts = []
-    for lane, each, label in zip(lanes, columns, labels, strict=True):
+    for lane, lane_columns, label in zip(lanes, columns, labels, strict=True):
         pen = palette.pen(palette.mix(series_role(lane.series), "page", 0.3))
-        charts.append([*bars(each.means, axis, pen, height - 1), [palette.dim(label)]])
+        charts.append([*bars(lane_columns.means, axis, pen, height - 1), [palette.dim(label)]])
     return charts
 
 
 def _bar_labels(measure: Measure, columns: Sequence[Columns], width: int) -> list[str]:
     """In narrow lanes the first label says what the height is, and the others what a bar is."""
     height = _BAR_HEIGHTS.get(measure, "times taken")
-    sizes = [f"1 bar = {plural(each.size, 'episode')}" for each in columns]
+    sizes = [f"1 bar = {plural(lane_columns.size, 'episode')}" for lane_columns in columns]
     labels = [f"{height}: {size}" for size in sizes]
     if max(map(len, labels)) > width:
         labels = [size if len(size) <= width else size.partition(" episode")[0] for size in sizes]
         named = f"bar height: {height}"
         labels[0] = named if len(named) <= width else height
-    return [label if len(each.means) else "" for label, each in zip(labels, columns, strict=True)]
+    return [
+        label if len(lane_columns.means) else ""
+        for label, lane_columns in zip(labels, columns, strict=True)
+    ]
 
 
 def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:
@@ -99,22 +104,25 @@ def target_line(palette: Palette, lane: Lane, width: int, waits: bool) -> Line:
 
 
 def departure(palette: Palette, width: int) -> Line:
-    """In place of a target, which may not be what is wrong."""
+    """Says that the step is not the textbook's. The target may not be what is wrong."""
     return first_fit(width, [palette.warn("✕ not the textbook's")], [palette.warn("✕ mistake")])
 
 
 def _endings(palette: Palette, record: StepRecord) -> list[Line]:
-    """How its episode ended, in more words and in fewer."""
+    """Says how the episode ended, in more words and in fewer."""
     row = record.row
-    pen, how = palette.warn, "cut off at" if row.truncated else "fell after"
     if row.terminated and not row.fell:
         pen, how = palette.good, "done in"
+    elif row.truncated:
+        pen, how = palette.warn, "cut off at"
+    else:
+        pen, how = palette.warn, "fell after"
     counts = (plural(row.episode_step, "step"), f"{row.episode_step:,}")
     return [[pen(f"{how} {count}")] for count in counts]
 
 
 def working_of(update: UpdateRow, decimals: int) -> str:
-    """The terms of its target, in as few characters as will do."""
+    """Writes the terms of the update's target, in as few characters as will do."""
     terms = [brief(update.rewards, decimals)]
     if update.bonus:
         terms.append(brief(update.bonus, decimals))

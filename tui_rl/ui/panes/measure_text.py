@@ -10,7 +10,7 @@ _SHORT_TITLES = {SUM_OF_REWARDS: "Rewards", STEPS: "Steps per episode", GOAL_SHA
 
 
 def measure_title(palette: Palette, world: World, width: int) -> Line:
-    """It says so if the sum of rewards is shown in place of the world's own measure."""
+    """The title says so if the sum of rewards is shown in place of the world's own measure."""
     measure, replaced = live_measure(world)
     full = measure.title[0].upper() + measure.title[1:]
     brief = _SHORT_TITLES.get(measure, full.replace("Times an episode takes", "Takes"))

@@ -12,7 +12,8 @@ from tui_rl.td.memory.model import Model, bonus_after
 from tui_rl.td.memory.queue import Queue
 from tui_rl.td.memory.two_tables import TwoTables
 from tui_rl.text import plural
-from tui_rl.ui.panes.activity import MOST_MARKS, TABLE_NAMES
+from tui_rl.ui.panes.activity import MOST_MARKS
+from tui_rl.ui.panes.numbers import table_name
 from tui_rl.ui.panes.scene import largest, learned, shaded_by_best, span_of
 from tui_rl.ui.views.scene import Scene
 from tui_rl.world.model import World
@@ -40,17 +41,18 @@ class MemoryLayer(NamedTuple):
 
 
 def offered(*moments: Moment) -> list[MemoryLayer]:
-    """The layers that at least one of these agents has."""
+    """Lists the layers that at least one of these agents has."""
     return [layer for layer in _LAYERS if any(map(layer.is_offered, moments))]
 
 
 def out_of_date(world: World, model: Model) -> list[tuple[int, int]]:
-    """The pairs for which the model predicts a step that cannot happen in this world."""
+    """Finds the pairs for which the model predicts a step that cannot happen in this world."""
     table, visited = world.transitions, _visited(model)
     visited = visited[world.stands[visited]]
     rows, actions = np.nonzero(model.predictions["last_tried"][visited])
     states = visited[rows]
-    predicted, outcomes = model.predictions[states, actions], (slice(None), states, actions)
+    predicted = model.predictions[states, actions]
+    outcomes = np.s_[:, states, actions]
     # After a fall the next state is a start, and not where the move landed.
     same_state = np.where(
         table.restarts[outcomes],
@@ -67,8 +69,9 @@ def _visited(model: Model) -> Array:
 
 
 def _model(moment: Moment) -> Picture:
-    model, world, scene = moment.remembers(Model), moment.world, learned(moment)
+    model = moment.remembers(Model)
     assert model
+    world, scene = moment.world, learned(moment)
     scene.counts = model.tried_counts.astype(int)
     scene.known = scene.counts > 0
     scene.shading = np.log1p(scene.counts)
@@ -106,7 +109,7 @@ def _queue(moment: Moment) -> Picture:
 
 
 def _of_pairs(moment: Moment, numbers: Array, known: Array) -> Scene:
-    """For numbers that are not values. Each state points to the action with the largest."""
+    """Shows numbers that are not values. Each state points to the action with the largest."""
     numbers = np.where(moment.world.transitions.available, numbers, -np.inf)
     scene = shaded_by_best(moment, numbers, known & moment.world.stands)
     scene.ramp, scene.span = "error", (0.0, scene.span[1])
@@ -117,7 +120,7 @@ def _table(table: int, moment: Moment) -> Picture:
     tables, known = moment.remembers(TwoTables), learned(moment).known
     assert tables
     scenes = [shaded_by_best(moment, values, known) for values in tables.values]
-    scene, name = scenes[table], TABLE_NAMES[table]
+    scene, name = scenes[table], table_name(table)
     scene.span = span_of(np.array([each.span for each in scenes]))  # so that the two compare
     return Picture(scene, f"Table {name}", f"max {name}")
 

@@ -8,7 +8,7 @@ from tui_rl.lessons.lesson_session import LessonSession
 from tui_rl.lessons.marking import Grade, Key
 from tui_rl.lessons.staging import Staged
 from tui_rl.lessons.text import PARAGRAPH, Text
-from tui_rl.paint.lines import Line, packed, width_of
+from tui_rl.paint.lines import Line, joined, width_of
 from tui_rl.paint.palette import Palette
 from tui_rl.ui.panes.rich_text import beside, run_together, text_lines, wrapped_words
 
@@ -31,13 +31,13 @@ def page_words(
     palette: Palette, lesson_session: LessonSession, typed: str, width: int, rows: int
 ) -> PageWords:
     """Blank lines that are only for looks are left out of a page that is longer than `rows`."""
-    roomy = _Setter(palette, width, is_compact=False).page(lesson_session, typed)
+    roomy = _PageWriter(palette, width, is_compact=False).page(lesson_session, typed)
     if len(roomy.lines) <= rows:
         return roomy
-    return _Setter(palette, width, is_compact=True).page(lesson_session, typed)
+    return _PageWriter(palette, width, is_compact=True).page(lesson_session, typed)
 
 
-class _Setter(NamedTuple):
+class _PageWriter(NamedTuple):
     palette: Palette
     width: int
     is_compact: bool
@@ -78,7 +78,7 @@ class _Setter(NamedTuple):
         if kind == "choice":
             return lines + self._choices(staged.choices)
         if kind == "number":
-            field = (typed + "▏").ljust(_FIELD_WIDTH, "\u00a0")
+            field = (typed + "▏").ljust(_FIELD_WIDTH, "\N{NO-BREAK SPACE}")
             prompt = palette.pen("text", "bar", "bold underline")(field)
         else:
             prompt = palette.dim(_HOW_TO_ANSWER[kind])
@@ -87,16 +87,19 @@ class _Setter(NamedTuple):
         return [*lines, [prompt]]
 
     def _choices(self, choices: tuple[Text, ...]) -> list[Line]:
-        """They share one line if they fit on it, and otherwise each has its own."""
+        """The choices share one line if they fit on it, and otherwise each has its own."""
         palette = self.palette
         numbered = [
             (palette.key(f" {number}  "), run_together(palette, choice))
             for number, choice in enumerate(choices, 1)
         ]
-        together = packed(([label, *words] for label, words in numbered), palette.text("   "), 999)
-        if len(together) == 1 and width_of(together[0]) <= self.width:
-            return together
-        return [line for each in numbered for line in beside(palette, *each, self.width)]
+        together = joined(palette.text("   "), ([label, *words] for label, words in numbered))
+        if together and width_of(together) <= self.width:
+            return [together]
+        lines: list[Line] = []
+        for label, words in numbered:
+            lines += beside(palette, label, words, self.width)
+        return lines
 
     def _verdict(self, key: Key, grade: Grade) -> list[Line]:
         palette = self.palette

@@ -19,12 +19,12 @@ def number(value: float, decimals: int) -> str:
 
 
 def brief(value: float, decimals: int = 4) -> str:
-    """Without trailing zeros."""
+    """Writes a value without trailing zeros."""
     return short(value, decimals) if abs(value) < _LARGE else number(value, decimals)
 
 
 def within(value: float, decimals: int, width: int) -> str:
-    """For a column of that width."""
+    """Writes a value for a column of that width."""
     if not abs(value) < DIVERGED:
         return "diverged" if width >= 8 else "div."
     return _visible(fixed_within(value, decimals, width), value, width)
@@ -35,25 +35,25 @@ def _visible(text: str, value: float, width: int) -> str:
 
 
 def factor(value: float) -> str:
-    """A step size, a discount or a trace: every digit if it has few, and otherwise four."""
+    """Writes a step size, a discount or a trace: every digit if it has few, and otherwise four."""
     exact = setting(value)
     return exact if len(exact) <= 7 else f"{value:.4g}"
 
 
 def table_name(table: int) -> str:
-    """Of one of two tables."""
+    """Names one of two tables."""
     return "Q" + "₁₂"[table]
 
 
 def entry_name(world: World, state: int, action: int, table: int | None) -> str:
-    """In the book's notation. `table` is None unless there are two."""
+    """Names an entry in the book's notation. `table` is None unless there are two."""
     if table is None:
         return world.value_label(state, action)
     return f"{table_name(table)}({world.pair_label(state, action)})"
 
 
 def entry_in_words(world: World, state: int, action: int, table: int | None) -> str:
-    """Such as "value of ← at (4,8)". `table` is None unless there are two."""
+    """Names an entry, as in "value of ← at (4,8)". `table` is None unless there are two."""
     noun = "value" if table is None else table_name(table)
     if world.action_count == 1:
         return f"{noun} of {world.label(state)}"
@@ -61,7 +61,7 @@ def entry_in_words(world: World, state: int, action: int, table: int | None) -> 
 
 
 def working(update: UpdateRow, decimals: int) -> str:
-    """The terms of an update's target: rewards + bonus + discount × future."""
+    """Writes the terms of an update's target: rewards + bonus + discount × future."""
     terms = [brief(update.rewards, max(4, decimals))]
     if update.bonus:
         terms.append(f"bonus {brief(update.bonus, max(4, decimals))}")

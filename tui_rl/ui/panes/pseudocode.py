@@ -26,7 +26,7 @@ def phases_of(agent: Agent) -> tuple[str, ...]:
 
 
 def part_way(moment: Moment, phase: str) -> Moment:
-    """The moment as it stood at `phase` of its step, for the world's view and the values."""
+    """Returns the moment as it stood at `phase` of its step, for the world and the values."""
     record, phases = moment.record, phases_of(moment.agent)
     if not record or phase not in phases[:-1]:
         return moment
@@ -54,7 +54,7 @@ def pseudocode_panel(
     record = moment.record
     assert record
     algorithm, phases = record.agent.algorithm, phases_of(record.agent)
-    now = phases.index(phase) if phase in phases else len(phases) - 1
+    current_index = phases.index(phase) if phase in phases else len(phases) - 1
     codes = [line.code for line in algorithm.pseudocode]
     if moment.world.action_count == 1:
         codes = [_with_state_values(code) for code in codes]
@@ -63,22 +63,28 @@ def pseudocode_panel(
     lines: list[Line] = []
     previous = None
     for line, code in zip(algorithm.pseudocode, codes, strict=True):
-        index, is_first = phases.index(line.phase), line.phase != previous
+        index = phases.index(line.phase)
+        is_first = line.phase != previous
         if is_first and lines and is_roomy:
             lines.append([])
-        pen, figures_pen = palette.dim if index < now else palette.faint, palette.dim
-        if index == now:
+        if index == current_index:
             pen, figures_pen = palette.series(algorithm.series, "bold"), palette.bold
+        elif index < current_index:
+            pen, figures_pen = palette.dim, palette.dim
+        else:
+            pen, figures_pen = palette.faint, palette.dim
         figures = ""
-        if index <= now and line.shows in _SHOWS:
+        if index <= current_index and line.shows in _SHOWS:
             figures = _SHOWS[line.shows](moment, record)
-        label = f" {'▸' if index == now and is_first else ' '} {line.phase if is_first else '':<7}"
+        pointer = "▸" if index == current_index and is_first else " "
+        phase_name = line.phase if is_first else ""
+        label = f" {pointer} {phase_name:<7}"
         if len(label) + code_width + len(figures) > width:
             figures = figures.replace(" × ", "×").replace(" + ", "+").replace("  ", " ")
         lines.append([pen(label), pen(code.ljust(code_width)), figures_pen(figures)])
         previous = line.phase
     title = [palette.bold("Inside"), palette.dim(f" step {record.row.step:,}")]
-    corner = f"{record.agent.title_in(moment.world)}, phase {now + 1} of {len(phases)}"
+    corner = f"{record.agent.title_in(moment.world)}, phase {current_index + 1} of {len(phases)}"
     return Panel(lines, title, [palette.dim(corner)])
 
 
@@ -137,10 +143,10 @@ def _error(moment: Moment, record: StepRecord) -> str:
     update = record.first_update
     if not update:
         return ""
-    target, old, error = (
-        number(value, moment.world.decimals)
-        for value in (update.target, abs(update.old), update.target - update.old)
-    )
+    decimals = moment.world.decimals
+    target = number(update.target, decimals)
+    old = number(abs(update.old), decimals)
+    error = number(update.target - update.old, decimals)
     return f"{target} {'+' if update.old < 0 else '-'} {old} = {error}"
 
 
@@ -148,10 +154,10 @@ def _update(moment: Moment, record: StepRecord) -> str:
     update = main_update(record)
     if not update:
         return _waiting(moment, record)
-    old, error, new = (
-        number(value, moment.world.decimals)
-        for value in (update.old, update.target - update.old, update.new)
-    )
+    decimals = moment.world.decimals
+    old = number(update.old, decimals)
+    error = number(update.target - update.old, decimals)
+    new = number(update.new, decimals)
     return f"{old} + {factor(update.step_size)} × {error} = {new}"
 
 
@@ -203,7 +209,7 @@ def _planning(moment: Moment, record: StepRecord) -> str:
 
 
 def _planning_update(moment: Moment, record: StepRecord) -> str:
-    """The one that changed its value most."""
+    """Describes the planning update that changed its value most."""
     planned, world = _planned(record), moment.world
     if not len(planned):
         return ""

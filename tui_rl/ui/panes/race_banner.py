@@ -21,7 +21,8 @@ def lanes_key(palette: Palette, world: GridWorld, width: int) -> Line:
 
 def standings_line(palette: Palette, lanes: Sequence[Lane], width: int) -> Line:
     text = standings_sentence([lane.name for lane in lanes], [lane.moment for lane in lanes])
-    forms = (_with_coloured_names(palette, lanes, each) for each in (text, text.split(": ")[0]))
+    first_clause = text.partition(": ")[0]
+    forms = [_with_coloured_names(palette, lanes, wording) for wording in (text, first_clause)]
     return centred(palette, clipped(first_fit(width, *forms), width), width)
 
 
@@ -32,11 +33,10 @@ def result_panel(
     width, most_rows = size
     lines: list[Line] = []
     for paragraphs in (sentences, [" ".join(sentences)]):
-        lines = [
-            [palette.text(" "), *line]
-            for text in paragraphs
-            for line in wrapped(_with_coloured_names(palette, lanes, text), width - 1)
-        ]
+        lines = []
+        for text in paragraphs:
+            words = _with_coloured_names(palette, lanes, text)
+            lines += [[palette.text(" "), *line] for line in wrapped(words, width - 1)]
         if len(lines) <= most_rows:
             break
     title = [palette.bold(f"Result after {plural(lanes[0].moment.returns.count, 'episode')}")]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_rl.paint.axis import extremes
+from tui_rl.paint.axis import extremes, range_size
 from tui_rl.paint.lines import Line, Panel, centred
 from tui_rl.paint.palette import Palette, shape
 from tui_rl.paint.plot import draw_plot
@@ -19,7 +19,7 @@ from tui_rl.ui.panes.measure_text import measure_title
 
 
 def smoothing(lanes: Sequence[Lane]) -> int:
-    """Longer as the race goes on, in whole buckets of every lane."""
+    """Counts the episodes to smooth over: more as the race goes on, in whole buckets."""
     longest = max((lane.moment.returns for lane in lanes), key=lambda returns: returns.count)
     if not longest.measure.is_of_episode:  # then it is smooth already
         return longest.bucket_size
@@ -35,20 +35,19 @@ def chart_panel(
     width: int,
     height: int,
 ) -> Panel:
-    length, episodes = smoothing(lanes), max(lane.moment.returns.count for lane in lanes)
+    length = smoothing(lanes)
+    episodes = max(lane.moment.returns.count for lane in lanes)
     title = measure_title(palette, lanes[0].moment.world, width - 4)
     if not episodes:
-        waiting = centred(
-            palette, [palette.dim("The curves begin when the first episode ends.")], width
-        )
-        return Panel([*[[]] * (height // 2), waiting], title)
+        blank: list[Line] = [[] for _ in range(height // 2)]
+        waiting = [palette.dim("The curves begin when the first episode ends.")]
+        return Panel([*blank, centred(palette, waiting, width)], title)
     curves = [_curve(lane, length) for lane in lanes]
     for index, spread in enumerate(typical):
         curves[index] = curves[index]._replace(low=spread.low, high=spread.high)
     method = f"smoothed over {length:,} episodes" if length > 1 else "after each episode"
-    plot = Plot(
-        tuple(curves), "episode", method, Axes(y_scale=scale, x_range=(1, max(ROLLING, episodes)))
-    )
+    axes = Axes(y_scale=scale, x_range=(1, max(ROLLING, episodes)))
+    plot = Plot(tuple(curves), "episode", method, axes)
     corner: Line = []
     if optimum is not None and np.isfinite(optimum):
         plot = plot._replace(levels=(("", optimum),))
@@ -60,20 +59,22 @@ def chart_panel(
 
 
 def _later_range(plot: Plot) -> tuple[float, float] | None:
-    """The range of the curves after their first quarter, if their start would flatten that.
+    """Returns the curves' range after their first quarter, if their start would flatten that.
 
     One run's first episodes are far more erratic than a study's means, for which the usual
     range is made.
     """
     levels = np.array([value for _, value in plot.levels])
-    whole = extremes([levels, *(each.y for each in plot.series)])
-    later = extremes([levels, *(each.y[len(each.y) // 4 :] for each in plot.series)])
+    whole = extremes([levels, *(series.y for series in plot.series)])
+    later = extremes([levels, *(series.y[len(series.y) // 4 :] for series in plot.series)])
     if not whole or not later:
         return None
-    size = max(later[1] - later[0], min(abs(later[0]), abs(later[1])))
-    if not size or whole[1] - whole[0] < 2 * size:
+    low, high = whole
+    later_low, later_high = later
+    size = range_size(later_low, later_high)
+    if not size or high - low < 2 * size:
         return None
-    return max(whole[0], later[0] - size / 4), min(whole[1], later[1] + size / 4)
+    return max(low, later_low - size / 4), min(high, later_high + size / 4)
 
 
 def _curve(lane: Lane, length: int) -> Series:

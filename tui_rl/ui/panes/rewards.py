@@ -8,7 +8,7 @@ import numpy as np
 
 from tui_rl.arrays import Array
 from tui_rl.paint.axis import y_range
-from tui_rl.paint.bars import GUTTER, bar_chart
+from tui_rl.paint.bars import EIGHTHS, GUTTER, bar_chart
 from tui_rl.paint.lines import Line, Panel, centred, first_fit, width_of
 from tui_rl.paint.palette import Palette, series_role
 from tui_rl.paint.plot import draw_plot
@@ -32,20 +32,20 @@ class Columns(NamedTuple):
 
     @classmethod
     def of(cls, returns: Returns, width: int, least_size: int = 1) -> "Columns":
-        merge = max(1, least_size // returns.bucket_size, -(-len(returns.buckets) // width))
-        firsts = np.arange(0, len(returns.buckets), merge)
-        ends = np.minimum((firsts + merge) * returns.bucket_size, returns.count)
+        fewest_that_fit = math.ceil(len(returns.buckets) / width)
+        buckets_per_column = max(1, least_size // returns.bucket_size, fewest_that_fit)
+        firsts = np.arange(0, len(returns.buckets), buckets_per_column)
+        ends = np.minimum((firsts + buckets_per_column) * returns.bucket_size, returns.count)
         counts = np.diff(ends, prepend=0)
-        totals, falls = (
-            np.add.reduceat(returns.buckets[name], firsts) for name in ("measured", "falls")
-        )
-        return cls(merge * returns.bucket_size, totals / counts, falls / counts, ends)
+        totals = np.add.reduceat(returns.buckets["measured"], firsts)
+        falls = np.add.reduceat(returns.buckets["falls"], firsts)
+        return cls(buckets_per_column * returns.bucket_size, totals / counts, falls / counts, ends)
 
 
 def return_charts(
     palette: Palette, moment: Moment, series: int, scale: str, width: int, height: int
 ) -> Panel:
-    """The pane, short of its figures."""
+    """Draws the pane's charts. `with_figures` adds its figures."""
     returns, title = moment.returns, measure_title(palette, moment.world, width - 4)
     if not returns.count:
         return Panel([], title)
@@ -61,7 +61,8 @@ def return_charts(
         if notes:  # a shorter title leaves room to say what a bar is
             title = measure_title(palette, moment.world, width - len(notes[-1]) - 7)
         lines = _bars(palette, columns.means, columns.falls, series, scale, height - 2)
-    corner = first_fit(width - width_of(title) - 7, *([palette.faint(note)] for note in notes), [])
+    forms = [[palette.faint(note)] for note in notes]
+    corner = first_fit(width - width_of(title) - 7, *forms, [])
     return Panel(lines, title, corner)
 
 
@@ -80,27 +81,29 @@ def with_figures(palette: Palette, charts: Panel, moment: Moment, width: int, he
 def episode_at(
     returns: Returns, charts: Panel, size: tuple[int, int], x: int, y: int
 ) -> int | None:
-    """The episode under a point inside the panel's frame."""
-    width, column = size[0] - GUTTER, max(0, x - GUTTER)
+    """Finds the episode under a point inside the panel's frame."""
+    width, height = size
+    bars_width = width - GUTTER
+    column = max(0, x - GUTTER)
     if not returns.count or not charts.lines:
         return None
-    if size[1] < TALL:
-        ends = Columns.of(returns, width).ends
+    if height < TALL:
+        ends = Columns.of(returns, bars_width).ends
         return int(ends[min(column, len(ends) - 1)])
-    if y < _split(size[1] - 1):
+    if y < _upper_chart_rows(height - 1):
         gutter = width_of(charts.lines[1][:2])  # the labels and the axis of the plot's top row
-        share = max(0, x - gutter) / (size[0] - gutter - 1)
-        return min(returns.count, 1 + round(share * (_span(returns) - 1)))
-    return min(returns.count, returns.count - len(returns.latest[-width:]) + column + 1)
+        share = max(0, x - gutter) / (width - gutter - 1)
+        return min(returns.count, 1 + round(share * (_last_episode_on_axis(returns) - 1)))
+    return min(returns.count, returns.count - len(returns.latest[-bars_width:]) + column + 1)
 
 
 def _two_charts(
     palette: Palette, moment: Moment, series: int, scale: str, width: int, height: int
 ) -> list[Line]:
-    returns, upper = moment.returns, _split(height)
+    returns, upper = moment.returns, _upper_chart_rows(height)
     length = returns.bucket_size * (ROLLING if returns.measure.is_of_episode else 1)
     curve = Series("", *returns.smoothed(length), style=series)
-    axes = Axes(y_scale=scale, x_range=(1, _span(returns)))
+    axes = Axes(y_scale=scale, x_range=(1, _last_episode_on_axis(returns)))
     if _error_has_diverged(moment):  # the axis keeps to its first values, and cuts off the rest
         diverging = Plot((curve._replace(has_diverged=True),), "", "", axes)
         axes = axes._replace(y_range=y_range(diverging))
@@ -125,10 +128,10 @@ def _bars(
 
 
 def _falls_mark(falls: float) -> str:
-    """A cross for a fall or more in each episode, and for fewer a bar of that height."""
+    """Returns a cross for a fall or more in each episode, and for fewer a bar of that height."""
     if falls >= 1:
         return "✕"
-    return " ▁▂▃▄▅▆▇█"[math.ceil(8 * falls)]
+    return EIGHTHS[math.ceil(8 * falls)]
 
 
 def _error_has_diverged(moment: Moment) -> bool:
@@ -170,12 +173,9 @@ def _first_episode(palette: Palette, moment: Moment, width: int, height: int) ->
         palette.key("+"),
         palette.dim(" speeds up."),
     ]
+    opening = "The first episode is a blind search." if is_blind else "No episode has ended."
     lines = [
-        [
-            palette.dim(
-                "The first episode is a blind search." if is_blind else "No episode has ended."
-            )
-        ],
+        [palette.dim(opening)],
         [
             palette.dim("It has earned "),
             palette.bold(short(total)),
@@ -184,15 +184,14 @@ def _first_episode(palette: Palette, moment: Moment, width: int, height: int) ->
         [],
         finish,
     ]
-    return [[]] * ((height - len(lines) + 1) // 2) + [
-        centred(palette, line, width) for line in lines
-    ]
+    blank: list[Line] = [[] for _ in range((height - len(lines) + 1) // 2)]
+    return blank + [centred(palette, line, width) for line in lines]
 
 
-def _split(height: int) -> int:
-    """Rows for the whole-run chart."""
+def _upper_chart_rows(height: int) -> int:
+    """Counts the rows for the chart of the whole run."""
     return height - max(5, min(9, height // 3 + 1))
 
 
-def _span(returns: Returns) -> int:
+def _last_episode_on_axis(returns: Returns) -> int:
     return max(ROLLING, returns.count)

@@ -44,20 +44,20 @@ def text_lines(
 
 
 def run_together(palette: Palette, text: Text, pen: Pen | None = None) -> Line:
-    """The whole text as one line, for a place that has no room for paragraphs."""
+    """Writes the whole text as one line, for a place that has no room for paragraphs."""
     blocks = (_styled(palette, block, pen or palette.text) for block in text)
     return joined(palette.text(" "), blocks)
 
 
 def beside(palette: Palette, label: Segment, words: Line, width: int) -> list[Line]:
-    """The words, wrapped to the right of their label."""
+    """Wraps the words to the right of their label."""
     indent = width_of([label])
     first, *rest = wrapped_words(words, width - indent)
     return [[label, *first], *([palette.text(" " * indent), *line] for line in rest)]
 
 
 def wrapped_words(words: Line, width: int) -> list[Line]:
-    """As `wrapped`, but a setting such as "ε = 0.1" stays on one line."""
+    """Wraps as `wrapped` does, but keeps a setting such as "ε = 0.1" on one line."""
     text = "".join(part.text for part in words)
     text = _AFTER_A_SYMBOL.sub(f"{_NO_BREAK}={_NO_BREAK}", text)
     spans = pairwise([0, *accumulate(len(part.text) for part in words)])

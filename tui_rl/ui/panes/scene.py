@@ -21,6 +21,8 @@ from tui_rl.world.grid import ARROWS, GridWorld
 from tui_rl.world.model import World
 from tui_rl.world.routes import Route
 
+_MOST_WRITTEN = 64  # of a step's updates, the last so many have their values underlined
+_MOST_STARTS = 8  # in a caption
 LEGEND = (
     (AGENT, "The agent, with a fading trail"),
     ("? ≈ ✕", "Exploring, wind or slip, fall"),
@@ -33,7 +35,7 @@ LEGEND = (
 
 
 def learned(moment: Moment) -> Scene:
-    """Shaded by max Q."""
+    """Shows the learned values, shaded by max Q."""
     return shaded_by_best(moment, moment.q, largest(moment.visits) > 0)
 
 
@@ -46,14 +48,14 @@ def shaded_by_best(moment: Moment, table: Array, known: Array) -> Scene:
 
 
 def largest(table: Array) -> Array:
-    """[state]. It goes column by column, as NumPy is slow at reducing over a short last axis."""
+    """Returns each state's maximum, column by column: NumPy is slow along a short last axis."""
     return reduce(np.maximum, table.T)
 
 
 def span_of(values: Array) -> tuple[float, float]:
     """Values that have diverged are left out, so that the others can still be told apart."""
-    sound = values[np.abs(values) < DIVERGED]
-    return (float(sound.min()), float(sound.max())) if len(sound) else (0.0, 0.0)
+    usable = values[np.abs(values) < DIVERGED]
+    return (float(usable.min()), float(usable.max())) if len(usable) else (0.0, 0.0)
 
 
 def add_visits(scene: Scene, moment: Moment) -> None:
@@ -62,12 +64,12 @@ def add_visits(scene: Scene, moment: Moment) -> None:
     scene.span = (0.0, float(scene.shading.max()))
 
 
-def add_disagreement(grids: list[Scene]) -> None:
-    """Mark the cells where no action is greedy in every lane."""
-    greedy = [scene.q == scene.q.max(axis=1, keepdims=True) for scene in grids]
+def add_disagreement(scenes: list[Scene]) -> None:
+    """Marks the cells where no action is greedy in every lane."""
+    greedy = [scene.q == scene.q.max(axis=1, keepdims=True) for scene in scenes]
     agreed = np.logical_and.reduce(greedy).any(axis=1)
     for state in np.flatnonzero(~agreed).tolist():
-        for scene in grids:
+        for scene in scenes:
             scene.mark(state, tint="explore", strength=0.35, after="≠")
 
 
@@ -77,11 +79,11 @@ def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
     if not scene.known.any():
         return
     scene.path = colour
+    cells = sorted(frozenset().union(*(route.cells for route in routes)))
     if not isinstance(world, GridWorld):
-        for state in frozenset().union(*(route.cells for route in routes)):
+        for state in cells:
             scene.mark(state, tint=colour, strength=0.4)
         return
-    cells = sorted(frozenset().union(*(route.cells for route in routes)))
     q = scene.q[cells]
     greedy = np.packbits(q == largest(q)[:, None], axis=1, bitorder="little")
     line = path_line(world, tuple(cells), greedy.tobytes(), colour)
@@ -92,7 +94,7 @@ def add_routes(scene: Scene, routes: tuple[Route, ...], colour: str) -> None:
 
 
 def add_moves(scene: Scene, origin: int) -> None:
-    """Light every state that a move from `origin` can end in, with the sign of that move."""
+    """Lights every state that a move from `origin` can end in, with the sign of that move."""
     world = scene.world
     if not world.stands[origin]:
         return
@@ -106,7 +108,8 @@ def add_moves(scene: Scene, origin: int) -> None:
 
 def add_trail(scene: Scene, moment: Moment) -> None:
     has_traces = moment.remembers(Traces) is not None  # a trail would be taken for them
-    for age, row in zip(range(len(moment.trail) - 1, -1, -1), moment.trail, strict=True):
+    for index, row in enumerate(moment.trail):
+        age = len(moment.trail) - 1 - index
         fading = 0.36 * (1 - age / TRAIL) ** 1.5
         mark = scene.marks.get(row.state)
         tint = mark.tint if mark else ""
@@ -128,7 +131,7 @@ def add_agent(scene: Scene, moment: Moment) -> None:
             before="≈" if row.gust or row.slipped else "",
             after="?" if _explored(moment, row) else "",
         )
-        for state, action in moment.record.updates[["state", "action"]][-64:].tolist():
+        for state, action in moment.record.updates[["state", "action"]][-_MOST_WRITTEN:].tolist():
             scene.mark(state, written=action)
 
 
@@ -138,34 +141,43 @@ def _explored(moment: Moment, row: StepRow) -> bool:
 
 
 def event_tag(palette: Palette, moment: Moment, width: int, first: Sequence[Tag] = ()) -> Line:
-    """What is most notable about this step, in as many tags as fit."""
-    tags = [*([("diverged", "warn")] if moment.diverged else []), *first]
+    """Says what is most notable about this step, in as many tags as fit."""
+    tags = [("diverged", "warn")] if moment.diverged else []
+    tags += first
     if moment.record:
-        row, world = moment.record.row, moment.world
-        wind = ARROWS[world.wind.direction] if isinstance(world, GridWorld) else ""
-        outcomes = [
-            (row.fell, "✕ fell", "warn"),
-            (
-                row.terminated and not row.fell,
-                "reached the goal" if world.view == "grid" else "ended",
-                "good",
-            ),
-            (row.truncated, "cut off", "warn"),
-        ]
-        causes = [
-            (row.gust, f"≈ wind {wind}", "accent"),
-            (row.slipped, "≈ slipped", "accent"),
-            (_explored(moment, row), "? exploring", "explore"),
-        ]
-        tags += [(text, colour) for happened, text, colour in outcomes if happened]
+        tags += _outcome_tags(moment.world, moment.record.row)
         tags += activity_tags(moment)
-        tags += [(text, colour) for happened, text, colour in causes if happened]
+        tags += _cause_tags(moment, moment.record.row)
     written = [[palette.pen(colour, look="bold")(text)] for text, colour in tags]
     for count in (2, 1):
         line = joined(palette.faint(" · "), written[:count])
         if width_of(line) <= width:
             return line
     return []
+
+
+def _outcome_tags(world: World, row: StepRow) -> list[Tag]:
+    tags = []
+    if row.fell:
+        tags.append(("✕ fell", "warn"))
+    elif row.terminated:
+        tags.append(("reached the goal" if world.view == "grid" else "ended", "good"))
+    if row.truncated:
+        tags.append(("cut off", "warn"))
+    return tags
+
+
+def _cause_tags(moment: Moment, row: StepRow) -> list[Tag]:
+    world = moment.world
+    tags = []
+    if row.gust:
+        wind = ARROWS[world.wind.direction] if isinstance(world, GridWorld) else ""
+        tags.append((f"≈ wind {wind}", "accent"))
+    if row.slipped:
+        tags.append(("≈ slipped", "accent"))
+    if _explored(moment, row):
+        tags.append(("? exploring", "explore"))
+    return tags
 
 
 def route_caption(
@@ -177,11 +189,12 @@ def route_caption(
     starts: tuple[int, ...] = (),
 ) -> Line:
     """There is one route for each of `starts`, which are all the world's unless they are given."""
-
-    shown = list(zip((starts or world.starts)[:8], routes, strict=False))
+    starts = starts or world.starts
+    shown = list(zip(starts[:_MOST_STARTS], routes, strict=False))
 
     def written(text: str, route: Route) -> Line:
-        return [(palette.bold if "step" in route.verdict else palette.warn)(text)]
+        pen = palette.bold if "step" in route.verdict else palette.warn
+        return [pen(text)]
 
     comma = palette.dim(", ")
     placed = [
@@ -200,5 +213,5 @@ def route_caption(
     if whose == "greedy":
         shorter = [[palette.dim("path: "), *listed], listed, bare]
     else:  # it must not be taken for the agent's own
-        shorter = [[palette.dim(f"{whose} "), *each] for each in (listed, bare)]
+        shorter = [[palette.dim(f"{whose} "), *form] for form in (listed, bare)]
     return first_fit(width, [name, *joined(comma, placed)], [name, *listed], *shorter)

@@ -17,6 +17,7 @@ from tui_rl.studies.findings import Findings
 from tui_rl.studies.outcome import edge_of
 from tui_rl.studies.plot import COMPRESSED, LINEAR, Plot
 from tui_rl.td.settings import SETTINGS
+from tui_rl.text import plural
 
 WHOLE, EARLY, LATE = 0, 1, 2  # the spans of a run, as in `Curve.span_means`
 _BAR_WIDTH = 12
@@ -86,7 +87,7 @@ def table_panel(palette: Palette, findings: Findings, width: int, chosen: int) -
 
 
 def span_title(findings: Findings, span: int) -> str:
-    """Such as "Mean of the last 100 episodes"."""
+    """Writes a title such as "Mean of the last 100 episodes"."""
     lengths = set()
     for curve in findings.curves:
         points = edge_of(len(curve.x))
@@ -97,10 +98,12 @@ def span_title(findings: Findings, span: int) -> str:
 
 
 def counted(counts: Iterable[int], noun: str) -> str:
-    """Such as "1 run" or "4 to 500 runs"."""
+    """Writes a count or a range of counts, such as "1 run" or "4 to 500 runs"."""
     ordered = sorted(counts)
-    ends = dict.fromkeys(f"{count:,}" for count in (ordered[0], ordered[-1]))
-    return f"{' to '.join(ends)} {noun}{'' if ordered[-1] == 1 else 's'}"
+    least, most = ordered[0], ordered[-1]
+    if least == most:
+        return plural(most, noun)
+    return f"{least:,} to {plural(most, noun)}"
 
 
 def name_of(findings: Findings, chosen: int, point: int) -> str:
@@ -115,13 +118,14 @@ def name_of(findings: Findings, chosen: int, point: int) -> str:
 def chosen_line(
     palette: Palette, findings: Findings, chosen: int, point: int, with_value: bool, width: int
 ) -> Line:
-    """The chosen curve or point, with the mean that it has there."""
+    """Names the chosen curve or point, with the mean that it has there."""
     experiment = findings.experiment
     curves = experiment.by_entry(findings.curves)[chosen]
     point = min(point, len(curves) - 1)
     curve = curves[point]
     label = [palette.bold(f"▸ {name_of(findings, chosen, point)}")]
-    mean, error = curve.span_means[WHOLE], curve.span_sds[WHOLE] / np.sqrt(curve.plan.runs)
+    mean = curve.span_means[WHOLE]
+    error = curve.span_sds[WHOLE] / np.sqrt(curve.plan.runs)
     if not with_value or not experiment.is_sweep:
         return label
     if not np.isfinite(mean):
@@ -135,7 +139,8 @@ def chosen_line(
 
 
 def _rounded(value: float, digits: int) -> str:
-    return f"{float(f'{value:.{digits}g}'):g}"
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:g}"
 
 
 def heading_lines(palette: Palette, title: str, caption: str, width: int) -> list[Line]:

@@ -24,8 +24,10 @@ from tui_rl.world.model import World
 _NAMES = {READS_ACTION: "SARSA", READS_MAX: "Q-learning", READS_EXPECTATION: "Expected SARSA"}
 _FORMULAS = {READS_ACTION: "Q(S′,A′)", READS_MAX: "max Q(S′,·)", READS_EXPECTATION: "Σ π Q(S′,·)"}
 _OLD = "┼"
+_SHORTEST_NUMBER_LINE = 5
+_LONGEST_NUMBER_LINE = 48
 _LEAST_TERMS_WIDTH = 20  # which leaves room for the heading over them
-_NUMBER_LINE = 5  # the part of a target's line with which its number line begins
+_NUMBER_LINE_START = 5  # the part of a target's line with which its number line begins
 
 
 def targets_of(record: StepRecord) -> dict[int, float]:
@@ -34,7 +36,7 @@ def targets_of(record: StepRecord) -> dict[int, float]:
 
 
 def running_target(record: StepRecord) -> int | None:
-    """Which of the three this step's update used, if any."""
+    """Returns which of the three targets this step's update used, if any."""
     update = record.first_update
     if not update or update.kind == PLANNING or len(record.window):
         return None
@@ -49,7 +51,7 @@ def running_target(record: StepRecord) -> int | None:
 
 
 def usual_target(record: StepRecord) -> int:
-    """What the algorithm reads at S′ on a step that does not end the episode."""
+    """Returns what the algorithm reads at S′ on a step that does not end the episode."""
     algorithm = record.agent.algorithm
     if not algorithm.on_policy:
         return READS_MAX
@@ -66,14 +68,14 @@ def has_own_target(record: StepRecord) -> bool:
 
 
 def own_target_line(palette: Palette, world: World, update: UpdateRow, series: int) -> Line:
-    """For a target that is none of the three."""
+    """Writes a target that is none of the three."""
     pen = palette.series(series, "bold")
     terms = palette.text(f"{working(update, world.decimals)} = ")
     return [pen(" ▸ its own    "), terms, pen(number(update.target, world.decimals))]
 
 
 def shown_targets(record: StepRecord, hidden: Collection[str]) -> dict[int, float]:
-    """Those of the three that a lesson's page does not hide. The agent's own is never hidden."""
+    """Returns the targets that a lesson's page does not hide. The agent's own is never hidden."""
     left_out = {READS_EXPECTATION} if "chances" in hidden else set()
     if "targets" in hidden or "algorithm" in hidden:
         left_out = set(_NAMES)
@@ -85,7 +87,7 @@ def shown_targets(record: StepRecord, hidden: Collection[str]) -> dict[int, floa
 def target_lines(
     palette: Palette, world: World, record: StepRecord, width: int, hidden: Collection[str] = ()
 ) -> dict[int, Line]:
-    """By what each reads. With one action they are the same, and only the running one is given."""
+    """Writes a line for each target, by what it reads. With one action, the three are one."""
     row, running, targets = record.row, running_target(record), shown_targets(record, hidden)
     names, formulas = _NAMES, _FORMULAS
     if world.action_count == 1:
@@ -98,9 +100,10 @@ def target_lines(
         names = dict.fromkeys(names, "target")
     if "chances" in hidden:
         formulas = formulas | {READS_EXPECTATION: "mean Q(S′,·)"}
-    read = (row.next_value, row.next_max, row.next_expected)
+    next_values = (row.next_value, row.next_max, row.next_expected)
     futures = {
-        reads: "0" if row.terminated else number(read[reads], world.decimals) for reads in targets
+        reads: "0" if row.terminated else number(next_values[reads], world.decimals)
+        for reads in targets
     }
     totals = {reads: number(target, world.decimals) for reads, target in targets.items()}
     future_width = max(7, *map(len, futures.values()))
@@ -122,51 +125,56 @@ def target_lines(
             plain(" = "),
             pen(totals[reads].rjust(total_width)),
         ]
-        track = min(48, width - width_of(line) - 3)
-        if track >= 5:
-            rail = ["─"] * track
-            rail[_place(span, track, old)] = _OLD
-            at = _place(span, track, target)
+        length = min(_LONGEST_NUMBER_LINE, width - width_of(line) - 3)
+        if length >= _SHORTEST_NUMBER_LINE:
+            number_line = ["─"] * length
+            number_line[_place(span, length, old)] = _OLD
+            place = _place(span, length, target)
             line += [
-                palette.frame("  " + "".join(rail[:at])),
+                palette.frame("  " + "".join(number_line[:place])),
                 pen(shape(reads)),
-                palette.frame("".join(rail[at + 1 :])),
+                palette.frame("".join(number_line[place + 1 :])),
             ]
         lines[reads] = line
     return lines
 
 
 def has_number_line(line: Line) -> bool:
-    return any("─" in part.text for part in line[_NUMBER_LINE:])
+    return any("─" in part.text for part in line[_NUMBER_LINE_START:])
 
 
 def without_number_line(line: Line) -> Line:
-    return line[:_NUMBER_LINE] if has_number_line(line) else line
+    return line[:_NUMBER_LINE_START] if has_number_line(line) else line
 
 
 def target_headings(palette: Palette, line: Line, hidden: Collection[str] = ()) -> Line:
-    """Names for the columns of one of the `target_lines`."""
-    name, formula, future, equals, total = (width_of([part]) for part in line[:_NUMBER_LINE])
+    """Names the columns of one of the `target_lines`."""
+    name, formula, future, equals, total = (width_of([part]) for part in line[:_NUMBER_LINE_START])
     discount = "discount" if "symbols" in hidden else "discount γ"
     terms = f"reward + {discount} × next value".rjust(name + formula + future)
     text = terms + "target".rjust(equals + total)
-    rail = "".join(part.text for part in line[_NUMBER_LINE:])[2:]
-    return [palette.dim(f"{text}  {_rail_heading(rail)}" if rail else text)]
+    number_line = "".join(part.text for part in line[_NUMBER_LINE_START:])[2:]
+    return [palette.dim(f"{text}  {_number_line_heading(number_line)}" if number_line else text)]
 
 
-def _rail_heading(rail: str) -> str:
+def _number_line_heading(number_line: str) -> str:
     """Names the old value above its mark, and says which way the values run."""
-    width = len(rail)
+    width = len(number_line)
     if width < 20:
         return first_that_fits(
             width, f"{_OLD} is the old value", f"{_OLD} old value", f"{_OLD} old"
         )
     name = "old value"
     # The target's shape hides the mark only where the two are at the same place.
-    place = rail.index(_OLD) if _OLD in rail else len(rail) - len(rail.lstrip("─"))
+    place = (
+        number_line.index(_OLD)
+        if _OLD in number_line
+        else len(number_line) - len(number_line.lstrip("─"))
+    )
     first = min(max(0, place - len(name) // 2), width - len(name))
     after = width - first - len(name)
-    lower, higher = first_that_fits(first - 2, "← lower"), first_that_fits(after - 2, "higher →")
+    lower = first_that_fits(first - 2, "← lower")
+    higher = first_that_fits(after - 2, "higher →")
     return lower.ljust(first) + name + higher.rjust(after)
 
 
@@ -185,7 +193,7 @@ def targets_in_brief(
     return [palette.dim("   targets    "), *joined(palette.text("   "), parts)]
 
 
-def _place(span: tuple[float, float], track: int, value: float) -> int:
+def _place(span: tuple[float, float], length: int, value: float) -> int:
     low, high = span
     share = (value - low) / (high - low) if high - low > 1e-9 else 0.5
-    return round(share * (track - 1)) if 0 <= share <= 1 else 0
+    return round(share * (length - 1)) if 0 <= share <= 1 else 0

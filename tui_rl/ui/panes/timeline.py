@@ -22,9 +22,12 @@ class Track(NamedTuple):
 
 def timeline(palette: Palette, session: Session, width: int) -> Track:
     marked = [place for place, _ in session.bookmarks]
-    forks = [Place(0, fork.step) for lane in session.lanes for fork in lane.forks]
-    if session.place.episode:
-        forks = [Place(each, 1) for lane in session.lanes for each in lane.fork_episodes.values()]
+    forks: list[Place] = []
+    for lane in session.lanes:
+        if session.place.episode:
+            forks += [Place(episode, 1) for episode in lane.fork_episodes.values()]
+        else:
+            forks += [Place(0, fork.step) for fork in lane.forks]
     end = max(map(_distance, [session.furthest, *marked, *forks]))
     label = [palette.dim(f" {'episode' if session.place.episode else 'step'} {end:,} ")]
     if len(session.lanes) > 1 and end == _distance(session.place):
@@ -47,7 +50,8 @@ def timeline(palette: Palette, session: Session, width: int) -> Track:
     pens = [palette.accent] * here + [palette.faint] * (length - here)
     for places, glyph, pen in ((marked, "⚑", palette.good), (forks, "▼", palette.pen("explore"))):
         for place in places:
-            glyphs[column(place)], pens[column(place)] = glyph, pen
+            glyphs[column(place)] = glyph
+            pens[column(place)] = pen
     if glyphs[here] == "─":
         glyphs[here] = "●"
     pens[here] = palette.key
@@ -57,4 +61,7 @@ def timeline(palette: Palette, session: Session, width: int) -> Track:
 
 
 def _distance(place: Place) -> int:
-    return place.step and (place.episode or place.step)
+    """Counts episodes on the episode clock, and steps on the step clock."""
+    if place.step == 0:
+        return 0
+    return place.episode if place.episode else place.step

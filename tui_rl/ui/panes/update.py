@@ -38,6 +38,8 @@ from tui_rl.ui.panes.targets import (
 from tui_rl.world.model import World
 
 Block = list[Line]
+# Spare rows become blank lines after the targets, then after the first line, then after the update.
+_SPACED_BLOCKS = (1, 0, 2)
 _DIVERGED = "The values have diverged: they grew without limit. A smaller α may help."
 # These take the place of a comparison of the three targets, where a lesson hides some of them.
 _WHY_ON_THE_WAY = "The target is one real reward, plus an estimate of what follows."
@@ -53,10 +55,10 @@ def update_panel(
         hint = [palette.dim(" No step yet. Press "), palette.key(".")]
         hint += [palette.dim(" to take one, or "), palette.key("space"), palette.dim(" to play.")]
         return Panel([[], hint], [palette.bold("Update")])
-    told = explain.what_happened(world, record)
+    wordings = explain.what_happened(world, record)
     if "next" in hidden or "symbols" in hidden:
-        told = tuple(each for each in told if "A′" not in each)
-    happened = first_fit(width, *([palette.text(f" {each}")] for each in told))
+        wordings = tuple(wording for wording in wordings if "A′" not in wording)
+    happened = first_fit(width, *([palette.text(f" {wording}")] for wording in wordings))
     title = [palette.bold("Update"), palette.dim(f" step {moment.step:,}")]
     if record.remark:
         blocks = _departure(palette, world, record, happened, width, height)
@@ -66,7 +68,7 @@ def update_panel(
     if moment.diverged:
         title.append(palette.pen("warn", look="bold")(" ✕ diverged"))
     spare = height - sum(map(len, blocks))
-    for index in (1, 0, 2)[: max(0, spare)]:
+    for index in _SPACED_BLOCKS[: max(0, spare)]:
         if blocks[index]:
             blocks[index].append([])
     corner = [palette.dim(f"episode {moment.episode:,}, step {record.row.episode_step:,}")]
@@ -81,7 +83,7 @@ def _explanation(
     height: int,
     hidden: Collection[str],
 ) -> list[Block]:
-    """Three blocks: the targets, the real step's updates, and the planning or the reason."""
+    """Returns three blocks: the targets, the real step's updates, and planning or a reason."""
     world, first = moment.world, record.first_update
     is_planned = record.updates["kind"] == PLANNING
     direct = first if first and first.kind != PLANNING else None
@@ -95,43 +97,45 @@ def _explanation(
     why = explain.why_targets_differ(world, record)
     if len(shown_targets(record, hidden)) < 3 and world.action_count > 1:
         why = (_WHY_AT_THE_END if record.row.terminated else _WHY_ON_THE_WAY,)
-    middle: Block = []
+    update_block: Block = []
     if len(record.window):
-        direct, why = window.main_update(record), explain.why_waiting(world, record)
-        middle += [window.pairs(palette, world, record, width)]
-        middle += [window.terms(palette, world, record, width)]
+        direct = window.main_update(record)
+        why = explain.why_waiting(world, record)
+        update_block.append(window.pairs(palette, world, record, width))
+        update_block.append(window.terms(palette, world, record, width))
     elif direct and two_tables:
-        middle += _two_tables(palette, world, direct, record.agent.algorithm.series, hidden)
+        update_block += _two_tables(palette, world, direct, record.agent.algorithm.series, hidden)
         why = ("One table chooses and the other values, so noise is not mistaken for value.",)
     elif direct and has_own_target(record):
-        middle.append(own_target_line(palette, world, direct, record.agent.algorithm.series))
+        update_block.append(own_target_line(palette, world, direct, record.agent.algorithm.series))
         why = ("On this step, the agent's own target is none of the three usual ones.",)
     labels: Line = []
-    place = len(middle)
+    labels_row = len(update_block)
     if direct:
         labels, line = _update_lines(palette, world, record, direct, two_tables, width, hidden)
-        middle.append(line)
+        update_block.append(line)
+    elif moment.remembers(Model):
+        update_block.append([palette.dim(" The real step changes no value by itself.")])
     else:
-        which = "The real step changes no value by itself." if moment.remembers(Model) else ""
-        middle.append([palette.dim(f" {which or 'No value changes on this step.'}")])
+        update_block.append([palette.dim(" No value changes on this step.")])
     if direct and "lambda" in record.agent.used:
-        middle.append(_traces(palette, world, record.updates[~is_planned], width, hidden))
+        update_block.append(_traces(palette, world, record.updates[~is_planned], width, hidden))
         why = explain.why_traced(world, record)
     if moment.diverged:
         why = (_DIVERGED,)
     if "symbols" in hidden:
-        why = tuple(each for each in why if not has_symbols(each)) or ("",)
+        why = tuple(wording for wording in why if not has_symbols(wording)) or ("",)
 
     plans = "planning" in record.agent.used and not moment.diverged
-    room = height - len(middle) - (2 if plans else 1)
+    room = height - len(update_block) - (2 if plans else 1)
     targets = _targets(palette, world, record, width, room, hidden)
     if plans:
-        room = height - len(middle) - len(targets) - 1  # the targets' headings come first
+        room = height - len(update_block) - len(targets) - 1  # the targets' headings come first
         last = _planning(palette, moment, record.updates[is_planned], width, room)
     else:
         italic = palette.pen("text", look="italic")
-        last = [first_fit(width, *([italic(f" {each}")] for each in why))]
-    spare = height - len(targets) - len(middle) - len(last)
+        last = [first_fit(width, *([italic(f" {wording}")] for wording in why))]
+    spare = height - len(targets) - len(update_block) - len(last)
     if targets and has_number_line(targets[-1]):
         if spare > 0 and has_number_line(targets[0]):
             targets.insert(0, target_headings(palette, targets[0], hidden))
@@ -139,8 +143,8 @@ def _explanation(
         else:  # it would mean nothing without its heading
             targets = [without_number_line(line) for line in targets]
     if labels and spare > 0:
-        middle.insert(place, labels)
-    return [targets, middle, last]
+        update_block.insert(labels_row, labels)
+    return [targets, update_block, last]
 
 
 def _targets(
@@ -171,17 +175,12 @@ def _update_lines(
     width: int,
     hidden: Collection[str],
 ) -> tuple[Line, Line]:
-    """The names of the terms, and under them new = old + α × (target - old) in numbers."""
-    old, size, target, new, delta = (
-        number(value, world.decimals)
-        for value in (
-            update.old,
-            abs(update.old),
-            update.target,
-            update.new,
-            update.target - update.old,
-        )
-    )
+    """Writes the names of the terms, and under them new = old + α × (target - old) in numbers."""
+    old = number(update.old, world.decimals)
+    unsigned_old = number(abs(update.old), world.decimals)
+    target = number(update.target, world.decimals)
+    new = number(update.new, world.decimals)
+    delta = number(update.target - update.old, world.decimals)
     running = running_target(record)
     pen = palette.series(record.agent.algorithm.series if running is None else running, "bold")
     table = update.table if two_tables else None
@@ -192,7 +191,7 @@ def _update_lines(
     arithmetic = [
         palette.text(f" = {old} + {rate} × ("),
         pen(target),
-        palette.text(f" {'+' if update.old < 0 else '-'} {size}) = "),
+        palette.text(f" {'+' if update.old < 0 else '-'} {unsigned_old}) = "),
         palette.bold(new),
     ]
     error_name, error_sign, rate_name = "error δ", "δ", "α"
@@ -207,12 +206,11 @@ def _update_lines(
     line = first_fit(width, full + more, full, name + arithmetic + brief_error)
     if width_of(line) > width:
         change = [*name, palette.text(" = "), palette.bold(new), palette.dim(f", from {old}")]
-        return [], first_fit(
-            width, [palette.bold(" New value"), *arithmetic, *brief_error], change + error, change
-        )
+        unnamed = [palette.bold(" New value"), *arithmetic, *brief_error]
+        return [], first_fit(width, unnamed, change + error, change)
     names = (
         f"{'':{width_of(name)}}   {'old':^{len(old)}}   {rate_name:<{len(rate) + 2}}"
-        f"{'target':>{len(target) + 2}}   {'old':^{len(size)}}"
+        f"{'target':>{len(target) + 2}}   {'old':^{len(unsigned_old)}}"
     )
     return [palette.dim(names)], line
 
@@ -243,7 +241,7 @@ def _two_tables(
 def _traces(
     palette: Palette, world: World, updates: Array, width: int, hidden: Collection[str]
 ) -> Line:
-    """The strongest traces first."""
+    """Lists the traces, the strongest first."""
     order = np.argsort(-updates["eligibility"], kind="stable")
 
     def traced(index: int) -> Line:
@@ -261,7 +259,7 @@ def _traces(
 
 
 def _planning(palette: Palette, moment: Moment, updates: Array, width: int, height: int) -> Block:
-    """A summary, and as many updates as fit: in the queue's order, or the largest first."""
+    """Writes a summary, and as many updates as fit: in the queue's order, or the largest first."""
     world, queue = moment.world, moment.remembers(Queue)
     pen = palette.series(moment.agent.algorithm.series, "bold")
     label = pen(" Planning ")
@@ -276,15 +274,16 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
     else:
         order = np.argsort(-changes, kind="stable")
         changed = np.count_nonzero(changes)
-        summary += (
-            f", and {changed or 'none'} changed a value. {'Largest' if changed else 'First'}:"
-        )
+        if changed:
+            summary += f", and {changed} changed a value. Largest:"
+        else:
+            summary += ", and none changed a value. First:"
     lines = [[label, palette.text(summary)]]
     for index in order[: max(1, height - 1)]:
         update = UpdateRow.plain(updates[index])
-        old, target, new = (
-            number(each, world.decimals) for each in (update.old, update.target, update.new)
-        )
+        old = number(update.old, world.decimals)
+        target = number(update.target, world.decimals)
+        new = number(update.new, world.decimals)
         name = entry_in_words(world, update.state, update.action, None).removeprefix("value of ")
         change = [palette.text(f"   {name}: {old} became "), palette.bold(new)]
         terms = f"{working(update, world.decimals)} = "
@@ -304,7 +303,7 @@ def _planning(palette: Palette, moment: Moment, updates: Array, width: int, heig
 def _departure(
     palette: Palette, world: World, record: StepRecord, happened: Line, width: int, height: int
 ) -> list[Block]:
-    """The pane's four blocks, on a step where someone's own agent leaves the textbook."""
+    """Returns the pane's four blocks, on a step where someone's own agent leaves the textbook."""
     assert record.remark
     transition, textbook, theirs, cause = map(printable, record.remark)
     context = list(map(without_number_line, target_lines(palette, world, record, width).values()))
@@ -321,4 +320,7 @@ def _departure(
     italic = palette.pen("text", look="italic")
     reason = hanging(palette, palette.text(" "), italic(cause), width + 1)
     room = height - len(sums + reason)
-    return [[happened] if room > 0 else [], context if room > len(context) else [], sums, reason]
+    opening = [happened] if room > 0 else []
+    if room <= len(context):
+        context = []
+    return [opening, context, sums, reason]

@@ -53,33 +53,36 @@ def step_values(
         return cell_values(palette, moment, moment.position, width, None, height, hidden)
     row, update = record.row, record.first_update
     tables = find(record.memory_before, TwoTables)
-    here = _shown(record.values, [row.action], height - 1)
+    actions = _shown_actions(record.values, [row.action], height - 1)
     marked = [row.next_action]
     if tables and update:
         marked = [update.read_action]
     shows_next = "next" not in hidden
-    there = (
-        [] if row.terminated or not shows_next else _shown(record.next_values, marked, height - 1)
-    )
+    next_actions: list[int] = []
+    if shows_next and not row.terminated:
+        next_actions = _shown_actions(record.next_values, marked, height - 1)
     is_alike = world.action_signs(row.state) == world.action_signs(row.next_state)
-    if is_alike and there and len(here) < len(record.values):
+    if is_alike and next_actions and len(actions) < len(record.values):
         best = int(record.next_values.argmax())
-        here = there = _shown(record.next_values, [row.action, *marked, best], height - 1)
-    columns = _names(palette, world, row.state, here)
-    next_names = [] if is_alike or not there else _names(palette, world, row.next_state, there)
-    taken = [[palette.bold("taken" if action == row.action else "")] for action in here]
+        actions = next_actions = _shown_actions(
+            record.next_values, [row.action, *marked, best], height - 1
+        )
+    columns = _names(palette, world, row.state, actions)
+    next_names = (
+        [] if is_alike or not next_actions else _names(palette, world, row.next_state, next_actions)
+    )
+    taken = [[palette.bold("taken" if action == row.action else "")] for action in actions]
     mark = [Column([], taken, True)] if world.action_count > 1 else []
     footer: Line = []
     if tables:
-        left, right, footer = _both_tables(palette, world, record, tables, here, there)
+        left, right, footer = _both_tables(palette, world, record, tables, actions, next_actions)
     else:
-        pens = [palette.bold if action == row.action else palette.text for action in here]
+        pens = [palette.bold if action == row.action else palette.text for action in actions]
         heading = _state_heading(palette, world, "S", row.state)
-        left = [_numbers(heading, world, record.values[here], pens)]
-        right = _next_values(palette, world, record, there, hidden)
-        is_next_best = row.next_action in there and row.next_action in greedy_actions(
-            record.next_values
-        )
+        left = [_numbers(heading, world, record.values[actions], pens)]
+        right = _next_values(palette, world, record, next_actions, hidden)
+        next_best = greedy_actions(record.next_values)
+        is_next_best = row.next_action in next_actions and row.next_action in next_best
         if is_next_best and world.action_count > 1 and not _sole_mark(record, hidden):
             footer = _marks_key(palette)
     if not shows_next:
@@ -100,7 +103,7 @@ def step_values(
 
 
 def _marks_key(palette: Palette) -> Line:
-    """It names no algorithm, because a practice question may ask which one is learning."""
+    """The key names no algorithm, because a practice question may ask which one is learning."""
     return [
         palette.bold("both"),
         palette.dim(" = its "),
@@ -132,11 +135,15 @@ def _next_values(
     pens, marks = [], []
     for action in actions:
         is_next = action == row.next_action and sole_mark != "best"
-        pens.append(sarsa if is_next else maximum if action in best else palette.text)
         if is_next:
+            pens.append(sarsa)
             marks.append([palette.bold("both") if action in best else sarsa("next")])
+        elif action in best:
+            pens.append(maximum)
+            marks.append([maximum("best")])
         else:
-            marks.append([maximum("best" if action in best else "")])
+            pens.append(palette.text)
+            marks.append([maximum("")])
     heading = _state_heading(palette, world, "S′", row.next_state)
     values = _ranked_numbers(heading, world, record.next_values[actions], pens)
     if world.action_count == 1:
@@ -156,10 +163,10 @@ def _both_tables(
     world: World,
     record: StepRecord,
     tables: TwoTables,
-    here: list[int],
-    there: list[int],
+    actions: list[int],
+    next_actions: list[int],
 ) -> tuple[list[Column], list[Column], Line]:
-    """The columns for S, those for S′, and the key to their marks."""
+    """Returns the columns for S, those for S′, and the key to their marks."""
     row, update = record.row, record.first_update
     chose, valued = palette.series(READS_MAX, "bold"), palette.series(READS_ACTION, "bold")
     read = update if update and update.reads != READS_NOTHING else None
@@ -167,13 +174,16 @@ def _both_tables(
     for table, values in enumerate(tables.values):
         name = table_name(table)
         written = row.action if update and update.table == table else None
-        pens = [palette.bold if action == written else palette.text for action in here]
-        column = _numbers([palette.dim(f"{name}(S)")], world, values[row.state, here], pens)
+        pens = [palette.bold if action == written else palette.text for action in actions]
+        column = _numbers([palette.dim(f"{name}(S)")], world, values[row.state, actions], pens)
         # In a narrow pane, S keeps only the table that is updated.
-        left.append(column._replace(rank=int(table != (update.table if update else 0))))
-        plain = [palette.text] * len(there)
-        column = _numbers([palette.dim(f"{name}(S′)")], world, values[row.next_state, there], plain)
-        for action, cell in zip(there, column.cells, strict=True):
+        kept_table = update.table if update else 0
+        left.append(column._replace(rank=0 if table == kept_table else 1))
+        plain = [palette.text] * len(next_actions)
+        column = _numbers(
+            [palette.dim(f"{name}(S′)")], world, values[row.next_state, next_actions], plain
+        )
+        for action, cell in zip(next_actions, column.cells, strict=True):
             if read and action == read.read_action:
                 pen, reads = (chose, READS_MAX) if table == read.table else (valued, READS_ACTION)
                 cell[:] = [pen(shape(reads) + cell[0].text)]
@@ -196,7 +206,9 @@ def cell_values(
     height: int = 5,
     hidden: Collection[str] = (),
 ) -> Panel:
-    world, footer, reason = moment.world, [], ""
+    world = moment.world
+    footer: Line = []
+    reason = ""  # why the state has no values
     title = [palette.bold(f"State {world.label(state)}")]
     if isinstance(world, GridWorld):
         kind = world.cells[state]
@@ -209,7 +221,8 @@ def cell_values(
     if reason:
         return Panel([[], [], [palette.dim(reason.center(width))]], title, footer=footer)
     values, visits = moment.values_at(state), moment.visits[state]
-    actions, best = _shown(values, [], height - 1), greedy_actions(values)
+    actions = _shown_actions(values, [], height - 1)
+    best = greedy_actions(values)
     pens = [palette.bold if action in best else palette.text for action in actions]
     letter = "V" if world.action_count == 1 else "Q"
     columns = _names(palette, world, state, actions)
@@ -226,19 +239,22 @@ def cell_values(
         leads = [_destinations(palette, world, state, action, room) for action in actions]
         columns.append(Column([palette.dim("leads to")], leads, True, 4 if remembered else 1))
     else:
-        true = exact[state, actions]
+        true_values = exact[state, actions]
         least = exact[state, : len(values)].max() - 1e-9
-        pens = [palette.bold if each >= least else palette.text for each in true]
-        columns.append(_numbers([palette.dim("exact")], world, true, pens))
+        pens = [palette.bold if value >= least else palette.text for value in true_values]
+        columns.append(_numbers([palette.dim("exact")], world, true_values, pens))
         dim = [palette.dim] * len(actions)
-        columns += [_numbers([palette.dim("error")], world, values[actions] - true, dim), tried]
+        columns += [
+            _numbers([palette.dim("error")], world, values[actions] - true_values, dim),
+            tried,
+        ]
     corner = _left_out(palette, len(actions), len(values))
     footnote = [palette.dim(plural(int(visits.sum()), "visit"))]
     return Panel(_table(palette, columns, width), title, corner, footer, footnote)
 
 
 def _remembered(palette: Palette, moment: Moment, state: int, actions: list[int]) -> list[Column]:
-    """What the algorithm's memory holds about these pairs."""
+    """Shows what the algorithm's memory holds about these pairs."""
     world, columns = moment.world, []
     if tables := moment.remembers(TwoTables):
         for table, values in enumerate(tables.values):
@@ -247,7 +263,9 @@ def _remembered(palette: Palette, moment: Moment, state: int, actions: list[int]
     if traces := moment.remembers(Traces):
         listed = traces.pairs.items[: traces.pairs.span.end]
         found = dict(listed[listed["state"] == state][["action", "eligibility"]].tolist())
-        columns.append(_texts(palette, "trace", (f"{found.get(each, 0):.3g}" for each in actions)))
+        columns.append(
+            _texts(palette, "trace", (f"{found.get(action, 0):.3g}" for action in actions))
+        )
     if queue := moment.remembers(Queue):
         priorities = [
             "-" if place == ABSENT else f"{queue.pairs.items['priority'][place]:.2g}"
@@ -258,7 +276,7 @@ def _remembered(palette: Palette, moment: Moment, state: int, actions: list[int]
         if "kappa" in moment.agent.used:
             waits = moment.step - model.predictions["last_tried"][state, actions]
             bonuses = (moment.agent.settings.kappa * math.sqrt(wait) for wait in waits)
-            columns.append(_texts(palette, "bonus", (squeezed(each, 6) for each in bonuses)))
+            columns.append(_texts(palette, "bonus", (squeezed(bonus, 6) for bonus in bonuses)))
         predictions = [_prediction(palette, world, model, state, action) for action in actions]
         columns.append(Column([palette.dim("model")], predictions, True))
     return columns
@@ -268,7 +286,8 @@ def _prediction(palette: Palette, world: World, model: Model, state: int, action
     prediction, table = model.predictions[state, action], world.transitions
     if not prediction["last_tried"]:
         return [palette.faint("untried")]
-    next_state, pair = int(prediction["next_state"]), (slice(None), state, action)
+    next_state = int(prediction["next_state"])
+    pair = np.s_[:, state, action]
     leads_there = (table.landing[pair] == next_state) | table.restarts[pair]
     if not (leads_there & (table.chance[pair] > 0)).any():
         return [palette.warn(f"{world.label(next_state)} outdated")]
@@ -277,24 +296,28 @@ def _prediction(palette: Palette, world: World, model: Model, state: int, action
 
 
 def _destinations(palette: Palette, world: World, state: int, action: int, width: int) -> Line:
-    table, pair = world.transitions, (slice(None), state, action)
+    table = world.transitions
+    pair = np.s_[:, state, action]
     chances, landings = table.chance[pair], table.landing[pair]
     full, brief = [], []
     for landing in dict.fromkeys(landings[chances > 0].tolist()):
         outcomes = (landings == landing) & (chances > 0)
-        chance, name, pen = chances[outcomes].sum(), world.label(landing), palette.dim
-        falls, ends = table.falls[pair][outcomes].any(), table.terminated[pair][outcomes].any()
+        chance = chances[outcomes].sum()
+        falls = table.falls[pair][outcomes].any()
+        ends = table.terminated[pair][outcomes].any()
+        name, pen = world.label(landing), palette.dim
         if falls or ends:
             pen = palette.warn if falls else palette.good
-            name = KINDS[world.cells[landing]] if isinstance(world, GridWorld) else name
+            if isinstance(world, GridWorld):
+                name = KINDS[world.cells[landing]]
         full.append([pen(name + (f" {chance:.0%}" if chance < 0.9999 else ""))])
         brief.append([pen(name)])
     gap = palette.text(" ")
     return clipped(first_fit(width, joined(gap, full), joined(gap, brief)), width)
 
 
-def _shown(values: Array, marked: Sequence[int], rows: int) -> list[int]:
-    """The actions that there are rows for: the marked ones, and then the best."""
+def _shown_actions(values: Array, marked: Sequence[int], rows: int) -> list[int]:
+    """Chooses the actions that there are rows for: the marked ones, and then the best."""
     ranked = [*marked, *np.argsort(-values, kind="stable").tolist()]
     return sorted([action for action in dict.fromkeys(ranked) if action < len(values)][:rows])
 
@@ -321,7 +344,7 @@ def _names(palette: Palette, world: World, state: int, actions: list[int]) -> li
 
 
 def _ranked_numbers(heading: Line, world: World, values: Array, pens: Sequence[Pen]) -> Column:
-    """They stand beside the chances, so a value that is not the best must not look like a tie."""
+    """Adds decimals where a value that is not the best would look like a tie."""
     needed = decimals_to_tell_apart(values, values == values.max(), world.decimals)
     more = needed - world.decimals
     return _numbers(heading, world, values, pens, more if more <= _MOST_MORE_DECIMALS else 0)
@@ -341,12 +364,12 @@ def _texts(palette: Palette, heading: str, texts: Iterable[str], rank: int = 0) 
 
 
 def _table(palette: Palette, columns: list[Column], width: int) -> list[Line]:
-    sized = [(each, max(map(width_of, [each.heading, *each.cells]))) for each in columns]
-    for rank in sorted({each.rank for each in columns} - {0}, reverse=True):
+    sized = [(column, max(map(width_of, [column.heading, *column.cells]))) for column in columns]
+    for rank in sorted({column.rank for column in columns} - {0}, reverse=True):
         if sum(size + 1 for _, size in sized) > width:
-            sized = [(each, size) for each, size in sized if each.rank != rank]
+            sized = [(column, size) for column, size in sized if column.rank != rank]
     gap = 2 if sum(size + 2 for _, size in sized) + 4 <= width else 1
-    lines: list[Line] = [[] for _ in range(1 + max(len(each.cells) for each, _ in sized))]
+    lines: list[Line] = [[] for _ in range(1 + max(len(column.cells) for column, _ in sized))]
     for index, (column, size) in enumerate(sized):
         cells = [column.heading, *column.cells] + [[]] * len(lines)
         margin = gap if index else 1

@@ -12,7 +12,7 @@ from tui_rl.world.model import World
 
 
 def main_update(record: StepRecord) -> UpdateRow | None:
-    """The update that stands for the step: the first of those whose target has the most rewards."""
+    """Returns the update that stands for the step: the first whose target has the most rewards."""
     if not len(record.updates):
         return None
     return UpdateRow.plain(record.updates[record.updates["reward_count"].argmax()])
@@ -26,7 +26,7 @@ def step_name(world: World, state: int, action: int) -> str:
 
 
 def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Line:
-    """Oldest first. At an episode's end each shows its target, and before that its reward."""
+    """Lists the pairs, oldest first, with their rewards, or their targets once the episode ends."""
     count, counts = len(record.window), record.updates["reward_count"]
     is_over = record.row.terminated or record.row.truncated
     shows_targets = bool(len(counts)) and is_over and not record.remark
@@ -34,9 +34,9 @@ def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Lin
     def pair(index: int) -> Line:
         state, action, reward = record.window[index].item()[:3]
         targets = record.updates["target"][counts == count - index]
-        pen = (
-            palette.series(record.agent.algorithm.series, "bold") if len(targets) else palette.text
-        )
+        pen = palette.text
+        if len(targets):
+            pen = palette.series(record.agent.algorithm.series, "bold")
         figure = brief(reward)
         if shows_targets:
             figure = f"G={brief(targets[0], world.decimals)}" if len(targets) else "revisit"
@@ -50,7 +50,9 @@ def pairs(palette: Palette, world: World, record: StepRecord, width: int) -> Lin
 def terms(palette: Palette, world: World, record: StepRecord, width: int) -> Line:
     gamma, update = record.agent.settings.gamma, main_update(record)
     pen = palette.series(record.agent.algorithm.series, "bold")
-    rewards = record.window["reward"][-update.reward_count if update else 0 :]
+    rewards = record.window["reward"]
+    if update:
+        rewards = rewards[-update.reward_count :]
 
     def discount(power: int) -> str:
         return f"{setting(gamma)}{raised(power)}×"
@@ -73,13 +75,15 @@ def terms(palette: Palette, world: World, record: StepRecord, width: int) -> Lin
 
 
 def elided(palette: Palette, item: Callable[[int], Line], count: int, width: int, gap: str) -> Line:
-    """All the items, or the first few and the last."""
+    """Writes all the items, or the first few and the last."""
     if count <= max(2, width // 4):
         whole = [part for index in range(count) for part in item(index)]
         if width_of(whole) <= width or count <= 2:
             return whole
-    line, last, shown = item(0), item(count - 1), 1
+    line, last = item(0), item(count - 1)
+    shown = 1
     room = width - width_of(last) - len(gap.format(count))
     while shown < count - 2 and width_of(line) + width_of(item(shown)) <= room:
-        line, shown = line + item(shown), shown + 1
+        line = line + item(shown)
+        shown += 1
     return [*line, palette.faint(gap.format(count - shown - 1)), *last]

@@ -10,7 +10,7 @@ RECENT = 50  # steps for which a change stays lit
 
 
 def stage_number(world: World, step: int) -> int:
-    """Of the stage in which that step is taken, counted from 0."""
+    """Returns the number of the stage in which that step is taken, counted from 0."""
     return sum(after < step for after, _ in world.stages[1:])
 
 
