@@ -77,7 +77,8 @@ def test_a_small_value_is_not_written_as_zero(size, value):
 @pytest.mark.parametrize(
     ("value", "written"), [(-0.001, "-.001"), (-0.0007, "-.001"), (-0.0001, "≈0"), (2e-7, "≈0")]
 )
-def test_a_small_value_has_no_exponent(value, written):
+def test_a_small_value_has_no_exponent_on_the_grid(value, written):
+    assert float(number(value, 2)) == pytest.approx(value, rel=0.5)  # a sum keeps its digits
     (shown,) = shown_values(np.full((1, 4), value), np.array([value]), (8, 1))
     text = "".join(text_of(draw_cell(palette_for(), (8, 1), ".", "page", 8, shown, PLAIN)))
     assert text.replace("→", "").strip() == written

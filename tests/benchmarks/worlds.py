@@ -88,5 +88,5 @@ def run():
                 terminal.send("right")
                 terminal.drain(0.1)
                 terminal.send("c")
-                delays.append(terminal.await_bytes("(?s)solving.*return "))
+                delays.append(terminal.await_bytes("(?s)solving.*exact "))
             show(f"editing {world}: key to re-solved, worst of 8", 1000 * max(delays), "ms", "≤ 50")

@@ -53,6 +53,8 @@ class Playback(Part):
         self.before_load: list[Callable[[Session], None]] = []
         self._wake = asyncio.Event()
         self._stage_shown = 0
+        self._is_drawing_frames = False
+        self._needs_frame = False
 
     @property
     def session(self) -> Session:
@@ -96,6 +98,13 @@ class Playback(Part):
         self.player.stop()
         self.do(job)
 
+    def draw_with_next_frame(self) -> None:
+        """A draw between two frames would take time from the run, and nobody would see it."""
+        if self._is_drawing_frames:
+            self._needs_frame = True
+        else:
+            self.screen.redraw()
+
     def wake(self) -> None:
         if self.player.active:
             self._wake.set()
@@ -114,7 +123,12 @@ class Playback(Part):
         while True:
             await self._wake.wait()
             self._wake.clear()
+            self._is_drawing_frames = True
             await self._play_frames()
+            self._is_drawing_frames = False
+            if self._needs_frame:
+                self._needs_frame = False
+                self.screen.redraw()
 
     async def _play_frames(self) -> None:
         player = self.player
@@ -128,7 +142,8 @@ class Playback(Part):
             done_before = player.done
             player.tick(now - ticked_at)
             ticked_at = now
-            has_news = player.done != done_before
+            has_news = player.done != done_before or self._needs_frame
+            self._needs_frame = False
             if not has_news and player.busy_with and now < drawn_at + PROGRESS_PERIOD:
                 player.slice = JOB_SHARE * FRAME
             elif has_news or player.busy_with:

@@ -178,11 +178,14 @@ class BaseScreen(Screen[None], inherit_bindings=False):
         def ready(problem: str) -> None:
             if problem:
                 self.complain(problem)
-            self.redraw()
+            self.show_background_result()
 
         task: BackgroundTask[Any] = BackgroundTask(ready)
         self._background_tasks.append(task)
         return task
+
+    def show_background_result(self) -> None:
+        self.redraw()
 
     def in_background(self, work: Callable[[], object], done: str) -> None:
         """Does work such as writing a file, and then says `done`. Quitting waits for it."""

@@ -92,6 +92,9 @@ class SessionScreen(BaseScreen):
         self.playback.introduce(self.session.world)
         self.run_worker(self.playback.run_frames())
 
+    def show_background_result(self) -> None:
+        self.playback.draw_with_next_frame()
+
     def draw(self) -> None:
         if self.session.is_simulated:
             self.main.compiler.request(lane.agent.algorithm for lane in self.session.lanes)
