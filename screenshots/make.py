@@ -30,7 +30,12 @@ SHOTS = {
     "race": ((160, 50), "race --paused", ["end", *"......"], "-9.5"),
     "race-80x24": ((80, 24), "race --at-episode 10000 --step 9", "", "-9.5"),
     "study": ((120, 36), "study --app --alpha 0.5", "", "ShortCut · 100 runs"),
-    "lesson": ((100, 30), "learn 2", ["pagedown", *"-1", "enter"], "Not quite"),
+    "lesson": (
+        (100, 30),
+        "learn 2",
+        [*["pagedown"] * 2, *"2.5", "enter", "pagedown", *"-1", "enter"],
+        "Not quite",
+    ),
     "check": ((100, 30), "check --example --open", "", "not the textbook"),
     "edit": ((100, 30), "edit", [*["down"] * 5, *["right"] * 3, ".", "shift+down"], "not saved"),
     "book-6.2": ((100, 30), "book example-6.2 --app", "", "RMS error"),
