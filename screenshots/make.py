@@ -27,7 +27,7 @@ SHOTS = {
         "Update step 2,408",
     ),
     "why": ((100, 30), "--step 206758", "y", "Why is"),
-    "race": ((160, 50), "race --paused", ["end", *"......"], "-9.5"),
+    "race": ((160, 50), "race --paused", ["end", *"......"], "of 100 seeds"),
     "race-80x24": ((80, 24), "race --at-episode 10000 --step 9", "", "-9.5"),
     "study": ((120, 36), "study --app --alpha 0.5", "", "ShortCut · 100 runs"),
     "lesson": (

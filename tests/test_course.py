@@ -146,6 +146,10 @@ async def test_practice_goes_on_and_does_not_show_what_it_asks_for():
             assert "Update" not in panes
             if page.scene.hide:
                 assert not any(word in panes for word in ("SARSA", "Q-learning", "α", "initial"))
+            for _ in range(3000):  # the next question is chosen while the learner reads this one
+                if session.unstaged() is None:
+                    break
+                await user.pilot.pause(0.01)
             keys = [str(int(key.answer) + 1)]
             if key.kind == "number":
                 keys = [*f"{key.answer:.2f}", "enter"]
