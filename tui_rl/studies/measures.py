@@ -8,7 +8,6 @@ from tui_rl.arrays import Array
 from tui_rl.errors import BadInput
 from tui_rl.td import measuring
 from tui_rl.world import solver
-from tui_rl.world.measure_names import ACTION_FORM as ACTION_FORM
 from tui_rl.world.measure_names import read_measure
 from tui_rl.world.model import World
 

@@ -2,7 +2,7 @@
 
 from tui_rl.lessons.model import Page
 from tui_rl.lessons.text import plain
-from tui_rl.text import printable
+from tui_rl.text import printable, setting
 from tui_rl.values import ANY_NUMBER, Range
 
 
@@ -12,7 +12,7 @@ def stored(kind: str, given: float, typed: str) -> str:
         return typed
     if kind == "choice":
         return str(int(given) + 1)
-    return repr(float(given)).removesuffix(".0")
+    return setting(given)
 
 
 def value_of(page: Page, answer: str) -> float:

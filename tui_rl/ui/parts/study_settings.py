@@ -8,7 +8,7 @@ from tui_rl.agents.specs import read_agents
 from tui_rl.errors import BadInput
 from tui_rl.studies import editing
 from tui_rl.studies.experiment import EPISODE, STEP, Experiment
-from tui_rl.studies.measures import ACTION_FORM, MEASURES, Measure, find_measure
+from tui_rl.studies.measures import MEASURES, Measure, find_measure
 from tui_rl.td.settings import SETTINGS
 from tui_rl.ui import choices, study_knobs
 from tui_rl.ui.dialogs.pick import Pick
@@ -19,6 +19,7 @@ from tui_rl.ui.panes.bars import Hint
 from tui_rl.ui.parts.part import Part
 from tui_rl.ui.parts.study_figure import StudyFigure
 from tui_rl.ui.study_knobs import symbol_of
+from tui_rl.world.measure_names import ACTION_FORM
 from tui_rl.world.model import World
 
 SMOOTHINGS = (1, 5, 20, 50)
